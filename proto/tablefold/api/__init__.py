@@ -1,0 +1,1 @@
+"""The contracts: the .proto files, and the code generated from them."""
