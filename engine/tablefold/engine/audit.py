@@ -1,0 +1,163 @@
+"""Checking a closed match offline, by deciding all of it again."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from google.protobuf.message import DecodeError
+from msgspec import Struct
+
+from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import Record, StoredFact
+from tablefold.api.v1.match_pb2 import Cursor
+from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.engine import keys, lobby
+from tablefold.engine.errors import DamagedLog, MatchError
+from tablefold.engine.game import AnyGame
+from tablefold.engine.match import Entry, Match
+from tablefold.engine.referee import execute
+from tablefold.engine.registry import find_game
+from tablefold.engine.timers import tick
+
+
+class AuditReport(Struct, frozen=True):
+    events: int
+    bad_seq: int = 0
+    """The first bad event, or 0."""
+    problem: str = ""
+    """What is wrong with it."""
+    undecided: int = 0
+    """Events from rules that this release no longer has. Only their marks and fold were checked."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.problem and not self.undecided
+
+
+def audit(
+    log: Sequence[Entry],
+    cursors: Iterable[Cursor] = (),
+    games: Callable[[str], AnyGame] = find_game,
+) -> AuditReport:
+    """Check the commitment, the marks, every decision, and any cursors that viewers kept.
+
+    Raises `MatchError` only if the game is not installed, or the log is from a later release.
+    """
+    try:
+        match, undecided = _decide_again(log, games)
+        for cursor in sorted(cursors, key=lambda cursor: cursor.seq):
+            if cursor.seq > match.seq:
+                raise DamagedLog(cursor.seq, "a viewer saw it, but the log ends before it")
+            if match.history.mark(cursor.seq) != cursor.mark:
+                why = "its mark is not the one that was kept, so it or an earlier event was changed"
+                raise DamagedLog(cursor.seq, why)
+    except DamagedLog as damage:
+        return AuditReport(len(log), damage.seq, damage.why)
+    return AuditReport(len(log), undecided=undecided)
+
+
+def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tuple[Match, int]:
+    # `stored` folds the log as it is. `judge` is a step behind, and decides each event for itself.
+    stored, judge = Match.load(log[:1], games), Match.load(log[:1], games)
+    game = stored.game
+    if keys.commitment(stored.keyed) != stored.charter.commitment:
+        raise DamagedLog(1, "its secret does not match the commitment")
+    decidable = {game.rules_version, *game.audited_versions}
+    undecided = 0
+    if stored.last.rules_version == game.rules_version:
+        _check_creation(stored)
+    elif stored.last.rules_version not in decidable:
+        undecided += 1
+    for entry in log[1:]:
+        before, rules_before = stored.seq, stored.last.rules_version
+        stored.fold(entry)
+        stored.checkpoint()
+        record = stored.last
+        if not rules_before <= record.rules_version > 0:
+            raise DamagedLog(record.seq, "it is from older rules than the event before it")
+        if record.rules_version in decidable:
+            _check_decision(judge, record)
+        else:
+            undecided += 1
+        # Serialization isn't canonical, so equal records may differ in their bytes and marks.
+        if judge.mark != stored.mark:
+            judge.rewind(before)
+            judge.fold(entry)
+        judge.checkpoint()
+    if stored.table.status != match_pb2.MATCH_STATUS_CLOSED:
+        raise DamagedLog(stored.seq + 1, "it is missing: the log ends before the match closes")
+    return stored, undecided
+
+
+def _check_creation(stored: Match) -> None:
+    info, record = stored.charter, stored.last
+    try:
+        again = lobby.create(
+            stored.game, info.match_id, info.settings, info.config, stored.keyed, record.time_micros
+        )
+    except MatchError as error:
+        raise DamagedLog(1, f"no such match can be created: {error.message.rstrip('.')}") from error
+    # A config is compared as a message, since its bytes are not canonical.
+    if again.codec.config(again.charter.config) != again.codec.config(info.config):
+        raise DamagedLog(1, "its config is not complete")
+    again.charter.config.CopyFrom(info.config)
+    again.last.facts[0].body.Pack(event_pb2.MatchCreated(match=again.charter))
+    _compare(again, again.last, record)
+
+
+def _check_decision(judge: Match, record: Record) -> None:
+    judge.rules_version = record.rules_version
+    command, result = record.command, None
+    try:
+        # Whatever was due comes first, so a command that jumped a deadline differs here.
+        if not tick(judge, record.time_micros, on_fault=lambda _: None):
+            if record.claim_seq or not record.HasField("command"):
+                raise DamagedLog(record.seq, "nothing was due at that time")
+            if command.HasField("join"):
+                lobby.join(judge, command, record.time_micros)
+            elif bool(record.seat) == command.HasField("order") or (
+                record.seat and record.seat not in judge.table.seats
+            ):
+                raise DamagedLog(record.seq, "its sender had no right to that command")
+            else:
+                result = execute(judge, record.seat, command, record.time_micros)
+    except DamagedLog:
+        raise
+    except MatchError as error:
+        raise DamagedLog(record.seq, f"it is not allowed: {error.message.rstrip('.')}") from error
+    if judge.seq != record.seq:
+        refusal = result.refused.message.rstrip(".") if isinstance(result, MoveResult) else ""
+        why = f"the rules refuse it: {refusal}" if refusal else "it repeats an earlier event"
+        raise DamagedLog(record.seq, why)
+    _compare(judge, judge.last, record)
+
+
+def _compare(match: Match, decided: Record, stored: Record) -> None:
+    if decided == stored:
+        return
+    for number, (ours, theirs) in enumerate(zip(decided.facts, stored.facts, strict=False), 1):
+        if not _is_same_fact(match, ours, theirs):
+            name = theirs.body.type_url.rpartition(".")[2]
+            raise DamagedLog(
+                stored.seq, f"its fact {number}, {name}, is not what the rules and the seed give"
+            )
+    if len(decided.facts) != len(stored.facts):
+        raise DamagedLog(
+            stored.seq, f"it has {len(stored.facts)} facts, and the rules give {len(decided.facts)}"
+        )
+    for field in Record.DESCRIPTOR.fields:
+        if field.name != "facts" and getattr(decided, field.name) != getattr(stored, field.name):
+            raise DamagedLog(stored.seq, f"its {field.name} is not what deciding it again gives")
+    known = Record.FromString(stored.SerializeToString())
+    known.DiscardUnknownFields()
+    if known.ByteSize() != stored.ByteSize():
+        raise DamagedLog(stored.seq, "it has fields that are no part of the format")
+
+
+def _is_same_fact(match: Match, ours: StoredFact, theirs: StoredFact) -> bool:
+    def parts(fact: StoredFact) -> tuple[object, ...]:
+        cover = match.codec.fact(fact.cover) if fact.HasField("cover") else None
+        return fact.public, list(fact.seats), match.codec.fact(fact.body), cover
+
+    try:
+        return parts(ours) == parts(theirs)
+    except (KeyError, DecodeError):
+        return False

@@ -1,0 +1,65 @@
+"""Reaction arbitration: commands queue in a window, and are decided in order of their moments."""
+
+from tablefold.api.v1 import event_pb2
+from tablefold.api.v1.errors_pb2 import Error
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.engine import moves
+from tablefold.engine.audience import NOBODY, only
+from tablefold.engine.draft import Cause, Draft
+from tablefold.engine.errors import MatchError
+from tablefold.engine.lobby import PLAYING
+from tablefold.engine.match import Match
+from tablefold.engine.table import Claim
+
+
+def _is_contested(match: Match, command: Command) -> bool:
+    move = command.move
+    return move.HasField("action") and type(match.codec.action(move.action)) in match.game.contested
+
+
+def moment_of(match: Match, command: Command, clock: int) -> int:
+    """When a command counts as made: as reported, but within the lag before its arrival."""
+    move = command.move
+    if not move.HasField("reaction_micros") or not _is_contested(match, command):
+        return clock
+    reported = match.history.clocks[move.seen.seq - 1] + move.reaction_micros
+    return min(clock, max(reported, clock - match.lag_micros))
+
+
+def must_queue(match: Match, command: Command, clock: int) -> bool:
+    if match.table.window is not None:
+        return True
+    if match.table.status != PLAYING:
+        return False
+    # A deadline is held for the lag, in case an earlier claim is still on its way.
+    overdue = any(0 < wait.due_clock_micros <= clock for wait in match.waits)
+    return overdue or _is_contested(match, command)
+
+
+def queue(match: Match, command: Command, cause: Cause) -> MoveResult | None:
+    """Log a claim, unless the command would not be accepted even now.
+
+    Turning those down at once keeps a refusal from opening a window or showing in the log.
+    """
+    before = match.seq
+    trial = moves.decide(match, command, cause)
+    if match.seq == before or (trial.HasField("race_lost") and match.table.window is None):
+        return trial
+    match.rewind(before)
+    with Draft(match, event_pb2.EVENT_KIND_CLAIM, cause):
+        return None
+
+
+def settle(match: Match, claim: Claim, time_micros: int) -> None:
+    """Decide a claim. Whatever the verdict, exactly one event records it."""
+    cause = Cause(time_micros, claim.seat, claim.command, claim.moment_micros, claim.seq)
+    before = match.seq
+    try:
+        result = moves.decide(match, claim.command, cause)
+    except MatchError as error:
+        result = MoveResult(error=Error(reason=error.reason, message=error.message))
+    if match.seq == before:
+        with Draft(match, event_pb2.EVENT_KIND_VOID, cause) as draft:
+            sender = only(claim.seat) if claim.seat else NOBODY
+            draft.emit(event_pb2.ClaimDropped(result=result), to=sender)

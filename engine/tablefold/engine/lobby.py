@@ -1,0 +1,234 @@
+"""A match's life around its play: creating, joining, starting, leaving, and the host's orders."""
+
+from google.protobuf import any_pb2
+
+from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import Command, MatchKeyed, SeatKeyed
+from tablefold.api.v1.match_pb2 import MatchInfo, MatchSettings, Outcome, Player
+from tablefold.api.v1.move_pb2 import HostOrder
+from tablefold.engine import keys
+from tablefold.engine.audience import EVERYONE, NOBODY
+from tablefold.engine.codec import codec_of, pack
+from tablefold.engine.draft import Cause, Draft
+from tablefold.engine.errors import GameFault, MatchError
+from tablefold.engine.game import AnyGame
+from tablefold.engine.match import FORMAT_VERSION, Match
+from tablefold.engine.options import apply_options, apply_settings
+
+LOBBY = match_pb2.MATCH_STATUS_LOBBY
+PLAYING = match_pb2.MATCH_STATUS_PLAYING
+PAUSED = match_pb2.MATCH_STATUS_PAUSED
+
+_STATUS_IN_WORDS = {
+    LOBBY: "has not started",
+    PLAYING: "is being played",
+    PAUSED: "is paused",
+    match_pb2.MATCH_STATUS_ENDED: "has ended",
+}
+
+
+def create(
+    game: AnyGame,
+    match_id: str,
+    settings: MatchSettings,
+    config: any_pb2.Any | None,
+    keyed: MatchKeyed,
+    time_micros: int,
+) -> Match:
+    """A new match with its first event. The caller supplies the secret, as the engine has none."""
+    charter = MatchInfo(
+        match_id=match_id,
+        game=game.id,
+        status=LOBBY,
+        settings=settings,
+        created_micros=time_micros,
+        seeded=keyed.HasField("seed"),
+        commitment=keys.commitment(keyed),
+    )
+    charter.settings.DiscardUnknownFields()
+    apply_settings(charter.settings, game.min_players, game.max_players)
+    charter.config.CopyFrom(_configured(game, config, charter.settings.players))
+    match = Match(game, charter, keyed)
+    with Draft(match, event_pb2.EVENT_KIND_CREATED, Cause(time_micros)) as draft:
+        draft.record.format_version = FORMAT_VERSION
+        draft.emit(event_pb2.MatchCreated(match=charter), to=EVERYONE)
+        draft.emit(keyed, to=NOBODY)
+    return match
+
+
+def _configured(game: AnyGame, packed: any_pb2.Any | None, players: int) -> any_pb2.Any:
+    config = game.config_type() if packed is None else codec_of(game).config(packed)
+    apply_options(config, game.options)
+    try:
+        game.configure(config, players)
+    except MatchError:
+        raise
+    except Exception as error:
+        raise GameFault(game.id) from error
+    return pack(config)
+
+
+def require_status(match: Match, what: str, *allowed: int) -> None:
+    status = match.table.status
+    if status == match_pb2.MATCH_STATUS_CLOSED:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_MATCH_CLOSED,
+            f"Can't {what}: match {match.charter.match_id} is closed. It can still be replayed.",
+        )
+    if status not in allowed:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_WRONG_STATUS,
+            f"Can't {what}: match {match.charter.match_id} {_STATUS_IN_WORDS[status]}.",
+        )
+
+
+def is_full(match: Match) -> bool:
+    return len(match.table.seats) == match.charter.settings.players
+
+
+def join(match: Match, command: Command, time_micros: int) -> int:
+    """Seat a player, and return the seat. A token that already has one gets it again."""
+    if command.token_hash and (seat := match.table.seat_with(command.token_hash)):
+        return seat
+    if is_full(match) and match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_MATCH_FULL,
+            f"All {len(match.table.seats)} seats of match {match.charter.match_id} are taken.",
+        )
+    require_status(match, "join", LOBBY)
+    asked = command.join
+    seat = _free_seat(match, asked)
+    player = Player(
+        seat=seat,
+        name=asked.player.name or f"Seat {seat}",
+        player_id=asked.player.player_id,
+        bot=asked.player.bot,
+    )
+    keyed = SeatKeyed(seat=seat, token_hash=command.token_hash, entropy=asked.entropy)
+    if asked.HasField("reaction_seconds"):
+        keyed.reaction_seconds = asked.reaction_seconds
+    with Draft(match, event_pb2.EVENT_KIND_JOINED, Cause(time_micros, seat, command)) as draft:
+        draft.emit(event_pb2.PlayerJoined(player=player), to=EVERYONE)
+        draft.emit(keyed, to=NOBODY)
+    return seat
+
+
+def _free_seat(match: Match, asked: Command.Join) -> int:
+    seat, count = asked.player.seat, match.charter.settings.players
+    if seat > count:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_INVALID_REQUEST, f"seat must be from 1 to {count}, not {seat}."
+        )
+    if match.charter.settings.invitation_only and not asked.player.bot:
+        invitations = list(match.keyed.invitation_hashes)
+        known = asked.invitation_hash in invitations
+        invited = invitations.index(asked.invitation_hash) + 1 if known else 0
+        if not invited or seat not in (0, invited):
+            raise MatchError(
+                errors_pb2.ERROR_REASON_INVITATION_INVALID,
+                "This match is by invitation. Ask its host for your seat's code.",
+            )
+        seat = invited
+    if seat in match.table.seats:
+        raise MatchError(errors_pb2.ERROR_REASON_SEAT_TAKEN, f"Seat {seat} is taken.")
+    return seat or next(n for n in range(1, count + 1) if n not in match.table.seats)
+
+
+def start(match: Match, cause: Cause) -> None:
+    players = match.table.players()
+    for number, player in enumerate(players, start=1):
+        player.name = match.table.seats[player.seat].name or f"Seat {number}"
+        player.seat = number
+    with Draft(match, event_pb2.EVENT_KIND_STARTED, cause) as draft:
+        draft.emit(event_pb2.MatchStarted(players=players), to=EVERYONE)
+        # The key of chance exists only now that every player's entropy is in.
+        draft.chance = match.make_chance(match.table.chance_key, 0)
+        match.game.start(match.table.state, draft)
+
+
+def vacate(match: Match, seat: int, cause: Cause, *, removed: bool) -> None:
+    """Free a seat in the lobby, or resign it in play."""
+    if match.table.status == LOBBY:
+        with Draft(match, event_pb2.EVENT_KIND_LEFT, cause) as draft:
+            left = event_pb2.PlayerLeft(player=match.table.player(seat), removed=removed)
+            draft.emit(left, to=EVERYONE)
+        return
+    with Draft(match, event_pb2.EVENT_KIND_RESIGNED, cause) as draft:
+        draft.emit(event_pb2.PlayerResigned(seat=seat, removed=removed), to=EVERYONE)
+        match.game.resign(match.table.state, seat, draft)
+
+
+def abort(match: Match, cause: Cause, reason: str, text: str) -> None:
+    with Draft(match, event_pb2.EVENT_KIND_ABORTED, cause) as draft:
+        draft.emit(event_pb2.MatchEnded(outcome=Outcome(reason=reason, text=text)), to=EVERYONE)
+
+
+def close(match: Match, cause: Cause) -> None:
+    seed = match.keyed.seed if match.keyed.HasField("seed") else None
+    with Draft(match, event_pb2.EVENT_KIND_CLOSED, cause) as draft:
+        draft.emit(event_pb2.MatchClosed(secret=match.keyed.secret, seed=seed), to=EVERYONE)
+
+
+def obey(match: Match, command: Command, cause: Cause) -> None:
+    """Carry out an order of the host's."""
+    order: HostOrder = command.order
+    match order.WhichOneof("kind"):
+        case "start":
+            _start_early(match, cause)
+        case "pause":
+            require_status(match, "pause", PLAYING)
+            with Draft(match, event_pb2.EVENT_KIND_PAUSED, cause) as draft:
+                draft.emit(event_pb2.MatchPaused(), to=EVERYONE)
+        case "resume":
+            require_status(match, "resume", PAUSED)
+            with Draft(match, event_pb2.EVENT_KIND_RESUMED, cause) as draft:
+                draft.emit(event_pb2.MatchResumed(), to=EVERYONE)
+        case "remove":
+            require_status(match, "remove a player", LOBBY, PLAYING, PAUSED)
+            _require_player(match, order.remove.seat)
+            vacate(match, order.remove.seat, cause, removed=True)
+        case "replace_token":
+            _replace_token(match, order.replace_token.seat, command.token_hash, cause)
+        case "abort":
+            require_status(match, "abort", LOBBY, PLAYING, PAUSED)
+            abort(match, cause, "ABORTED", "The host aborted the match.")
+        case _:
+            raise MatchError(
+                errors_pb2.ERROR_REASON_INVALID_REQUEST,
+                "The order is empty. Set start, pause, resume, remove, replace_token or abort.",
+            )
+
+
+def _start_early(match: Match, cause: Cause) -> None:
+    require_status(match, "start", LOBBY)
+    game, players = match.game, len(match.table.seats)
+    if players < game.min_players:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_WRONG_STATUS,
+            f"Can't start: {game.id} needs {game.min_players} players, and has {players}.",
+        )
+    # The config was checked for a full table, and must also suit this one.
+    _configured(game, match.charter.config, players)
+    start(match, cause)
+
+
+def _replace_token(match: Match, seat: int, token_hash: bytes, cause: Cause) -> None:
+    require_status(match, "replace a token", LOBBY, PLAYING, PAUSED)
+    _require_player(match, seat)
+    occupant = match.table.seats[seat]
+    if occupant.bot:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_INVALID_REQUEST,
+            f"The server plays seat {seat}: it has no token.",
+        )
+    with Draft(match, event_pb2.EVENT_KIND_TOKEN_REPLACED, cause) as draft:
+        draft.emit(event_pb2.TokenReplaced(seat=seat), to=EVERYONE)
+        draft.emit(SeatKeyed(seat=seat, token_hash=token_hash, entropy=occupant.entropy), to=NOBODY)
+
+
+def _require_player(match: Match, seat: int) -> None:
+    occupant = match.table.seats.get(seat)
+    if occupant is None or occupant.resigned:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_INVALID_REQUEST, f"Nobody is playing in seat {seat}."
+        )

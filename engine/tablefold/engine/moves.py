@@ -1,0 +1,123 @@
+"""Deciding one command against the match as it stands."""
+
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import Move, MoveResult, RaceLost, Refusal
+from tablefold.engine import lobby
+from tablefold.engine.audience import EVERYONE
+from tablefold.engine.draft import Cause, Draft
+from tablefold.engine.errors import GameFault, MatchError, Refused
+from tablefold.engine.lobby import LOBBY, PAUSED, PLAYING
+from tablefold.engine.match import Match
+
+# Without a bound, a player could talk a match up to its event limit to escape a loss.
+MAX_TALKS_A_SEAT = 500
+
+
+def decide(match: Match, command: Command, cause: Cause) -> MoveResult:
+    """Append at most one event, and give the verdict, without its request id."""
+    try:
+        match command.WhichOneof("kind"):
+            case "move":
+                if lost := _move(match, command.move, cause):
+                    return MoveResult(race_lost=lost)
+            case "order":
+                lobby.obey(match, command, cause)
+            case _:
+                _leave(match, cause)
+    except Refused as refused:
+        return MoveResult(refused=Refusal(reason=refused.reason, message=refused.message))
+    result = MoveResult()
+    accepted = result.accepted
+    accepted.seq, accepted.mark = match.seq, match.mark
+    return result
+
+
+def _move(match: Match, move: Move, cause: Cause) -> RaceLost | None:
+    match move.WhichOneof("kind"):
+        case "action":
+            return _act(match, match.codec.action(move.action), move.seen.seq, cause)
+        case "resign":
+            _require_play(match, cause.seat, PLAYING, PAUSED)
+            lobby.vacate(match, cause.seat, cause, removed=False)
+        case "talk":
+            _talk(match, move.talk.text, cause)
+        case _:
+            raise MatchError(
+                errors_pb2.ERROR_REASON_INVALID_REQUEST,
+                "The move is empty. Set one of action, resign and talk.",
+            )
+    return None
+
+
+def _act(match: Match, action: Message, seen: int, cause: Cause) -> RaceLost | None:
+    seat, table = cause.seat, match.table
+    if seen < match.seq and (lost := _lost_race(match, action, seen, cause)):
+        return lost
+    _require_play(match, seat, PLAYING)
+    with Draft(match, event_pb2.EVENT_KIND_ACTION, cause) as draft:
+        draft.seen = seen
+        match.game.decide(table.state, seat, action, draft)
+    return None
+
+
+def _lost_race(match: Match, action: Message, seen: int, cause: Cause) -> RaceLost | None:
+    seat, table, history = cause.seat, match.table, match.history
+    if table.state is None or table.seats[seat].resigned:
+        return None
+    try:
+        winner = match.game.beaten_by(table.state, seat, action, seen)
+        if winner is None:
+            return None
+        moment = cause.moment_micros
+        if moment is None:
+            moment = match.clock_at(cause.time_micros)
+        lost = RaceLost(
+            seat=seat,
+            winning_seq=winner,
+            winning_seat=history.seats[winner - 1],
+            margin_micros=max(0, moment - history.moment(winner)),
+        )
+    except Exception as error:
+        raise GameFault(match.game.id) from error
+    # Once for each seat and winner, so that a loser can't fill the log.
+    if table.status != match_pb2.MATCH_STATUS_CLOSED and (seat, winner) not in history.lost_races:
+        with Draft(match, event_pb2.EVENT_KIND_RACE_LOST, cause) as draft:
+            draft.emit(lost, to=EVERYONE)
+    return lost
+
+
+def _require_play(match: Match, seat: int, *allowed: int) -> None:
+    status = match.table.status
+    if status not in allowed:
+        if status == LOBBY:
+            raise Refused("NOT_STARTED", "The match has not started.")
+        if status == PAUSED:
+            raise Refused("PAUSED", "The host has paused the match.")
+        _require_not_over(match)
+    if match.table.seats[seat].resigned:
+        raise Refused("RESIGNED", "You have resigned.")
+
+
+def _require_not_over(match: Match) -> None:
+    if match.table.status == match_pb2.MATCH_STATUS_ENDED:
+        raise Refused("MATCH_OVER", "The match is over.")
+    lobby.require_status(match, "move", LOBBY, PLAYING, PAUSED)
+
+
+def _talk(match: Match, text: str, cause: Cause) -> None:
+    _require_not_over(match)
+    if not text.strip():
+        raise MatchError(errors_pb2.ERROR_REASON_INVALID_REQUEST, "talk.text is empty.")
+    if match.table.seats[cause.seat].talks >= MAX_TALKS_A_SEAT:
+        raise Refused("TALK_LIMIT", f"A seat may talk {MAX_TALKS_A_SEAT} times in a match.")
+    name = match.table.player(cause.seat).name
+    with Draft(match, event_pb2.EVENT_KIND_TALK, cause) as draft:
+        draft.emit(event_pb2.PlayerTalked(seat=cause.seat, name=name, text=text), to=EVERYONE)
+
+
+def _leave(match: Match, cause: Cause) -> None:
+    _require_play(match, cause.seat, LOBBY, PLAYING, PAUSED)
+    lobby.vacate(match, cause.seat, cause, removed=False)

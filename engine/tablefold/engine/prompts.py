@@ -1,0 +1,65 @@
+"""What a table waits for, and since when."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+
+class Prompt(Struct, frozen=True):
+    """A wait, as a game states it. It must depend only on what is public.
+
+    The engine keeps its clock. While `seat`, `kind` and `key` stay the same it is the same prompt,
+    so change `key` for each new question: that restarts the clock, and keeps a late answer from
+    landing on the next one.
+    """
+
+    seat: int
+    """Who is asked, or 0 for a timer of the whole table."""
+    kind: str
+    key: int = 0
+    seconds: float | None = None
+    """Its own time limit. With none, the match's turn clock applies."""
+    optional: bool = False
+    """The seat may act but play doesn't wait for it, so the turn clock doesn't apply."""
+    restarts: bool = False
+    """Every accepted action opens it anew, as an idle timer needs."""
+
+
+class Wait(Struct, frozen=True, gc=False):
+    """An open prompt, as the log keeps it."""
+
+    seat: int
+    kind: str
+    key: int
+    opened_seq: int
+    due_clock_micros: int
+    optional: bool
+
+
+def to_micros(seconds: float) -> int:
+    return round(seconds * 1_000_000)
+
+
+def carry_over(
+    prompts: Iterable[Prompt],
+    before: Sequence[Wait],
+    *,
+    seq: int,
+    clock_micros: int,
+    turn_seconds: float,
+    acted: bool,
+) -> list[Wait]:
+    """The waits after event `seq`: those that were open keep their clocks, and the rest start."""
+    still_open = {(wait.seat, wait.kind, wait.key): wait for wait in before}
+    waits = []
+    for prompt in prompts:
+        wait = still_open.get((prompt.seat, prompt.kind, prompt.key))
+        if wait is None or (acted and prompt.restarts):
+            seconds = prompt.seconds
+            if seconds is None and turn_seconds and not prompt.optional:
+                seconds = turn_seconds
+            # Zero means no deadline, so one at the very start of the clock is moved off it.
+            due = 0 if seconds is None else max(1, clock_micros + to_micros(seconds))
+            wait = Wait(prompt.seat, prompt.kind, prompt.key, seq, due, prompt.optional)
+        waits.append(wait)
+    return waits

@@ -1,0 +1,87 @@
+"""The way into a match for a seat's or the host's command: retries, deadlines and races first."""
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import Move, MoveResult
+from tablefold.engine import claims, moves
+from tablefold.engine.draft import Cause
+from tablefold.engine.errors import MatchError
+from tablefold.engine.history import request_of
+from tablefold.engine.match import Match
+from tablefold.engine.timers import tick
+from tablefold.engine.wording import plain
+
+MAX_REQUEST_ID_BYTES = 64
+
+
+def execute(match: Match, seat: int, command: Command, time_micros: int) -> MoveResult | int:
+    """Decide a move or a leave of `seat`, or with seat 0 an order of the host's.
+
+    The answer is the verdict, or the number of a claim whose verdict `verdict_of` gives once its
+    window has closed. Whatever was overdue happens first. A `MatchError` appends nothing more.
+    """
+    while tick(match, time_micros):
+        pass
+    request_id = command.move.request_id or command.order.request_id
+    if len(request_id.encode()) > MAX_REQUEST_ID_BYTES:
+        raise _invalid(f"request_id is over {MAX_REQUEST_ID_BYTES} bytes.")
+    key, fingerprint = request_of(match.sender(seat), command)
+    if (seq := match.history.requests.get(key)) is not None:
+        return _repeat(match, seq, request_id, fingerprint)
+    if command.HasField("move"):
+        _check(match, command.move)
+
+    cause = Cause(time_micros, seat, command)
+    result: MoveResult | None
+    if match.lag_micros:
+        clock = match.clock_at(time_micros)
+        cause.moment_micros = claims.moment_of(match, command, clock)
+        decide = claims.queue if claims.must_queue(match, command, clock) else moves.decide
+        result = decide(match, command, cause)
+    else:
+        result = moves.decide(match, command, cause)
+    if result is None:
+        return match.seq
+    result.request_id = request_id
+    return result
+
+
+def verdict_of(match: Match, seq: int, request_id: str) -> MoveResult | None:
+    """The verdict on the command that event `seq` logged, unless its window is still open."""
+    history = match.history
+    if seq > match.released_seq:
+        return None
+    seq = history.settled_by.get(seq, seq)
+    result = MoveResult(request_id=request_id)
+    if seq in history.verdicts:
+        result.MergeFrom(history.verdicts[seq])
+    else:
+        result.accepted.CopyFrom(history.cursor(seq))
+    return result
+
+
+def _repeat(match: Match, seq: int, request_id: str, fingerprint: int) -> MoveResult | int:
+    if match.history.fingerprints[seq - 1] != fingerprint:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
+            f"Request id '{plain(request_id)}' was used for something else. Make a new one.",
+        )
+    result = verdict_of(match, seq, request_id)
+    if result is None:
+        return seq
+    result.duplicate = True
+    return result
+
+
+def _check(match: Match, move: Move) -> None:
+    if not move.request_id:
+        raise _invalid("A move needs a request_id: any text that is new for this seat.")
+    seen = move.seen
+    if seen.seq:
+        match.history.check(seen)
+    elif move.HasField("action"):
+        raise _invalid("An action needs `seen`: the cursor of the last event that you received.")
+
+
+def _invalid(message: str) -> MatchError:
+    return MatchError(errors_pb2.ERROR_REASON_INVALID_REQUEST, message)
