@@ -1,0 +1,110 @@
+"""A match with no server: the same engine, a seed for its secret, and a clock that we move."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
+from tablefold.api.v1.match_pb2 import MatchSettings
+from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.bots import AnyBot
+from tablefold.engine import AnyGame, Chance, lobby
+from tablefold.engine.codec import REFEREE_FACTS, pack, type_url
+from tablefold.engine.match import Entry, Match
+from tablefold.engine.prompts import to_micros
+from tablefold.engine.redaction import legal_for, view_for
+from tablefold.engine.referee import execute
+from tablefold.engine.timers import next_due, tick
+
+# Any fixed time will do, so that the same seed gives the same bytes. This is the start of 2026.
+START_MICROS = 1_767_225_600_000_000
+
+
+class Stuck(AssertionError):
+    """No bot will act, and no deadline is running."""
+
+
+def start_match(
+    game: AnyGame,
+    players: int,
+    seed: int,
+    config: Message | None = None,
+    settings: MatchSettings | None = None,
+) -> Match:
+    """A match that is full and has been set up."""
+    secret = blake2b(seed.to_bytes(8), digest_size=32).digest()
+    keyed = MatchKeyed(secret=secret, seed=seed)
+    full = MatchSettings(players=players)
+    full.MergeFrom(settings or MatchSettings())
+    packed = None if config is None else pack(config)
+    match = lobby.create(game, f"{game.id}-{seed}", full, packed, keyed, START_MICROS)
+    for _ in range(players):
+        lobby.join(match, Command(join=Command.Join()), START_MICROS)
+    tick(match, START_MICROS)
+    return match
+
+
+def send(
+    match: Match, seat: int, action: Message | None, time_micros: int, seen: int | None = None
+) -> MoveResult:
+    """Make a move under arrival arbitration. No action means resigning."""
+    command = Command()
+    move = command.move
+    move.request_id = str(match.seq)
+    cursor = move.seen
+    cursor.seq = seq = match.seq if seen is None else seen
+    cursor.mark = match.history.mark(seq)
+    if action is None:
+        move.resign.SetInParent()
+    else:
+        packed = move.action
+        packed.type_url, packed.value = type_url(type(action)), action.SerializeToString()
+    result = execute(match, seat, command, time_micros)
+    if isinstance(result, int):
+        raise ValueError("headless play is by arrival arbitration")
+    return result
+
+
+def is_asked(match: Match, seat: int) -> bool:
+    return any(wait.seat == seat and not wait.optional for wait in match.waits)
+
+
+def step(match: Match, bots: Sequence[AnyBot], chance: Chance) -> None:
+    """Append one event: that of the quickest bot, or of a deadline that comes before it."""
+    now, due = match.last.time_micros, next_due(match)
+    quickest: tuple[int, int, Message] | None = None
+    for seat, bot in enumerate(bots, start=1):
+        if not (legal := legal_for(match, seat)):
+            continue
+        choice = bot.choose(seat, view_for(match, seat), legal, is_asked(match, seat), chance)
+        if choice is not None:
+            when = now + to_micros(bot.delay_seconds(choice, None, chance))
+            if quickest is None or when < quickest[0]:
+                quickest = when, seat, choice.action
+    if quickest is not None and (due is None or quickest[0] < due):
+        when, seat, action = quickest
+        result = send(match, seat, action, when)
+        if not result.HasField("accepted"):
+            raise AssertionError(f"seat {seat}'s bot chose {action!r}, which got {result}")
+    elif due is not None:
+        tick(match, due)
+    else:
+        raise Stuck(f"{match.game.id} is stuck after event {match.seq}: nobody will act")
+
+
+def play(game: AnyGame, bots: Sequence[AnyBot], seed: int, config: Message | None = None) -> Match:
+    """Play a match to its close, with one bot a seat."""
+    match = start_match(game, len(bots), seed, config)
+    chance = Chance.from_seed("bots", seed)
+    while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+        step(match, bots, chance)
+    return match
+
+
+def facts_in(match: Match, entries: Sequence[Entry]) -> list[Message]:
+    """The game's own facts in these events, secrets included."""
+    stored = (fact for entry in entries for fact in Record.FromString(entry.data).facts)
+    facts = (match.codec.fact(fact.body) for fact in stored)
+    return [fact for fact in facts if type(fact) not in REFEREE_FACTS]
