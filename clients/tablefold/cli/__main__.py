@@ -1,0 +1,3 @@
+from tablefold.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""A drawing of each game's table, found through the `tablefold.tables` entry-point group.
+
+Each is `draw(view, viewer, names) -> RenderableType`, and fits 78 columns by 14 rows. The viewer is
+a seat, 0 for a spectator or -1 for the whole match. Names are users' text: never markup.
+"""
