@@ -1,0 +1,165 @@
+"""Setting a message's fields from what a person typed, or wrote in a TOML or JSON file."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from google.protobuf.descriptor import EnumDescriptor, FieldDescriptor
+from google.protobuf.message import Message
+
+from tablefold.cli.failure import WrongCall
+
+_SWITCHES = {
+    **dict.fromkeys(("on", "true", "yes", "1"), True),
+    **dict.fromkeys(("off", "false", "no", "0"), False),
+}
+
+
+def _loose(name: str) -> str:
+    """A name without what people vary: its case, and what is between its words."""
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def _nearest(name: str, known: Iterable[str]) -> str:
+    by_loose = {_loose(candidate): candidate for candidate in known}
+    nearest = get_close_matches(_loose(name)[:100], by_loose, n=1, cutoff=0.5)
+    return f" Did you mean {by_loose[nearest[0]]}?" if nearest else ""
+
+
+def short_names(enum: EnumDescriptor) -> dict[str, int]:
+    """An enum's values as a person types them: "reaction" for ARBITRATION_REACTION."""
+    prefix = re.sub(r"(?<!^)(?=[A-Z])", "_", enum.name).upper() + "_"
+    names = {value.name.removeprefix(prefix).lower(): value.number for value in enum.values}
+    names.pop("unspecified", None)
+    return names
+
+
+def find_field(fields: Sequence[FieldDescriptor], name: str, within: str = "") -> FieldDescriptor:
+    for field in fields:
+        if _loose(field.name) == _loose(name):
+            return field
+    names = [within + field.name for field in fields]
+    raise WrongCall(
+        f"There is no option '{within}{name}'.{_nearest(within + name, names)}"
+        f" The options are: {', '.join(names)}."
+    )
+
+
+def set_path(message: Message, path: str, value: Any, within: str = "") -> None:
+    """Set the field at a path such as "map.width", or a map's entry at "labels.league"."""
+    first, dot, rest = path.partition(".")
+    field = find_field(message.DESCRIPTOR.fields, first, within)
+    name = within + field.name
+    if not dot:
+        set_field(message, field, value, name)
+    elif _is_map(field):
+        _set_entry(message, field, rest, value, name)
+    elif field.message_type is not None and not field.is_repeated:
+        set_path(getattr(message, field.name), rest, value, f"{name}.")
+    else:
+        raise WrongCall(f"{name} has no parts, so there is no option '{within}{path}'.")
+
+
+def set_field(message: Message, field: FieldDescriptor, value: Any, name: str) -> None:
+    """Replace a field's value. `name` is what to call it in a complaint."""
+    message.ClearField(field.name)
+    if value is None:
+        return
+    target = getattr(message, field.name)
+    try:
+        if _is_map(field):
+            for key, entry in _table(value, name).items():
+                _set_entry(message, field, key, entry, name)
+        elif field.is_repeated:
+            for item in _items(value):
+                if field.message_type is None:
+                    target.append(_scalar(field, item, name))
+                else:
+                    _fill(target.add(), item, name)
+        elif field.message_type is not None:
+            _fill(target, value, name)
+        else:
+            setattr(message, field.name, _scalar(field, value, name))
+    except ValueError:
+        raise WrongCall(f"{name} can't be {value!r}: that is out of range.") from None
+
+
+def _is_map(field: FieldDescriptor) -> bool:
+    return field.message_type is not None and field.message_type.GetOptions().map_entry
+
+
+def _set_entry(message: Message, field: FieldDescriptor, key: str, value: Any, name: str) -> None:
+    assert field.message_type is not None
+    key_field, value_field = field.message_type.fields
+    entries, typed_key = getattr(message, field.name), _scalar(key_field, key, f"A key of {name}")
+    try:
+        if value_field.message_type is None:
+            entries[typed_key] = _scalar(value_field, value, f"{name}.{key}")
+        else:
+            _fill(entries[typed_key], value, f"{name}.{key}")
+    except ValueError:
+        raise WrongCall(f"{name}.{key} can't be {value!r}: that is out of range.") from None
+
+
+def _fill(message: Message, value: Any, name: str) -> None:
+    message.SetInParent()
+    for key, part in _table(value, name).items():
+        set_path(message, key, part, f"{name}.")
+
+
+def _table(value: Any, name: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise WrongCall(f"{name} must be a table, not {value!r}. Set a part with {name}.KEY=VALUE.")
+    return value
+
+
+def _items(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        return [item.strip() for item in value.strip("[] ").split(",") if item.strip()]
+    return value if isinstance(value, list) else [value]
+
+
+def _scalar(field: FieldDescriptor, value: Any, name: str) -> bool | int | float | str | bytes:
+    if isinstance(value, Mapping | list):
+        raise WrongCall(f"{name} takes one value, not {value!r}.")
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if field.enum_type is not None:
+        return enum_value(field.enum_type, text, name)
+    if field.type == field.TYPE_STRING:
+        return text
+    if field.type == field.TYPE_BYTES:
+        return text.encode()
+    if field.type == field.TYPE_BOOL:
+        if text.strip().casefold() not in _SWITCHES:
+            raise WrongCall(f"{name} must be on or off, not '{text}'.")
+        return _SWITCHES[text.strip().casefold()]
+    return _number(text, name, whole=field.type not in (field.TYPE_DOUBLE, field.TYPE_FLOAT))
+
+
+def enum_value(enum: EnumDescriptor, text: str, name: str) -> int:
+    """An enum's value from its short or full name, in any case."""
+    short = short_names(enum)
+    full = {value.name: value.number for value in enum.values if value.number in short.values()}
+    for candidate, number in (short | full).items():
+        if _loose(candidate) == _loose(text):
+            return number
+    raise WrongCall(
+        f"{name} must be one of {', '.join(short)}, not '{text}'.{_nearest(text, short)}"
+    )
+
+
+def _number(text: str, name: str, *, whole: bool) -> int | float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or (whole and not number.is_integer()):
+        kind = "a whole number" if whole else "a number"
+        advice = " Write it with no comma, as in 1000 or 0.5." if "," in text else ""
+        raise WrongCall(f"{name} must be {kind}, not '{text}'.{advice}")
+    if not whole:
+        return number
+    # A float would round a long one.
+    return int(text) if text.strip().lstrip("+-").isdecimal() else int(number)

@@ -1,0 +1,96 @@
+"""`-o KEY=VALUE` and `--config FILE`, as a game's config and a match's settings."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.descriptor import FieldDescriptor
+from google.protobuf.message import Message
+
+from tablefold.api.v1.match_pb2 import MatchSettings
+from tablefold.cli.failure import WrongCall
+from tablefold.cli.fields import find_field, set_field, set_path
+from tablefold.cli.files import read_data
+from tablefold.engine import AnyGame, Game
+
+
+def read_options(
+    game: AnyGame,
+    pairs: Iterable[str] | None = None,
+    file: Path | None = None,
+    players: int | None = None,
+) -> tuple[Message, MatchSettings]:
+    """The config and settings that were asked for. Defaults and ranges are the engine's job."""
+    config: Message = game.config_type()
+    settings = fill_config(config, game, pairs, file)
+    settings.players = players or settings.players
+    return config, settings
+
+
+def fill_config(
+    config: Message, game: AnyGame | None, pairs: Iterable[str] | None, file: Path | None
+) -> MatchSettings:
+    """As `read_options`, also for a game that only the server has."""
+    settings = MatchSettings()
+    if file is not None:
+        named: dict[str, str] = {}
+        for key, value in read_data(file).items():
+            try:
+                name = _set(config, settings, game, key, value, file)
+                if named.setdefault(name, key) != key:
+                    raise WrongCall(f"{name} is given twice, as '{named[name]}' and '{key}'.")
+            except WrongCall as mistake:
+                raise WrongCall(f"{file}: {mistake}") from None
+    for key, value in split_pairs(pairs, "-o").items():
+        _set(config, settings, game, key, value, None)
+    return settings
+
+
+def split_pairs(pairs: Iterable[str] | None, flag: str) -> dict[str, str]:
+    """The keys and values of a repeated KEY=VALUE flag."""
+    table = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise WrongCall(f"{flag} takes KEY=VALUE, not '{pair}'.")
+        table[key.strip()] = value.strip()
+    return table
+
+
+def _set(
+    config: Message,
+    settings: MatchSettings,
+    game: AnyGame | None,
+    key: str,
+    value: Any,
+    file: Path | None,
+) -> str:
+    """Set one option, and give its proper name."""
+    first, dot, rest = key.partition(".")
+    field = find_field([*config.DESCRIPTOR.fields, *settings.DESCRIPTOR.fields], first)
+    owner = settings if field.containing_type is settings.DESCRIPTOR else config
+    if dot or owner is settings or not _takes_a_table(field):
+        set_path(owner, field.name + dot + rest, value)
+        return field.name + dot + rest
+    source = str(file)
+    if isinstance(value, str):
+        if not value:
+            raise WrongCall(f"{field.name} needs the name of a TOML or JSON file.")
+        path = (file.parent if file else Path()) / Path(value).expanduser()
+        value, source = read_data(path), str(path)
+        if field.is_repeated and list(value) == [field.name]:
+            # A TOML file can't be a bare list.
+            value = value[field.name]
+    elif not isinstance(value, Mapping | list):
+        raise WrongCall(f"{field.name} must be a table or the name of a file, not {value!r}.")
+    config.ClearField(field.name)
+    if game is not None and type(game).parse_option is not Game.parse_option:
+        game.parse_option(config, field.name, value, source)
+    else:
+        # The default parser is protobuf's, which wants enums' full names and suggests nothing.
+        set_field(config, field, value, field.name)
+    return field.name
+
+
+def _takes_a_table(field: FieldDescriptor) -> bool:
+    return field.message_type is not None and not field.message_type.GetOptions().map_entry
