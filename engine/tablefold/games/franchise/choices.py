@@ -1,0 +1,30 @@
+"""What each seat is asked, and what it may do."""
+
+from collections.abc import Iterator
+
+from google.protobuf.message import Message
+
+from tablefold.api.franchise.v1 import franchise_pb2 as pb
+from tablefold.engine import Prompt
+from tablefold.games.franchise.codes import Ask
+from tablefold.games.franchise.pieces import card_message, square_message
+from tablefold.games.franchise.state import State
+
+
+def prompts(state: State) -> Iterator[Prompt]:
+    kind = Ask.INVEST if state.phase == pb.PHASE_INVESTING else Ask.SEAL_PLAY
+    return (Prompt(seat, kind, state.round) for seat in state.waiting)
+
+
+def legal_actions(state: State, seat: int) -> Iterator[Message]:
+    """The first is the default."""
+    if seat not in state.waiting:
+        return
+    if state.phase == pb.PHASE_INVESTING:
+        yield pb.Pass()
+        yield from (pb.Invest(company=company) for company in state.companies)
+        return
+    hand = state.seats[seat].hand.in_order()
+    for card in dict.fromkeys(hand.actions):
+        for square in dict.fromkeys(hand.locations):
+            yield pb.SealPlay(card=card_message(card), square=square_message(square))

@@ -1,0 +1,37 @@
+"""What a playtest counts."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from google.protobuf.message import Message
+
+from tablefold.api.franchise.v1 import franchise_pb2 as pb
+from tablefold.engine import Figure, Outcome
+from tablefold.games.franchise import market, text
+from tablefold.games.franchise.pieces import holding_messages
+from tablefold.games.franchise.state import State
+
+_COUNTED = {
+    "battles": pb.BattleFought,
+    "cities built": pb.CityBuilt,
+    "HQs built": pb.HqBuilt,
+    "HQs destroyed": pb.HqDestroyed,
+    "plays wasted": pb.PlayWasted,
+}
+
+
+def figures(state: State, facts: Sequence[Message], outcome: Outcome) -> Iterator[Figure]:
+    counts = Counter(map(type, facts))
+    for label, kind in _COUNTED.items():
+        yield Figure("In a match", label, counts[kind])
+    companies = market.valuations(state)
+    for company, held in companies.items():
+        yield Figure("Final value, $M", text.letter(company), held.value_dollars // market.MILLION)
+    best = max(held.value_dollars for held in companies.values())
+    for standing in outcome.standings:
+        portfolio, won = state.seats[standing.seat].portfolio, standing.rank == 1
+        label = text.stock_list(holding_messages(portfolio))
+        yield Figure("Wins, by starting portfolio", label, won)
+        yield Figure("Score, $M, by starting portfolio", label, standing.score // market.MILLION)
+        leads = companies[max(portfolio, key=portfolio.count)].value_dollars == best
+        yield Figure("Wins, by main company", "most valuable" if leads else "any other", won)
