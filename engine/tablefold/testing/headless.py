@@ -26,14 +26,14 @@ class Stuck(AssertionError):
     """No bot will act, and no deadline is running."""
 
 
-def start_match(
+def full_lobby(
     game: AnyGame,
     players: int,
     seed: int,
     config: Message | None = None,
     settings: MatchSettings | None = None,
 ) -> Match:
-    """A match that is full and has been set up."""
+    """A match that is full, and starts with its next `tick`."""
     secret = blake2b(seed.to_bytes(8), digest_size=32).digest()
     keyed = MatchKeyed(secret=secret, seed=seed)
     full = MatchSettings(players=players)
@@ -42,6 +42,18 @@ def start_match(
     match = lobby.create(game, f"{game.id}-{seed}", full, packed, keyed, START_MICROS)
     for _ in range(players):
         lobby.join(match, Command(join=Command.Join()), START_MICROS)
+    return match
+
+
+def start_match(
+    game: AnyGame,
+    players: int,
+    seed: int,
+    config: Message | None = None,
+    settings: MatchSettings | None = None,
+) -> Match:
+    """A match that is full and has been set up."""
+    match = full_lobby(game, players, seed, config, settings)
     tick(match, START_MICROS)
     return match
 

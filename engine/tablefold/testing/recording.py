@@ -1,0 +1,68 @@
+"""A readable record of one match, so that a change of rules or wording shows as a diff."""
+
+from textwrap import indent
+from typing import Any
+
+from google.protobuf import text_format
+from google.protobuf.message import Message
+
+from tablefold.engine import ALL, AnyGame
+from tablefold.engine.match import Match
+from tablefold.engine.redaction import event_for, legal_for
+from tablefold.testing.checker import MAX_EVENTS
+from tablefold.testing.headless import start_match
+from tablefold.testing.laws import require_accepted
+from tablefold.testing.report import CheckFailed, Law
+from tablefold.testing.steps import Step, take
+from tablefold.testing.styles import RANDOM, Players
+
+_USUAL_PLAYERS = 3
+
+
+def playthrough(game: AnyGame, players: int = 0, *, seed: int = 1, **options: Any) -> str:
+    """One match of random play, seen whole, as text. It uses no bot, so tuning one changes nothing.
+
+    By default there are three players, or as near to that as the game allows.
+    """
+    players = players or min(max(_USUAL_PLAYERS, game.min_players), game.max_players)
+    match = start_match(game, players, seed, game.config_type(**options))
+    chooser = Players(RANDOM, seed)
+    lines = [f"{game.title}: {players} players, seed {seed}, {RANDOM.name}", "", *_event(match)]
+    while (outcome := match.table.outcome) is None:
+        if match.seq >= MAX_EVENTS:
+            raise CheckFailed(Law.ENDS, f"{game.id} has no outcome after {match.seq:,} events.")
+        step = chooser.next_step(match)
+        lines += _choice(match, step)
+        require_accepted(step, take(match, step))
+        lines += _event(match)
+    lines += ["", f"Outcome: {outcome.reason}"]
+    lines += (f"  Seat {s.seat}: rank {s.rank}, score {s.score}" for s in outcome.standings)
+    lines += [
+        "",
+        "The table at the end:",
+        indent(_by_field(game.view(match.table.state, ALL)), "  "),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _choice(match: Match, step: Step) -> list[str]:
+    if step.action is None:
+        return []
+    label = match.game.describe_action(step.action, match.game.view(match.table.state, step.seat))
+    kinds = "".join(f", {wait.kind}" for wait in match.waits if wait.seat == step.seat)
+    return [f"      > Seat {step.seat}{kinds}, 1 of {len(legal_for(match, step.seat))}: {label}"]
+
+
+def _event(match: Match) -> list[str]:
+    return [f"{match.seq:>4}  {event_for(match, match.last, ALL).text}"]
+
+
+def _by_field(view: Message) -> str:
+    """The text format, with a line for each top-level value."""
+    lines: list[str] = []
+    for line in text_format.MessageToString(view, as_utf8=True).splitlines():
+        if line.startswith((" ", "}")):
+            lines[-1] += f" {line.strip()}"
+        else:
+            lines.append(line)
+    return "\n".join(lines)

@@ -1,0 +1,107 @@
+"""How the seats of a checked match play. The seed decides, so a failure can be had again."""
+
+import logging
+from functools import cache
+
+from google.protobuf.message import Message
+from msgspec import Struct
+
+from tablefold.bots import AnyBot, RandomBot, any_of, sensible_bot
+from tablefold.engine import Chance
+from tablefold.engine.match import Match
+from tablefold.engine.prompts import to_micros
+from tablefold.engine.redaction import legal_for, view_for
+from tablefold.testing.headless import is_asked
+from tablefold.testing.report import CheckFailed, Law
+from tablefold.testing.steps import Step, playing, time_left
+
+log = logging.getLogger(__name__)
+
+TURN_SECONDS = 30
+_STEPS_TO_A_TIMEOUT = 25
+_STEPS_TO_A_WHIM = 8
+"""Among a bot's moves, one in this many is random, to reach what the bot would never do."""
+
+
+class Style(Struct, frozen=True):
+    name: str
+    moves: bool = True
+    bot: bool = False
+    timeouts: bool = False
+    resignations: bool = False
+
+    @property
+    def turn_seconds(self) -> int:
+        return TURN_SECONDS if self.timeouts else 0
+
+
+RANDOM = Style("random play")
+_DEFAULTS = Style("defaults only", moves=False, timeouts=True)
+_ROUGH = Style("random play with timeouts and resignations", timeouts=True, resignations=True)
+_SLOW = Style("random play with timeouts", timeouts=True)
+_BOT = Style("the game's bot, with random moves", bot=True)
+_SLOW_BOT = Style("the game's bot, with random moves and timeouts", bot=True, timeouts=True)
+_ROUGH_BOT = Style("the game's bot, with resignations", bot=True, timeouts=True, resignations=True)
+
+# From seed 1. The first four differ the most, for the sake of short runs.
+_STYLES = (_ROUGH, _SLOW_BOT, _DEFAULTS, RANDOM, _ROUGH_BOT, _BOT, _SLOW, _BOT, _ROUGH, _SLOW_BOT)
+
+
+def style_of(seed: int) -> Style:
+    return _STYLES[(seed - 1) % len(_STYLES)]
+
+
+@cache
+def _bot_of(game_id: str) -> AnyBot:
+    try:
+        return sensible_bot(game_id)
+    except ImportError as error:
+        log.warning("The bot of %s fails to load, so its share is random play: %s", game_id, error)
+        return RandomBot()
+
+
+class Players:
+    """Chooses each step of one match."""
+
+    def __init__(self, style: Style, seed: int) -> None:
+        self._style = style
+        self._chance = Chance.from_seed("players", seed)
+        # No match's length is known beforehand, so some lose players early, and some late or never.
+        self._steps_to_a_resignation = 2 ** self._chance.between(4, 10)
+
+    def next_step(self, match: Match) -> Step:
+        style, chance, left = self._style, self._chance, time_left(match)
+        if left == 0 or match.table.outcome is not None:
+            return Step()
+        if style.resignations and not chance.below(self._steps_to_a_resignation):
+            return Step(chance.choice(playing(match)))
+        # A far deadline is an idle timer or the like, and waiting for it would cut the match short.
+        is_near = left is not None and left <= to_micros(TURN_SECONDS)
+        dawdles = style.timeouts and is_near and not chance.below(_STEPS_TO_A_TIMEOUT)
+        if style.moves and not dawdles:
+            move = self._bots_move(match) or self._random_move(match)
+            delay = chance.between(50_000, 800_000)
+            if move is not None and (left is None or delay < left):
+                return Step(*move, delay)
+        if left is None:
+            who = "No seat can act" if style.moves else "No prompt has a default to take"
+            raise CheckFailed(Law.ENDS, f"{who} and no timer is running, but there is no outcome.")
+        return Step()
+
+    def _random_move(self, match: Match) -> tuple[int, Message] | None:
+        for seat in self._chance.shuffled(playing(match)):
+            if legal := legal_for(match, seat):
+                return seat, any_of(legal, self._chance)
+        return None
+
+    def _bots_move(self, match: Match) -> tuple[int, Message] | None:
+        chance = self._chance
+        if not self._style.bot or not chance.below(_STEPS_TO_A_WHIM):
+            return None
+        bot = _bot_of(match.game.id)
+        for seat in chance.shuffled(playing(match)):
+            if legal := legal_for(match, seat):
+                view, asked = view_for(match, seat), is_asked(match, seat)
+                if (choice := bot.choose(seat, view, legal, asked, chance)) is not None:
+                    return seat, choice.action
+        return None

@@ -1,0 +1,198 @@
+"""One checked match: cheap checks after every event, costly ones at a sample of its positions."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from traceback import format_exception
+
+from google.protobuf import text_format
+from google.protobuf.message import Message
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1.match_pb2 import MatchSettings
+from tablefold.engine import ALL, SPECTATOR, AnyGame, Chance, audit
+from tablefold.engine.codec import REFEREE_FACTS
+from tablefold.engine.errors import DamagedLog, GameFault
+from tablefold.engine.match import Match
+from tablefold.testing import laws, leaks
+from tablefold.testing.headless import facts_in, full_lobby
+from tablefold.testing.report import CheckFailed, CheckReport, Law, difference
+from tablefold.testing.steps import Step, playing, take, time_left, viewers
+from tablefold.testing.styles import Players, style_of
+
+_FAVOUR_FOR_THE_NEW = 10
+"""A kind of position is this much likelier to be examined the first time that it comes up."""
+_FRAMES_SHOWN = 4
+
+
+class Terms(Struct, frozen=True):
+    """What all the matches of one check share."""
+
+    game: AnyGame
+    config: Message
+    thoroughness: float
+    max_events: int
+    observe: Callable[[Message], object] | None = None
+
+
+def check_match(terms: Terms, table: tuple[int, int]) -> CheckReport:
+    """Check the match with this number of players and this seed."""
+    return _Trial(terms, *table).run()
+
+
+class _Trial:
+    def __init__(self, terms: Terms, players: int, seed: int) -> None:
+        self._terms, self._players, self._seed = terms, players, seed
+        self._style = style_of(seed)
+        settings = MatchSettings(turn_seconds=self._style.turn_seconds)
+        self._match = full_lobby(terms.game, players, seed, terms.config, settings)
+        self._folded = Match.load(self._match.entries_after(0), lambda _: terms.game)
+        # Apart from the players' chance, so that thoroughness doesn't change the match.
+        self._chance = Chance.from_seed("checks", seed, players)
+        self._occurred: Counter[Hashable] = Counter()
+        self._earlier: list[Step] = []
+        self._report = CheckReport(
+            matches=1,
+            actions=Counter({kind.DESCRIPTOR.name: 0 for kind in terms.game.actions}),
+            facts=Counter({kind.DESCRIPTOR.name: 0 for kind in terms.game.facts}),
+        )
+
+    def run(self) -> CheckReport:
+        try:
+            self._play()
+            self._conclude()
+        except CheckFailed as failure:
+            raise self._located(failure.law, failure.message) from failure.__cause__
+        except Exception as error:
+            cause = (error.__cause__ or error) if isinstance(error, GameFault) else error
+            lines = format_exception(cause, limit=-_FRAMES_SHOWN, chain=False)
+            notes = getattr(error, "__notes__", []) if cause is not error else []
+            why = "\n".join([*notes, "".join(lines).rstrip()])
+            raise self._located(Law.NEVER_RAISES, why) from cause
+        return self._report
+
+    def _play(self) -> None:
+        match, players = self._match, Players(self._style, self._seed)
+        laws.check_repeatable(match.fork(), Step())
+        leaks.check_setup(match)
+        self._advance(Step())
+        while match.table.outcome is None:
+            if match.seq >= self._terms.max_events:
+                raise CheckFailed(Law.ENDS, f"There is no outcome after {match.seq:,} events.")
+            step = players.next_step(match)
+            kinds = frozenset(wait.kind for wait in match.waits)
+            if self._samples((bool(step.seat), type(step.action), kinds)):
+                self._examine(step)
+            self._advance(step)
+
+    def _samples(self, kind: Hashable) -> bool:
+        self._occurred[kind] += 1
+        favour = max(1, _FAVOUR_FOR_THE_NEW / self._occurred[kind])
+        return self._chance.below(1_000_000) < self._terms.thoroughness * favour * 1_000_000
+
+    def _advance(self, step: Step) -> None:
+        match, before = self._match, self._match.seq
+        laws.require_accepted(step, take(match, step))
+        if step.action is not None:
+            self._earlier.append(replace(step, seen=before))
+            self._report.actions[step.action.DESCRIPTOR.name] += 1
+        laws.check_invariants(match)
+        laws.check_outcome(match)
+        self._fold()
+        self._count_facts()
+        if self._samples(frozenset(fact.body.type_url for fact in match.last.facts)):
+            laws.check_text(match, [ALL, *viewers(match)])
+
+    def _fold(self) -> None:
+        match, folded = self._match, self._folded
+        try:
+            for entry in match.entries_after(folded.seq):
+                folded.fold(entry)
+        except DamagedLog as damage:
+            why = f"The stored facts can't be folded: {damage.__cause__!r}"
+            raise CheckFailed(Law.FOLD, why) from damage.__cause__
+        if folded.table.state != match.table.state:
+            raise CheckFailed(
+                Law.FOLD,
+                "The stored facts fold to another state than the live one. Only `evolve` may change"
+                " state, and states must compare with ==.\n"
+                + difference(folded.table.state, match.table.state),
+            )
+
+    def _count_facts(self) -> None:
+        match, report, observe = self._match, self._report, self._terms.observe
+        record = match.last
+        report.timeouts += record.kind == event_pb2.EVENT_KIND_TIMEOUT
+        report.resignations += record.kind == event_pb2.EVENT_KIND_RESIGNED
+        for stored in record.facts:
+            kind = match.codec.fact_types[stored.body.type_url]
+            if kind in REFEREE_FACTS:
+                continue
+            report.facts[kind.DESCRIPTOR.name] += 1
+            if observe is not None:
+                observe(match.codec.fact(stored.body))
+            if not stored.public:
+                report.secret_facts += 1
+                if not report.resampled:
+                    parts = match.game.hidden_parts(match.table.state, SPECTATOR)
+                    report.resampled.update(dict.fromkeys(parts, 0))
+
+    def _examine(self, step: Step) -> None:
+        """Try things on copies of the position from which `step` is about to be taken."""
+        chance, real = self._chance, self._match.fork()
+        self._report.examined += 1
+        laws.check_repeatable(real, step)
+        laws.check_views(real)
+        laws.check_prompts(real)
+        seat = step.seat if step.seat and chance.below(3) else chance.choice(playing(real))
+        can_move = time_left(real) != 0
+        strays: list[Step] = []
+        if can_move:
+            laws.check_listed(real, seat, chance)
+            strays += laws.strays(real, seat, self._earlier, chance)
+            laws.check_unlisted(real, strays)
+            laws.check_resigning(real, chance.choice(playing(real)))
+            leaks.check_sealed(real, seat, chance)
+        for viewer in (seat, chance.choice([v for v in viewers(real) if v != seat])):
+            twin = leaks.resampled(real, viewer, chance, self._report)
+            leaks.check_position(real, twin, viewer)
+            if viewer == seat:
+                leaks.check_refusals(real, twin, strays)
+            leaks.check_next_event(real, twin, viewer, step)
+            if can_move:
+                leaks.check_next_event(real, twin, viewer, leaks.common_step(real, twin, chance))
+
+    def _conclude(self) -> None:
+        match, game = self._match, self._terms.game
+        outcome = match.table.outcome
+        assert outcome is not None
+        laws.check_views(match)
+        laws.check_text(match, [ALL, *viewers(match)])
+        while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+            take(match, Step())
+        log = match.entries_after(0)
+        facts = facts_in(match, log)
+        list(game.figures(match.table.state, facts, outcome))
+        list(game.order_of_play(facts, self._players))
+        self._fold()
+        verdict = audit(log, games=lambda _: game)
+        if not verdict.passed:
+            why = f"The audit stops at event {verdict.bad_seq}: {verdict.problem}."
+            raise CheckFailed(Law.AUDIT, why)
+        self._report.events = match.seq
+        self._report.endings[outcome.reason] += 1
+
+    def _located(self, law: str, why: str) -> CheckFailed:
+        terms, players, seed = self._terms, self._players, self._seed
+        options = text_format.MessageToString(terms.config, as_one_line=True, as_utf8=True)
+        return CheckFailed(
+            str(law),
+            f"{terms.game.id} breaks the law '{law}' with {players} players and seed {seed},"
+            f" after event {self._match.seq} ({self._style.name}).\n{why}\n"
+            f"To see it again{f', with the options {options:.200}' if options else ''}:\n"
+            f"  check_game(game, players={players}, seeds=[{seed}],"
+            f" thoroughness={terms.thoroughness})\n"
+            f"  python -m tablefold.testing check {terms.game.id} --players {players} --seed {seed}"
+            f" --matches 1 --thoroughness {terms.thoroughness}",
+        )

@@ -1,0 +1,26 @@
+"""Each game's recorded playthrough, so that a change of rules or wording shows as a diff."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+
+from tablefold.engine import find_game
+from tablefold.testing import playthrough
+
+FOLDER = Path(__file__).parents[1] / "playthroughs"
+# Ours alone: other people's games may be installed beside them.
+GAMES = sorted(distribution("tablefold").entry_points.select(group="tablefold.games").names)
+
+
+@pytest.mark.parametrize("game_id", GAMES)
+def test_the_game_plays_as_recorded(game_id):
+    hint = f"If that is meant, run: python -m tablefold.testing record {game_id}"
+    path = FOLDER / f"{game_id}.txt"
+    assert path.exists(), f"There is no playthrough. {hint}"
+    recorded = path.read_text(encoding="utf-8").splitlines()
+    assert playthrough(find_game(game_id)).splitlines() == recorded, f"It has changed. {hint}"
+
+
+def test_every_playthrough_is_of_a_game():
+    assert {path.stem for path in FOLDER.iterdir()} <= set(GAMES)
