@@ -1,0 +1,1 @@
+"""A toy card game for Tablefold."""
