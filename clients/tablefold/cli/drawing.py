@@ -1,10 +1,12 @@
 """A game's view as a picture: its own drawing if it has one, or else a generic one."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import entry_points
 from typing import Any
 
+from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 from rich.console import RenderableType
@@ -12,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tablefold.api.v1.match_pb2 import MatchInfo
-from tablefold.cli.fields import short_names
+from tablefold.cli.fields import fields_of, short_names
 from tablefold.cli.output import plain
 
 Drawing = Callable[[Any, int, Mapping[int, str]], RenderableType]
@@ -25,7 +27,13 @@ def names_of(match: MatchInfo) -> dict[int, str]:
 
 def draw(game_id: str, view: Message, viewer: int, names: Mapping[int, str]) -> RenderableType:
     """The table as a seat, a spectator (0) or the whole match (-1) sees it."""
-    return _drawing_of(game_id)(view, viewer, names)
+    drawing = _drawing_of(game_id)
+    # A view that was unpacked from a server's descriptors is not of the class that a drawing knows.
+    with suppress(KeyError):
+        known = descriptor_pool.Default().FindMessageTypeByName(view.DESCRIPTOR.full_name)
+        if known is not view.DESCRIPTOR:
+            view = message_factory.GetMessageClass(known).FromString(view.SerializeToString())
+    return drawing(view, viewer, names)
 
 
 @cache
@@ -44,7 +52,7 @@ def draw_fields(view: Message, viewer: int, names: Mapping[int, str]) -> Rendera
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")
-    for field in view.DESCRIPTOR.fields:
+    for field in fields_of(view):
         value = getattr(view, field.name)
         if field.has_presence and not view.HasField(field.name):
             continue

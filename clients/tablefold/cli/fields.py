@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, cast
 
 from google.protobuf.descriptor import EnumDescriptor, FieldDescriptor
 from google.protobuf.message import Message
@@ -36,6 +36,11 @@ def short_names(enum: EnumDescriptor) -> dict[str, int]:
     return names
 
 
+def fields_of(message: Message) -> list[FieldDescriptor]:
+    # The stubs give the C and the Python descriptors unrelated types.
+    return cast("list[FieldDescriptor]", list(message.DESCRIPTOR.fields))
+
+
 def find_field(fields: Sequence[FieldDescriptor], name: str, within: str = "") -> FieldDescriptor:
     for field in fields:
         if _loose(field.name) == _loose(name):
@@ -50,7 +55,7 @@ def find_field(fields: Sequence[FieldDescriptor], name: str, within: str = "") -
 def set_path(message: Message, path: str, value: Any, within: str = "") -> None:
     """Set the field at a path such as "map.width", or a map's entry at "labels.league"."""
     first, dot, rest = path.partition(".")
-    field = find_field(message.DESCRIPTOR.fields, first, within)
+    field = find_field(fields_of(message), first, within)
     name = within + field.name
     if not dot:
         set_field(message, field, value, name)

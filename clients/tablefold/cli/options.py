@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.fields import find_field, set_field, set_path
+from tablefold.cli.fields import fields_of, find_field, set_field, set_path
 from tablefold.cli.files import read_data
 from tablefold.engine import AnyGame, Game
 
@@ -67,7 +67,7 @@ def _set(
 ) -> str:
     """Set one option, and give its proper name."""
     first, dot, rest = key.partition(".")
-    field = find_field([*config.DESCRIPTOR.fields, *settings.DESCRIPTOR.fields], first)
+    field = find_field(fields_of(config) + fields_of(settings), first)
     owner = settings if field.containing_type is settings.DESCRIPTOR else config
     if dot or owner is settings or not _takes_a_table(field):
         set_path(owner, field.name + dot + rest, value)

@@ -35,7 +35,7 @@ def remember(match_id: str, role: Role, token: str) -> bool:
     line = "\n" + json.dumps({"match_id": match_id, "role": role, "token": token})
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
             file.write(line.encode())
     except OSError as error:
         note(f"warning: can't keep the {role} token in {path.parent}: {error.strerror}.")

@@ -1,5 +1,33 @@
-"""The Python client. It needs only the contracts."""
+"""The Python client. It needs only the contracts. Only the names in `__all__` are public."""
 
-from tablefold.client.errors import TablefoldError
+from tablefold.client.asynchronous import AsyncClient, new_token
+from tablefold.client.errors import (
+    AccessError,
+    CursorError,
+    InvalidRequestError,
+    LimitError,
+    MatchStateError,
+    NotFoundError,
+    TablefoldError,
+    UnavailableError,
+)
+from tablefold.client.routes import DEFAULT_ADDRESS
+from tablefold.client.subscription import AsyncSubscription
+from tablefold.client.synchronous import Client, Subscription
 
-__all__ = ["TablefoldError"]
+__all__ = [
+    "DEFAULT_ADDRESS",
+    "AccessError",
+    "AsyncClient",
+    "AsyncSubscription",
+    "Client",
+    "CursorError",
+    "InvalidRequestError",
+    "LimitError",
+    "MatchStateError",
+    "NotFoundError",
+    "Subscription",
+    "TablefoldError",
+    "UnavailableError",
+    "new_token",
+]

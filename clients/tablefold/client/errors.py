@@ -99,13 +99,16 @@ def from_status(error: grpc.aio.AioRpcError, address: str) -> TablefoldError:
 
 def _is_cut(message: str) -> bool:
     """gRPC's core reports some broken connections under codes other than UNAVAILABLE."""
-    return any(sign in message for sign in ("Stream removed", "RST_STREAM", "Socket closed"))
+    signs = ("Stream removed", "RST_STREAM", "Socket closed", "Internal error from Core")
+    return any(sign in message for sign in signs)
 
 
 def _reason_of(error: grpc.aio.AioRpcError) -> ErrorReason.ValueType:
-    details = error.trailing_metadata().get("grpc-status-details-bin")
+    details = dict(tuple(error.trailing_metadata() or ())).get("grpc-status-details-bin")
     info = error_details_pb2.ErrorInfo()
-    for packed in status_pb2.Status.FromString(details).details if details else ():
+    for packed in (
+        status_pb2.Status.FromString(details).details if isinstance(details, bytes) else ()
+    ):
         if packed.Unpack(info) and info.domain == "tablefold":
             known = ErrorReason.DESCRIPTOR.values_by_name.get(f"ERROR_REASON_{info.reason}")
             return ErrorReason.ValueType(known.number if known else 0)

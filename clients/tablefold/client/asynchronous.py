@@ -1,0 +1,352 @@
+"""Every call of the contracts, for asyncio."""
+
+import secrets
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
+from typing import Any, Self
+from weakref import WeakSet
+
+import grpc
+from google.protobuf import any_pb2
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import errors_pb2, lobby_pb2, match_pb2, play_pb2, replay_pb2
+from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.match_pb2 import BotSeat, Cursor, MatchInfo, MatchSettings, Viewer
+from tablefold.api.v1.move_pb2 import HostOrder, Move, MoveResult
+from tablefold.client.errors import UnavailableError
+from tablefold.client.follower import Follower
+from tablefold.client.messages import MessageTypes, pack
+from tablefold.client.routes import DEFAULT_ADDRESS, Route
+from tablefold.client.stream import PlayStreams
+from tablefold.client.subscription import AsyncSubscription, new_request_id
+from tablefold.client.transport import Outage, Transport
+
+
+def new_token() -> str:
+    """A token for a host or a seat, for a caller who wants to store it before using it."""
+    return secrets.token_hex(16)
+
+
+class AsyncClient:
+    """A connection to one server, or to any of several that share a Redis.
+
+    `address` is "HOST:PORT" or "tls://HOST:PORT", or several in a list or with commas between.
+    `root_certificates` are PEM, to trust in place of the usual ones, and mean TLS. A failed call
+    is tried again for `connect_seconds` if none has succeeded yet, and otherwise for
+    `reconnect_seconds`. One try may take `call_seconds`.
+    """
+
+    def __init__(
+        self,
+        address: str | Sequence[str] = DEFAULT_ADDRESS,
+        *,
+        api_key: str = "",
+        root_certificates: bytes | None = None,
+        connect_seconds: float = 2,
+        reconnect_seconds: float = 60,
+        call_seconds: float = 10,
+    ) -> None:
+        addresses = address.split(",") if isinstance(address, str) else address
+        routes = [Route(each, root_certificates) for each in addresses]
+        self._transport = Transport(
+            routes, api_key, connect_seconds, reconnect_seconds, call_seconds
+        )
+        self._streams = PlayStreams(self._transport)
+        self._followers: WeakSet[Follower] = WeakSet()
+        self._types = MessageTypes()
+
+    async def close(self) -> None:
+        """End every subscription, and hang up."""
+        for follower in list(self._followers):
+            follower.stop()
+        await self._transport.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    # Games and their messages
+
+    async def list_games(
+        self, *, with_descriptors: bool = False
+    ) -> AsyncGenerator[lobby_pb2.GameInfo, None]:
+        """The server's games, by id."""
+        request = lobby_pb2.ListGamesRequest(with_descriptors=with_descriptors)
+        async for page in self._pages(lambda to: to.lobby.ListGames, request):
+            for game in page.games:
+                yield game
+
+    async def load_types(self) -> None:
+        """Fetch the messages of the server's games, for those that are not installed here."""
+        games = [game async for game in self.list_games(with_descriptors=True)]
+        self._types.load(file for game in games for file in game.descriptors.file)
+
+    def unpack(self, packed: any_pb2.Any) -> Any:
+        """The view, fact, action or config in an `Any`. An unknown type is a `LookupError`."""
+        return self._types.unpack(packed)
+
+    def message_type(self, full_name: str) -> type[Any]:
+        """The class of a message, such as one of a `GameInfo`'s `action_types`."""
+        return self._types.find(full_name)
+
+    @property
+    def descriptor_pool(self) -> DescriptorPool:
+        """For `json_format`. After `load_types`, it has every type that the server may send."""
+        return self._types.pool
+
+    # The lobby
+
+    async def create_match(
+        self,
+        game: str,
+        *,
+        players: int = 0,
+        config: Message | None = None,
+        settings: MatchSettings | None = None,
+        seed: int | None = None,
+        bots: int | Iterable[BotSeat] = 0,
+        host_token: str = "",
+        request_id: str = "",
+    ) -> lobby_pb2.CreateMatchResponse:
+        """Create a match. `bots` are seats for the server to play, or a number of them."""
+        request = lobby_pb2.CreateMatchRequest(
+            game=game,
+            settings=settings,
+            config=None if config is None else pack(config),
+            seed=seed,
+            bots=[BotSeat()] * bots if isinstance(bots, int) else bots,
+            host_token=host_token or new_token(),
+            request_id=request_id or new_request_id(),
+        )
+        if players:
+            request.settings.players = players
+        return await self._transport.call(lambda to: to.lobby.CreateMatch, request)
+
+    async def join_match(
+        self,
+        match_id: str,
+        name: str = "",
+        *,
+        token: str = "",
+        player_id: str = "",
+        seat: int = 0,
+        invitation_code: str = "",
+    ) -> lobby_pb2.JoinMatchResponse:
+        """Take a seat, or with a `token` that has one, find it again."""
+        request = lobby_pb2.JoinMatchRequest(
+            match_id=match_id,
+            token=token or new_token(),
+            name=name,
+            player_id=player_id,
+            seat=seat,
+            invitation_code=invitation_code,
+            entropy=secrets.token_bytes(16),
+        )
+        return await self._transport.call(lambda to: to.lobby.JoinMatch, request)
+
+    async def leave_match(self, match_id: str, token: str) -> None:
+        """Free your seat in the lobby, or resign it in play."""
+        request = lobby_pb2.LeaveMatchRequest(match_id=match_id, token=token)
+        gone = (
+            errors_pb2.ERROR_REASON_TOKEN_INVALID,
+            errors_pb2.ERROR_REASON_WRONG_STATUS,
+            errors_pb2.ERROR_REASON_MATCH_CLOSED,
+        )
+        await self._transport.call_once(lambda to: to.lobby.LeaveMatch, request, gone)
+
+    async def get_match(self, match_id: str, token: str = "") -> lobby_pb2.GetMatchResponse:
+        """The match as it stands, its last cursor, and the token's seat."""
+        request = lobby_pb2.GetMatchRequest(match_id=match_id, token=token)
+        return await self._transport.call(lambda to: to.lobby.GetMatch, request)
+
+    async def list_matches(
+        self,
+        *,
+        game: str = "",
+        status: match_pb2.MatchStatus.ValueType = match_pb2.MATCH_STATUS_UNSPECIFIED,
+        labels: Mapping[str, str] | None = None,
+    ) -> AsyncGenerator[MatchInfo, None]:
+        """The listed matches, newest first."""
+        request = lobby_pb2.ListMatchesRequest(game=game, status=status, labels=labels)
+        async for page in self._pages(lambda to: to.lobby.ListMatches, request):
+            for match in page.matches:
+                yield match
+
+    # The host
+
+    async def start_match(self, match_id: str, token: str) -> MatchInfo:
+        """Start with the players who are there."""
+        return (await self._order(match_id, token, HostOrder(start=HostOrder.Start()))).match
+
+    async def pause_match(self, match_id: str, token: str) -> MatchInfo:
+        """Stop play, and every deadline."""
+        return (await self._order(match_id, token, HostOrder(pause=HostOrder.Pause()))).match
+
+    async def resume_match(self, match_id: str, token: str) -> MatchInfo:
+        """Go on after a pause."""
+        return (await self._order(match_id, token, HostOrder(resume=HostOrder.Resume()))).match
+
+    async def abort_match(self, match_id: str, token: str) -> MatchInfo:
+        """End the match with no result."""
+        return (await self._order(match_id, token, HostOrder(abort=HostOrder.Abort()))).match
+
+    async def remove_player(self, match_id: str, token: str, seat: int) -> MatchInfo:
+        """Free a seat in the lobby, or resign it in play."""
+        order = HostOrder(remove=HostOrder.Remove(seat=seat))
+        return (await self._order(match_id, token, order)).match
+
+    async def replace_token(self, match_id: str, token: str, seat: int) -> str:
+        """Give a seat a new token, and return it. The old one stops working."""
+        order = HostOrder(replace_token=HostOrder.ReplaceToken(seat=seat))
+        return (await self._order(match_id, token, order)).seat_token
+
+    async def delete_match(self, match_id: str, token: str) -> None:
+        """Delete a closed match and its log, for good."""
+        request = lobby_pb2.DeleteMatchRequest(match_id=match_id, token=token)
+        gone = (errors_pb2.ERROR_REASON_UNKNOWN_MATCH,)
+        await self._transport.call_once(lambda to: to.lobby.DeleteMatch, request, gone)
+
+    async def _order(
+        self, match_id: str, token: str, order: HostOrder
+    ) -> lobby_pb2.ManageMatchResponse:
+        order.request_id = new_request_id()
+        request = lobby_pb2.ManageMatchRequest(match_id=match_id, token=token, order=order)
+        return await self._transport.call(lambda to: to.lobby.ManageMatch, request)
+
+    # Playing and watching
+
+    async def subscribe(
+        self,
+        match_id: str,
+        token: str = "",
+        *,
+        after: Cursor | None = None,
+        with_view: bool = True,
+        with_legal_actions: bool = True,
+        max_backlog: int = 1000,
+    ) -> AsyncSubscription:
+        """Follow a match as the token's seat, or as a spectator.
+
+        It starts from the current view, or with `after` from the next event; `Cursor()` asks for
+        all of them. No more than `max_backlog` updates wait in memory for you to take them.
+        """
+        request = play_pb2.Subscription(
+            match_id=match_id,
+            token=token,
+            after=after,
+            with_view=with_view,
+            with_legal_actions=with_legal_actions,
+        )
+        follower = Follower(self._transport, self._streams, request, max_backlog)
+        self._followers.add(follower)
+        try:
+            await follower.start()
+        except BaseException:
+            follower.stop()
+            raise
+        return AsyncSubscription(follower, self._types, after)
+
+    async def submit(self, match_id: str, token: str, move: Move) -> MoveResult:
+        """Send one move without a subscription. It is given a request id if it has none."""
+        request = play_pb2.SubmitRequest(match_id=match_id, token=token, move=move)
+        request.move.request_id = move.request_id or new_request_id()
+        return (await self._transport.call(lambda to: to.play.Submit, request)).result
+
+    async def list_legal_actions(
+        self, match_id: str, token: str
+    ) -> AsyncGenerator[match_pb2.LegalAction, None]:
+        """All that a seat may do now. An event between two pages is a `CursorError`."""
+        request = play_pb2.ListLegalActionsRequest(match_id=match_id, token=token, page_size=2000)
+        while True:
+            response = await self._transport.call(lambda to: to.play.ListLegalActions, request)
+            for action in response.legal_actions.actions:
+                yield action
+            request.page_token = response.legal_actions.next_page_token
+            if not request.page_token:
+                return
+
+    async def watch_matches(
+        self,
+        cursor: str = "",
+        *,
+        from_oldest: bool = False,
+        game: str = "",
+        labels: Mapping[str, str] | None = None,
+        starts_and_results_only: bool = False,
+    ) -> AsyncGenerator[play_pb2.WatchMatchesResponse, None]:
+        """The public events of all listed matches, a frame at a time, for ever.
+
+        Store a frame's cursor together with what you make of its events, and pass it here to go
+        on with no gap and no repeat.
+        """
+        request = play_pb2.WatchMatchesRequest(
+            cursor=cursor,
+            from_oldest=from_oldest and not cursor,
+            game=game,
+            labels=labels,
+            starts_and_results_only=starts_and_results_only,
+        )
+        transport, outage = self._transport, Outage(self._transport)
+        while True:
+            route = transport.route
+            call = route.play.WatchMatches(request, metadata=transport.metadata)
+            try:
+                async for frame in call:
+                    outage.end()
+                    request.cursor, request.from_oldest = frame.cursor, False
+                    yield frame
+            except grpc.aio.AioRpcError as status:
+                await outage.wait(transport.failure(route, status))
+            else:
+                transport.blame(route, ended := UnavailableError("The server ended the stream."))
+                await outage.wait(ended)
+            finally:
+                call.cancel()
+
+    # The past
+
+    async def list_events(
+        self, match_id: str, token: str = "", *, viewer: Viewer | None = None, after_seq: int = 0
+    ) -> AsyncGenerator[Event, None]:
+        """A match's events so far, as `viewer` or else the token sees them."""
+        request = replay_pb2.ListEventsRequest(
+            match_id=match_id, token=token, viewer=viewer, after_seq=after_seq, page_size=1000
+        )
+        async for page in self._pages(lambda to: to.replay.ListEvents, request):
+            for event in page.events:
+                yield event
+
+    async def get_view(
+        self, match_id: str, token: str = "", *, viewer: Viewer | None = None, seq: int = 0
+    ) -> play_pb2.Update:
+        """The table just after event `seq`, or after the last."""
+        request = replay_pb2.GetViewRequest(match_id=match_id, token=token, viewer=viewer, seq=seq)
+        return (await self._transport.call(lambda to: to.replay.GetView, request)).update
+
+    async def export_match(self, match_id: str, token: str = "") -> bytes:
+        """A closed match, as the content of a .tfm file."""
+        request = replay_pb2.ExportMatchRequest(match_id=match_id, token=token)
+        transport, outage = self._transport, Outage(self._transport)
+        while True:
+            route = transport.route
+            call = route.replay.ExportMatch(request, metadata=transport.metadata)
+            try:
+                chunks = [response.chunk async for response in call]
+            except grpc.aio.AioRpcError as status:
+                await outage.wait(transport.failure(route, status))
+            else:
+                outage.end()
+                return b"".join(chunks)
+
+    async def _pages(
+        self, method: Callable[[Route], Any], request: Any
+    ) -> AsyncGenerator[Any, None]:
+        while True:
+            page: Any = await self._transport.call(method, request)
+            yield page
+            request.page_token = page.next_page_token
+            if not request.page_token:
+                return

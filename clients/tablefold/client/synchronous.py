@@ -1,0 +1,209 @@
+"""The same client for code without asyncio: each call runs on a background thread's loop."""
+
+import asyncio
+import os
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator, Sequence
+from functools import cache, wraps
+from threading import Lock, Thread
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from google.protobuf.descriptor_pool import DescriptorPool
+
+from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
+from tablefold.api.v1.play_pb2 import Update
+from tablefold.client.asynchronous import AsyncClient
+from tablefold.client.routes import DEFAULT_ADDRESS
+from tablefold.client.subscription import AsyncSubscription
+
+P = ParamSpec("P")
+T = TypeVar("T")
+InnerT = TypeVar("InnerT")
+
+_starting = Lock()
+
+
+@cache
+def _loop_of(process_id: int) -> asyncio.AbstractEventLoop:
+    """One loop serves all of a process's clients. Its thread does not survive a fork."""
+    loop = asyncio.new_event_loop()
+    Thread(target=loop.run_forever, name="tablefold-client", daemon=True).start()
+    return loop
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    with _starting:
+        return _loop_of(os.getpid())
+
+
+def _wait_for(work: Coroutine[Any, Any, T]) -> T:
+    future = asyncio.run_coroutine_threadsafe(work, _loop())
+    try:
+        return future.result()
+    finally:
+        # After Ctrl-C, the work must not go on unseen.
+        future.cancel()
+
+
+class _Wrapper(Generic[InnerT]):
+    _inner: InnerT
+
+
+def _direct(
+    method: Callable[Concatenate[InnerT, P], T],
+) -> Callable[Concatenate[_Wrapper[InnerT], P], T]:
+    @wraps(method)
+    def call(self: _Wrapper[InnerT], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return method(self._inner, *args, **kwargs)
+
+    return call
+
+
+def _blocking(
+    method: Callable[Concatenate[InnerT, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate[_Wrapper[InnerT], P], T]:
+    @wraps(method)
+    def call(self: _Wrapper[InnerT], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return _wait_for(method(self._inner, *args, **kwargs))
+
+    return call
+
+
+def _iterating(
+    method: Callable[Concatenate[InnerT, P], AsyncGenerator[T, None]],
+) -> Callable[Concatenate[_Wrapper[InnerT], P], Iterator[T]]:
+    @wraps(method)
+    def call(self: _Wrapper[InnerT], /, *args: P.args, **kwargs: P.kwargs) -> Iterator[T]:
+        # If it is dropped half-way, its loop closes it.
+        items = method(self._inner, *args, **kwargs)
+
+        async def step() -> T | None:
+            return await anext(items, None)
+
+        while (item := _wait_for(step())) is not None:
+            yield item
+
+    return call
+
+
+class Subscription(_Wrapper[AsyncSubscription]):
+    """`AsyncSubscription`, blocking. One thread may act while another waits for an update."""
+
+    def __init__(self, inner: AsyncSubscription) -> None:
+        self._inner = inner
+
+    receive = _blocking(AsyncSubscription.receive)
+    act = _blocking(AsyncSubscription.act)
+    talk = _blocking(AsyncSubscription.talk)
+    resign = _blocking(AsyncSubscription.resign)
+    close = _blocking(AsyncSubscription.close)
+
+    @property
+    def cursor(self) -> Cursor:
+        return self._inner.cursor
+
+    @property
+    def seat(self) -> int:
+        return self._inner.seat
+
+    @property
+    def match(self) -> MatchInfo:
+        return self._inner.match
+
+    @property
+    def view(self) -> Any:
+        return self._inner.view
+
+    @property
+    def backlog(self) -> int:
+        return self._inner.backlog
+
+    @property
+    def caught_up(self) -> bool:
+        return self._inner.caught_up
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Update:
+        if (update := self.receive()) is None:
+            raise StopIteration
+        return update
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _subscribing(
+    method: Callable[Concatenate[AsyncClient, P], Coroutine[Any, Any, AsyncSubscription]],
+) -> Callable[Concatenate[_Wrapper[AsyncClient], P], Subscription]:
+    @wraps(method)
+    def call(self: _Wrapper[AsyncClient], /, *args: P.args, **kwargs: P.kwargs) -> Subscription:
+        return Subscription(_wait_for(method(self._inner, *args, **kwargs)))
+
+    return call
+
+
+class Client(_Wrapper[AsyncClient]):
+    """`AsyncClient`, blocking. Threads may share one."""
+
+    def __init__(
+        self,
+        address: str | Sequence[str] = DEFAULT_ADDRESS,
+        *,
+        api_key: str = "",
+        root_certificates: bytes | None = None,
+        connect_seconds: float = 2,
+        reconnect_seconds: float = 60,
+        call_seconds: float = 10,
+    ) -> None:
+        self._inner = AsyncClient(
+            address,
+            api_key=api_key,
+            root_certificates=root_certificates,
+            connect_seconds=connect_seconds,
+            reconnect_seconds=reconnect_seconds,
+            call_seconds=call_seconds,
+        )
+
+    close = _blocking(AsyncClient.close)
+
+    list_games = _iterating(AsyncClient.list_games)
+    load_types = _blocking(AsyncClient.load_types)
+    unpack = _direct(AsyncClient.unpack)
+    message_type = _direct(AsyncClient.message_type)
+
+    create_match = _blocking(AsyncClient.create_match)
+    join_match = _blocking(AsyncClient.join_match)
+    leave_match = _blocking(AsyncClient.leave_match)
+    get_match = _blocking(AsyncClient.get_match)
+    list_matches = _iterating(AsyncClient.list_matches)
+
+    start_match = _blocking(AsyncClient.start_match)
+    pause_match = _blocking(AsyncClient.pause_match)
+    resume_match = _blocking(AsyncClient.resume_match)
+    abort_match = _blocking(AsyncClient.abort_match)
+    remove_player = _blocking(AsyncClient.remove_player)
+    replace_token = _blocking(AsyncClient.replace_token)
+    delete_match = _blocking(AsyncClient.delete_match)
+
+    subscribe = _subscribing(AsyncClient.subscribe)
+    submit = _blocking(AsyncClient.submit)
+    list_legal_actions = _iterating(AsyncClient.list_legal_actions)
+    watch_matches = _iterating(AsyncClient.watch_matches)
+
+    list_events = _iterating(AsyncClient.list_events)
+    get_view = _blocking(AsyncClient.get_view)
+    export_match = _blocking(AsyncClient.export_match)
+
+    @property
+    def descriptor_pool(self) -> DescriptorPool:
+        return self._inner.descriptor_pool
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

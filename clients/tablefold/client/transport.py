@@ -1,0 +1,172 @@
+"""Which server to call, and how long to keep trying."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable, Container, Sequence
+from typing import Any, TypeVar
+
+import grpc
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.client.errors import TablefoldError, UnavailableError, from_status, is_passing
+from tablefold.client.routes import Route
+
+RequestT = TypeVar("RequestT")
+ResponseT = TypeVar("ResponseT")
+
+FIRST_BACKOFF_SECONDS = 0.02
+MAX_BACKOFF_SECONDS = 0.5
+
+
+class Transport:
+    """Every call goes to one server until that fails, and then to the next."""
+
+    def __init__(
+        self,
+        routes: Sequence[Route],
+        api_key: str,
+        connect_seconds: float,
+        reconnect_seconds: float,
+        call_seconds: float,
+    ) -> None:
+        if not routes:
+            raise ValueError("Give at least one address.")
+        if not (api_key.isascii() and api_key.isprintable()):
+            raise ValueError("An API key can have only printable ASCII characters.")
+        self.routes = routes
+        self.metadata = (("authorization", f"Bearer {api_key}"),) if api_key else ()
+        self.call_seconds = call_seconds
+        self.has_succeeded = False
+        self.is_closed = False
+        self._connect_seconds = connect_seconds
+        self._reconnect_seconds = reconnect_seconds
+        self._current = 0
+
+    @property
+    def route(self) -> Route:
+        if self.is_closed:
+            raise TablefoldError("The client is closed.", code=grpc.StatusCode.CANCELLED)
+        return self.routes[self._current]
+
+    @property
+    def patience_seconds(self) -> float:
+        """A wrong address should show at once, but a server that restarts is worth waiting for."""
+        return self._reconnect_seconds if self.has_succeeded else self._connect_seconds
+
+    def blame(self, route: Route, error: TablefoldError) -> None:
+        """Move on from a server that failed. Many calls may report the same failure."""
+        if isinstance(error, UnavailableError) and route is self.routes[self._current]:
+            self._current = (self._current + 1) % len(self.routes)
+
+    def failure(self, route: Route, status: grpc.aio.AioRpcError) -> TablefoldError:
+        error = from_status(status, route.address)
+        self.blame(route, error)
+        return error
+
+    async def call(
+        self,
+        method: "Callable[[Route], grpc.aio.UnaryUnaryMultiCallable[RequestT, ResponseT]]",
+        request: RequestT,
+        outage: "Outage | None" = None,
+    ) -> ResponseT:
+        """Send the same request until a server answers it."""
+        outage = outage or Outage(self)
+        while True:
+            route = self.route
+            try:
+                response = await method(route)(
+                    request, timeout=self.call_seconds, metadata=self.metadata
+                )
+            except grpc.aio.AioRpcError as status:
+                await outage.wait(self.failure(route, status))
+            else:
+                self.has_succeeded = True
+                return response
+
+    async def call_once(
+        self,
+        method: "Callable[[Route], grpc.aio.UnaryUnaryMultiCallable[RequestT, Any]]",
+        request: RequestT,
+        signs_of_success: Container[int],
+    ) -> None:
+        """For a call with no request id, whose retry fails because the first try worked."""
+        outage = Outage(self)
+        try:
+            await self.call(method, request, outage)
+        except TablefoldError as error:
+            if not (outage.failures and self.has_succeeded and error.reason in signs_of_success):
+                raise
+
+    async def close(self) -> None:
+        self.is_closed = True
+        for route in self.routes:
+            await route.close()
+
+
+class Outage:
+    """One run of failures of one call or subscription."""
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self._since = 0.0
+        self.failures = 0
+
+    def end(self) -> None:
+        self._transport.has_succeeded = True
+        self.failures = 0
+
+    def backoff_seconds(self, error: TablefoldError) -> float:
+        """How long to wait before the next try. Raises if there should be none."""
+        if not is_passing(error):
+            raise error from None
+        now, servers = time.monotonic(), len(self._transport.routes)
+        if not self.failures:
+            self._since = now
+        self.failures += 1
+        if self.failures < servers:
+            return 0
+        timed_out = error.code is grpc.StatusCode.DEADLINE_EXCEEDED
+        waited = now - self._since + (self._transport.call_seconds if timed_out else 0)
+        if waited >= self._transport.patience_seconds:
+            raise self._last_word(error) from None
+        longest = FIRST_BACKOFF_SECONDS * 2.0 ** min(self.failures // servers - 1, 10)
+        return min(longest, MAX_BACKOFF_SECONDS) * random.uniform(0.5, 1)
+
+    async def wait(self, error: TablefoldError) -> None:
+        await asyncio.sleep(self.backoff_seconds(error))
+
+    def _last_word(self, error: TablefoldError) -> TablefoldError:
+        if error.reason != errors_pb2.ERROR_REASON_UNSPECIFIED:
+            return error
+        transport = self._transport
+        places = " or ".join(route.address for route in transport.routes)
+        cause = _cause_of(error)
+        if transport.has_succeeded:
+            waited = f"{transport.patience_seconds:g} seconds"
+            message = f"Lost the server at {places}, and it was not back in {waited} ({cause})."
+        else:
+            message = (
+                f"Can't reach a server at {places} ({cause})."
+                " Check the address, or start one with `tablefold serve`."
+            )
+        return UnavailableError(message, code=error.code)
+
+
+_CAUSES = {
+    "connection refused": "connection refused",
+    "certificate": "its TLS certificate is not trusted for this name",
+    "peer name": "its TLS certificate is not trusted for this name",
+    "wrong_version_number": "it does not speak TLS",
+    "resolving": "the name is unknown",
+    "lookup failed": "the name is unknown",
+    "deadline": "no answer",
+    "timed out": "no answer",
+    "socket closed": "it hung up, as one that needs TLS does",
+}
+
+
+def _cause_of(error: TablefoldError) -> str:
+    """gRPC's account of a failure is long, so the usual ones are put in a few words."""
+    account = error.message.lower()
+    return next((cause for sign, cause in _CAUSES.items() if sign in account), error.message)
