@@ -1,0 +1,155 @@
+"""Franchise's table: the map, with the companies and seats beside it and the hand below."""
+
+from collections.abc import Iterator, Mapping
+from itertools import zip_longest
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from tablefold.api.franchise.v1 import franchise_pb2 as pb
+
+MAP_WIDTH = 43
+PANEL_WIDTH = 35
+ROWS = "ABCDEFGHIJ"
+
+# Indexed by company. All are light enough to carry black letters.
+COLOURS = ("default", "#ff6b6b", "#5fafff", "#5fd75f", "#ffd75f", "#d787ff", "#ff9f43")
+RESOURCES = {
+    pb.RESOURCE_BEEF: Text("●", "#d75f5f"),
+    pb.RESOURCE_POTATOES: Text("■", "#af875f"),
+    pb.RESOURCE_SUGAR: Text("◆", "#87afd7"),
+    pb.RESOURCE_WHEAT: Text("▲", "#d7af00"),
+}
+CITY, HQ, BOTH = "#", "⌂", "@"
+
+
+def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType:
+    own = next((seat for seat in view.seats if seat.seat == viewer), pb.SeatView())
+    stocks = {held.company: held.stocks for held in own.holdings}
+    panel = [
+        _heading(view),
+        *(_company(held, stocks.get(held.company, 0)) for held in view.companies),
+        *([Text()] if len(view.companies) + len(view.seats) < 12 else []),
+        *(_seat(view, seat, names, seat is own) for seat in view.seats),
+    ]
+    lines = [
+        _fitted(left, MAP_WIDTH) + _fitted(right, PANEL_WIDTH)
+        for left, right in zip_longest([*_map(view, own), *_legend()], panel, fillvalue=Text())
+    ]
+    if own.hand.actions and view.phase != pb.PHASE_OVER:
+        lines.append(_hand(own.hand))
+    return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+
+def _fitted(text: Text, width: int) -> Text:
+    fitted = Text.assemble(text)
+    fitted.truncate(width, overflow="ellipsis", pad=True)
+    return fitted
+
+
+def _letter(company: int) -> str:
+    return " ABCDEF"[company]
+
+
+def _named(company: int, prefix: str = "") -> Text:
+    return Text(prefix + _letter(company), f"bold {COLOURS[company]}")
+
+
+def _square(square: pb.Square) -> str:
+    return f"{ROWS[square.row - 1]}{square.column}"
+
+
+def _card(card: pb.ActionCard) -> Text:
+    if card.effect == pb.EFFECT_CITY:
+        return Text(CITY, "bold")
+    return _named(card.company, HQ if card.effect == pb.EFFECT_HQ else "")
+
+
+def _money(dollars: int) -> str:
+    return f"${dollars // 1_000_000}M"
+
+
+def _map(view: pb.View, own: pb.SeatView) -> Iterator[Text]:
+    squares = {(each.square.row, each.square.column): each for each in view.squares}
+    choosing = own.waiting and view.phase == pb.PHASE_SEALING
+    playable = {(at.row, at.column) for at in own.hand.locations if choosing}
+    yield Text("  " + "".join(f"{column:<4}" for column in range(1, 11)), "dim")
+    for row, letter in enumerate(ROWS, start=1):
+        line = Text.assemble((f"{letter} ", "dim"))
+        for column in range(1, 11):
+            cell = _cell(squares.get((row, column), pb.SquareView()))
+            if (row, column) in playable:
+                cell.stylize("underline")
+                cell.stylize_before("on #444444")
+            line += cell
+        yield line
+
+
+def _cell(there: pb.SquareView) -> Text:
+    """Four columns: the resource, two for the cubes, and the buildings."""
+    owners = list(dict.fromkeys(there.cubes))
+    if there.controller:
+        count = len(there.cubes)
+        more = " " if count == 1 else str(count) if count < 10 else "+"
+        cubes = Text(_letter(there.controller) + more, f"black on {COLOURS[there.controller]}")
+    elif len(owners) > 2:
+        cubes = Text("**", "bold")
+    else:
+        cubes = _fitted(Text().join(map(_named, owners)), 2)
+    buildings = (BOTH if there.city else HQ) if there.hq else CITY if there.city else " "
+    resource = RESOURCES.get(there.resource, Text("·", "dim"))
+    return Text.assemble(resource, cubes, (buildings, f"bold {COLOURS[there.hq]}"))
+
+
+def _legend() -> Iterator[Text]:
+    line = Text(" ")
+    for resource, sign in RESOURCES.items():
+        name = pb.Resource.Name(resource).removeprefix("RESOURCE_").lower()
+        line += Text.assemble(" ", sign, (f" {name} ", "dim"))
+    yield line
+    yield Text(f"  {CITY} city  {HQ} HQ  {BOTH} both  AB ** contested", "dim")
+
+
+def _heading(view: pb.View) -> Text:
+    if view.phase == pb.PHASE_OVER:
+        note = "final scores"
+    elif view.phase == pb.PHASE_INVESTING:
+        note = "time to invest"
+    else:
+        note = f"invest after {view.next_investment_round}" if view.next_investment_round else ""
+    return Text.assemble((f"Round {view.round} of {view.rounds}  ", "bold"), (note, "dim"))
+
+
+def _company(held: pb.CompanyView, stocks: int) -> Text:
+    tiles = Text().join(RESOURCES[resource] for resource in held.resources)
+    line = Text.assemble(
+        (f" {_letter(held.company)} ", f"black on {COLOURS[held.company]}"),
+        (f"{_money(held.value_dollars):>6}", "bold"),
+        (f"{held.squares:>3} sq ", "dim"),
+        _fitted(tiles, 11),
+    )
+    return line.append(f" own {stocks}" if stocks else "", f"bold {COLOURS[held.company]}")
+
+
+def _seat(view: pb.View, seat: pb.SeatView, names: Mapping[int, str], is_own: bool) -> Text:
+    name = Text(names.get(seat.seat, f"Seat {seat.seat}"), "bold" if is_own else "")
+    line = _fitted(name, 10).append(" ")
+    if view.phase == pb.PHASE_OVER:
+        line.append(f"{_money(seat.worth_dollars):>6} ", "dim strike" if seat.resigned else "bold")
+        return line + Text(" ").join(_named(h.company, str(h.stocks)) for h in seat.holdings)
+    if seat.resigned:
+        return line.append("resigned", "dim")
+    ready = "sealed" if view.phase == pb.PHASE_SEALING else "decided"
+    line.append(*(("choosing ", "yellow") if seat.waiting else (f"{ready:<9}", "green")))
+    if seat.HasField("sealed_play"):
+        line += Text.assemble(_card(seat.sealed_play.card), " ", _square(seat.sealed_play.square))
+    elif seat.HasField("last_play"):
+        last = seat.last_play
+        line += Text.assemble(("last ", "dim"), _card(last.card), " ", _square(last.square))
+    return line
+
+
+def _hand(hand: pb.Cards) -> Text:
+    cards = Text(" ").join(map(_card, hand.actions))
+    squares = " ".join(map(_square, hand.locations))
+    return Text.assemble(("Hand ", "dim"), cards, (" on ", "dim"), (squares, "bold"))
