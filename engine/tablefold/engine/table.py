@@ -53,7 +53,9 @@ class Table(Struct):
     """The game's, once it has started."""
     window: Window | None = None
     outcome: Outcome | None = None
+    started_seq: int = 0
     ended_seq: int = 0
+    has_bots: bool = False
 
     def player(self, number: int) -> Player:
         seat = self.seats[number]
@@ -93,7 +95,8 @@ class Table(Struct):
                     self.departed.append(token_hash)
             case event_pb2.MatchStarted():
                 self.seats = dict(enumerate((self.seats[n] for n in sorted(self.seats)), start=1))
-                self.status = match_pb2.MATCH_STATUS_PLAYING
+                self.status, self.started_seq = match_pb2.MATCH_STATUS_PLAYING, seq
+                self.has_bots = any(seat.bot for seat in self.seats.values())
             case event_pb2.PlayerResigned():
                 self.seats[fact.seat].resigned = True
             case event_pb2.MatchPaused():
