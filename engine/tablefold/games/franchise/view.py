@@ -99,7 +99,9 @@ def _resample_stock(state: State, viewer: int, chance: Chance) -> None:
 
 
 def reveals(fact: Message, viewer: int) -> bool:
-    """Others' plays and portfolios are shown when turned up, and a hand when one receives it."""
+    """One's own portfolio and hands are shown when received, and others' secrets when turned up."""
+    if isinstance(fact, pb.PortfolioDealt):
+        return fact.seat == viewer
     if isinstance(fact, pb.CardsMoved):
         place = fact.destination
         return place.zone == pb.ZONE_HAND and place.seat == viewer and bool(fact.cards.actions)
