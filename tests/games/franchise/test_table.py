@@ -53,6 +53,6 @@ def test_it_shows_the_map_the_values_and_names_as_text():
         resources={"A1": pb.RESOURCE_BEEF},
     )
     drawn = lines(scene, SPECTATOR)
-    assert drawn[1].startswith("A ●A2#·AB⌂·** ·  @·")
+    assert drawn[1].startswith("A ●#A2⌂AB ·** @   ·")
     assert "A    $4M  1 sq ●" in drawn[1]
     assert any("[red]Zoë" in line for line in drawn)

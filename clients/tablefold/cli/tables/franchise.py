@@ -86,19 +86,21 @@ def _map(view: pb.View, own: pb.SeatView) -> Iterator[Text]:
 
 
 def _cell(there: pb.SquareView) -> Text:
-    """Four columns: the resource, two for the cubes, and the buildings."""
+    """Four columns, filled from the left: the resource, the buildings, and two for the cubes."""
+    cell = Text.assemble(RESOURCES.get(there.resource, ""))
+    if there.hq or there.city:
+        sign = (BOTH if there.city else HQ) if there.hq else CITY
+        cell.append(sign, f"bold {COLOURS[there.hq]}")
+    if not cell:
+        cell.append("·", "dim")
     owners = list(dict.fromkeys(there.cubes))
     if there.controller:
         count = len(there.cubes)
         more = " " if count == 1 else str(count) if count < 10 else "+"
-        cubes = Text(_letter(there.controller) + more, f"black on {COLOURS[there.controller]}")
-    elif len(owners) > 2:
-        cubes = Text("**", "bold")
+        cell.append(_letter(there.controller) + more, f"black on {COLOURS[there.controller]}")
     else:
-        cubes = _fitted(Text().join(map(_named, owners)), 2)
-    buildings = (BOTH if there.city else HQ) if there.hq else CITY if there.city else " "
-    resource = RESOURCES.get(there.resource, Text("·", "dim"))
-    return Text.assemble(resource, cubes, (buildings, f"bold {COLOURS[there.hq]}"))
+        cell += Text("**", "bold") if len(owners) > 2 else Text().join(map(_named, owners))
+    return _fitted(cell, 4)
 
 
 def _legend() -> Iterator[Text]:
