@@ -109,8 +109,9 @@ class Toy(engine.Game[State, pb.Config, pb.View]):
         redeal(list(self.hidden_parts(state, viewer).values()), chance)
 
     def reveals(self, fact: Message, viewer: int) -> bool:
-        # Everyone sees the card played, but only its player may see the one drawn.
-        return isinstance(fact, pb.CardPlayed) and fact.HasField("drawn") == (fact.seat == viewer)
+        if isinstance(fact, pb.CardPlayed):
+            return fact.seat == viewer or not fact.HasField("drawn")
+        return isinstance(fact, pb.HandDealt) and fact.seat == viewer
 
     def check_invariants(self, state: State) -> None:
         held = [card for hand in state.hands.values() for card in hand]
