@@ -1,0 +1,130 @@
+"""Tokens, and what each lets its holder see and do."""
+
+import base64
+import hashlib
+import hmac
+import secrets
+from typing import NamedTuple
+
+from tablefold.api.v1 import errors_pb2, match_pb2
+from tablefold.api.v1.match_pb2 import Viewer
+from tablefold.engine import ALL, SPECTATOR, MatchError
+from tablefold.engine.keys import token_hash
+from tablefold.engine.match import Match
+
+# 22 characters of base64 hold 128 bits.
+_TOKEN_LENGTHS = range(22, 257)
+
+
+def own_or_new_token(token: str, field: str) -> str:
+    if token and len(token) not in _TOKEN_LENGTHS:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_INVALID_REQUEST,
+            f"{field} must be 22 to 256 characters that hold 128 random bits, or empty to get one.",
+        )
+    return token or secrets.token_urlsafe(18)
+
+
+def derive(host_token: str, *purpose: str) -> bytes:
+    """What a retried call must get again, though only hashes are stored, comes from its token."""
+    return hmac.digest(host_token.encode(), "\0".join(purpose).encode(), hashlib.sha256)
+
+
+def derive_token(host_token: str, *purpose: str) -> str:
+    return derive(host_token, *purpose)[:16].hex()
+
+
+def derive_match_id(host_token: str, request_id: str) -> str:
+    """80 bits, so that an unlisted match can't be guessed."""
+    return base64.b32encode(derive(host_token, "match", request_id)[:10]).decode().lower()
+
+
+def hash_of(token: str) -> bytes:
+    return token_hash(token) if token else b""
+
+
+class Caller(NamedTuple):
+    seat: int = 0
+    is_host: bool = False
+    may_watch: bool = True
+
+
+def identify(match: Match, hashed: bytes) -> Caller:
+    """A wrong token is an error even where none is needed, so that a mistake can't pass unseen."""
+    if not hashed:
+        return Caller(may_watch=match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE)
+    seat, is_host = match.table.seat_with(hashed), hashed == match.keyed.host_token_hash
+    if seat or is_host or hashed == match.keyed.spectator_token_hash:
+        return Caller(seat, is_host)
+    raise MatchError(
+        errors_pb2.ERROR_REASON_TOKEN_INVALID,
+        f"That token is not one of match {match.charter.match_id}'s, or no longer is.",
+    )
+
+
+def require_watcher(match: Match, hashed: bytes) -> Caller:
+    caller = identify(match, hashed)
+    if caller.may_watch:
+        return caller
+    if match.charter.settings.spectators == match_pb2.SPECTATORS_TOKEN:
+        raise _missing("To watch this match, send its spectator token.")
+    raise _not_allowed("This match has no spectators: only its players and its host can watch it.")
+
+
+def require_seat(match: Match, hashed: bytes) -> int:
+    if not hashed:
+        raise _missing("Send the token that JoinMatch gave your seat.")
+    if seat := match.table.seat_with(hashed):
+        return seat
+    identify(match, hashed)
+    raise _not_allowed("That token has no seat. Send the one that JoinMatch gave you.")
+
+
+def require_host(match: Match, hashed: bytes) -> None:
+    if not hashed:
+        raise _missing("Send the host token that CreateMatch gave.")
+    if not identify(match, hashed).is_host:
+        raise _not_allowed("Only the host can do that. Send the token that CreateMatch gave.")
+
+
+def require_closed(match: Match, what: str) -> None:
+    if match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_MATCH_NOT_CLOSED,
+            f"Match {match.charter.match_id} can't be {what} until it has closed.",
+        )
+
+
+def choose_viewer(match: Match, hashed: bytes, asked: Viewer | None) -> int:
+    caller = require_watcher(match, hashed)
+    if asked is None:
+        return caller.seat
+    if asked.all:
+        require_closed(match, "seen whole")
+        return ALL
+    if asked.seat not in (SPECTATOR, caller.seat):
+        if match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+            raise _not_allowed(f"Until the match closes, only its token sees as seat {asked.seat}.")
+        if asked.seat not in match.table.seats:
+            raise MatchError(
+                errors_pb2.ERROR_REASON_INVALID_REQUEST, f"This match has no seat {asked.seat}."
+            )
+    return asked.seat
+
+
+def require_api_key(expected: str, authorization: str) -> None:
+    scheme, _, key = authorization.partition(" ")
+    is_right = scheme.lower() == "bearer" and hmac.compare_digest(key.encode(), expected.encode())
+    if expected and not is_right:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_API_KEY_INVALID,
+            "This call needs the server's API key, sent as 'authorization: Bearer KEY'.",
+        )
+
+
+def _missing(message: str) -> MatchError:
+    return MatchError(errors_pb2.ERROR_REASON_TOKEN_MISSING, message)
+
+
+def _not_allowed(message: str) -> MatchError:
+    return MatchError(errors_pb2.ERROR_REASON_NOT_ALLOWED, message)

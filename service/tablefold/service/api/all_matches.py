@@ -1,0 +1,207 @@
+"""`WatchMatches`: the feeds say what has grown, and the events come from the logs."""
+
+import asyncio
+import base64
+import logging
+from collections.abc import AsyncGenerator
+
+import msgspec
+
+from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.play_pb2 import MatchEvent, WatchMatchesRequest, WatchMatchesResponse
+from tablefold.engine import SPECTATOR, MatchError, find_game
+from tablefold.engine.match import Match
+from tablefold.engine.redaction import event_for, is_result, match_info
+from tablefold.service.api import checks
+from tablefold.service.live import indexing
+from tablefold.service.live.hub import Hub
+from tablefold.service.live.subscribing import checked_records
+from tablefold.service.live.upkeep import Follower
+from tablefold.service.store.feeds import Feeds, Note
+from tablefold.service.store.layout import SHARDS, Growth
+
+log = logging.getLogger(__name__)
+
+_NOTES_AT_A_TIME = 100
+_EVENTS_IN_A_FRAME = 200
+_UNREADABLE = (
+    errors_pb2.ERROR_REASON_UNKNOWN_MATCH,
+    errors_pb2.ERROR_REASON_UNKNOWN_GAME,
+    errors_pb2.ERROR_REASON_LOG_DAMAGED,
+    errors_pb2.ERROR_REASON_NEWER_FORMAT,
+)
+
+
+class Position(msgspec.Struct, array_like=True, frozen=True):
+    """How far one shard's feed has been read. A cursor is one of these for each."""
+
+    number: int = 0
+    check: bytes = b""
+    """That note's own, or empty if it has not been seen."""
+    seq: int = 0
+    """If that note's events have been given only in part, the last that was."""
+
+
+def _encode(positions: list[Position]) -> str:
+    return base64.urlsafe_b64encode(msgspec.msgpack.encode(positions)).decode()
+
+
+def _decode(cursor: str) -> list[Position]:
+    try:
+        positions = msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=list[Position])
+    except (ValueError, msgspec.MsgspecError):
+        positions = []
+    if len(positions) != SHARDS or not all(0 <= each.number < 1 << 63 for each in positions):
+        raise checks.invalid("cursor is not one that WatchMatches gave. Send it unchanged.")
+    return positions
+
+
+def _expired() -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_CURSOR_EXPIRED,
+        "The feed no longer goes on from this cursor, so events would be missed. Start again with"
+        " none, and read what you missed with ListMatches and ListEvents.",
+    )
+
+
+class FeedReader:
+    """It reads at its consumer's pace, so a slow one holds no memory here."""
+
+    def __init__(
+        self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: Follower
+    ) -> None:
+        if request.game:
+            find_game(request.game)
+        self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
+        self._positions = _decode(request.cursor) if request.cursor else []
+        self._interrupted = asyncio.Event()
+        self._failure: MatchError | None = None
+
+    def heartbeat(self) -> None:
+        self._interrupted.set()
+
+    def stop(self, failure: MatchError) -> None:
+        self._failure = failure
+        self._interrupted.set()
+
+    def close(self) -> None:
+        """It holds nothing between frames."""
+
+    async def frames(self) -> AsyncGenerator[WatchMatchesResponse]:
+        self._positions = self._positions or await asyncio.gather(*map(self._start, range(SHARDS)))
+        shards, must_answer = list(range(SHARDS)), True
+        while self._failure is None:
+            grown, events, is_behind = self._follower.grown, [], False
+            for shard, notes in zip(shards, await self._read(shards), strict=True):
+                is_behind |= len(notes) == _NOTES_AT_A_TIME
+                async for event in self._events(shard, notes):
+                    events.append(event)
+                    if len(events) == _EVENTS_IN_A_FRAME:
+                        yield self._frame(events, caught_up=False)
+                        events, must_answer = [], True
+            if events or must_answer:
+                yield self._frame(events, caught_up=not is_behind)
+            if is_behind:
+                must_answer = True
+                continue
+            await _either(grown, self._interrupted)
+            must_answer = self._interrupted.is_set()
+            self._interrupted.clear()
+            newest = self._follower.newest
+            shards = [
+                s for s in range(SHARDS) if must_answer or newest[s] != self._positions[s].number
+            ]
+        raise self._failure
+
+    def _frame(self, events: list[MatchEvent], *, caught_up: bool) -> WatchMatchesResponse:
+        return WatchMatchesResponse(
+            events=events,
+            cursor=_encode(self._positions),
+            caught_up=caught_up,
+            server_time_micros=self._hub.clock.now(),
+        )
+
+    async def _start(self, shard: int) -> Position:
+        if self._request.from_oldest:
+            oldest = await self._feeds.starting_at(shard, 1, 1)
+            return Position(oldest[0].number - 1) if oldest else Position()
+        newest = await self._feeds.newest(shard)
+        return Position(newest.number, newest.growth.check) if newest else Position()
+
+    async def _read(self, shards: list[int]) -> list[list[Note]]:
+        """Each from its last note again, to see that the feed still goes on from there."""
+        read = self._feeds.starting_at
+        numbers = ((shard, self._positions[shard].number) for shard in shards)
+        return await asyncio.gather(*(read(*place, _NOTES_AT_A_TIME) for place in numbers))
+
+    async def _events(self, shard: int, notes: list[Note]) -> AsyncGenerator[MatchEvent]:
+        at = self._positions[shard]
+        if notes and notes[0].number == at.number:
+            if at.check not in (b"", notes[0].growth.check):
+                raise _expired()
+        elif at.seq or (notes[0].number != at.number + 1 if notes else at.number):
+            raise _expired()
+        for number, growth in notes:
+            if number > at.number or at.seq:
+                after = max(growth.after, at.seq if number == at.number else 0)
+                for event in await self._events_of(growth, after):
+                    self._positions[shard] = Position(number, growth.check, event.event.seq)
+                    event.cursor = _encode(self._positions)
+                    yield event
+            self._positions[shard] = Position(number, growth.check)
+
+    async def _events_of(self, growth: Growth, after: int) -> list[MatchEvent]:
+        request, match_id = self._request, growth.match_id
+        if not growth.public or (request.starts_and_results_only and not growth.milestone):
+            return []
+        records: list[Record] = []
+        try:
+            match = await self._hub.having(match_id, growth.through)
+            if not self._wants(match):
+                return []
+            async for entries in self._hub.logs.read(match_id, after, growth.through):
+                records += checked_records(match, entries, after + len(records))
+        except MatchError as error:
+            if error.reason not in _UNREADABLE:
+                raise
+            # One deleted or damaged match must not stop the feed of all the others.
+            log.debug("The feed passes over a match: %s", error, extra={"match_id": match_id})
+            return []
+        events = (_match_event(match, record) for record in records)
+        return [e for e in events if e.HasField("match") or not request.starts_and_results_only]
+
+    def _wants(self, match: Match) -> bool:
+        request, charter = self._request, match.charter
+        # The note may be of a deleted match, whose id a private one has since taken.
+        is_public = indexing.is_public(match)
+        return (
+            is_public
+            and request.game in ("", charter.game)
+            and checks.has_labels(charter, request.labels)
+        )
+
+
+def _match_event(match: Match, record: Record) -> MatchEvent:
+    told = MatchEvent(
+        match_id=match.charter.match_id,
+        game=match.game.id,
+        event=event_for(match, record, SPECTATOR),
+    )
+    if is_result(record):
+        told.match.CopyFrom(match_info(match, with_config=False))
+        told.match.status = match_pb2.MATCH_STATUS_ENDED
+    elif record.kind == event_pb2.EVENT_KIND_STARTED:
+        told.match.CopyFrom(match_info(match, with_config=False))
+        told.match.status = match_pb2.MATCH_STATUS_PLAYING
+        indexing.hide_play(told.match)
+    return told
+
+
+async def _either(*events: asyncio.Event) -> None:
+    waits = [asyncio.create_task(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()

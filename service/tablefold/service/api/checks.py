@@ -1,0 +1,60 @@
+"""Checks on a request's own fields, made before any match is touched."""
+
+from collections.abc import Mapping
+
+from google.protobuf import any_pb2
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold.api.v1.move_pb2 import Move
+from tablefold.engine import MatchError
+from tablefold.service.settings import Settings
+
+
+def invalid(message: str) -> MatchError:
+    return MatchError(errors_pb2.ERROR_REASON_INVALID_REQUEST, message)
+
+
+def check_size(what: str, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_TOO_LARGE,
+            f"{what} has {size:,} {unit}, and may have {limit:,}.",
+        )
+
+
+def check_packed(what: str, packed: any_pb2.Any, limit: int) -> None:
+    check_size(what, len(packed.value), limit, "bytes")
+    check_size(f"{what}'s type_url", len(packed.type_url), 256, "characters")
+
+
+def command_for(move: Move, settings: Settings) -> Command:
+    if move.HasField("action"):
+        check_packed("The action", move.action, settings.max_action_bytes)
+    else:
+        check_size("talk.text", len(move.talk.text), settings.max_talk_chars, "characters")
+        move.ClearField("seen")
+    command = Command(move=move)
+    command.DiscardUnknownFields()
+    return command
+
+
+def page_size(asked: int, usual: int, most: int) -> int:
+    return min(asked or usual, most)
+
+
+def bad_page_token() -> MatchError:
+    return invalid("page_token is not one that this call gave. Send it unchanged, or leave it out.")
+
+
+def page_number(token: str) -> int:
+    """For the calls whose page token is a count."""
+    if token and not (token.isascii() and token.isdigit() and len(token) < 11):
+        raise bad_page_token()
+    return int(token or 0)
+
+
+def has_labels(info: MatchInfo, wanted: Mapping[str, str]) -> bool:
+    labels = info.settings.labels
+    return all(labels.get(name) == value for name, value in wanted.items())

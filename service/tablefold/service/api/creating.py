@@ -1,0 +1,100 @@
+"""Turning a `CreateMatchRequest` into a match, once, however often it is sent."""
+
+import hashlib
+import secrets
+
+from tablefold.api.v1 import errors_pb2, match_pb2
+from tablefold.api.v1.lobby_pb2 import CreateMatchRequest, CreateMatchResponse
+from tablefold.api.v1.log_pb2 import Command, MatchKeyed
+from tablefold.api.v1.match_pb2 import BotSeat, Player
+from tablefold.engine import MatchError, OptionError, check_range, find_game, lobby
+from tablefold.engine.keys import SECRET_BYTES, token_hash
+from tablefold.engine.match import Match
+from tablefold.engine.prompts import to_micros
+from tablefold.engine.redaction import match_info
+from tablefold.service import access
+from tablefold.service.api.checks import check_packed, check_size
+from tablefold.service.live.turn import Turn
+from tablefold.service.settings import Settings
+
+
+class Creation:
+    def __init__(self, request: CreateMatchRequest, settings: Settings) -> None:
+        _check_sizes(request, settings)
+        self._request, self._settings = request, settings
+        self._game = find_game(request.game)
+        self._host_token = access.own_or_new_token(request.host_token, "host_token")
+        self.match_id = access.derive_match_id(self._host_token, request.request_id)
+
+    def run(self, turn: Turn, time_micros: int) -> CreateMatchResponse:
+        if turn.live.match is None:
+            turn.live.match = self._create(time_micros)
+            turn.run_timers(time_micros)
+        match = turn.match
+        if match.keyed.request_hash != self._request_hash():
+            raise MatchError(
+                errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
+                "This host token and request id have created another match. Change either.",
+            )
+        response = CreateMatchResponse(match=match_info(match), host_token=self._host_token)
+        if match.keyed.spectator_token_hash:
+            response.spectator_token = self._derived("spectator")
+        bots = {number for number, seat in match.table.seats.items() if seat.bot}
+        for seat in range(1, len(match.keyed.invitation_hashes) + 1):
+            if seat not in bots:
+                response.invitations.add(seat=seat, code=self._derived(f"invitation {seat}"))
+        return response
+
+    def _create(self, time_micros: int) -> Match:
+        request, game, settings = self._request, self._game, self._settings
+        keyed = MatchKeyed(
+            secret=secrets.token_bytes(SECRET_BYTES),
+            seed=request.seed if request.HasField("seed") else None,
+            host_token_hash=token_hash(self._host_token),
+            lobby_micros=to_micros(settings.lobby_seconds),
+            max_events=settings.max_events,
+            grace_micros=to_micros(settings.grace_seconds),
+            request_hash=self._request_hash(),
+        )
+        if request.settings.spectators == match_pb2.SPECTATORS_TOKEN:
+            keyed.spectator_token_hash = token_hash(self._derived("spectator"))
+        if request.settings.invitation_only:
+            for seat in range(min(request.settings.players or game.min_players, game.max_players)):
+                keyed.invitation_hashes.append(token_hash(self._derived(f"invitation {seat + 1}")))
+        config = request.config if request.HasField("config") else None
+        match = lobby.create(game, self.match_id, request.settings, config, keyed, time_micros)
+        players = match.charter.settings.players
+        if len(request.bots) > players:
+            raise OptionError(f"There are {len(request.bots)} bots for {players} seats.")
+        for bot in sorted(request.bots, key=lambda bot: not bot.seat):
+            lobby.join(match, _bot_join(match, bot), time_micros)
+        return match
+
+    def _derived(self, purpose: str) -> str:
+        return access.derive_token(self._host_token, self.match_id, purpose)
+
+    def _request_hash(self) -> bytes:
+        return hashlib.sha256(self._request.SerializeToString(deterministic=True)).digest()[:16]
+
+
+def _check_sizes(request: CreateMatchRequest, settings: Settings) -> None:
+    check_packed("The config", request.config, settings.max_config_bytes)
+    labels = request.settings.labels
+    check_size("The match", len(labels), settings.max_labels, "labels")
+    for text in (*labels, *labels.values()):
+        check_size("A label", len(text), settings.max_name_chars, "characters")
+    for bot in request.bots:
+        check_size("A bot's name", len(bot.name), settings.max_name_chars, "characters")
+
+
+def _bot_join(match: Match, bot: BotSeat) -> Command:
+    if bot.level not in match_pb2.BotLevel.values():
+        raise OptionError(f"A bot's level must be random or sensible, not {bot.level}.")
+    seats = range(1, match.charter.settings.players + 1)
+    seat = bot.seat or max(number for number in seats if number not in match.table.seats)
+    level = bot.level or match_pb2.BOT_LEVEL_SENSIBLE
+    join = Command.Join(player=Player(seat=seat, name=bot.name or f"Bot {seat}", bot=level))
+    if bot.HasField("reaction_seconds"):
+        check_range("reaction_seconds", bot.reaction_seconds, 0, 60)
+        join.reaction_seconds = bot.reaction_seconds
+    return Command(join=join)

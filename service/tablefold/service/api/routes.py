@@ -1,0 +1,51 @@
+"""Every call of the contract, with what handles it. An adapter needs nothing more."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+
+from tablefold.api.v1 import errors_pb2, lobby_pb2, play_pb2, replay_pb2
+from tablefold.engine import MatchError
+from tablefold.service.access import require_api_key
+
+SERVICES = {
+    name: service
+    for module in (lobby_pb2, play_pb2, replay_pb2)
+    for name, service in module.DESCRIPTOR.services_by_name.items()
+}
+_NEED_API_KEY = {"CreateMatch", "ListMatches", "WatchMatches"}
+
+
+class Route(NamedTuple):
+    method: MethodDescriptor
+    request_type: type[Message]
+    handler: Callable[[Any], Any]
+    """Takes the request, or an async iterator of them. Gives an awaitable of the response, or for
+    a server stream an async generator of serialized responses, which the adapter must close."""
+    api_key: str
+    """What this call needs, if anything."""
+
+    def authorize(self, authorization: str) -> None:
+        require_api_key(self.api_key, authorization)
+
+    def parse(self, data: bytes) -> Message:
+        try:
+            return self.request_type.FromString(data)
+        except DecodeError:
+            raise MatchError(
+                errors_pb2.ERROR_REASON_MALFORMED_MESSAGE,
+                f"Those bytes are not a {self.method.input_type.full_name}. Check your contracts.",
+            ) from None
+
+
+def routes(api_key: str, *services: object) -> Iterator[Route]:
+    """Each service's class is named as in the contract, and its methods likewise, in snake case."""
+    for service in services:
+        for method in SERVICES[type(service).__name__].methods:
+            handler = getattr(service, re.sub("(?<!^)(?=[A-Z])", "_", method.name).lower())
+            key = api_key if method.name in _NEED_API_KEY else ""
+            yield Route(method, GetMessageClass(method.input_type), handler, key)

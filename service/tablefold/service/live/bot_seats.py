@@ -1,0 +1,66 @@
+"""The seats that the server plays.
+
+A bot's next move and its time follow from the log alone, and are kept in the deadline index like
+any deadline. So they are made once, by whichever server is there.
+"""
+
+import logging
+from typing import NamedTuple
+
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import Move
+from tablefold.bots import AnyBot, RandomBot, sensible_bot
+from tablefold.engine import Chance
+from tablefold.engine.codec import pack
+from tablefold.engine.match import Match
+from tablefold.engine.prompts import to_micros
+from tablefold.engine.redaction import legal_for, view_for
+
+log = logging.getLogger(__name__)
+
+
+class BotMove(NamedTuple):
+    due_micros: int
+    seat: int
+    command: Command
+
+
+def next_bot_move(match: Match, *, at_random: bool = False) -> BotMove | None:
+    """The move of the quickest bot. `at_random` gets past a bot whose choice was refused."""
+    seen, last = match.released_seq, match.last
+    request_id = f"bot-{seen}"
+    quickest = None
+    for number, seat in match.table.seats.items():
+        if not seat.bot or f"{seat.joined_seq}:{request_id}" in match.history.requests:
+            continue
+        try:
+            chosen = _choose(match, number, at_random or seat.bot == match_pb2.BOT_LEVEL_RANDOM)
+        except Exception:
+            log.exception("A bot raised.", extra={"match_id": match.charter.match_id})
+            return None if at_random else next_bot_move(match, at_random=True)
+        if chosen is not None and (quickest is None or chosen[0] < quickest[0]):
+            quickest = (*chosen, number)
+    if quickest is None:
+        return None
+    delay, action, number = quickest
+    seen_micros = last.time_micros - (last.clock_micros - match.history.clocks[seen - 1])
+    move = Move(request_id=request_id, seen=match.history.cursor(seen), action=pack(action))
+    if type(action) in match.game.contested:
+        move.reaction_micros = delay
+    return BotMove(seen_micros + delay, number, Command(move=move))
+
+
+def _choose(match: Match, seat: int, at_random: bool) -> tuple[int, Message] | None:
+    if not (legal := legal_for(match, seat)):
+        return None
+    bot: AnyBot = RandomBot() if at_random else sensible_bot(match.game.id)
+    chance = Chance.from_seed("bot", match.table.chance_key.hex(), match.released_seq, seat)
+    asked = any(wait.seat == seat and not wait.optional for wait in match.waits)
+    choice = bot.choose(seat, view_for(match, seat), legal, asked, chance)
+    if choice is None:
+        return None
+    delay = bot.delay_seconds(choice, match.table.seats[seat].reaction_seconds, chance)
+    return to_micros(delay), choice.action

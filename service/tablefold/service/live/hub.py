@@ -1,0 +1,152 @@
+"""All the matches that this server holds, and the way to reach one."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import TypeVar
+
+from tablefold.api.v1 import errors_pb2, match_pb2
+from tablefold.engine import MatchError
+from tablefold.engine.match import Match
+from tablefold.engine.prompts import to_micros
+from tablefold.service.clock import Clock
+from tablefold.service.live.indexing import listing_of
+from tablefold.service.live.jobs import Call
+from tablefold.service.live.lane import Lane
+from tablefold.service.live.live_match import LiveMatch
+from tablefold.service.live.outbox import Outbox
+from tablefold.service.live.turn import Turn
+from tablefold.service.metrics import Metrics
+from tablefold.service.settings import Settings
+from tablefold.service.store.connection import Connection
+from tablefold.service.store.layout import SHARDS
+from tablefold.service.store.logs import Logs, unknown_match
+
+T = TypeVar("T")
+
+_MATCH_ID = re.compile("[a-z2-7]{16}")
+_MAX_WAITING_JOBS = 20_000
+_SPECTATORS_AT_A_TIME = 16
+
+
+def shutting_down() -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_SHUTTING_DOWN,
+        "This server is stopping. Try again, here or on another.",
+    )
+
+
+def server_full(what: str) -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_SERVER_FULL, f"This server is at its limit of {what}. Try later."
+    )
+
+
+class Hub:
+    def __init__(self, settings: Settings, connection: Connection, metrics: Metrics) -> None:
+        self.settings, self.metrics = settings, metrics
+        self.clock = Clock()
+        self.logs = Logs(connection, settings.feed_length)
+        shards = list(range(SHARDS))
+        groups = [[shard] for shard in shards] if connection.is_cluster else [shards]
+        self.lanes = [Lane(group, self.logs, metrics) for group in groups]
+        self.matches: dict[str, LiveMatch] = {}
+        self.expired: dict[str, bytes] = {}
+        """The listings of matches that are past their retention, for the upkeep to delete."""
+        self.is_stopping = False
+        self.is_on_time = asyncio.Event()
+        """Set once the clock has been compared with Redis's."""
+        self._to_wake: dict[Outbox, None] = {}
+        metrics.live_matches.set_function(lambda: len(self.matches))
+        metrics.redis_up.set_function(lambda: self.is_store_up)
+
+    @property
+    def is_store_up(self) -> bool:
+        return all(lane.is_up for lane in self.lanes)
+
+    def lane_of(self, shard: int) -> Lane:
+        return self.lanes[shard % len(self.lanes)]
+
+    def live(self, match_id: str, *, within_limits: bool = True) -> LiveMatch:
+        """The match to give a job to, at once. Its first turn loads it."""
+        if self.is_stopping:
+            raise shutting_down()
+        live = self.matches.get(match_id)
+        if live is None:
+            if not _MATCH_ID.fullmatch(match_id):
+                raise unknown_match(match_id)
+            if within_limits:
+                self._make_room()
+            live = self.matches[match_id] = LiveMatch(match_id, self)
+        elif len(live.inbox) >= _MAX_WAITING_JOBS:
+            raise server_full(f"{_MAX_WAITING_JOBS:,} requests waiting for one match")
+        return live
+
+    async def call(self, match_id: str, work: Callable[[Turn], T], *, writes: bool = False) -> T:
+        """Do some work in a turn, and give its answer once Redis has confirmed the turn."""
+        job = Call(work, is_command=writes)
+        self.live(match_id).submit(job)
+        return await job.answer
+
+    async def having(self, match_id: str, seq: int) -> Match:
+        """The match, for reading back its stored events up to `seq`."""
+        live = self.matches.get(match_id)
+        if live is None or live.match is None or live.stored_seq < seq:
+            job = Call(lambda turn: turn.match)
+            self.live(match_id, within_limits=False).submit(job)
+            return await job.answer
+        live.used_micros = self.clock.now()
+        return live.match
+
+    # Leaving memory
+
+    def _make_room(self) -> None:
+        limit = self.settings.max_live_matches
+        if len(self.matches) >= limit:
+            for live in list(self.matches.values()):
+                if live.match is None or live.match.table.status == match_pb2.MATCH_STATUS_CLOSED:
+                    self.forget_if_idle(live)
+        if len(self.matches) >= limit:
+            raise server_full(f"{limit:,} live matches")
+
+    def forget_if_idle(self, live: LiveMatch) -> None:
+        """Its deadlines stay in Redis's index, from which the upkeep brings it back."""
+        if live.is_idle and self.matches.get(live.match_id) is live:
+            del self.matches[live.match_id]
+            live.lane.cancel(live)
+            live.stop_timer()
+
+    def forget_unused(self) -> None:
+        before = self.clock.now() - to_micros(self.settings.idle_seconds)
+        for live in [live for live in self.matches.values() if live.used_micros < before]:
+            self.forget_if_idle(live)
+
+    def expiry_of(self, closed: Match) -> int | None:
+        retention = to_micros(self.settings.retention_seconds)
+        return closed.last.time_micros + retention if retention else None
+
+    def delete_if_expired(self, closed: Match) -> None:
+        expiry = self.expiry_of(closed)
+        if expiry is not None and expiry <= self.clock.now():
+            self.expired[closed.charter.match_id] = listing_of(closed)
+
+    async def delete(self, match_id: str, listing: bytes) -> None:
+        await self.logs.delete(match_id, listing)
+        if live := self.matches.get(match_id):
+            self.forget_if_idle(live)
+
+    # Spectators
+
+    def wake_later(self, outbox: Outbox) -> None:
+        """Wake a few each time round the loop, so that a crowd never keeps a player waiting."""
+        if not self._to_wake:
+            asyncio.get_running_loop().call_soon(self._wake_some)
+        self._to_wake[outbox] = None
+
+    def _wake_some(self) -> None:
+        for outbox in list(islice(self._to_wake, _SPECTATORS_AT_A_TIME)):
+            del self._to_wake[outbox]
+            outbox.wake()
+        if self._to_wake:
+            asyncio.get_running_loop().call_soon(self._wake_some)

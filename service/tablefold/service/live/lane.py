@@ -1,0 +1,94 @@
+"""Sends the turns of many matches to Redis together."""
+
+import asyncio
+import logging
+import time
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.engine import MatchError
+from tablefold.service.metrics import Metrics
+from tablefold.service.store.connection import unavailable
+from tablefold.service.store.logs import Append, Logs
+
+if TYPE_CHECKING:
+    from tablefold.service.live.live_match import LiveMatch
+
+log = logging.getLogger(__name__)
+
+_MATCHES_IN_A_BATCH = 256
+
+
+class Lane:
+    """The shards that one script call can reach: all of them, or on a Cluster just one.
+
+    It has one batch in flight, and what arrives meanwhile makes the next. So a quiet server adds
+    no delay, and a busy one makes few round trips.
+    """
+
+    def __init__(self, shards: list[int], logs: Logs, metrics: Metrics) -> None:
+        self.shards = shards
+        self.is_up = True
+        """While it is down, work fails at once, and only the upkeep's probe goes to Redis."""
+        self.is_busy = False
+        self._logs, self._metrics = logs, metrics
+        self._ready: dict[LiveMatch, None] = {}
+        self._has_work = asyncio.Event()
+
+    def schedule(self, live: "LiveMatch") -> None:
+        self._ready[live] = None
+        self.is_busy = True
+        self._has_work.set()
+
+    def cancel(self, live: "LiveMatch") -> None:
+        self._ready.pop(live, None)
+
+    def note_down(self, error: MatchError) -> None:
+        if self.is_up:
+            log.error("Redis is unavailable: %r", error.__cause__, extra={"shards": self.shards})
+        self.is_up = False
+
+    async def run(self) -> None:
+        while True:
+            await self._has_work.wait()
+            self._has_work.clear()
+            while self._ready:
+                await self._send(self._begin_turns())
+            self.is_busy = False
+
+    def _begin_turns(self) -> "dict[LiveMatch, Append]":
+        batch = {}
+        for live in list(islice(self._ready, _MATCHES_IN_A_BATCH)):
+            del self._ready[live]
+            try:
+                batch[live] = live.begin_turn()
+            except Exception as error:
+                live.give_up(error)
+        return batch
+
+    async def _send(self, batch: "dict[LiveMatch, Append]") -> None:
+        started = time.perf_counter()
+        try:
+            if not self.is_up:
+                raise unavailable()
+            replies = await self._logs.append(list(batch.values())) if batch else []
+        except MatchError as error:
+            if error.reason == errors_pb2.ERROR_REASON_STORE_UNAVAILABLE:
+                self.note_down(error)
+            for live in batch:
+                live.fail_turn(error)
+            await asyncio.sleep(0)
+            return
+        self._metrics.append_seconds.observe(time.perf_counter() - started)
+        events = 0
+        for (live, append), reply in zip(batch.items(), replies, strict=True):
+            if reply == "written":
+                events += len(append.entries)
+            elif append.entries:
+                self._metrics.conflicts.inc()
+            try:
+                live.end_turn(reply)
+            except Exception as error:
+                live.give_up(error)
+        self._metrics.events.inc(events)

@@ -1,0 +1,332 @@
+"""One match in memory: its inbox, and the fate of each turn."""
+
+import asyncio
+import logging
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tablefold.api.v1 import errors_pb2, match_pb2
+from tablefold.engine import MatchError
+from tablefold.engine.errors import DamagedLog, GameFault
+from tablefold.engine.match import Entry, Match
+from tablefold.engine.referee import execute
+from tablefold.engine.timers import next_due
+from tablefold.service.live import indexing
+from tablefold.service.live.bot_seats import BotMove, next_bot_move
+from tablefold.service.live.jobs import Job, rate_limited
+from tablefold.service.live.outbox import Subscriber
+from tablefold.service.live.turn import Message, Turn
+from tablefold.service.statuses import as_match_error
+from tablefold.service.store.layout import log_key, shard_of
+from tablefold.service.store.logs import KEEP_DEADLINE, PAGE, Append, Reply
+
+if TYPE_CHECKING:
+    from tablefold.service.live.hub import Hub
+
+log = logging.getLogger(__name__)
+
+_UNKNOWN = -1
+_RETRY_MICROS = 250_000
+
+
+class LiveMatch:
+    """`match` is the fold of the stored log, plus the events of the one turn that is in flight."""
+
+    def __init__(self, match_id: str, hub: "Hub") -> None:
+        self.match_id = match_id
+        self.match: Match | None = None
+        self.inbox: list[Job] = []
+        self.subscribers: dict[Subscriber, bool] = {}
+        """Whether each is a player's."""
+        self.used_micros = hub.clock.now()
+        self.stored_seq = 0
+        self._hub = hub
+        self._shard, self._key = shard_of(match_id), log_key(match_id)
+        self.lane = hub.lane_of(self._shard)
+        self._turn: Turn | None = None
+        self._stored_mark = b""
+        self._released_seq = 0
+        self._deferred: list[Job] = []
+        self._held: list[Message] = []
+        self._is_behind = False
+        self._frozen_until = 0
+        """While Redis is full, timers and bots wait, so that reads can still be confirmed."""
+        self._due: int | None = None
+        self._indexed_due: int | None = _UNKNOWN
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_due = 0
+        self._bot_move: tuple[bytes, BotMove | None] = (b"", None)
+        self._allowances: dict[int, int] = {}
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self.inbox or self.subscribers or self._deferred or self._turn)
+
+    @property
+    def has_callers(self) -> bool:
+        return bool(self.inbox or self._deferred or (self._turn and self._turn.jobs))
+
+    @property
+    def seq(self) -> int:
+        return self.match.seq if self.match else 0
+
+    def submit(self, job: Job) -> None:
+        self.used_micros = job.arrived_micros = self._hub.clock.now()
+        self.inbox.append(job)
+        self.lane.schedule(self)
+
+    def refresh(self, *, reindex: bool = False) -> None:
+        """Take a turn with no job: catch up with Redis, and do whatever is due."""
+        if reindex:
+            self._indexed_due = _UNKNOWN
+        self.lane.schedule(self)
+
+    def charge(self, seat: int, time_micros: int) -> None:
+        """Count a move against its seat's rate. A second's worth may come at once."""
+        per_second = self._hub.settings.max_actions_per_second
+        spent_until = max(self._allowances.get(seat, 0), time_micros) + 1_000_000 // per_second
+        if spent_until > time_micros + 1_000_000:
+            raise rate_limited(per_second)
+        self._allowances[seat] = spent_until
+
+    # Deciding
+
+    def begin_turn(self) -> Append:
+        """Decide all that is waiting, and say what Redis must store or confirm."""
+        head = self.match_id, self._shard, self._key, self.stored_seq, self._stored_mark
+        if self._is_behind:
+            self._turn = Turn(self, [])
+            return Append(*head)
+        jobs = self._deferred + self.inbox if self._deferred else self.inbox
+        self._turn = turn = Turn(self, jobs)
+        turn.deferred, self._deferred = self._deferred, []
+        fresh, self.inbox = self.inbox, []
+        now = self._hub.clock.now()
+        is_frozen = now < self._frozen_until
+        for job in fresh:
+            if job.is_command or not is_frozen:
+                self._advance(turn, job.arrived_micros)
+            self._run(turn, job)
+        if not is_frozen:
+            self._advance(turn, now)
+            self._play_bot(turn, now)
+        self._due = self._next_due()
+        due = KEEP_DEADLINE if self._due == self._indexed_due else indexing.deadline(self._due)
+        match = self.match
+        if match is None or match.seq == self.stored_seq:
+            return Append(*head, (), due)
+        entries = match.entries_after(self.stored_seq)
+        note = indexing.note(match, self._released_seq)
+        return Append(*head, entries, due, note, *indexing.summary(match, self.stored_seq))
+
+    def _advance(self, turn: Turn, time_micros: int) -> None:
+        turn.run_timers(time_micros)
+        if turn.deferred and not self._has_open_window():
+            waiting, turn.deferred = turn.deferred, []
+            for job in waiting:
+                self._run(turn, job)
+
+    def _has_open_window(self) -> bool:
+        return self.match is not None and self.match.table.window is not None
+
+    def _run(self, turn: Turn, job: Job) -> None:
+        if not job.is_command and self._has_open_window():
+            turn.deferred.append(job)
+            return
+        try:
+            job.run(turn)
+        except MatchError as error:
+            if isinstance(error, GameFault):
+                turn.note_fault(error)
+            turn.effects.append(partial(job.fail, error))
+
+    def _planned_bot_move(self, match: Match) -> BotMove | None:
+        if self._bot_move[0] != match.mark:
+            self._bot_move = match.mark, next_bot_move(match)
+        return self._bot_move[1]
+
+    def _play_bot(self, turn: Turn, now: int) -> None:
+        match = self.match
+        if match is None or not match.table.has_bots:
+            return
+        move, before = self._planned_bot_move(match), match.seq
+        for is_last_try in (False, True):
+            if move is None or (move.due_micros > now and not is_last_try):
+                return
+            try:
+                execute(match, move.seat, move.command, now)
+            except GameFault as fault:
+                turn.note_fault(fault)
+            if match.seq > before:
+                turn.publish()
+                self._advance(turn, now)
+                return
+            # Whatever comes of the next try, the same move must not be due again at once.
+            self._bot_move = match.mark, None
+            move = next_bot_move(match, at_random=True)
+
+    def _next_due(self) -> int | None:
+        match = self.match
+        if match is None:
+            return None
+        if match.table.status == match_pb2.MATCH_STATUS_CLOSED:
+            return self._hub.expiry_of(match)
+        due = next_due(match)
+        if match.table.has_bots and (move := self._planned_bot_move(match)):
+            return move.due_micros if due is None else min(due, move.due_micros)
+        return due
+
+    # After Redis has answered
+
+    def end_turn(self, reply: Reply) -> None:
+        if reply == "written":
+            self._commit()
+        elif reply == "diverged":
+            self._start_again()
+        elif reply == "damaged":
+            raise DamagedLog(self.stored_seq + 1, "Redis won't take it, as entries were deleted")
+        else:
+            self._catch_up(reply)
+
+    def _commit(self) -> None:
+        turn, self._turn = self._turn, None
+        assert turn is not None
+        if self._is_behind:
+            self._is_behind = False
+            self.lane.schedule(self)
+            return
+        self._deferred, self._indexed_due = turn.deferred, self._due
+        self._release(turn)
+        if self.match is None:
+            self._hub.forget_if_idle(self)
+        elif self.match.table.status == match_pb2.MATCH_STATUS_CLOSED:
+            self._hub.delete_if_expired(self.match)
+        else:
+            self._set_timer(self._due)
+
+    def _release(self, turn: Turn) -> None:
+        match, messages = self.match, turn.messages
+        if match is not None:
+            self.stored_seq, self._stored_mark = match.seq, match.mark
+            self._released_seq = released = match.released_seq
+            match.checkpoint()
+            if self._held or released < match.seq:
+                messages = self._held + messages
+                self._held = [message for message in messages if message[0] > released]
+                messages = [message for message in messages if message[0] <= released]
+        for prepare in turn.preparations:
+            prepare()
+        for _, subscriber, next_up in messages:
+            subscriber.take(next_up)
+            if self.subscribers.get(subscriber, True):
+                subscriber.outbox.wake()
+            else:
+                self._hub.wake_later(subscriber.outbox)
+        for effect in turn.effects:
+            effect()
+
+    def _undo(self) -> list[Job]:
+        """Go back to what is stored, and give the jobs that were taken on."""
+        turn, self._turn = self._turn, None
+        if turn is None:
+            return []
+        for subscriber in turn.subscribed:
+            self.subscribers.pop(subscriber, None)
+        if not self.stored_seq:
+            self.match = None
+        elif self.match is not None and self.match.seq > self.stored_seq:
+            self.match.rewind(self.stored_seq)
+        return turn.jobs
+
+    def _catch_up(self, entries: list[Entry]) -> None:
+        self.inbox[:0] = self._undo()
+        turn = Turn(self, [])
+        for entry in entries:
+            if self.match is None:
+                self.match = Match.load([entry])
+            else:
+                self.match.fold(entry)
+            turn.publish()
+        self._release(turn)
+        self._indexed_due = _UNKNOWN
+        self._is_behind = len(entries) >= PAGE
+        due = None if self._is_behind else self._next_due()
+        if self._is_behind or self.inbox or self._deferred:
+            self.lane.schedule(self)
+        self._set_timer(due)
+
+    def _start_again(self) -> None:
+        log.warning(
+            "A log no longer has the events that this server read: it was deleted, or Redis has"
+            " lost its tail.",
+            extra={"match_id": self.match_id, "seq": self.stored_seq},
+        )
+        self.inbox[:0] = self._undo()
+        self._forget_log(
+            MatchError(
+                errors_pb2.ERROR_REASON_STORE_UNAVAILABLE,
+                "The match's log has changed under the server. Resume from your cursor.",
+            )
+        )
+        self.lane.schedule(self)
+
+    def fail_turn(self, error: MatchError) -> None:
+        """Redis gave no answer, or refused. If the append did land, the next turn finds it."""
+        jobs = self._undo()
+        now = self._hub.clock.now()
+        if error.reason == errors_pb2.ERROR_REASON_STORE_FULL and now >= self._frozen_until:
+            self._frozen_until = now + _RETRY_MICROS
+            self.inbox[:0] = [job for job in jobs if not job.is_command]
+            jobs = [job for job in jobs if job.is_command]
+            self.lane.schedule(self)
+        elif self._is_behind:
+            jobs, self.inbox = jobs + self.inbox, []
+        for job in jobs:
+            job.fail(error)
+        self._indexed_due = _UNKNOWN
+        if self.subscribers:
+            self._set_timer(now + _RETRY_MICROS)
+
+    def give_up(self, cause: Exception) -> None:
+        """Fail all of this match's callers, and leave the other matches alone."""
+        error = as_match_error(cause)
+        if error.reason == errors_pb2.ERROR_REASON_LOG_DAMAGED:
+            log.error("%s", error, extra={"match_id": self.match_id})
+        turn, self._turn = self._turn, None
+        jobs = [*(turn.jobs if turn else ()), *self._deferred, *self.inbox]
+        self._deferred, self.inbox = [], []
+        for job in jobs:
+            job.fail(error)
+        self._forget_log(error)
+        self._hub.forget_if_idle(self)
+
+    def _forget_log(self, error: MatchError) -> None:
+        for subscriber in list(self.subscribers):
+            subscriber.abandon(error)
+        self.subscribers.clear()
+        self.match, self._held, self._is_behind = None, [], False
+        self.stored_seq, self._stored_mark, self._released_seq = 0, b"", 0
+        self._indexed_due = _UNKNOWN
+
+    # The timer. It only ever moves earlier, as firing early costs less than setting it each turn.
+
+    def _set_timer(self, due: int | None) -> None:
+        self._due = due
+        if due is None or (self._timer is not None and self._timer_due <= due):
+            return
+        self.stop_timer()
+        delay = (max(due, self._frozen_until) - self._hub.clock.now()) / 1e6
+        self._timer_due = due
+        self._timer = asyncio.get_running_loop().call_later(max(0, delay), self._on_timer)
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        if self._due is not None and self._due > self._hub.clock.now():
+            self._set_timer(self._due)
+        elif self._due is not None:
+            self.refresh()
+
+    def stop_timer(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None

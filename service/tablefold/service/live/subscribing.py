@@ -1,0 +1,88 @@
+"""Starting a subscription: its history from Redis, then the live events, with no gap or repeat."""
+
+import asyncio
+from functools import partial
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.match_pb2 import Cursor
+from tablefold.api.v1.play_pb2 import Delivery
+from tablefold.engine import MatchError
+from tablefold.engine.errors import DamagedLog
+from tablefold.engine.keys import mark_key, next_mark
+from tablefold.engine.match import Entry, Match
+from tablefold.engine.redaction import update_for
+from tablefold.service import access
+from tablefold.service.live.jobs import Job
+from tablefold.service.live.outbox import Subscriber
+from tablefold.service.live.turn import Turn
+from tablefold.service.statuses import as_match_error
+from tablefold.service.store.logs import Logs
+
+_CAUGHT_UP = Delivery(caught_up=True).SerializeToString()
+
+
+class Subscribe(Job):
+    __slots__ = ("_after", "_logs", "_subscriber")
+
+    def __init__(self, subscriber: Subscriber, after: Cursor | None, logs: Logs) -> None:
+        self._subscriber = subscriber
+        self._after = after
+        self._logs = logs
+
+    def run(self, turn: Turn) -> None:
+        match, subscriber = turn.match, self._subscriber
+        if subscriber.is_over:
+            return
+        seat = access.require_watcher(match, subscriber.token_hash).seat
+        after = head = match.seq
+        if self._after is not None:
+            match.history.check(self._after)
+            after = self._after.seq
+        view, legal = subscriber.with_view, subscriber.with_legal
+        present = turn.delivery(seat, view, legal, info=True, event=after < head) + _CAUGHT_UP
+        turn.messages.append((head, subscriber, present))
+        if match.table.status == match_pb2.MATCH_STATUS_CLOSED:
+            turn.messages.append((head, subscriber, None))
+        else:
+            turn.subscribe(subscriber, is_player=bool(seat))
+        if after < head - 1:
+            turn.preparations.append(partial(self._start_history, match, seat, after, head - 1))
+
+    def fail(self, error: MatchError) -> None:
+        self._subscriber.end(error)
+
+    def _start_history(self, match: Match, seat: int, after: int, through: int) -> None:
+        subscriber = self._subscriber
+        if not subscriber.is_over:
+            subscriber.backlog = []
+            subscriber.history = asyncio.create_task(self._history(match, seat, after, through))
+
+    async def _history(self, match: Match, seat: int, after: int, through: int) -> None:
+        subscriber, outbox = self._subscriber, self._subscriber.outbox
+        try:
+            await outbox.has_room()
+            async for entries in self._logs.read(match.charter.match_id, after, through):
+                for record in checked_records(match, entries, after):
+                    delivery = Delivery(update=update_for(match, record, seat))
+                    await outbox.has_room()
+                    outbox.put(subscriber.addressed(delivery.SerializeToString()))
+                after += len(entries)
+                outbox.wake()
+        except Exception as error:
+            subscriber.history = None
+            subscriber.abandon(as_match_error(error))
+            return
+        subscriber.history = None
+        for waiting in subscriber.take_backlog():
+            subscriber.take(waiting)
+        outbox.wake()
+
+
+def checked_records(match: Match, entries: list[Entry], after: int) -> list[Record]:
+    """Parse entries that were read back, once sure that they are those that `match` folded."""
+    key, history = mark_key(match.keyed), match.history
+    for seq, entry in enumerate(entries, after + 1):
+        if next_mark(key, history.mark(seq - 1), entry.data) != history.mark(seq):
+            raise DamagedLog(seq, "it has changed in Redis since it was stored")
+    return [Record.FromString(entry.data) for entry in entries]

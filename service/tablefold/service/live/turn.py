@@ -1,0 +1,118 @@
+"""One go at a match's work. Nothing leaves a turn until Redis has confirmed it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
+
+from tablefold.api.v1 import errors_pb2, match_pb2
+from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.api.v1.play_pb2 import Delivery
+from tablefold.engine import MatchError
+from tablefold.engine.errors import GameFault
+from tablefold.engine.match import Match
+from tablefold.engine.redaction import add_table, update_for
+from tablefold.engine.timers import tick
+from tablefold.service.live.outbox import Subscriber, field
+from tablefold.service.statuses import log_fault
+from tablefold.service.store.logs import unknown_match
+
+if TYPE_CHECKING:
+    from tablefold.service.live.jobs import Job
+    from tablefold.service.live.live_match import LiveMatch
+
+Message: TypeAlias = tuple[int, Subscriber, bytes | MatchError | None]
+"""The event that it must wait for, whom it is for, and a delivery or their subscription's end."""
+
+_UPDATE = Delivery.UPDATE_FIELD_NUMBER
+_RESULT = Delivery.RESULT_FIELD_NUMBER
+
+
+class Turn:
+    __slots__ = ("deferred", "effects", "jobs", "live", "messages", "preparations", "subscribed")
+
+    def __init__(self, live: "LiveMatch", jobs: "list[Job]") -> None:
+        self.live = live
+        self.jobs = jobs
+        """All that it took on, to be run again if it is undone."""
+        self.deferred: list[Job] = []
+        """Those that wait for an open window to close."""
+        self.preparations: list[Callable[[], None]] = []
+        """When it is confirmed, these are called, then the messages sent, then the effects."""
+        self.messages: list[Message] = []
+        self.effects: list[Callable[[], None]] = []
+        self.subscribed: list[Subscriber] = []
+
+    @property
+    def match(self) -> Match:
+        if self.live.match is None:
+            raise unknown_match(self.live.match_id)
+        return self.live.match
+
+    def run_timers(self, time_micros: int) -> None:
+        match = self.live.match
+        while match is not None and tick(match, time_micros, self.note_fault):
+            self.publish()
+
+    def note_fault(self, fault: GameFault) -> None:
+        log_fault(fault, self.live.match_id)
+
+    def subscribe(self, subscriber: Subscriber, *, is_player: bool) -> None:
+        """From the next event on, unless the turn is undone."""
+        self.live.subscribers[subscriber] = is_player
+        self.subscribed.append(subscriber)
+
+    def publish_since(self, seq: int, time_micros: int) -> None:
+        """Stage the event that a command appended, if it did, and then whatever that makes due."""
+        if self.match.seq > seq:
+            self.publish()
+            self.run_timers(time_micros)
+
+    def acknowledge(self, actor: Subscriber, result: MoveResult, *, has_event: bool) -> None:
+        """Stage a move's result: on its own event's update, if the actor is to get one."""
+        told = field(_RESULT, result.SerializeToString())
+        if has_event:
+            self.publish(actor, told)
+        if not has_event or actor not in self.live.subscribers:
+            self.effects.append(partial(actor.tell, told))
+
+    def publish(self, actor: Subscriber | None = None, result: bytes = b"") -> None:
+        """Stage the match's last event for each subscriber, with its actor's result."""
+        subscribers = self.live.subscribers
+        if not subscribers:
+            return
+        match = self.match
+        seq, table, messages = match.seq, match.table, self.messages
+        is_last = table.status == match_pb2.MATCH_STATUS_CLOSED
+        made: dict[tuple[int, bool, bool], bytes] = {}
+        for subscriber, is_player in subscribers.items():
+            viewer = table.seat_with(subscriber.token_hash) if is_player else 0
+            audience = viewer, subscriber.with_view, subscriber.with_legal
+            delivery = made.get(audience)
+            if delivery is None:
+                delivery = made[audience] = self.delivery(*audience, info=table.roster_seq == seq)
+            if subscriber is actor:
+                delivery += result
+            messages.append((seq, subscriber, delivery))
+            if is_player and not viewer:
+                messages.append((seq, subscriber, _unseated()))
+            elif is_last:
+                messages.append((seq, subscriber, None))
+
+    def delivery(
+        self, viewer: int, view: bool, legal: bool, *, info: bool, event: bool = True
+    ) -> bytes:
+        """The table as it stands, as a serialized `Delivery`."""
+        match = self.match
+        update = update_for(match, match.last, viewer, with_event=event)
+        try:
+            add_table(update, match, viewer, view=view, legal=legal, info=info)
+        except GameFault as fault:
+            # The event stands, so it is sent without whatever the game failed to make.
+            self.note_fault(fault)
+        return field(_UPDATE, update.SerializeToString())
+
+
+def _unseated() -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_TOKEN_INVALID, "Your token no longer has a seat in this match."
+    )

@@ -1,0 +1,41 @@
+"""A server as a whole process: its log, its signals and its event loop."""
+
+import asyncio
+import gc
+import logging
+import resource
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvloop
+
+from tablefold.service.logging_setup import log_to_stderr
+from tablefold.service.server import Server, running_server
+from tablefold.service.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def serve(settings: Settings, log_level: str, on_ready: Callable[[Server], None]) -> None:
+    """Serve until SIGTERM or SIGINT, then drain."""
+    log_to_stderr(log_level)
+    # Each connection is a file, and the usual soft limit is 1,024.
+    with suppress(ValueError, OSError):
+        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    uvloop.run(_serve(settings, on_ready))
+
+
+async def _serve(settings: Settings, on_ready: Callable[[Server], None]) -> None:
+    stopping = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    async with running_server(settings) as server:
+        # What is loaded by now lives for ever, and needn't be scanned at every collection.
+        gc.freeze()
+        log.info("Serving.", extra=vars(server))
+        on_ready(server)
+        await stopping.wait()
+        log.info("Draining.")
+    log.info("Stopped.")

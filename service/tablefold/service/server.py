@@ -1,0 +1,125 @@
+"""Puts a server together, and takes it apart without dropping a move."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from prometheus_client import start_http_server
+
+from tablefold.engine import installed_games
+from tablefold.service.api.lobby import LobbyService
+from tablefold.service.api.play import PlayService
+from tablefold.service.api.replay import ReplayService
+from tablefold.service.api.routes import routes
+from tablefold.service.grpc_adapter import GrpcAdapter
+from tablefold.service.listening import address_of, check_certificate, require_free_port
+from tablefold.service.live import upkeep
+from tablefold.service.live.hub import Hub
+from tablefold.service.metrics import Metrics
+from tablefold.service.settings import Settings, StartError
+from tablefold.service.store.connection import Connection, without_password
+from tablefold.service.store.feeds import Feeds
+from tablefold.service.store.listings import Listings
+from tablefold.service.store.private import private_redis
+
+log = logging.getLogger(__name__)
+
+_FIRST_ANSWER_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Server:
+    """Where a running server listens, each as HOST:PORT."""
+
+    address: str
+    web_address: str | None = None
+    metrics_address: str | None = None
+
+
+@asynccontextmanager
+async def running_server(settings: Settings) -> AsyncIterator[Server]:
+    """Serve in this event loop until the block ends, then drain. Raises `StartError`."""
+    check_certificate(settings)
+    require_free_port(settings.host, settings.port, "--port")
+    # Loaded now, so that reflection knows their messages.
+    installed_games()
+    async with AsyncExitStack() as stack:
+        url = settings.redis_url
+        url = url or await stack.enter_async_context(private_redis(settings.data_folder()))
+        connection = await Connection.open(url, settings.redis_timeout_seconds)
+        stack.push_async_callback(connection.close)
+
+        hub, feeds = Hub(settings, connection, Metrics()), Feeds(connection)
+        follower = upkeep.Follower(hub, feeds)
+        play = PlayService(hub, feeds, follower)
+        services = LobbyService(hub, Listings(connection)), play, ReplayService(hub)
+        calls = list(routes(settings.api_key, *services))
+        grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
+
+        chores = [play.send_heartbeats, partial(upkeep.tidy, hub)]
+        chores.append(partial(_report_health, hub, grpc_adapter))
+        for lane in hub.lanes:
+            chores += lane.run, partial(follower.run, lane), partial(upkeep.sweep, hub, lane)
+        stack.push_async_callback(_cancel, [asyncio.create_task(_keep_up(c)) for c in chores])
+        try:
+            await asyncio.wait_for(hub.is_on_time.wait(), _FIRST_ANSWER_SECONDS)
+        except TimeoutError:
+            raise StartError(f"Redis at {without_password(url)} runs no scripts for us.") from None
+
+        await grpc_adapter.start()
+        stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
+        web_address = None
+        metrics_address = _serve_metrics(settings, hub.metrics, stack)
+        stack.push_async_callback(_drain, hub, play, grpc_adapter)
+        yield Server(address_of(settings.host, grpc_adapter.port), web_address, metrics_address)
+
+
+async def _keep_up(chore: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    while True:
+        try:
+            await chore()
+        except Exception:
+            log.exception("A background task failed, and starts again.")
+            await asyncio.sleep(1)
+
+
+async def _cancel(tasks: list[asyncio.Task[None]]) -> None:
+    # A cancellation can be swallowed by a timeout that ends at the same moment, so insist.
+    while pending := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(pending, timeout=0.1)
+
+
+async def _report_health(hub: Hub, grpc_adapter: GrpcAdapter) -> None:
+    was_serving = True
+    while True:
+        await asyncio.sleep(0.1)
+        if (is_serving := hub.is_store_up and not hub.is_stopping) != was_serving:
+            await grpc_adapter.set_health(is_serving=is_serving)
+            was_serving = is_serving
+
+
+def _serve_metrics(settings: Settings, metrics: Metrics, stack: AsyncExitStack) -> str | None:
+    if settings.metrics_port is None:
+        return None
+    require_free_port(settings.host, settings.metrics_port, "--metrics-port")
+    server, _ = start_http_server(settings.metrics_port, settings.host, metrics.registry)
+    stack.callback(server.server_close)
+    stack.callback(server.shutdown)
+    return address_of(settings.host, server.server_port)
+
+
+async def _drain(hub: Hub, play: PlayService, grpc_adapter: GrpcAdapter) -> None:
+    """Take no more work, answer what was taken, then send the streams elsewhere."""
+    hub.is_stopping = True
+    await grpc_adapter.set_health(is_serving=False)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(hub.settings.drain_seconds):
+            while any(live.has_callers for live in hub.matches.values()):
+                await asyncio.sleep(0.01)
+    play.end_streams()
+    for live in hub.matches.values():
+        live.stop_timer()

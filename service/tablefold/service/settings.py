@@ -1,0 +1,71 @@
+"""Everything that an operator can set. Each field is a flag of `tablefold serve`."""
+
+import os
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+
+class StartError(Exception):
+    """The server can't start. The message says why, and what to do."""
+
+
+def _setting(
+    default: Any, about: str, least: float | None = None, most: float | None = None
+) -> Any:
+    return field(default=default, metadata={"about": about, "least": least, "most": most})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    host: str = _setting("127.0.0.1", "The address to listen on.")
+    port: int = _setting(50051, "The port for gRPC. 0 picks a free one.", 0, 65535)
+    web_port: int | None = _setting(None, "Also serve gRPC-Web and Connect here.", 0, 65535)
+    cors_origins: str = _setting("", "Origins that may call the web port, comma-separated, or *.")
+    metrics_port: int | None = _setting(None, "Serve Prometheus metrics here.", 0, 65535)
+    tls_cert: Path | None = _setting(None, "A PEM certificate chain, to serve over TLS.")
+    tls_key: Path | None = _setting(None, "Its PEM private key.")
+    api_key: str = _setting("", "Require this key to create, list or follow all matches.")
+
+    redis_url: str = _setting("", "A Redis or Redis Cluster. With none, a private one is started.")
+    data_dir: Path | None = _setting(
+        None, "The private Redis's folder. By default, ~/.local/share/tablefold."
+    )
+    redis_timeout_seconds: float = _setting(2.0, "How long to wait for Redis.", 0.05)
+
+    max_message_bytes: int = _setting(1 << 20, "The largest request.", 1024, 1 << 30)
+    max_config_bytes: int = _setting(256 << 10, "The largest config.", 1)
+    max_action_bytes: int = _setting(4096, "The largest action.", 1)
+    max_name_chars: int = _setting(64, "The longest name, player id, label or label value.", 1)
+    max_talk_chars: int = _setting(500, "The longest thing that a player can say.", 1)
+    max_labels: int = _setting(16, "The most labels on a match.", 0)
+    max_actions_per_second: int = _setting(200, "The most moves a second from one seat.", 1)
+    max_events: int = _setting(100_000, "A match is ended at this many events.", 16, 1 << 31)
+    max_streams: int = _setting(10_000, "The most open streams on this server.", 1)
+    max_subscriptions: int = _setting(10_000, "The most subscriptions on one stream.", 1)
+    max_live_matches: int = _setting(50_000, "The most matches in this server's memory.", 1)
+    max_queue_bytes: int = _setting(4 << 20, "A stream this far behind is cut off.", 1024)
+
+    lobby_seconds: float = _setting(86_400.0, "An idle lobby expires after this. 0: never.", 0, 1e9)
+    retention_seconds: float = _setting(0.0, "Delete closed matches after this. 0: never.", 0, 1e9)
+    grace_seconds: float = _setting(1.0, "How long lost races are logged after the end.", 0, 60)
+    idle_seconds: float = _setting(60.0, "A match that nobody uses leaves memory after this.", 0.01)
+    feed_length: int = _setting(50_000, "Appends that each shard's feed keeps, at least.", 1)
+    drain_seconds: float = _setting(5.0, "How long a stopping server waits for calls to end.", 0)
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, flag = getattr(self, setting.name), "--" + setting.name.replace("_", "-")
+            least, most = setting.metadata["least"], setting.metadata["most"]
+            if value is None or least is None:
+                continue
+            if not least <= value <= (1e18 if most is None else most):
+                allowed = f"at least {least:g}" if most is None else f"from {least:g} to {most:.0f}"
+                raise StartError(f"{flag} must be {allowed}, not {value}.")
+        if (self.tls_cert is None) != (self.tls_key is None):
+            raise StartError("TLS needs both --tls-cert and --tls-key.")
+
+    def data_folder(self) -> Path:
+        if self.data_dir is not None:
+            return Path(self.data_dir)
+        return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "tablefold"

@@ -1,0 +1,1 @@
+"""Redis: the logs, their indexes and feeds, and the private server."""

@@ -1,0 +1,69 @@
+"""Where things are kept in Redis. Stored data depends on every name and number here."""
+
+import struct
+import zlib
+from typing import NamedTuple
+
+SHARDS = 16
+
+
+def shard_of(match_id: str) -> int:
+    return zlib.crc32(match_id.encode()) % SHARDS
+
+
+def _prefix(shard: int) -> str:
+    # The braces are a hash tag: on a Cluster, one script can reach all of a shard's keys.
+    return f"tablefold:{{{shard}}}:"
+
+
+def log_key(match_id: str) -> bytes:
+    """A stream. Entry `SEQ-0` has the record in `e` and its mark in `m`."""
+    return f"{_prefix(shard_of(match_id))}log:{match_id}".encode()
+
+
+class ShardKeys(NamedTuple):
+    feed: bytes
+    """A trimmed stream of `Growth`s in `g`, with the ids 0-1, 0-2 and so on."""
+    deadlines: bytes
+    """Match ids, scored by when each next needs a server."""
+    listed: bytes
+    """The `listing` of each listed match, in the order of their text."""
+    summaries: bytes
+    """A hash from those listings to a `MatchInfo`."""
+
+
+SHARD_KEYS = [
+    ShardKeys(*(f"{_prefix(shard)}{name}".encode() for name in ShardKeys._fields))
+    for shard in range(SHARDS)
+]
+
+
+def listing(match_id: str, created_micros: int) -> bytes:
+    return f"{created_micros:016x}:{match_id}".encode()
+
+
+_GROWTH = struct.Struct(">III??4s")
+
+
+class Growth(NamedTuple):
+    """A feed's note that a match has grown, or with a `head` of 0 that it was deleted."""
+
+    head: int
+    after: int
+    through: int
+    """The events after `after` and through this one were released to viewers."""
+    public: bool
+    milestone: bool
+    """The match's start or result is among them."""
+    check: bytes
+    """The start of the head's mark, which tells this note from one that a lost tail replaced."""
+    match_id: str
+
+    def encode(self) -> bytes:
+        return _GROWTH.pack(*self[:-1]) + self.match_id.encode()
+
+    @classmethod
+    def decode(cls, data: bytes) -> "Growth":
+        head, after, through, public, milestone, check = _GROWTH.unpack_from(data)
+        match_id = data[_GROWTH.size :].decode()
+        return cls(head, after, through, public, milestone, check, match_id)

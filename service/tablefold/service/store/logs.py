@@ -1,0 +1,121 @@
+"""Reading and writing matches' logs, with the indexes that change along with them."""
+
+import time
+from collections.abc import AsyncIterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.engine import MatchError
+from tablefold.engine.errors import DamagedLog
+from tablefold.engine.match import Entry
+from tablefold.service.store.connection import Connection, Script
+from tablefold.service.store.layout import SHARD_KEYS, Growth, log_key, shard_of
+
+PAGE = 500
+
+_APPEND = Script("append.lua")
+_CONFIRM = Script("append.lua", "allow-oom")
+_DELETE = Script("delete.lua", "allow-oom")
+_DUE = Script("due.lua", "no-writes")
+
+KEEP_DEADLINE = b""
+NO_DEADLINE = b"never"
+
+
+class Append(NamedTuple):
+    """With no entries, it only confirms the head."""
+
+    match_id: str
+    shard: int
+    key: bytes
+    head: int
+    mark: bytes
+    entries: Sequence[Entry] = ()
+    due: bytes = KEEP_DEADLINE
+    note: bytes = b""
+    listing: bytes = b""
+    summary: bytes = b""
+
+
+Reply: TypeAlias = Literal["written", "diverged", "damaged"] | list[Entry]
+"""Diverged: the log no longer has the expected head. A list: what it has after that head."""
+
+
+class Logs:
+    def __init__(self, connection: Connection, feed_length: int) -> None:
+        self._redis = connection
+        self._feed_length = feed_length
+
+    async def append(self, batch: Sequence[Append]) -> list[Reply]:
+        """One round trip. On a Cluster, the batch must be of one shard."""
+        keys: list[bytes] = []
+        arguments: list[Any] = [self._feed_length, PAGE + 1]
+        shard_at: dict[int, int] = {}
+        writes = False
+        for match_id, shard, key, head, mark, entries, due, note, listing, summary in batch:
+            if shard not in shard_at:
+                shard_at[shard] = len(keys) + 1
+                keys += SHARD_KEYS[shard]
+            keys.append(key)
+            arguments += (len(keys), shard_at[shard], match_id, b"%d-0" % head, mark)
+            arguments += (due, note, listing, summary, len(entries))
+            for seq, entry in enumerate(entries, head + 1):
+                arguments += (b"%d-0" % seq, entry.data, entry.mark)
+                writes = True
+        replies = await self._redis.run(_APPEND if writes else _CONFIRM, keys, arguments)
+        return [_reply(reply) for reply in replies]
+
+    async def read(self, match_id: str, after: int, through: int) -> AsyncIterator[list[Entry]]:
+        """The events after one number and through another, a page at a time, with none missing."""
+        while after < through:
+            last = min(through, after + PAGE)
+            found = await self._redis.call("XRANGE", log_key(match_id), after + 1, last)
+            if not found:
+                raise unknown_match(match_id)
+            entries = [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
+            if len(entries) != last - after:
+                raise DamagedLog(after + 1, f"it, or an event up to {last}, is missing from Redis")
+            yield entries
+            after = last
+
+    async def delete(self, match_id: str, listing: bytes) -> None:
+        keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]
+        note = Growth(0, 0, 0, False, False, b"", match_id).encode()
+        await self._redis.run(_DELETE, keys, [match_id, listing, note])
+
+    async def overdue(self, shards: Sequence[int], by_micros: int) -> tuple["Reading", list[str]]:
+        """A reading of Redis's clock, and some of the matches whose deadlines have passed."""
+        keys = [SHARD_KEYS[shard].deadlines for shard in shards]
+        sent = time.monotonic_ns()
+        seconds, micros, due = await self._redis.run(_DUE, keys, [by_micros, 100])
+        reading = Reading(int(seconds) * 1_000_000 + int(micros), sent, time.monotonic_ns())
+        return reading, [match_id.decode(errors="replace") for match_id in due]
+
+    async def postpone(self, match_id: str, until_micros: int) -> None:
+        """Keep a match that this server can't open from crowding the deadline index."""
+        key = SHARD_KEYS[shard_of(match_id)].deadlines
+        await self._redis.call("ZADD", key, "XX", until_micros, match_id)
+
+
+class Reading(NamedTuple):
+    """Redis's time, at some point between two readings of this process's monotonic clock."""
+
+    time_micros: int
+    sent_nanos: int
+    received_nanos: int
+
+
+def _reply(reply: Any) -> Reply:
+    if reply == 0:
+        return "written"
+    if isinstance(reply, bytes):
+        return "diverged" if reply == b"diverged" else "damaged"
+    # A foreign entry becomes one that fails to fold, which names the place.
+    return [Entry(each[1], each[3]) if len(each) == 4 else Entry(b"", b"") for _, each in reply]
+
+
+def unknown_match(match_id: str) -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_UNKNOWN_MATCH,
+        f"There is no match {match_id[:40]!r}. Check its id; it may also have been deleted.",
+    )

@@ -1,0 +1,126 @@
+"""Real Redis and server processes on loopback, which a test starts and stops itself."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import redis
+
+from tablefold.service.store.private import find_binary
+
+TABLEFOLD = [sys.executable, "-m", "tablefold.cli"]
+
+
+def free_port():
+    """One below the range that the kernel hands out, so that it stays free across a restart."""
+    while True:
+        port = 10_000 + int.from_bytes(os.urandom(2)) % 12_000
+        try:
+            with socket.create_server(("127.0.0.1", port)):
+                return port
+        except OSError:
+            continue
+
+
+def wait_until(condition, what="a condition", seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.01)
+    return result
+
+
+class Process:
+    def __init__(self, command, log, env=None):
+        self.command, self.log_path, self.env = command, Path(log), env or {}
+        self.popen = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @property
+    def pid(self):
+        return self.popen.pid
+
+    @property
+    def is_running(self):
+        return self.popen is not None and self.popen.poll() is None
+
+    def log(self):
+        """All that it has printed, in every run."""
+        return self.log_path.read_text(errors="replace")
+
+    def start(self):
+        """Start it, or start it again as before, and wait until it answers."""
+        self.log_path.parent.mkdir(parents=True, exist_ok=True)
+        with self.log_path.open("ab") as log:
+            printed = log.tell()
+            self.popen = subprocess.Popen(
+                self.command, stdout=log, stderr=log, env={**os.environ, **self.env}
+            )
+
+        def is_ready():
+            assert self.is_running, f"{self.command} stopped:\n{self.log()}"
+            return self._is_ready(self.log_path.read_bytes()[printed:])
+
+        wait_until(is_ready, f"{self.command} to start")
+        return self
+
+    def kill(self):
+        self.popen.kill()
+        self.popen.wait()
+
+    def pause(self):
+        self.popen.send_signal(signal.SIGSTOP)
+
+    def resume(self):
+        self.popen.send_signal(signal.SIGCONT)
+
+    def stop(self):
+        if self.is_running:
+            self.resume()
+            self.popen.terminate()
+            try:
+                self.popen.wait(20)
+            except subprocess.TimeoutExpired:
+                self.kill()
+
+
+class RedisProcess(Process):
+    """It keeps an append-only file, so it survives `kill`. Later flags override earlier ones."""
+
+    def __init__(self, folder, *flags):
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}"
+        command = [find_binary(), "--bind", "127.0.0.1", "--port", str(self.port)]
+        command += ["--dir", str(folder), "--save", "", "--appendonly", "yes", *flags]
+        super().__init__(command, Path(folder) / "redis.log")
+
+    def client(self):
+        return redis.Redis.from_url(self.url)
+
+    def _is_ready(self, printed):
+        return b"Ready to accept connections" in printed
+
+
+class ServerProcess(Process):
+    """`tablefold serve`. With no `redis_url`, it runs its private Redis in `folder`."""
+
+    def __init__(self, folder, redis_url, *flags, env=None):
+        self.port = free_port()
+        self.address = f"127.0.0.1:{self.port}"
+        self.redis_url = redis_url
+        store = ["--redis-url", redis_url] if redis_url else ["--data-dir", f"{folder}/data"]
+        command = [*TABLEFOLD, "serve", "--port", str(self.port), *store, *map(str, flags)]
+        super().__init__(command, Path(folder) / f"server-{self.port}.log", env)
+
+    def _is_ready(self, printed):
+        return b"Serving gRPC on" in printed
