@@ -20,6 +20,8 @@ from tablefold.testing.unlisted import Listing, ends_of
 
 T = TypeVar("T")
 
+_SHUFFLE_SAMPLES = 3
+
 
 class _Position(Struct):
     """All that a viewer is told of how things stand."""
@@ -42,24 +44,36 @@ class _Sequel(Struct):
     position: _Position
 
 
-class _OtherShuffles(Chance):
-    """The same dice but other shuffles: a shuffle's order is a secret from the start."""
+def check_shuffles(real: Match, step: Step, chance: Chance) -> None:
+    """A secret that is made within an event, as by the first deal, is in no state to resample.
 
-    __slots__ = ()
+    So the step is taken again with one of its shuffles changed, for those whom that is hidden from.
+    """
+    shuffles, changed = 0, 0
 
-    def shuffled(self, items: Iterable[T]) -> list[T]:
-        first = super().shuffled(items)
-        return Chance.from_seed(self._key.hex(), self.draws).shuffled(first)
+    class Reshuffling(Chance):
+        def shuffled(self, items: Iterable[T]) -> list[T]:
+            nonlocal shuffles
+            shuffles += 1
+            order = super().shuffled(items)
+            return chance.shuffled(order) if shuffles == changed else order
 
+    def worlds() -> dict[int, tuple[object, _Sequel]]:
+        with trying(fork, step):
+            return {
+                viewer: (fork.game.hidden_parts(fork.table.state, viewer), _sequel(fork, viewer))
+                for viewer in (viewers(fork) if shuffles else ())
+            }
 
-def check_setup(lobby: Match) -> None:
-    """No state comes before the first deal, so the worlds differ in their shuffles alone."""
-    real, twin = lobby.fork(), lobby.fork()
-    twin.make_chance = _OtherShuffles
-    with trying(real, Step()), trying(twin, Step()):
-        for viewer in viewers(real):
-            premise = f"For {viewer_name(viewer)}, in a setup with other shuffles"
-            _compare_sequels(real, viewer, _sequel(real, viewer), _sequel(twin, viewer), premise)
+    fork = real.fork()
+    fork.make_chance = Reshuffling
+    ours = worlds()
+    for number in chance.shuffled(range(1, shuffles + 1))[:_SHUFFLE_SAMPLES]:
+        shuffles, changed = 0, number
+        for viewer, (hidden, sequel) in worlds().items():
+            if hidden != ours[viewer][0]:
+                premise = f"For {viewer_name(viewer)}, with another order for a shuffle in {step}"
+                _compare_sequels(real, viewer, ours[viewer][1], sequel, premise)
 
 
 def resampled(real: Match, viewer: int, chance: Chance, report: CheckReport) -> Match:
@@ -71,7 +85,6 @@ def resampled(real: Match, viewer: int, chance: Chance, report: CheckReport) -> 
         report.resampled[name] += _holds_something(part)
         report.changed[name] += after.get(name) != part
     twin = real.fork(state)
-    twin.make_chance = _OtherShuffles
     check_invariants(twin, Law.RESAMPLING, f"resampling for {viewer_name(viewer)}")
     return twin
 

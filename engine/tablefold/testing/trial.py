@@ -75,14 +75,14 @@ class _Trial:
     def _play(self) -> None:
         match, players = self._match, Players(self._style, self._seed)
         laws.check_repeatable(match.fork(), Step())
-        leaks.check_setup(match)
+        leaks.check_shuffles(match, Step(), self._chance)
         self._advance(Step())
         while match.table.outcome is None:
             if match.seq >= self._terms.max_events:
                 raise CheckFailed(Law.ENDS, f"There is no outcome after {match.seq:,} events.")
             step = players.next_step(match)
             kinds = frozenset(wait.kind for wait in match.waits)
-            if self._samples((bool(step.seat), type(step.action), kinds)):
+            if self._samples((bool(step.seat), type(step.action).__name__, kinds)):
                 self._examine(step)
             self._advance(step)
 
@@ -154,6 +154,7 @@ class _Trial:
             laws.check_unlisted(real, strays)
             laws.check_resigning(real, chance.choice(playing(real)))
             leaks.check_sealed(real, seat, chance)
+        leaks.check_shuffles(real, step, chance)
         for viewer in (seat, chance.choice([v for v in viewers(real) if v != seat])):
             twin = leaks.resampled(real, viewer, chance, self._report)
             leaks.check_position(real, twin, viewer)
