@@ -20,10 +20,11 @@ from tablefold.engine.timers import next_due, tick
 
 # Any fixed time will do, so that the same seed gives the same bytes. This is the start of 2026.
 START_MICROS = 1_767_225_600_000_000
+_MOST_EVENTS = 100_000
 
 
 class Stuck(AssertionError):
-    """No bot will act, and no deadline is running."""
+    """A match will not end: nobody acts and no deadline is running, or it goes on and on."""
 
 
 def full_lobby(
@@ -83,7 +84,9 @@ def is_asked(match: Match, seat: int) -> bool:
     return any(wait.seat == seat and not wait.optional for wait in match.waits)
 
 
-def step(match: Match, bots: Sequence[AnyBot], chance: Chance) -> None:
+def step(
+    match: Match, bots: Sequence[AnyBot], chance: Chance, reaction_seconds: float | None = None
+) -> None:
     """Append one event: that of the quickest bot, or of a deadline that comes before it."""
     now, due = match.last.time_micros, next_due(match)
     quickest: tuple[int, int, Message] | None = None
@@ -92,7 +95,7 @@ def step(match: Match, bots: Sequence[AnyBot], chance: Chance) -> None:
             continue
         choice = bot.choose(seat, view_for(match, seat), legal, is_asked(match, seat), chance)
         if choice is not None:
-            when = now + to_micros(bot.delay_seconds(choice, None, chance))
+            when = now + to_micros(bot.delay_seconds(choice, reaction_seconds, chance))
             if quickest is None or when < quickest[0]:
                 quickest = when, seat, choice.action
     if quickest is not None and (due is None or quickest[0] < due):
@@ -106,12 +109,21 @@ def step(match: Match, bots: Sequence[AnyBot], chance: Chance) -> None:
         raise Stuck(f"{match.game.id} is stuck after event {match.seq}: nobody will act")
 
 
-def play(game: AnyGame, bots: Sequence[AnyBot], seed: int, config: Message | None = None) -> Match:
-    """Play a match to its close, with one bot a seat."""
-    match = start_match(game, len(bots), seed, config)
+def play(
+    game: AnyGame,
+    bots: Sequence[AnyBot],
+    seed: int,
+    config: Message | None = None,
+    settings: MatchSettings | None = None,
+    reaction_seconds: float | None = None,
+) -> Match:
+    """Play a match to its close, with one bot a seat, each at its own pace unless one is given."""
+    match = start_match(game, len(bots), seed, config, settings)
     chance = Chance.from_seed("bots", seed)
     while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
-        step(match, bots, chance)
+        if match.seq >= _MOST_EVENTS:
+            raise Stuck(f"{game.id} has no outcome after {match.seq:,} events")
+        step(match, bots, chance, reaction_seconds)
     return match
 
 

@@ -1,0 +1,1 @@
+"""`tablefold simulate`: from its flags to plans, and from findings to tables and charts."""

@@ -1,0 +1,88 @@
+"""What the flags ask to have played. Every mistake is found before the first match."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from google.protobuf.message import Message
+from msgspec import Struct
+
+from tablefold.bots import RandomBot, sensible_bot
+from tablefold.cli.failure import Failure, WrongCall
+from tablefold.cli.options import read_options
+from tablefold.cli.output import note
+from tablefold.engine import AnyGame, check_range
+from tablefold.testing.headless import full_lobby
+from tablefold.testing.simulation import BOTS, Plan
+
+_SETTINGS = ("players", "turn_seconds")
+_MOST_VARIANTS = 12
+
+
+class Variant(Struct, frozen=True):
+    """One column of a comparison, or the whole of a plain run."""
+
+    name: str
+    """As in "decks=2", or empty if nothing is compared."""
+    plan: Plan
+    config: Message
+    """With its defaults filled in."""
+
+
+def variants_of(
+    game: AnyGame,
+    *,
+    players: int | None,
+    seed: int,
+    bots: str,
+    options: Sequence[str],
+    file: Path | None,
+    compare: Sequence[str],
+) -> list[Variant]:
+    kinds, variants = _bot_kinds(game, bots), []
+    for name in _compared(compare, players):
+        config, settings = read_options(game, [*options, name] if name else options, file, players)
+        for field, _ in settings.ListFields():
+            if field.name not in _SETTINGS:
+                raise WrongCall(f"{field.name} is for matches on a server, not for a simulation.")
+        seats = settings.players or max(game.min_players, len(kinds))
+        check_range("players", seats, game.min_players, game.max_players)
+        if len(kinds) > seats:
+            raise WrongCall(f"--bots names {len(kinds)} bots, but there are {seats} seats.")
+        lobby = full_lobby(game, seats, seed, config, settings)
+        lineup = (*kinds, *kinds[-1:] * (seats - len(kinds)))
+        plan = Plan(game, config, lineup, seed, settings.turn_seconds)
+        variants.append(Variant(name, plan, lobby.codec.config(lobby.charter.config)))
+    return variants
+
+
+def _bot_kinds(game: AnyGame, text: str) -> list[str]:
+    kinds = [kind.strip().lower() for kind in text.split(",")]
+    if not set(kinds) <= set(BOTS):
+        raise WrongCall(f"--bots takes {' or '.join(BOTS)}, with commas between, not '{text}'.")
+    if "sensible" in kinds:
+        try:
+            bot = sensible_bot(game.id)
+        except Exception as error:
+            raise Failure(f"The bot of {game.id} fails to load: {error!r}.") from error
+        if type(bot) is RandomBot:
+            note(f"warning: {game.id} has no bot of its own, so every seat plays at random.")
+            return ["random"] * len(kinds)
+    return kinds
+
+
+def _compared(compare: Sequence[str], players: int | None) -> list[str]:
+    """A KEY=VALUE for each value."""
+    if not compare:
+        return [""]
+    if len(compare) > 1:
+        raise WrongCall("Give --compare once: it varies one option at a time.")
+    key, _, text = (part.strip() for part in compare[0].partition("="))
+    values = [value.strip() for value in text.split(",")]
+    if not key or not all(values) or not 2 <= len(set(values)) == len(values) <= _MOST_VARIANTS:
+        raise WrongCall(
+            f"--compare takes KEY=A,B with 2 to {_MOST_VARIANTS} different values,"
+            f" not '{compare[0]}'."
+        )
+    if players and key.lower() == "players":
+        raise WrongCall("Give either --players or --compare players=A,B.")
+    return [f"{key}={value}" for value in values]
