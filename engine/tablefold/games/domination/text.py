@@ -1,0 +1,138 @@
+"""Facts, questions and actions in plain English."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from google.protobuf.message import Message
+
+from tablefold.api.domination.v1 import domination_pb2 as pb
+from tablefold.engine import Names, counted, listed
+from tablefold.games.domination.cards import wording
+from tablefold.games.domination.cards.vocabulary import FIXED_PILES
+from tablefold.games.domination.codes import Ask
+
+RULES = """\
+Buy an economy and an army, and attack your opponent's deck itself. A turn is attack, action, buy \
+and clean-up.
+
+Your deployed units attack by themselves, after both sides have used their abilities. For each \
+point of attack over the defence, the defender scraps a card for good, up to three in a turn. An \
+attack over 1 also damages one unit, which goes to its owner's discard pile.
+
+You then have two actions: each plays a Support or deploys a Unit. Next, play Resources and buy \
+one card. Last, discard what is left and draw five. Reactions are used from the hand when their \
+trigger happens, even in your opponent's turn.
+
+The match ends when a deck is wiped out or four Supply piles are empty. The larger deck wins: draw \
+deck, discard pile and hand count, and deployed units only break a tie."""
+
+_MOVES = {
+    (pb.ZONE_SUPPLY, pb.ZONE_DISCARD): "gains {}",
+    (pb.ZONE_SUPPLY, pb.ZONE_DEPLOYED): "goes second, with {} deployed",
+    (pb.ZONE_DECK, pb.ZONE_HAND): "draws {}",
+    (pb.ZONE_DECK, pb.ZONE_SCRAPHEAP): "scraps {} from the draw deck",
+    (pb.ZONE_HAND, pb.ZONE_SCRAPHEAP): "scraps {} from the hand",
+    (pb.ZONE_HAND, pb.ZONE_PLAYED): "plays {}",
+    (pb.ZONE_HAND, pb.ZONE_DEPLOYED): "deploys {}",
+    (pb.ZONE_HAND, pb.ZONE_DISCARD): "discards {}",
+    (pb.ZONE_HAND, pb.ZONE_SET_ASIDE): "reacts with {}",
+    (pb.ZONE_DISCARD, pb.ZONE_DEPLOYED): "deploys {} from the discard pile",
+    (pb.ZONE_DEPLOYED, pb.ZONE_SCRAPHEAP): "scraps the deployed {}",
+    (pb.ZONE_DEPLOYED, pb.ZONE_DISCARD): "has {} damaged",
+    (pb.ZONE_DEPLOYED, pb.ZONE_HAND): "takes {} back into the hand",
+}
+_SCRAPPED_FROM = {pb.ZONE_HAND: "from your hand", pb.ZONE_DEPLOYED: "from your deployed units"}
+
+
+def _cards(names: Iterable[str]) -> str:
+    return listed(name if n == 1 else f"{name} ×{n}" for name, n in Counter(names).items())
+
+
+def describe(facts: Sequence[Message], names: Names) -> Iterator[str]:
+    # A purchase has its own sentence, so its card's move needs none.
+    sentences = [
+        _sentence(fact, names)
+        for before, fact in zip([None, *facts], facts, strict=False)
+        if not isinstance(before, pb.CardBought)
+    ]
+    yield from filter(None, sentences)
+    if not any(sentences) and any(isinstance(fact, pb.StepTaken) for fact in facts):
+        yield "Play goes on."
+
+
+def _sentence(fact: Message, names: Names) -> str:
+    match fact:
+        case pb.CardsMoved(source=source, destination=destination):
+            if deed := _MOVES.get((source.zone, destination.zone)):
+                what = _cards(fact.cards) or counted(fact.count, "card")
+                return f"{names[source.seat or destination.seat]} {deed.format(what)}."
+        case pb.SupplyLaid():
+            chosen = fact.piles[len(FIXED_PILES) :]
+            return f"The Supply has {listed(pile.card for pile in chosen)}."
+        case pb.DeckShuffled():
+            return f"{names[fact.seat]} shuffles {counted(fact.count, 'card')}."
+        case pb.TurnStarted():
+            return f"Turn {fact.turn} goes to {names[fact.seat]}."
+        case pb.PhaseStarted():
+            return f"{names[fact.seat]} may {'buy' if fact.phase == pb.PHASE_BUY else 'act'}."
+        case pb.CardBought():
+            return f"{names[fact.seat]} buys {fact.card} for {fact.cost}."
+        case pb.AbilityUsed():
+            return f"{names[fact.seat]} uses {fact.card}."
+        case pb.ChoiceMade():
+            return f"{names[fact.seat]} takes choice {fact.choice} of {fact.card}."
+        case pb.BonusGained():
+            return f"{names[fact.seat]} gets {wording.bonus_text(fact.kind, fact.amount)}."
+        case pb.SupportBlocked():
+            return f"{names[fact.seat]} blocks the Support-Attack."
+        case pb.AttackResolved() if fact.attack:
+            result = f"an overrun of {fact.overrun}" if fact.overrun else "no overrun"
+            return (
+                f"{names[fact.seat]} attacks with {fact.attack} against {fact.defence}: {result}."
+            )
+    return ""
+
+
+def question(ask: Ask, step: pb.Step) -> str:
+    match ask:
+        case Ask.ACT:
+            return "Play a Support or deploy a Unit, or go on to buy."
+        case Ask.BUY:
+            return "Play Resources and buy, or end the turn."
+        case Ask.USE_ABILITY:
+            return "Use a unit's ability, or pass."
+        case Ask.REACT:
+            return f"{wording.TRIGGERS[step.trigger]}: use a Reaction, or pass."
+        case Ask.CHOOSE:
+            return f"{step.card}: choose one."
+    return f"{step.card or 'The attack'}: {wording.pick_text(step.effect)}."
+
+
+def describe_action(action: Message, view: pb.View) -> str:
+    match action:
+        case pb.PlayCard():
+            return f"Play {action.card}"
+        case pb.PlayResources():
+            return "Play all Resources"
+        case pb.Buy():
+            cost = next(pile.card.cost for pile in view.supply if pile.card.name == action.card)
+            return f"Buy {action.card} for {cost}"
+        case pb.EndTurn():
+            return "End the turn"
+        case pb.UseAbility():
+            return f"Use {action.card}"
+        case pb.React():
+            return f"React with {action.card}"
+        case pb.Choose():
+            card = next(pile.card for pile in view.supply if pile.card.name == view.step.card)
+            chosen = view.step.effect.choices[action.choice - 1]
+            return wording.capital(wording.effects_text(chosen.effects, card))
+        case pb.Scrap(zone=pb.ZONE_DECK):
+            return "Scrap the top card of your draw deck"
+        case pb.Scrap():
+            return f"Scrap {action.card} {_SCRAPPED_FROM[action.zone]}"
+        case pb.ReturnUnit():
+            return f"Return {action.card}"
+        case pb.Gain() | pb.Discard() | pb.Damage() | pb.Deploy():
+            return f"{action.DESCRIPTOR.name} {action.card}"
+    return "Pass" if view.HasField("step") else "Go on to buy"

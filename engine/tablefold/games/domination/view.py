@@ -1,0 +1,91 @@
+"""What each viewer sees, and what is kept from them."""
+
+from collections import Counter
+
+from google.protobuf.message import Message
+
+from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import domination_pb2 as pb
+from tablefold.engine import ALL, Chance, sees
+from tablefold.engine.kit import redeal
+from tablefold.games.domination import choices, strength, text, turn
+from tablefold.games.domination.dealing import HIDDEN_ZONES
+from tablefold.games.domination.state import State
+
+
+def view(state: State, viewer: int) -> pb.View:
+    seen = pb.View(
+        phase=state.phase,
+        seats=[_seat_view(state, seat, viewer) for seat in state.players],
+        active_seat=state.active_seat,
+        turn=state.turn,
+        max_turns=state.config.max_turns,
+        scrapheap=_counted(state.scrapheap),
+    )
+    add_pile = seen.supply.add
+    for name, count in state.supply.items():
+        add_pile(card=state.cards[name], text=state.texts[name], count=count)
+    if turn.ending(state) is None:
+        seen.asked_seat, ask = choices.asked(state)
+        if state.steps:
+            seen.step.CopyFrom(state.steps[-1])
+        seen.question = text.question(ask, seen.step)
+    return seen
+
+
+def _counted(names: list[str]) -> list[pb.CardCount]:
+    return [pb.CardCount(card=name, count=n) for name, n in sorted(Counter(names).items())]
+
+
+def _seat_view(state: State, seat: int, viewer: int) -> pb.SeatView:
+    player, is_own = state.players[seat], sees(viewer, seat)
+    attack, defence, lower_overrun = strength.totals(state, seat)
+    return pb.SeatView(
+        seat=seat,
+        hand_size=len(player.hand),
+        hand=player.hand if is_own else (),
+        deck_size=len(player.deck),
+        deck=player.deck if viewer == ALL else (),
+        discard_size=len(player.discard),
+        discard=player.discard if is_own else (),
+        deployed=player.deployed,
+        ready=player.ready,
+        played=player.played,
+        set_aside=player.set_aside,
+        owned=_counted(player.owned),
+        score=player.score,
+        attack=attack,
+        defence=defence,
+        lower_overrun=lower_overrun,
+        actions=player.pool[cards.EFFECT_KIND_ACTIONS],
+        buys=player.pool[cards.EFFECT_KIND_BUYS],
+        resources=player.pool[cards.EFFECT_KIND_RESOURCES],
+        scraps_left=player.scraps_left,
+        resigned=seat in state.resigned,
+    )
+
+
+def hidden_parts(state: State, viewer: int) -> dict[str, object]:
+    others = [player for seat, player in state.players.items() if seat != viewer]
+    return {
+        "draw decks": [player.deck for player in state.players.values()],
+        "hands": [player.hand for player in others],
+        "discard piles": [player.discard for player in others],
+    }
+
+
+def resample_hidden(state: State, viewer: int, chance: Chance) -> None:
+    """What each seat owns is public, so cards stay with their owner."""
+    for seat, player in state.players.items():
+        private = [] if seat == viewer else [player.hand, player.discard]
+        redeal([player.deck, *private], chance)
+
+
+def reveals(fact: Message, viewer: int) -> bool:
+    """A card is shown when it leaves, face up, a place that this viewer can't see into."""
+    if not isinstance(fact, pb.CardsMoved) or not fact.cards:
+        return False
+    source, destination = fact.source, fact.destination
+    if destination.zone in HIDDEN_ZONES:
+        return source.zone == pb.ZONE_DECK and destination.seat == viewer
+    return source.zone == pb.ZONE_DECK or (source.zone in HIDDEN_ZONES and source.seat != viewer)
