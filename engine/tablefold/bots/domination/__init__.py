@@ -1,0 +1,5 @@
+"""A sensible player of Domination, with any card set."""
+
+from tablefold.bots.domination.bot import DominationBot
+
+__all__ = ["DominationBot"]

@@ -1,0 +1,98 @@
+"""What cards are worth to one seat, judged from their numbers and effects, in about their price."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import domination_pb2 as pb
+
+UNITS = (cards.CARD_KIND_MECH, cards.CARD_KIND_VEHICLE, cards.CARD_KIND_INFANTRY)
+_PLAYED = (cards.CARD_KIND_SUPPORT, cards.CARD_KIND_SUPPORT_ATTACK)
+
+# For each point or card, once.
+_FOR_ITSELF = {
+    cards.EFFECT_KIND_DRAW: 1.2,
+    cards.EFFECT_KIND_ACTIONS: 0.7,
+    cards.EFFECT_KIND_BUYS: 1.1,
+    cards.EFFECT_KIND_RESOURCES: 1.2,
+    cards.EFFECT_KIND_ATTACK: 0.9,
+    cards.EFFECT_KIND_DEFENCE: 0.5,
+    cards.EFFECT_KIND_LOWER_OVERRUN: 1.0,
+    cards.EFFECT_KIND_GAIN: 1.3,
+    cards.EFFECT_KIND_SCRAP: -1.2,
+    cards.EFFECT_KIND_DISCARD: -0.6,
+    cards.EFFECT_KIND_DAMAGE: -1.2,
+    cards.EFFECT_KIND_RETURN: -1.6,
+    cards.EFFECT_KIND_DEPLOY: 1.0,
+    cards.EFFECT_KIND_BLOCK: 1.2,
+}
+_TO_THE_OPPONENT = {
+    cards.EFFECT_KIND_SCRAP: 2.6,
+    cards.EFFECT_KIND_DISCARD: 1.9,
+    cards.EFFECT_KIND_DAMAGE: 2.1,
+    cards.EFFECT_KIND_RETURN: 1.8,
+}
+_DEFENCE = 0.6
+# A deployed unit's ability works turn after turn.
+_LASTING = 1.4
+
+
+class Appraisal:
+    def __init__(self, seat: int, view: pb.View) -> None:
+        self.view = view
+        self.own, self.other = view.seats[seat - 1], view.seats[2 - seat]
+
+    @cached_property
+    def known(self) -> dict[str, cards.Card]:
+        return {pile.card.name: pile.card for pile in self.view.supply}
+
+    def worth(self, name: str) -> float:
+        card = self.known[name]
+        if card.kind == cards.CARD_KIND_RESOURCE:
+            return 2.2 * card.resources - 1.4
+        if card.kind not in UNITS:
+            return self.of_effects(card.effects)
+        lasting = self.of_effects([*card.bonuses, *card.effects]) * _LASTING
+        return card.attack + card.defence * _DEFENCE + lasting
+
+    def worth_adding(self, name: str) -> float:
+        """Its worth, given what the deck already has plenty of."""
+        card, worth = self.known[name], self.worth(name)
+        if card.kind == cards.CARD_KIND_RESOURCE:
+            return worth * min(1.6, max(0.6, 2.1 - 1.2 * self._resources_to_a_card))
+        if card.kind in UNITS:
+            return worth
+        alike = _PLAYED if card.kind in _PLAYED else (card.kind,)
+        owned = sum(o.count for o in self.own.owned if self.known[o.card].kind in alike)
+        return worth * 0.9**owned
+
+    @cached_property
+    def _resources_to_a_card(self) -> float:
+        resources = sum(self.known[o.card].resources * o.count for o in self.own.owned)
+        return resources / max(self.own.score, 8)
+
+    def of_effects(self, effects: Iterable[cards.Effect]) -> float:
+        return sum(map(self._of_effect, effects))
+
+    def _of_effect(self, effect: cards.Effect) -> float:
+        if effect.kind == cards.EFFECT_KIND_CHOOSE:
+            return max(self.of_effects(choice.effects) for choice in effect.choices) + 0.3
+        each = (_TO_THE_OPPONENT if effect.opponent else _FOR_ITSELF)[effect.kind]
+        each += 0.5 * effect.max_cost + 1.8 * effect.aimed + 1.0 * effect.from_discard
+        each *= 0.75 if effect.only else 1
+        each += self.of_effects(effect.then)
+        if effect.optional:
+            each = max(0, each * 0.85)
+        times: float = effect.amount or 1
+        if effect.per:
+            times *= 1 + 0.5 * sum(self.known[n].kind == effect.per for n in self.own.deployed)
+        return each * times * (0.45 if effect.condition else 1)
+
+    @cached_property
+    def cards_to_the_end(self) -> int:
+        """How many more must leave the Supply for four piles to be empty."""
+        return sum(sorted(pile.count for pile in self.view.supply)[:4])
+
+    @property
+    def lead(self) -> int:
+        return self.own.score - self.other.score
