@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from tablefold.cli import commands
-from tablefold.cli.failure import Failure, as_failure
+from tablefold.cli.failure import Failure, as_failure, drop_stdout
 
 
 class _Commands(TyperGroup):
@@ -21,14 +21,9 @@ class _Commands(TyperGroup):
             sys.stdout.flush()
         except BrokenPipeError:
             # The reader has all that it wants, as with `| head`, so this is no failure.
-            _drop_stdout()
+            drop_stdout()
             raise typer.Exit from None
         return result
-
-
-def _drop_stdout() -> None:
-    """Keep Python from trying again, as it exits, to write what could not be written."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _print_version(asked: bool) -> None:
@@ -70,7 +65,7 @@ def _report(failure: Failure) -> None:
     try:
         sys.stdout.flush()
     except OSError:
-        _drop_stdout()
+        drop_stdout()
     note(f"error: {failure}")
 
 

@@ -1,5 +1,8 @@
 """How a command says that it failed."""
 
+import os
+import sys
+
 
 class Failure(Exception):
     """A sentence for stderr, and exit code 1."""
@@ -11,6 +14,11 @@ class WrongCall(Failure):
     """The command was called wrongly: exit code 2."""
 
     exit_code = 2
+
+
+def drop_stdout() -> None:
+    """Keep Python from trying again, as it exits, to write what could not be written."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def as_failure(error: BaseException) -> Failure:

@@ -22,10 +22,21 @@ def _loose(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold()
 
 
-def _nearest(name: str, known: Iterable[str]) -> str:
+def nearest(name: str, known: Iterable[str]) -> str:
     by_loose = {_loose(candidate): candidate for candidate in known}
-    nearest = get_close_matches(_loose(name)[:100], by_loose, n=1, cutoff=0.5)
-    return f" Did you mean {by_loose[nearest[0]]}?" if nearest else ""
+    close = get_close_matches(_loose(name)[:100], by_loose, n=1, cutoff=0.5)
+    return f" Did you mean {by_loose[close[0]]}?" if close else ""
+
+
+def split_pairs(pairs: Iterable[str] | None, flag: str) -> dict[str, str]:
+    """The keys and values of a repeated KEY=VALUE flag."""
+    table = {}
+    for pair in pairs or ():
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise WrongCall(f"{flag} takes KEY=VALUE, not '{pair}'.")
+        table[key.strip()] = value.strip()
+    return table
 
 
 def short_names(enum: EnumDescriptor) -> dict[str, int]:
@@ -47,7 +58,7 @@ def find_field(fields: Sequence[FieldDescriptor], name: str, within: str = "") -
             return field
     names = [within + field.name for field in fields]
     raise WrongCall(
-        f"There is no option '{within}{name}'.{_nearest(within + name, names)}"
+        f"There is no option '{within}{name}'.{nearest(within + name, names)}"
         f" The options are: {', '.join(names)}."
     )
 
@@ -151,7 +162,7 @@ def enum_value(enum: EnumDescriptor, text: str, name: str) -> int:
         if _loose(candidate) == _loose(text):
             return number
     raise WrongCall(
-        f"{name} must be one of {', '.join(short)}, not '{text}'.{_nearest(text, short)}"
+        f"{name} must be one of {', '.join(short)}, not '{text}'.{nearest(text, short)}"
     )
 
 

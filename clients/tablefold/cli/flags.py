@@ -1,7 +1,8 @@
 """The flags that several commands share. Each defaults to `None`, or for `Json` to `False`."""
 
+import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -56,3 +57,14 @@ Labels = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="KEY=VALUE", help="A label of the match. Give any number."),
 ]
+
+
+def _refuse_nan(seconds: float | None) -> float | None:
+    if seconds is not None and math.isnan(seconds):
+        raise typer.BadParameter("nan is not a number of seconds.")
+    return seconds
+
+
+def seconds_option(name: str, about: str) -> Any:
+    """A flag for a bot's reaction time."""
+    return typer.Option(name, min=0, max=60, metavar="SECONDS", callback=_refuse_nan, help=about)

@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.fields import fields_of, find_field, set_field, set_path
+from tablefold.cli.fields import fields_of, find_field, set_field, set_path, split_pairs
 from tablefold.cli.files import read_data
 from tablefold.engine import AnyGame, Game
 
@@ -44,17 +44,6 @@ def fill_config(
     for key, value in split_pairs(pairs, "-o").items():
         _set(config, settings, game, key, value, None)
     return settings
-
-
-def split_pairs(pairs: Iterable[str] | None, flag: str) -> dict[str, str]:
-    """The keys and values of a repeated KEY=VALUE flag."""
-    table = {}
-    for pair in pairs or ():
-        key, equals, value = pair.partition("=")
-        if not equals or not key.strip():
-            raise WrongCall(f"{flag} takes KEY=VALUE, not '{pair}'.")
-        table[key.strip()] = value.strip()
-    return table
 
 
 def _set(

@@ -1,0 +1,136 @@
+"""Bots that play as any client does: over gRPC, from views and legal actions."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from typing import NamedTuple
+
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1.match_pb2 import LegalAction
+from tablefold.api.v1.play_pb2 import Update
+from tablefold.bots import AnyBot, RandomBot
+from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
+from tablefold.engine import Chance, Legal, Ranged
+
+# A hand that is this close behind the winner's is already moving, and loses the race.
+TOO_LATE_TO_STOP_SECONDS = 0.1
+RETRY_SECONDS = 0.25
+
+
+class _Plan(NamedTuple):
+    delay_seconds: float
+    seat: AsyncSubscription
+    action: Message
+    is_contested: bool
+
+
+class BotSeats:
+    """Some seats of one match, all played by one kind of bot.
+
+    After each event the quickest of them acts, so that with a seed they play alike at any pace.
+    """
+
+    def __init__(
+        self, client: AsyncClient, bot: AnyBot, reaction_seconds: float | None, seed: int
+    ) -> None:
+        self._client = client
+        self._bot = bot
+        self._seed = seed
+        usual = bot.reaction_seconds
+        self._pace = 1 if reaction_seconds is None or not usual else reaction_seconds / usual
+        self._tokens: dict[AsyncSubscription, str] = {}
+        self._latest: dict[AsyncSubscription, Update] = {}
+
+    async def play(self, match_id: str, tokens: Sequence[str]) -> None:
+        """Play until the match closes."""
+        async with AsyncExitStack() as stack:
+            for token in tokens:
+                seat = await self._client.subscribe(match_id, token)
+                self._tokens[await stack.enter_async_context(seat)] = token
+            plans: list[_Plan] = []
+            timeout_seconds = None
+            while True:
+                try:
+                    if not await self._receive(timeout_seconds):
+                        return
+                    plans = await self._plans(match_id, self._bot)
+                except TimeoutError:
+                    if plans:
+                        timeout_seconds = None if await self._carry_out(plans) else RETRY_SECONDS
+                        plans = []
+                        continue
+                    # Its choice was turned down, and nothing has changed. Any move is better.
+                    plans = await self._plans(match_id, RandomBot())
+                timeout_seconds = plans[0].delay_seconds * self._pace if plans else None
+
+    async def _receive(self, timeout_seconds: float | None) -> bool:
+        """Bring every seat to the newest event. No means that the match has closed."""
+        lead, *others = self._tokens
+        if not await self._next(lead, timeout_seconds):
+            return False
+        while lead.backlog:
+            await self._next(lead)
+        for seat in others:
+            while seat.cursor.seq < lead.cursor.seq:
+                if not await self._next(seat):
+                    return False
+        return True
+
+    async def _next(self, seat: AsyncSubscription, timeout_seconds: float | None = None) -> bool:
+        if (update := await seat.receive(timeout_seconds)) is not None:
+            self._latest[seat] = update
+        return update is not None
+
+    async def _plans(self, match_id: str, bot: AnyBot) -> list[_Plan]:
+        considered = [await self._plan(match_id, seat, bot) for seat in self._tokens]
+        return sorted(filter(None, considered), key=lambda plan: plan.delay_seconds)
+
+    async def _carry_out(self, plans: list[_Plan]) -> bool:
+        """Make the quickest move, and those that race it. Gives whether it was accepted."""
+        first, *others = plans
+        is_accepted = await self._act(first)
+        for plan in others if first.is_contested else ():
+            behind_seconds = plan.delay_seconds - first.delay_seconds
+            if plan.is_contested and behind_seconds < TOO_LATE_TO_STOP_SECONDS:
+                await asyncio.sleep(behind_seconds * self._pace)
+                await self._act(plan)
+        return is_accepted
+
+    async def _plan(self, match_id: str, seat: AsyncSubscription, bot: AnyBot) -> _Plan | None:
+        update = self._latest[seat]
+        listed: Sequence[LegalAction] = update.legal_actions.actions
+        if update.legal_actions.next_page_token:
+            every = self._client.list_legal_actions(match_id, self._tokens[seat])
+            listed = []
+            with suppress(CursorError):
+                listed = [action async for action in every]
+        if not listed:
+            return None
+        asked = any(prompt.seat == seat.seat and not prompt.optional for prompt in update.prompts)
+        chance = Chance.from_seed("bot", self._seed, update.cursor.seq, seat.seat)
+        legal = [self._unpack(action) for action in listed]
+        choice = bot.choose(seat.seat, seat.view, legal, asked, chance)
+        if choice is None:
+            return None
+        name = choice.action.DESCRIPTOR.full_name
+        is_contested = any(each.contested and each.action.TypeName() == name for each in listed)
+        return _Plan(bot.delay_seconds(choice, None, chance), seat, choice.action, is_contested)
+
+    def _unpack(self, listed: LegalAction) -> Legal:
+        action: Message = self._client.unpack(listed.action)
+        for span in listed.ranges:
+            return Ranged(action, span.field, span.min, span.max)
+        return action
+
+    async def _act(self, plan: _Plan) -> bool:
+        while True:
+            try:
+                return (await plan.seat.act(plan.action)).HasField("accepted")
+            except TablefoldError as error:
+                if error.reason == errors_pb2.ERROR_REASON_MATCH_CLOSED:
+                    return False
+                if error.reason != errors_pb2.ERROR_REASON_RATE_LIMITED:
+                    raise
+            await asyncio.sleep(RETRY_SECONDS)

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tablefold.cli import flags
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+
+
+def demo(
+    game_id: Annotated[str, typer.Argument(metavar="[GAME]", help="The game's id.")] = "takeover",
+    players: flags.Players = None,
+    seed: flags.Seed = None,
+    fast: Annotated[bool, typer.Option("--fast", help="The bots don't pause.")] = False,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the match, as a .tfm file.")
+    ] = None,
+    options: flags.Options = None,
+    config_file: flags.ConfigFile = None,
+) -> None:
+    """Watch bots play a match on a temporary server, and verify its log."""
+    from tablefold.cli.demonstration import demonstrate
+    from tablefold.cli.options import read_options
+    from tablefold.cli.running import run
+    from tablefold.engine import find_game
+
+    game = find_game(game_id)
+    config, settings = read_options(game, options, config_file, players)
+    run(demonstrate(game, config, settings, seed, 0 if fast else None, export))

@@ -1,0 +1,63 @@
+from typing import Annotated, Literal
+
+import typer
+
+from tablefold.cli import flags
+from tablefold.cli.failure import Failure, WrongCall
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(host)
+
+
+def host(
+    match_id: flags.MatchId,
+    order: Annotated[
+        Literal["start", "pause", "resume", "remove", "new-token", "abort", "delete"],
+        typer.Argument(metavar="ORDER", case_sensitive=False, help="What to do."),
+    ],
+    seat: Annotated[
+        int | None,
+        typer.Argument(metavar="[SEAT]", min=1, max=1000, help="For remove and new-token."),
+    ] = None,
+    token: flags.Token = None,
+    server: flags.Server = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Start, pause, resume, abort or delete a match; remove a player, or give them a new token."""
+    if (order in ("remove", "new-token")) != (seat is not None):
+        raise WrongCall(f"{order} takes no seat." if seat else f"{order} needs a seat's number.")
+
+    from tablefold.cli import tokens
+    from tablefold.cli.connection import connect
+    from tablefold.cli.listing import status_of
+    from tablefold.cli.output import say, say_json, to_dict
+
+    data: dict[str, object]
+    with connect(server) as client:
+        if not (token := token or tokens.recall(match_id, "host")):
+            client.get_match(match_id)
+            raise Failure(
+                f"No host token is remembered for match {match_id}. Give it with --token."
+            )
+        if as_json:
+            client.load_types()
+        if order == "delete":
+            client.delete_match(match_id, token)
+            tokens.forget(match_id)
+            line, data = f"Match {match_id} is deleted.", {}
+        elif order == "new-token":
+            line = client.replace_token(match_id, token, seat or 0)
+            data = {"seat_token": line}
+        else:
+            if seat is not None:
+                match = client.remove_player(match_id, token, seat)
+                line = f"The player in seat {seat} is removed."
+            else:
+                match = getattr(client, f"{order}_match")(match_id, token)
+                line = f"Match {match_id}: {status_of(match)}."
+            data = {"match": to_dict(match, client.descriptor_pool)} if as_json else {}
+    if as_json:
+        say_json({"match_id": match_id} | data)
+    else:
+        say(line)

@@ -1,0 +1,74 @@
+from typing import Annotated, Literal
+
+import typer
+
+from tablefold.cli import flags
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(new)
+
+
+def new(
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The game's id.")],
+    players: flags.Players = None,
+    options: flags.Options = None,
+    config_file: flags.ConfigFile = None,
+    seed: flags.Seed = None,
+    labels: flags.Labels = None,
+    unlisted: Annotated[
+        bool, typer.Option("--unlisted", help="Keep it out of `matches` and `watch --all`.")
+    ] = False,
+    spectators: Annotated[
+        Literal["anyone", "token", "nobody"] | None,
+        typer.Option(case_sensitive=False, help="Who may watch. By default, anyone."),
+    ] = None,
+    invitation_only: Annotated[
+        bool, typer.Option("--invitation-only", help="Each seat needs its invitation code.")
+    ] = False,
+    host_starts: Annotated[
+        bool, typer.Option("--host-starts", help="Wait for `host MATCH start`, even when full.")
+    ] = False,
+    arbitration: Annotated[
+        Literal["arrival", "reaction"] | None,
+        typer.Option(case_sensitive=False, help="How races are settled. By default, arrival."),
+    ] = None,
+    bots: Annotated[
+        int, typer.Option(min=0, max=1000, metavar="N", help="Seats for the server to play.")
+    ] = 0,
+    bot_level: Annotated[
+        Literal["sensible", "random"],
+        typer.Option(case_sensitive=False, help="How well those bots play."),
+    ] = "sensible",
+    bot_delay: Annotated[
+        float | None, flags.seconds_option("--bot-delay", "Their usual reaction time.")
+    ] = None,
+    server: flags.Server = None,
+    api_key: flags.ApiKey = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Create a match, and print its id. Its host token is remembered."""
+    from tablefold.api.v1.match_pb2 import Arbitration, BotLevel, BotSeat, MatchSettings, Spectators
+    from tablefold.cli.connection import connect
+    from tablefold.cli.creating import announce, options_for
+    from tablefold.cli.fields import split_pairs
+
+    flagged = MatchSettings(
+        players=players or 0,
+        labels=split_pairs(labels, "--label"),
+        unlisted=unlisted,
+        spectators=Spectators.Value(f"SPECTATORS_{spectators or 'unspecified'}".upper()),
+        invitation_only=invitation_only,
+        host_starts=host_starts,
+        arbitration=Arbitration.Value(f"ARBITRATION_{arbitration or 'unspecified'}".upper()),
+    )
+    bot = BotSeat(
+        level=BotLevel.Value(f"BOT_LEVEL_{bot_level}".upper()), reaction_seconds=bot_delay
+    )
+    with connect(server, api_key) as client:
+        config, settings = options_for(client, game, options, config_file)
+        settings.MergeFrom(flagged)
+        created = client.create_match(
+            game, config=config, settings=settings, seed=seed, bots=[bot] * bots
+        )
+        announce(client, created, as_json=as_json)

@@ -1,0 +1,87 @@
+"""Games and matches, in words."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable
+from datetime import datetime
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.lobby_pb2 import GameInfo, OptionInfo
+from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold.cli.failure import WrongCall
+from tablefold.cli.fields import nearest
+from tablefold.cli.output import note, say, say_columns
+
+
+def status_of(match: MatchInfo) -> str:
+    return match_pb2.MatchStatus.Name(match.status).removeprefix("MATCH_STATUS_").lower()
+
+
+def choose_game(games: Iterable[GameInfo], game_id: str) -> GameInfo:
+    by_id = {game.game: game for game in games}
+    if game_id not in by_id:
+        raise WrongCall(
+            f"There is no game '{game_id}'.{nearest(game_id, by_id)}"
+            f" The games are: {', '.join(by_id)}."
+        )
+    return by_id[game_id]
+
+
+def say_games(games: Iterable[GameInfo]) -> None:
+    rows = [(game.game, _players(game), game.title) for game in games]
+    say_columns([("GAME", "PLAYERS", "TITLE"), *rows])
+
+
+def say_game(game: GameInfo) -> None:
+    say(f"{game.title} ({game.game}), for {_players(game)} players")
+    for paragraph in filter(None, (game.summary, game.credit, *game.rules.split("\n\n"))):
+        say()
+        _say_wrapped(paragraph)
+    if game.options:
+        say()
+        say("Options, for -o KEY=VALUE or --config FILE:")
+    for option in game.options:
+        say(f"  {option.name}{_allowed(option)}")
+        _say_wrapped(option.description, indent=" " * 6)
+
+
+def say_matches(matches: Iterable[MatchInfo]) -> None:
+    rows = [
+        (
+            match.match_id,
+            match.game,
+            status_of(match),
+            f"{len(match.players)}/{match.settings.players}",
+            f"{datetime.fromtimestamp(match.created_micros / 1e6):%Y-%m-%d %H:%M}",
+            ", ".join(player.name for player in match.players),
+            " ".join(f"{key}={value}" for key, value in sorted(match.settings.labels.items())),
+        )
+        for match in matches
+    ]
+    if rows:
+        say_columns([("MATCH", "GAME", "STATUS", "SEATS", "CREATED", "PLAYERS", "LABELS"), *rows])
+    else:
+        note("No matches.")
+
+
+def _players(game: GameInfo) -> str:
+    return "-".join(map(str, sorted({game.min_players, game.max_players})))
+
+
+def _allowed(option: OptionInfo) -> str:
+    parts = [f"default {option.default_value}"] if option.default_value else []
+    if option.choices:
+        parts.append(" | ".join(option.choices))
+    elif option.HasField("min") and option.HasField("max"):
+        parts.append(f"{option.min:.10g} to {option.max:.10g}")
+    elif option.HasField("min"):
+        parts.append(f"at least {option.min:.10g}")
+    elif option.HasField("max"):
+        parts.append(f"at most {option.max:.10g}")
+    return f" ({'; '.join(parts)})" if parts else ""
+
+
+def _say_wrapped(text: str, indent: str = "") -> None:
+    width = max(40, min(shutil.get_terminal_size().columns, 100))
+    for line in textwrap.wrap(text, width, initial_indent=indent, subsequent_indent=indent):
+        say(line)
