@@ -1,0 +1,37 @@
+"""The stable codes that frontends see. The top of soldier_spy.proto explains each."""
+
+from enum import StrEnum
+
+
+class Ask(StrEnum):
+    SET_UP = "SET_UP"
+    CHOOSE_DIRECTION = "CHOOSE_DIRECTION"
+    PLAY_ROUND = "PLAY_ROUND"
+    ANSWER_ATTACK = "ANSWER_ATTACK"
+    WAGER = "WAGER"
+    SAVE_BALLISTA = "SAVE_BALLISTA"
+    ANSWER_STOP = "ANSWER_STOP"
+    TIME_LIMIT = "TIME_LIMIT"
+
+
+class Why(StrEnum):
+    NOT_YOUR_CARD = "NOT_YOUR_CARD"
+    WRONG_CARD = "WRONG_CARD"
+    NO_ACTION = "NO_ACTION"
+    OUT_OF_ORDER = "OUT_OF_ORDER"
+    BAD_TARGET = "BAD_TARGET"
+    BAD_VALUE = "BAD_VALUE"
+    NO_PLAN = "NO_PLAN"
+    PLAN_OPEN = "PLAN_OPEN"
+    STEP_LIMIT = "STEP_LIMIT"
+    ALREADY_PROPOSED = "ALREADY_PROPOSED"
+
+
+class Ending(StrEnum):
+    LAST_COMMANDER = "LAST_COMMANDER"
+    NO_COMMANDERS = "NO_COMMANDERS"
+    AGREED_TIE = "AGREED_TIE"
+    AGREED_COUNT = "AGREED_COUNT"
+    STALEMATE = "STALEMATE"
+    TIME_LIMIT = "TIME_LIMIT"
+    LAST_PLAYER = "LAST_PLAYER"

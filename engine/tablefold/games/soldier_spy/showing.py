@@ -1,0 +1,42 @@
+"""Naming cards in facts, and showing them. Nothing else puts a face-down card in a public fact."""
+
+from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
+from tablefold.engine import EVERYONE, Context
+from tablefold.engine.kit import card_message
+from tablefold.games.soldier_spy.cards import BALLISTAS, CLUBS, NO_SUIT, ROLES
+from tablefold.games.soldier_spy.state import Piece, Unit
+
+
+def place(unit: Unit) -> pb.Place:
+    return pb.Place(seat=unit[0], position=unit[1])
+
+
+def _named(piece: Piece, *, card: bool, suit: bool) -> pb.TableCard:
+    return pb.TableCard(
+        handle=piece.handle,
+        seat=piece.seat,
+        position=piece.position,
+        card=card_message(piece.card) if card else None,
+        suit=piece.suit if suit else NO_SUIT,
+    )
+
+
+def public(piece: Piece) -> pb.TableCard:
+    """A card as everyone knows it."""
+    return _named(piece, card=piece.shown, suit=piece.suit_shown)
+
+
+def whole(piece: Piece) -> pb.TableCard:
+    return _named(piece, card=True, suit=True)
+
+
+def show(piece: Piece, context: Context) -> None:
+    """S4, S12, S27: Clubs and Ballistas stay face up, and the rest are face down again."""
+    if not piece.shown:
+        stays = piece.card in BALLISTAS or ROLES[piece.card] == CLUBS
+        context.emit(pb.CardShown(card=whole(piece), face_up=stays), to=EVERYONE)
+
+
+def show_suit(piece: Piece, context: Context) -> None:
+    if not piece.suit_shown:
+        context.emit(pb.SuitShown(card=_named(piece, card=False, suit=True)), to=EVERYONE)
