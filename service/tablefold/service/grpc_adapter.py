@@ -40,7 +40,7 @@ class GrpcAdapter:
             ours = [route for route in routes if route.method.containing_service.full_name == name]
             handlers = {route.method.name: self._handler(route) for route in ours}
             server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, handlers)])
-        self._health: Any = health.aio.HealthServicer()  # type: ignore[attr-defined]
+        self._health: Any = health.aio.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
         names = [*_SERVICE_NAMES, health.SERVICE_NAME, reflection.SERVICE_NAME]
         reflection.enable_server_reflection(names, server)
@@ -108,7 +108,7 @@ class GrpcAdapter:
 
 def _authorize(route: Route, context: Context) -> None:
     if route.api_key:
-        metadata: dict[str, Any] = dict(context.invocation_metadata() or ())  # type: ignore[arg-type]
+        metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
         route.authorize(metadata.get("authorization", ""))
 
 

@@ -28,6 +28,8 @@ from tablefold.service.store.private import private_redis
 
 log = logging.getLogger(__name__)
 
+Chore = Callable[[], Coroutine[Any, Any, None]]
+
 _FIRST_ANSWER_SECONDS = 60
 
 
@@ -60,7 +62,7 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
         calls = list(routes(settings.api_key, *services))
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
-        chores = [play.send_heartbeats, partial(upkeep.tidy, hub)]
+        chores: list[Chore] = [play.send_heartbeats, partial(upkeep.tidy, hub)]
         chores.append(partial(_report_health, hub, grpc_adapter))
         for lane in hub.lanes:
             chores += lane.run, partial(follower.run, lane), partial(upkeep.sweep, hub, lane)
@@ -78,7 +80,7 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
         yield Server(address_of(settings.host, grpc_adapter.port), web_address, metrics_address)
 
 
-async def _keep_up(chore: Callable[[], Coroutine[Any, Any, None]]) -> None:
+async def _keep_up(chore: Chore) -> None:
     while True:
         try:
             await chore()

@@ -1,7 +1,8 @@
 """The games, as `ListGames` describes them."""
 
+from typing import Any
+
 from google.protobuf import descriptor_pb2
-from google.protobuf.descriptor import FileDescriptor
 
 from tablefold.api.v1.lobby_pb2 import GameInfo, OptionInfo
 from tablefold.engine import AnyGame, Option
@@ -46,7 +47,7 @@ def _option_info(game: AnyGame, option: Option) -> OptionInfo:
     return info
 
 
-def _add_file(files: dict[str, descriptor_pb2.FileDescriptorProto], file: FileDescriptor) -> None:
+def _add_file(files: dict[str, descriptor_pb2.FileDescriptorProto], file: Any) -> None:
     if file.name not in files:
         for imported in file.dependencies:
             _add_file(files, imported)

@@ -41,9 +41,9 @@ class Follower:
     async def _follow(self, lane: Lane) -> None:
         numbers = await self._find_ends(lane)
         # Whatever was missed while the feeds were not followed is in the logs.
-        for live in self._hub.matches.values():
-            if live.lane is lane and live.subscribers:
-                live.refresh()
+        for watched in self._hub.matches.values():
+            if watched.lane is lane and watched.subscribers:
+                watched.refresh()
         block = min(1, self._hub.settings.redis_timeout_seconds / 2)
         while True:
             self.newest.update(numbers)

@@ -78,7 +78,7 @@ class Connection:
 
     async def call(self, *command: Any) -> Any:
         try:
-            return await self._client.execute_command(*command)  # type: ignore[no-untyped-call]
+            return await self._client.execute_command(*command)
         except exceptions.NoScriptError:
             raise
         except exceptions.OutOfMemoryError as error:
