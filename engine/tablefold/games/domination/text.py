@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import Names, counted, listed
 from tablefold.games.domination.cards import wording
-from tablefold.games.domination.cards.vocabulary import FIXED_PILES
+from tablefold.games.domination.cards.vocabulary import FIXED_PILES, UNITS
 from tablefold.games.domination.codes import Ask
 
 RULES = """\
@@ -108,15 +108,27 @@ def question(ask: Ask, step: pb.Step) -> str:
     return f"{step.card or 'The attack'}: {wording.pick_text(step.effect)}."
 
 
+def _pile(name: str, view: pb.View) -> pb.Pile:
+    return next(pile for pile in view.supply if pile.card.name == name)
+
+
+def _about(pile: pb.Pile) -> str:
+    """So that a list of labels is enough to choose from."""
+    return f"({'. '.join(filter(None, (wording.kind_text(pile.card), pile.text)))})"
+
+
 def describe_action(action: Message, view: pb.View) -> str:
     match action:
         case pb.PlayCard():
-            return f"Play {action.card}"
+            pile = _pile(action.card, view)
+            return f"{'Deploy' if pile.card.kind in UNITS else 'Play'} {action.card} {_about(pile)}"
         case pb.PlayResources():
             return "Play all Resources"
         case pb.Buy():
-            cost = next(pile.card.cost for pile in view.supply if pile.card.name == action.card)
-            return f"Buy {action.card} for {cost}"
+            pile = _pile(action.card, view)
+            return f"Buy {action.card} for {pile.card.cost} {_about(pile)}"
+        case pb.Gain() | pb.Deploy():
+            return f"{action.DESCRIPTOR.name} {action.card} {_about(_pile(action.card, view))}"
         case pb.EndTurn():
             return "End the turn"
         case pb.UseAbility():
@@ -124,7 +136,7 @@ def describe_action(action: Message, view: pb.View) -> str:
         case pb.React():
             return f"React with {action.card}"
         case pb.Choose():
-            card = next(pile.card for pile in view.supply if pile.card.name == view.step.card)
+            card = _pile(view.step.card, view).card
             chosen = view.step.effect.choices[action.choice - 1]
             return wording.capital(wording.effects_text(chosen.effects, card))
         case pb.Scrap(zone=pb.ZONE_DECK):
@@ -133,6 +145,6 @@ def describe_action(action: Message, view: pb.View) -> str:
             return f"Scrap {action.card} {_SCRAPPED_FROM[action.zone]}"
         case pb.ReturnUnit():
             return f"Return {action.card}"
-        case pb.Gain() | pb.Discard() | pb.Damage() | pb.Deploy():
+        case pb.Discard() | pb.Damage():
             return f"{action.DESCRIPTOR.name} {action.card}"
     return "Pass" if view.HasField("step") else "Go on to buy"

@@ -4,7 +4,12 @@ from collections.abc import Iterable
 
 from tablefold.api.domination.v1 import cards_pb2 as cards
 from tablefold.engine import counted
-from tablefold.games.domination.cards.vocabulary import COMBAT_BONUSES, TURN_BONUSES, may_stop
+from tablefold.games.domination.cards.vocabulary import (
+    COMBAT_BONUSES,
+    TURN_BONUSES,
+    UNITS,
+    may_stop,
+)
 
 KINDS = {
     cards.CARD_KIND_RESOURCE: "Resource",
@@ -47,6 +52,11 @@ _SPENT = {
     cards.EFFECT_KIND_RESOURCES: "resource",
 }
 _OFF_TURN = (cards.TRIGGER_DEFENDING, cards.TRIGGER_SUPPORT_ATTACK, cards.TRIGGER_OVERRUN)
+
+
+def kind_text(card: cards.Card) -> str:
+    """With a Unit's attack and defence, as in "Mech 3/1"."""
+    return KINDS[card.kind] + (f" {card.attack}/{card.defence}" if card.kind in UNITS else "")
 
 
 def card_text(card: cards.Card) -> str:

@@ -1,0 +1,67 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tablefold.cli.failure import Failure
+
+cards = typer.Typer(help="Make your own card set for Domination.", no_args_is_help=True)
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(cards, name="cards")
+
+
+@cards.command()
+def export(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="TOML, or JSON if it is named *.json.")
+    ],
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that differs.")] = False,
+) -> None:
+    """Write the built-in set, to start from."""
+    import json
+    import tomllib
+
+    from tablefold.cli.files import write_whole
+    from tablefold.cli.output import note
+    from tablefold.games.domination.cards.reading import built_in_toml
+
+    text = built_in_toml()
+    if file.suffix.lower() == ".json":
+        text = json.dumps(tomllib.loads(text), indent=2, ensure_ascii=False) + "\n"
+    try:
+        holds_work = file.is_file() and file.read_bytes() not in (b"", text.encode())
+    except OSError as error:
+        raise Failure(f"Can't write {file}: {error.strerror}.") from None
+    if holds_work and not force:
+        raise Failure(f"{file} exists, and is not the built-in set. Add --force to replace it.")
+    write_whole(file, text.encode())
+    note(f"Wrote the built-in set to {file}.")
+
+
+@cards.command()
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A card set, in TOML or JSON.")],
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print the set as a match would record it.")
+    ] = False,
+) -> None:
+    """Check a set, and show each card with the rules text that its effects give it."""
+    from tablefold.api.domination.v1.domination_pb2 import Config
+    from tablefold.cli.files import read_data
+    from tablefold.cli.output import say, say_columns, say_json
+    from tablefold.games.domination import Domination
+    from tablefold.games.domination.cards.vocabulary import all_cards
+    from tablefold.games.domination.cards.wording import card_text, kind_text
+
+    config = Config()
+    Domination().parse_option(config, "card_set", read_data(file), str(file))
+    if as_json:
+        say_json(config.card_set)
+        return
+    found = all_cards(config.card_set)
+    say_columns(
+        (card.name, f"costs {card.cost}", kind_text(card), card_text(card)) for card in found
+    )
+    say(f"The set is valid, with {len(found)} cards.")
