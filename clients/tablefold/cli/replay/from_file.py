@@ -1,0 +1,58 @@
+"""A replay of an exported file, folded here. It needs the game installed, and no server."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.play_pb2 import Update
+from tablefold.cli.replay.source import Replay
+from tablefold.engine import read_archive
+from tablefold.engine.errors import DamagedLog
+from tablefold.engine.match import Match
+from tablefold.engine.redaction import add_table, event_for, match_info, update_for
+
+
+class FileReplay(Replay):
+    def __init__(self, content: bytes) -> None:
+        self._log = read_archive(content)
+        self._whole = self._shown = Match.load(self._log)
+        self.match, self.last_seq = match_info(self._whole), self._whole.seq
+        if self.match.status != match_pb2.MATCH_STATUS_CLOSED:
+            raise DamagedLog(self.last_seq + 1, "the file is cut off before it")
+
+    def events(self, viewer: int, after_seq: int = 0) -> Iterator[Event]:
+        for entry in self._log[after_seq:]:
+            record = Record.FromString(entry.data)
+            with _showing(record.seq):
+                event = event_for(self._whole, record, viewer)
+            yield event
+
+    def update_at(self, seq: int, viewer: int) -> Update:
+        self.require_event(seq)
+        # Stepping forward folds on from the last event shown.
+        if seq < self._shown.seq:
+            self._shown = Match.load(self._log[:1])
+        match = self._shown
+        for entry in self._log[match.seq : seq]:
+            match.fold(entry)
+        with _showing(seq):
+            update = update_for(match, match.last, viewer)
+            add_table(update, match, viewer, view=True, legal=False, info=True)
+        return update
+
+    def view_in(self, update: Update) -> Message | None:
+        view_type: type[Message] = self._whole.game.view_type
+        return view_type.FromString(update.view.value) if update.HasField("view") else None
+
+
+@contextmanager
+def _showing(seq: int) -> Iterator[None]:
+    """A forged event can fold, and still make no sense."""
+    try:
+        yield
+    except Exception as error:
+        raise DamagedLog(seq, "it can't be shown; try `tablefold replay verify`") from error
