@@ -14,7 +14,7 @@ from tablefold.engine import installed_games
 from tablefold.service.api.lobby import LobbyService
 from tablefold.service.api.play import PlayService
 from tablefold.service.api.replay import ReplayService
-from tablefold.service.api.routes import routes
+from tablefold.service.api.routes import Route, routes
 from tablefold.service.grpc_adapter import GrpcAdapter
 from tablefold.service.listening import address_of, check_certificate, require_free_port
 from tablefold.service.live import upkeep
@@ -74,7 +74,7 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
 
         await grpc_adapter.start()
         stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
-        web_address = None
+        web_address = _serve_web(settings, calls, hub.metrics, stack)
         metrics_address = _serve_metrics(settings, hub.metrics, stack)
         stack.push_async_callback(_drain, hub, play, grpc_adapter)
         yield Server(address_of(settings.host, grpc_adapter.port), web_address, metrics_address)
@@ -102,6 +102,19 @@ async def _report_health(hub: Hub, grpc_adapter: GrpcAdapter) -> None:
         if (is_serving := hub.is_store_up and not hub.is_stopping) != was_serving:
             await grpc_adapter.set_health(is_serving=is_serving)
             was_serving = is_serving
+
+
+def _serve_web(
+    settings: Settings, calls: list[Route], metrics: Metrics, stack: AsyncExitStack
+) -> str | None:
+    if settings.web_port is None:
+        return None
+    from tablefold.service.web_adapter import WebAdapter
+
+    web_adapter = WebAdapter(settings, calls, metrics)
+    web_adapter.start()
+    stack.push_async_callback(web_adapter.stop, settings.drain_seconds)
+    return address_of(settings.host, web_adapter.port)
 
 
 def _serve_metrics(settings: Settings, metrics: Metrics, stack: AsyncExitStack) -> str | None:
