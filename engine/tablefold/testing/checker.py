@@ -13,7 +13,7 @@ from tablefold.testing.report import CheckFailed, CheckReport, Law
 from tablefold.testing.trial import Terms, check_match
 
 MAX_EVENTS = 20_000
-_SEEDS = 4
+_SEEDS = 5
 _TRIES_TO_CHANGE_A_PART = 30
 
 
@@ -32,7 +32,7 @@ def check_game(
     """Play a game from seeds, and raise `CheckFailed` if it breaks a law that all games keep.
 
     Each seed is played at each number of `players`, by default all that the options allow. `seeds`
-    is a list, or how many from 1: by default 4, the fewest to cover random play, resignations,
+    is a list, or how many from 1: by default 5, enough to cover random play, resignations,
     timeouts, the game's bot and defaults only. Or give `matches`, the number to play in all.
 
     `thoroughness` is the share of positions, from 0 to 1, at which the costly checks run. A kind of

@@ -15,7 +15,14 @@ import typer
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from tablefold.engine import AnyGame, MatchError, OptionError, find_game, installed_games, listed
+from tablefold.engine import (
+    AnyGame,
+    MatchError,
+    OptionError,
+    find_game,
+    installed_games,
+    listed,
+)
 from tablefold.engine.errors import GameFault
 from tablefold.testing.checker import MAX_EVENTS, add_up, player_counts, tables
 from tablefold.testing.recording import playthrough
@@ -31,7 +38,7 @@ app = typer.Typer(
 )
 
 Games = Annotated[
-    list[str] | None, typer.Argument(metavar="[GAME]...", help="By default, every installed game.")
+    list[str] | None, typer.Argument(metavar="GAME", help="By default, every installed game.")
 ]
 
 

@@ -1,6 +1,6 @@
 """The laws that need only one world: what holds after an event, and which actions are accepted."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from google.protobuf.message import Message
@@ -12,7 +12,7 @@ from tablefold.engine.codec import REFEREE_FACTS
 from tablefold.engine.match import Match, clone
 from tablefold.engine.redaction import legal_for
 from tablefold.testing.report import CheckFailed, Law, brief, difference
-from tablefold.testing.steps import Step, facts_seen, playing, trying, viewer_name, viewers
+from tablefold.testing.steps import Step, facts_seen, playing, take, trying, viewer_name, viewers
 from tablefold.testing.unlisted import Listing, ends_of, just_outside, mutated
 
 _LISTED_SAMPLES = 4
@@ -25,6 +25,15 @@ def check_invariants(match: Match, law: Law = Law.INVARIANTS, after: object = ""
     except AssertionError as error:
         when = f" after {after}" if after else ""
         raise CheckFailed(law, f"check_invariants fails{when}: {error}") from error
+
+
+def check_same_state(folded: object, live: object) -> None:
+    if folded != live:
+        raise CheckFailed(
+            Law.FOLD,
+            "The stored facts fold to another state than the live one. Only `evolve` may change"
+            f" state, and states must compare with ==.\n{difference(folded, live)}",
+        )
 
 
 def check_outcome(match: Match) -> None:
@@ -121,26 +130,28 @@ def check_listed(fork: Match, seat: int, chance: Chance) -> None:
     one_of_each = {type(action_of(listed)): listed for listed in legal[_LISTED_SAMPLES:]}
     for listed in (*legal[:_LISTED_SAMPLES], *one_of_each.values()):
         for action in ends_of(listed):
-            step = Step(seat, action)
-            with trying(fork, step) as result:
-                require_accepted(step, result)
-                check_invariants(fork, after=step)
-                check_outcome(fork)
+            _try_legal(fork, Step(seat, action))
 
 
 def check_resigning(fork: Match, seat: int) -> None:
     """C4, at moments that real resignations would seldom hit."""
-    step = Step(seat)
-    with trying(fork, step) as result:
-        require_accepted(step, result)
-        try:
-            check_invariants(fork)
-            check_outcome(fork)
-            check_prompts(fork)
-            check_text(fork, [ALL])
-            check_views(fork)
-        except CheckFailed as failure:
-            raise CheckFailed(failure.law, f"After {step}: {failure}") from failure.__cause__
+    _try_legal(fork, Step(seat), check_prompts, check_views)
+
+
+def _try_legal(fork: Match, step: Step, *more_checks: Callable[[Match], None]) -> None:
+    seq = fork.seq
+    require_accepted(step, take(fork, step))
+    try:
+        for check in (check_invariants, check_outcome, *more_checks):
+            check(fork)
+        check_text(fork, [ALL])
+        live = fork.table.state
+        # Rewinding starts from a copy, and folds the events up to there from their bytes.
+        fork.rewind(fork.seq)
+        check_same_state(fork.table.state, live)
+    except CheckFailed as failure:
+        raise CheckFailed(failure.law, f"On trying {step}: {failure}") from failure.__cause__
+    fork.rewind(seq)
 
 
 def strays(fork: Match, seat: int, earlier: Sequence[Step], chance: Chance) -> Iterator[Step]:

@@ -43,7 +43,7 @@ _BOT = Style("the game's bot, with random moves", bot=True)
 _SLOW_BOT = Style("the game's bot, with random moves and timeouts", bot=True, timeouts=True)
 _ROUGH_BOT = Style("the game's bot, with resignations", bot=True, timeouts=True, resignations=True)
 
-# From seed 1. The first four differ the most, for the sake of short runs.
+# From seed 1. The first five differ the most, for the sake of short runs.
 _STYLES = (_ROUGH, _SLOW_BOT, _DEFAULTS, RANDOM, _ROUGH_BOT, _BOT, _SLOW, _BOT, _ROUGH, _SLOW_BOT)
 
 

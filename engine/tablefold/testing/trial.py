@@ -17,7 +17,7 @@ from tablefold.engine.errors import DamagedLog, GameFault
 from tablefold.engine.match import Match
 from tablefold.testing import laws, leaks
 from tablefold.testing.headless import facts_in, full_lobby
-from tablefold.testing.report import CheckFailed, CheckReport, Law, difference
+from tablefold.testing.report import CheckFailed, CheckReport, Law
 from tablefold.testing.steps import Step, playing, take, time_left, viewers
 from tablefold.testing.styles import Players, style_of
 
@@ -112,13 +112,7 @@ class _Trial:
         except DamagedLog as damage:
             why = f"The stored facts can't be folded: {damage.__cause__!r}"
             raise CheckFailed(Law.FOLD, why) from damage.__cause__
-        if folded.table.state != match.table.state:
-            raise CheckFailed(
-                Law.FOLD,
-                "The stored facts fold to another state than the live one. Only `evolve` may change"
-                " state, and states must compare with ==.\n"
-                + difference(folded.table.state, match.table.state),
-            )
+        laws.check_same_state(folded.table.state, match.table.state)
 
     def _count_facts(self) -> None:
         match, report, observe = self._match, self._report, self._terms.observe

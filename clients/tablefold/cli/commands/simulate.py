@@ -16,7 +16,7 @@ def simulate(
     game: Annotated[str, typer.Argument(metavar="GAME", help="The game's id.")],
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="Where --json, --csv or --html goes, if not stdout."),
+        typer.Argument(metavar="FILE", help="Where --json, --csv or --html goes, if not stdout."),
     ] = None,
     players: flags.Players = None,
     games: Annotated[

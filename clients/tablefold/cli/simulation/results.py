@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from tablefold.cli.simulation.plans import Variant
-from tablefold.engine import counted, listed
+from tablefold.engine import listed
 from tablefold.testing.estimates import Estimate, LabelOrder
 from tablefold.testing.simulation import Findings
 
@@ -57,12 +57,11 @@ def _measures(findings: Findings) -> dict[str, list[Estimate]]:
 
 def headline(results: Sequence[Result], options: Sequence[str]) -> str:
     plan, games = results[0].variant.plan, results[0].findings.games
-    parts = [counted(games, "match", "matches").replace(str(games), f"{games:,}")]
-    if len(results) > 1:
-        parts[0] += " for each value"
+    matches = f"{games:,} {'match' if games == 1 else 'matches'}"
+    parts = [f"{matches} for each value" if len(results) > 1 else matches]
     if all(result.variant.plan.bots == plan.bots for result in results):
-        bots = listed(f"{count} {kind}" for kind, count in Counter(plan.bots).items())
-        parts.append(f"{bots} bots")
+        bots = ", ".join(f"{count} {kind}" for kind, count in Counter(plan.bots).items())
+        parts.append(f"{len(plan.bots)} players ({bots})")
     else:
         parts.append(f"{listed(dict.fromkeys(plan.bots))} bots")
     return f"{plan.game.title} - {', '.join([*parts, f'seed {plan.seed}', *options])}"
