@@ -4,17 +4,35 @@ import shutil
 import textwrap
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import takewhile
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo, OptionInfo
 from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold.cli.connection import connect
 from tablefold.cli.failure import WrongCall
 from tablefold.cli.fields import nearest
 from tablefold.cli.output import note, say, say_columns
+from tablefold.client import DEFAULT_ADDRESS, UnavailableError
 
 
 def status_of(match: MatchInfo) -> str:
     return match_pb2.MatchStatus.Name(match.status).removeprefix("MATCH_STATUS_").lower()
+
+
+def games_at(server: str | None) -> list[GameInfo]:
+    """A newcomer asks what there is to play before starting a server, and should be told."""
+    try:
+        with connect(server) as client:
+            return list(client.list_games())
+    except UnavailableError:
+        if server:
+            raise
+    from tablefold.engine import installed_games
+    from tablefold.service.api.catalogue import game_info
+
+    note(f"No server answers at {DEFAULT_ADDRESS}. These games are installed here.")
+    return [game_info(game, with_descriptors=False) for game in installed_games()]
 
 
 def choose_game(games: Iterable[GameInfo], game_id: str) -> GameInfo:
@@ -69,9 +87,15 @@ def _players(game: GameInfo) -> str:
 
 
 def _allowed(option: OptionInfo) -> str:
-    parts = [f"default {option.default_value}"] if option.default_value else []
-    if option.choices:
-        parts.append(" | ".join(option.choices))
+    default, choices = option.default_value, list(option.choices)
+    if len(choices) > 1:
+        # An enum's names share a prefix, which nobody has to type.
+        words = zip(*(name.split("_")[:-1] for name in choices), strict=False)
+        cut = sum(len(same[0]) + 1 for same in takewhile(lambda each: len(set(each)) == 1, words))
+        default, *choices = (name[cut:].lower() for name in (default, *choices))
+    parts = [f"default {default}"] if default else []
+    if choices:
+        parts.append(" | ".join(choices))
     elif option.HasField("min") and option.HasField("max"):
         parts.append(f"{option.min:.10g} to {option.max:.10g}")
     elif option.HasField("min"):

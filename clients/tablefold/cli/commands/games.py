@@ -18,11 +18,9 @@ def games(
 ) -> None:
     """List the server's games, or describe one."""
     from tablefold.cli import listing
-    from tablefold.cli.connection import connect
     from tablefold.cli.output import say_json
 
-    with connect(server) as client:
-        found = list(client.list_games())
+    found = listing.games_at(server)
     if game is not None:
         found = [listing.choose_game(found, game)]
     if as_json:

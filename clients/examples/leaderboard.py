@@ -1,0 +1,84 @@
+"""A leaderboard in SQLite that counts every result once, whenever it is stopped or killed.
+
+    python leaderboard.py scores.db --server localhost:50051
+
+The feed's cursor is stored in the same transaction as the rows that its events changed, so after a
+crash the two still agree.
+"""
+
+import argparse
+import os
+import sqlite3
+import sys
+from contextlib import closing
+
+from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold.client import DEFAULT_ADDRESS, Client, TablefoldError
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS feed (id INTEGER PRIMARY KEY, cursor TEXT NOT NULL);
+INSERT OR IGNORE INTO feed VALUES (1, '');
+CREATE TABLE IF NOT EXISTS standings (
+    game TEXT, player TEXT, played INTEGER NOT NULL, won INTEGER NOT NULL,
+    PRIMARY KEY (game, player)
+);
+"""
+COUNT = """
+INSERT INTO standings VALUES (?, ?, 1, ?)
+ON CONFLICT (game, player) DO UPDATE SET played = played + 1, won = won + excluded.won
+"""
+
+
+def count(database: sqlite3.Connection, match: MatchInfo) -> None:
+    # Whoever chose the seed knew the deal, and a win over the server's bots is practice.
+    if match.seeded or any(player.bot for player in match.players):
+        return
+    players = {player.seat: player.player_id or player.name for player in match.players}
+    # A match that has just started, or was aborted, has no standings.
+    for standing in match.outcome.standings:
+        database.execute(COUNT, (match.game, players[standing.seat], standing.rank == 1))
+
+
+def follow(client: Client, database: sqlite3.Connection, *, once: bool) -> None:
+    (cursor,) = database.execute("SELECT cursor FROM feed").fetchone()
+    for frame in client.watch_matches(cursor, from_oldest=True, starts_and_results_only=True):
+        with database:
+            move = "UPDATE feed SET cursor = ? WHERE cursor = ?"
+            if not database.execute(move, (frame.cursor, cursor)).rowcount:
+                sys.exit("error: another leaderboard is writing to this database.")
+            for event in frame.events:
+                count(database, event.match)
+        cursor = frame.cursor
+        if once and frame.caught_up:
+            return
+
+
+def show(database: sqlite3.Connection) -> None:
+    ranked = "SELECT * FROM standings ORDER BY game, won DESC, played, player"
+    for game, player, played, won in database.execute(ranked):
+        # A name is the player's own text, and could hold a terminal's escapes.
+        name = player if player.isprintable() else ascii(player)
+        print(f"{game:<12} {name:<24} won {won} of {played}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Keep a leaderboard of a server's matches.")
+    parser.add_argument("database", help="the SQLite file, which is made if it is missing")
+    parser.add_argument("--server", default=os.environ.get("TABLEFOLD_SERVER", DEFAULT_ADDRESS))
+    parser.add_argument("--once", action="store_true", help="catch up, print it and exit")
+    arguments = parser.parse_args()
+    try:
+        client = Client(arguments.server, api_key=os.environ.get("TABLEFOLD_API_KEY", ""))
+        with client, closing(sqlite3.connect(arguments.database)) as database:
+            database.executescript(SCHEMA)
+            try:
+                follow(client, database, once=arguments.once)
+            except KeyboardInterrupt:
+                print()
+            show(database)
+    except (TablefoldError, sqlite3.Error, ValueError) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()
