@@ -98,15 +98,15 @@ class Draft(Context):
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
+        is_refusal = isinstance(error, Refused) and self.record.kind == event_pb2.EVENT_KIND_ACTION
         if error is None:
             try:
                 self._append()
                 return
             except Exception as late:
                 error = late
-        if self._emitted or not isinstance(error, Refused):
+        if self._emitted or not is_refusal:
             self._match.rewind(self.seq - 1)
-        is_refusal = isinstance(error, Refused) and self.record.kind == event_pb2.EVENT_KIND_ACTION
         if isinstance(error, Exception) and not is_refusal:
             raise GameFault(self._match.game.id) from error
 
