@@ -7,7 +7,7 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import moves
 from tablefold.engine.audience import NOBODY, only
 from tablefold.engine.draft import Cause, Draft
-from tablefold.engine.errors import MatchError
+from tablefold.engine.errors import FaultHandler, GameFault, MatchError
 from tablefold.engine.lobby import PLAYING
 from tablefold.engine.match import Match
 from tablefold.engine.table import Claim
@@ -51,13 +51,15 @@ def queue(match: Match, command: Command, cause: Cause) -> MoveResult | None:
         return None
 
 
-def settle(match: Match, claim: Claim, time_micros: int) -> None:
+def settle(match: Match, claim: Claim, time_micros: int, on_fault: FaultHandler | None) -> None:
     """Decide a claim. Whatever the verdict, exactly one event records it."""
     cause = Cause(time_micros, claim.seat, claim.command, claim.moment_micros, claim.seq)
     before = match.seq
     try:
         result = moves.decide(match, claim.command, cause)
     except MatchError as error:
+        if on_fault is not None and isinstance(error, GameFault):
+            on_fault(error)
         result = MoveResult(error=Error(reason=error.reason, message=error.message))
     if match.seq == before:
         with Draft(match, event_pb2.EVENT_KIND_VOID, cause) as draft:

@@ -1,5 +1,8 @@
 """The ways in which a request, a move or a game can fail."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 from google.protobuf.message import Message
 
 from tablefold.api.v1 import errors_pb2
@@ -33,6 +36,9 @@ class GameFault(MatchError):
         message = f"The game {game_id} failed, and nothing was stored. Tell the server's operator."
         super().__init__(errors_pb2.ERROR_REASON_GAME_FAULT, message)
         self.args = (game_id,)
+
+
+FaultHandler: TypeAlias = Callable[[GameFault], None]
 
 
 class DamagedLog(MatchError):

@@ -1,19 +1,15 @@
 """What the referee does by itself as time passes: starts, deadlines, windows and the close."""
 
-from collections.abc import Callable
-
 from msgspec.structs import replace
 
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.engine import claims, lobby
 from tablefold.engine.audience import EVERYONE
 from tablefold.engine.draft import Cause, Draft
-from tablefold.engine.errors import GameFault
+from tablefold.engine.errors import FaultHandler, GameFault
 from tablefold.engine.lobby import LOBBY, PLAYING
 from tablefold.engine.match import Match
 from tablefold.engine.prompts import Prompt, Wait
-
-FaultHandler = Callable[[GameFault], None]
 
 
 def _first_deadline(match: Match) -> Wait | None:
@@ -80,7 +76,7 @@ def tick(match: Match, time_micros: int, on_fault: FaultHandler | None = None) -
         if wait is not None and wait.due_clock_micros <= claim.moment_micros:
             _expire(match, wait, time_micros, on_fault)
         else:
-            claims.settle(match, claim, time_micros)
+            claims.settle(match, claim, time_micros, on_fault)
     elif _is_at_limit(match):
         text = f"The match reached its limit of {match.max_events:,} events."
         lobby.abort(match, cause, "EVENT_LIMIT", text)
