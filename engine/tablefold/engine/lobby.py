@@ -221,6 +221,12 @@ def _replace_token(match: Match, seat: int, token_hash: bytes, cause: Cause) -> 
             errors_pb2.ERROR_REASON_INVALID_REQUEST,
             f"The server plays seat {seat}: it has no token.",
         )
+    taken = (match.keyed.host_token_hash, match.keyed.spectator_token_hash, b"")
+    if token_hash in taken or match.table.seat_with(token_hash) not in (0, seat):
+        raise MatchError(
+            errors_pb2.ERROR_REASON_INVALID_REQUEST,
+            "That token is already in use in this match. Make a new one.",
+        )
     with Draft(match, event_pb2.EVENT_KIND_TOKEN_REPLACED, cause) as draft:
         draft.emit(event_pb2.TokenReplaced(seat=seat), to=EVERYONE)
         draft.emit(SeatKeyed(seat=seat, token_hash=token_hash, entropy=occupant.entropy), to=NOBODY)

@@ -11,6 +11,7 @@ from tablefold.engine.audience import ALL
 from tablefold.engine.codec import pack, type_url
 from tablefold.engine.errors import GameFault
 from tablefold.engine.game import Legal, Ranged
+from tablefold.engine.history import request_of
 from tablefold.engine.match import Match
 from tablefold.engine.narration import narrate
 
@@ -41,11 +42,18 @@ def _fill_event(event: Event, match: Match, record: Record, mark: bytes, viewer:
         event.facts.append(shown)
         facts.append(match.codec.fact(shown))
     event.text = narrate(match.game, kind, seat, facts, match.table.names)
-    if viewer in (seat, ALL) and record.command.HasField("move"):
-        # An earlier holder of this seat in the lobby was somebody else.
-        occupant = match.table.seats.get(viewer)
-        if occupant is None or occupant.joined_seq < record.seq:
-            event.move.CopyFrom(record.command.move)
+    if (viewer == ALL or _is_sender(match, record, viewer)) and record.command.HasField("move"):
+        event.move.CopyFrom(record.command.move)
+
+
+def _is_sender(match: Match, record: Record, viewer: int) -> bool:
+    if record.kind != event_pb2.EVENT_KIND_TALK:
+        return viewer == record.seat
+    # Talk may be from the lobby, where seats change hands and numbers.
+    if viewer not in match.table.seats:
+        return False
+    key, _ = request_of(match.sender(viewer), record.command)
+    return match.history.requests.get(key) == (record.claim_seq or record.seq)
 
 
 def update_for(match: Match, record: Record, viewer: int, *, with_event: bool = True) -> Update:
