@@ -1,6 +1,7 @@
 """Checking a closed match offline, by deciding all of it again."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from google.protobuf.message import DecodeError
 from msgspec import Struct
@@ -62,19 +63,19 @@ def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tupl
         raise DamagedLog(1, "its secret does not match the commitment")
     decidable = {game.rules_version, *game.audited_versions}
     undecided = 0
-    if stored.last.rules_version == game.rules_version:
-        _check_creation(stored)
-    elif stored.last.rules_version not in decidable:
+    if stored.last.rules_version in decidable:
+        with _blaming(1):
+            _check_creation(stored)
+    else:
         undecided += 1
     for entry in log[1:]:
-        before, rules_before = stored.seq, stored.last.rules_version
+        before = stored.seq
         stored.fold(entry)
         stored.checkpoint()
         record = stored.last
-        if not rules_before <= record.rules_version > 0:
-            raise DamagedLog(record.seq, "it is from older rules than the event before it")
         if record.rules_version in decidable:
-            _check_decision(judge, record)
+            with _blaming(record.seq):
+                _check_decision(judge, record)
         else:
             undecided += 1
         # Serialization isn't canonical, so equal records may differ in their bytes and marks.
@@ -87,42 +88,48 @@ def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tupl
     return stored, undecided
 
 
-def _check_creation(stored: Match) -> None:
-    info, record = stored.charter, stored.last
+@contextmanager
+def _blaming(seq: int) -> Iterator[None]:
+    """Whoever has the file has its key, so a well-marked event may still hold anything."""
     try:
-        again = lobby.create(
-            stored.game, info.match_id, info.settings, info.config, stored.keyed, record.time_micros
-        )
+        yield
+    except DamagedLog:
+        raise
     except MatchError as error:
-        raise DamagedLog(1, f"no such match can be created: {error.message.rstrip('.')}") from error
-    # A config is compared as a message, since its bytes are not canonical.
-    if again.codec.config(again.charter.config) != again.codec.config(info.config):
+        raise DamagedLog(seq, f"it is not allowed: {error.message.rstrip('.')}") from error
+    except Exception as error:
+        raise DamagedLog(seq, f"it can't be decided ({type(error).__name__})") from error
+
+
+def _check_creation(stored: Match) -> None:
+    info, record, game = stored.charter, stored.last, stored.game
+    again = lobby.create(
+        game, info.match_id, info.settings, info.config, stored.keyed, record.time_micros
+    )
+    # A config is compared as a message, since its bytes are not canonical. One from older rules
+    # lacks the options that have been added since.
+    is_complete = again.codec.config(again.charter.config) == again.codec.config(info.config)
+    if not is_complete and record.rules_version == game.rules_version:
         raise DamagedLog(1, "its config is not complete")
     again.charter.config.CopyFrom(info.config)
     again.last.facts[0].body.Pack(event_pb2.MatchCreated(match=again.charter))
+    again.last.rules_version = record.rules_version
     _compare(again, again.last, record)
 
 
 def _check_decision(judge: Match, record: Record) -> None:
     judge.rules_version = record.rules_version
     command, result = record.command, None
-    try:
-        # Whatever was due comes first, so a command that jumped a deadline differs here.
-        if not tick(judge, record.time_micros, on_fault=lambda _: None):
-            if record.claim_seq or not record.HasField("command"):
-                raise DamagedLog(record.seq, "nothing was due at that time")
-            if command.HasField("join"):
-                lobby.join(judge, command, record.time_micros)
-            elif bool(record.seat) == command.HasField("order") or (
-                record.seat and record.seat not in judge.table.seats
-            ):
-                raise DamagedLog(record.seq, "its sender had no right to that command")
-            else:
-                result = execute(judge, record.seat, command, record.time_micros)
-    except DamagedLog:
-        raise
-    except MatchError as error:
-        raise DamagedLog(record.seq, f"it is not allowed: {error.message.rstrip('.')}") from error
+    # Whatever was due comes first, so a command that jumped a deadline differs here.
+    if not tick(judge, record.time_micros, on_fault=lambda _: None):
+        if record.claim_seq or command.WhichOneof("kind") is None:
+            raise DamagedLog(record.seq, "nothing was due at that time")
+        if command.HasField("join"):
+            lobby.join(judge, command, record.time_micros)
+        elif record.seat in ((0,) if command.HasField("order") else judge.table.seats):
+            result = execute(judge, record.seat, command, record.time_micros)
+        else:
+            raise DamagedLog(record.seq, "its sender had no right to that command")
     if judge.seq != record.seq:
         refusal = result.refused.message.rstrip(".") if isinstance(result, MoveResult) else ""
         why = f"the rules refuse it: {refusal}" if refusal else "it repeats an earlier event"

@@ -1,5 +1,6 @@
 """A match as the fold of its log."""
 
+import math
 import pickle
 from collections.abc import Callable, Iterable
 from copy import copy
@@ -99,6 +100,8 @@ class Match:
         # Checked before the game is looked up, so that damage isn't taken for a missing game.
         if keys.next_mark(keys.mark_key(keyed), b"", first.data) != first.mark:
             raise DamagedLog(1, "its mark does not match its bytes")
+        if not math.isfinite(charter.settings.max_lag_seconds * 1e6):
+            raise DamagedLog(1, "its max_lag_seconds is not a length of time")
         match = cls(games(charter.game), charter, keyed)
         match.fold(first)
         for entry in entries:
@@ -145,6 +148,8 @@ class Match:
             raise DamagedLog(seq, f"event {record.seq} stands in its place")
         if self.mark_for(entry.data) != entry.mark:
             raise DamagedLog(seq, "its mark does not match its bytes and the events before it")
+        if record.rules_version < max(1, self.last.rules_version):
+            raise DamagedLog(seq, "it is from older rules than any that could have decided it")
         if record.rules_version > self.game.rules_version:
             rules = f"version {record.rules_version} of the rules of {self.game.id}"
             raise newer_than_us(rules, self.game.rules_version)
