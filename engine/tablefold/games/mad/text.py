@@ -215,5 +215,6 @@ def _country(view: pb.View, seat: int) -> str:
 
 def _nuke(view: pb.View, nuke_id: int) -> str:
     nuke = next(nuke for nuke in view.nukes if nuke.nuke == nuke_id)
-    where = f"{nuke.distance} from" if nuke.distance > 0 else "over"
-    return f"#{nuke_id} ({nuke.damage} damage, {where} {_country(view, nuke.target)})"
+    route = f"{_country(view, nuke.sender)} to {_country(view, nuke.target)}"
+    where = f"{nuke.distance} away" if nuke.distance > 0 else "about to hit"
+    return f"#{nuke_id} ({route}, {nuke.damage} damage, {where})"
