@@ -1,0 +1,77 @@
+"""Takeover's sensible bot, and its drawing."""
+
+import pytest
+from rich.cells import cell_len
+from rich.console import Console
+
+from tablefold.api.takeover.v1 import takeover_pb2 as pb
+from tablefold.bots import RandomBot
+from tablefold.bots.takeover import TakeoverBot
+from tablefold.cli.tables.takeover import draw
+from tablefold.engine import ALL, SPECTATOR, Chance
+from tablefold.engine.kit import card_messages, parse_cards
+from tablefold.engine.redaction import view_for
+from tablefold.games.takeover import Takeover
+from tablefold.testing.headless import play, start_match, step
+from tests.games.takeover.positions import assassinate, deploy, war
+
+
+def choice_of(scene, seat):
+    asked = any(seat == asked_seat for asked_seat, _ in scene.asked)
+    return TakeoverBot().choose(seat, scene.view(seat), scene.legal(seat), asked, Chance(b""))
+
+
+def test_the_bot_builds_a_small_pile_and_captures_a_large_one():
+    scene = war("4♠", "6♠ 7♠ K♦", "2♠ 3♠ 5♠")
+    assert choice_of(scene, 1).action == deploy("6♠ 7♠")
+    scene.act(2, deploy("2♠ 3♠ 5♠"))
+    assert choice_of(scene, 1).action == assassinate("K♦")
+
+
+def test_the_bot_makes_peace_only_when_it_has_no_play():
+    scene = war("4♠", "", "")
+    assert choice_of(scene, 1).action == pb.OfferTreaty()
+    scene.act(1, pb.OfferTreaty())
+    assert choice_of(scene, 2).action == pb.AnswerTreaty(accept=True)
+
+
+def test_the_bot_beats_a_random_one_with_the_same_reactions():
+    assert TakeoverBot.reaction_seconds == RandomBot.reaction_seconds
+    wins = 0
+    for seed in range(100):
+        seat = 1 + seed % 2
+        bots = [TakeoverBot() if number == seat else RandomBot() for number in (1, 2)]
+        standings = play(Takeover(), bots, seed).table.outcome.standings
+        wins += [standing.seat for standing in standings if standing.rank == 1] == [seat]
+    assert wins >= 68
+
+
+def lines_of(view, viewer, names):
+    console = Console(width=200)
+    lines = console.render_lines(draw(view, viewer, names), pad=False)
+    return ["".join(segment.text for segment in line) for line in lines]
+
+
+def assert_fits(lines):
+    assert len(lines) <= 14
+    assert max(map(cell_len, lines)) <= 78
+
+
+@pytest.mark.parametrize("players", [2, 10])
+def test_the_table_fits_all_through_a_match(players):
+    match, chance = start_match(Takeover(), players, seed=1), Chance.from_seed(1)
+    names = dict.fromkeys(range(1, players + 1), "[red]" + "名" * 30)
+    while match.table.outcome is None:
+        step(match, [TakeoverBot()] * players, chance)
+        viewer = (1, SPECTATOR, ALL)[match.seq % 3]
+        lines = lines_of(view_for(match, viewer), viewer, names)
+        assert_fits(lines)
+        assert "[red]名" in lines[-1]
+
+
+def test_a_long_pile_shows_its_trigger_and_its_newest_cards():
+    pile = card_messages(parse_cards("K♠" + " 10♠" * 78 + " A♠"))
+    lines = lines_of(pb.View(phase=pb.PHASE_BATTLE, deck_size=400, battlefield=pile), 0, {})
+    assert_fits(lines)
+    assert "│K♠ │ +68 │10♠│" in lines[1]
+    assert lines[1].endswith("│A♠ │")

@@ -1,0 +1,29 @@
+"""Takeover passes the checker, with every number of players and each option."""
+
+import pytest
+
+from tablefold.games.takeover import Takeover
+from tablefold.testing import check_game
+
+
+@pytest.mark.rule("C5", "C6")
+@pytest.mark.parametrize("players", range(2, 11))
+def test_every_number_of_players(players):
+    # Between them the seeds cover each way of playing, and the large tables are slow.
+    check_game(
+        Takeover(), players=players, seeds=4 if players < 4 else [players], thoroughness=0.02
+    )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"decks": 2},
+        {"jokers_per_deck": 0},
+        {"jokers_per_deck": 4},
+        {"trigger_seconds": 0.1, "treaty_seconds": 0.1, "idle_seconds": 1},
+    ],
+    ids=str,
+)
+def test_each_option(options):
+    check_game(Takeover(), players=2, seeds=3, **options)
