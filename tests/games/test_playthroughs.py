@@ -15,11 +15,13 @@ GAMES = sorted(distribution("tablefold").entry_points.select(group="tablefold.ga
 
 @pytest.mark.parametrize("game_id", GAMES)
 def test_the_game_plays_as_recorded(game_id):
-    hint = f"If that is meant, run: python -m tablefold.testing record {game_id}"
+    command = f"python -m tablefold.testing record {game_id}"
     path = FOLDER / f"{game_id}.txt"
-    assert path.exists(), f"There is no playthrough. {hint}"
+    assert path.exists(), f"There is no playthrough. Run: {command}"
     recorded = path.read_text(encoding="utf-8").splitlines()
-    assert playthrough(find_game(game_id)).splitlines() == recorded, f"It has changed. {hint}"
+    assert playthrough(find_game(game_id)).splitlines() == recorded, (
+        f"If this is meant, run: {command}"
+    )
 
 
 def test_every_playthrough_is_of_a_game():
