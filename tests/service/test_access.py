@@ -1,0 +1,266 @@
+"""Who may call what, and that no answer holds a secret. Every RPC must have its probe here."""
+
+import pytest
+
+from tablefold.api.takeover.v1 import takeover_pb2 as takeover
+from tablefold.api.v1 import lobby_pb2, log_pb2, match_pb2, move_pb2, play_pb2, replay_pb2
+from tablefold.api.v1.match_pb2 import Cursor, Viewer
+from tablefold.engine import read_archive
+from tablefold.engine.keys import token_hash
+from tablefold.engine.match import read_charter
+from tablefold.service.api.routes import SERVICES
+from tests.support.playing import finished
+from tests.support.wire import Wire, fails, move, new_token, talk, unpack
+
+SEAT, HOST, WATCH, OPEN, KEY = "a seat", "the host", "a watcher", "anyone", "the API key"
+
+
+def subscription(table, token):
+    return play_pb2.Subscription(
+        match_id=table.id, token=token, after=Cursor(), with_view=True, with_legal_actions=True
+    )
+
+
+async def until_caught_up(call):
+    deliveries = []
+    async for frame in call:
+        deliveries += frame.deliveries
+        if any(each.caught_up or each.HasField("error") for each in deliveries):
+            call.cancel()
+            return deliveries
+    raise AssertionError("the stream ended early")
+
+
+async def play(wire, table, token, **call):
+    stream = wire.play.Play(**call)
+    await stream.write(play_pb2.PlayRequest(subscribe=[subscription(table, token)]))
+    return await until_caught_up(stream)
+
+
+async def watch(wire, table, token, **call):
+    request = play_pb2.WatchRequest(subscriptions=[subscription(table, token)])
+    return await until_caught_up(wire.play.Watch(request, **call))
+
+
+async def watch_matches(wire, table, token, **call):
+    request = play_pb2.WatchMatchesRequest(
+        from_oldest=True, labels=table.created.match.settings.labels
+    )
+    stream, events = wire.play.WatchMatches(request, **call), []
+    async for frame in stream:
+        events += frame.events
+        if frame.caught_up:
+            stream.cancel()
+            return events
+    raise AssertionError("the stream ended early")
+
+
+async def export(wire, table, token, **call):
+    request = replay_pb2.ExportMatchRequest(match_id=table.id, token=token)
+    return [each async for each in wire.replay.ExportMatch(request, **call)]
+
+
+def unary(stub, name, request_type, **fields):
+    async def probe(wire, table, token, **call):
+        known = request_type.DESCRIPTOR.fields_by_name
+        whose = {
+            "match_id": table.id,
+            "token": token,
+            "labels": table.created.match.settings.labels,
+        }
+        request = request_type(**{k: v for k, v in whose.items() if k in known}, **fields)
+        return [await getattr(getattr(wire, stub), name)(request, **call)]
+
+    return probe
+
+
+PAUSE = move_pb2.HostOrder(pause=move_pb2.HostOrder.Pause())
+PROBES = {
+    "ListGames": (OPEN, unary("lobby", "ListGames", lobby_pb2.ListGamesRequest)),
+    "CreateMatch": (
+        KEY,
+        unary("lobby", "CreateMatch", lobby_pb2.CreateMatchRequest, game="takeover"),
+    ),
+    "JoinMatch": (OPEN, unary("lobby", "JoinMatch", lobby_pb2.JoinMatchRequest)),
+    "LeaveMatch": (SEAT, unary("lobby", "LeaveMatch", lobby_pb2.LeaveMatchRequest)),
+    "GetMatch": (OPEN, unary("lobby", "GetMatch", lobby_pb2.GetMatchRequest)),
+    "ListMatches": (KEY, unary("lobby", "ListMatches", lobby_pb2.ListMatchesRequest)),
+    "ManageMatch": (HOST, unary("lobby", "ManageMatch", lobby_pb2.ManageMatchRequest, order=PAUSE)),
+    "DeleteMatch": (HOST, unary("lobby", "DeleteMatch", lobby_pb2.DeleteMatchRequest)),
+    "Play": (WATCH, play),
+    "Submit": (SEAT, unary("play", "Submit", play_pb2.SubmitRequest, move=talk())),
+    "Watch": (WATCH, watch),
+    "ListLegalActions": (SEAT, unary("play", "ListLegalActions", play_pb2.ListLegalActionsRequest)),
+    "WatchMatches": (KEY, watch_matches),
+    "ListEvents": (WATCH, unary("replay", "ListEvents", replay_pb2.ListEventsRequest)),
+    "GetView": (WATCH, unary("replay", "GetView", replay_pb2.GetViewRequest)),
+    "ExportMatch": (WATCH, export),
+}
+ONLY_WHEN_CLOSED = ("DeleteMatch", "ExportMatch")
+
+
+def needing(*rights):
+    return [name for name, (right, _) in PROBES.items() if right in rights]
+
+
+def test_every_rpc_has_a_probe():
+    calls = [method.name for service in SERVICES.values() for method in service.methods]
+    assert sorted(PROBES) == sorted(calls)
+
+
+async def assert_denied(name, wire, table, token, reason):
+    head = await wire.head(table)
+    if name == "Play":
+        [delivery] = await play(wire, table, token)
+        assert (
+            delivery.error.DESCRIPTOR.fields_by_name["reason"]
+            .enum_type.values_by_number[delivery.error.reason]
+            .name
+            == f"ERROR_REASON_{reason}"
+        )
+    else:
+        with fails(reason):
+            await PROBES[name][1](wire, table, token)
+    assert await wire.head(table) == head
+
+
+@pytest.mark.parametrize("name", [*needing(SEAT, HOST, WATCH), "GetMatch"])
+async def test_a_wrong_token_or_another_matchs_is_refused_and_changes_nothing(wire, name):
+    table, other = await wire.started(), await wire.started()
+    for token in (new_token(), other.tokens[1], other.host):
+        await assert_denied(name, wire, table, token, "TOKEN_INVALID")
+
+
+@pytest.mark.parametrize("name", needing(SEAT, HOST))
+async def test_a_missing_token_or_one_without_the_right_is_refused(wire, name):
+    table = await wire.started(spectators=match_pb2.SPECTATORS_TOKEN)
+    await assert_denied(name, wire, table, "", "TOKEN_MISSING")
+    not_theirs = table.host if PROBES[name][0] == SEAT else table.tokens[1]
+    for token in (not_theirs, table.created.spectator_token):
+        await assert_denied(name, wire, table, token, "NOT_ALLOWED")
+
+
+@pytest.mark.parametrize("name", needing(WATCH))
+async def test_spectators_need_what_the_match_asks_of_them_even_after_it_closes(wire, name):
+    by_token = await finished(wire, spectators=match_pb2.SPECTATORS_TOKEN)
+    await assert_denied(name, wire, by_token, "", "TOKEN_MISSING")
+    assert await PROBES[name][1](wire, by_token, by_token.created.spectator_token)
+    private = await finished(wire, spectators=match_pb2.SPECTATORS_NOBODY)
+    assert not private.created.spectator_token
+    await assert_denied(name, wire, private, "", "NOT_ALLOWED")
+    assert await PROBES[name][1](wire, private, private.host)
+
+
+@pytest.mark.parametrize("spectators", [match_pb2.SPECTATORS_TOKEN, match_pb2.SPECTATORS_NOBODY])
+async def test_the_lobby_and_the_feed_tell_nothing_of_a_private_matchs_play(wire, spectators):
+    table = await finished(wire, spectators=spectators, labels={"test": new_token()})
+    got = await wire.get(table)
+    assert not got.HasField("cursor") and not got.match.HasField("outcome")
+    [listed] = await PROBES["ListMatches"][1](wire, table, "")
+    assert [info.HasField("outcome") for info in listed.matches] == [False]
+    assert await watch_matches(wire, table, "") == []
+
+
+async def test_an_unlisted_match_is_in_no_list_or_feed(wire):
+    labels = {"test": new_token()}
+    unlisted, listed = (
+        await finished(wire, unlisted=True, labels=labels),
+        await finished(wire, labels=labels),
+    )
+    [page] = await PROBES["ListMatches"][1](wire, unlisted, "")
+    assert [info.match_id for info in page.matches] == [listed.id]
+    assert {each.match_id for each in await watch_matches(wire, unlisted, "")} == {listed.id}
+    assert await wire.events(unlisted)
+
+
+async def test_the_api_key_guards_creating_and_listing_and_nothing_else(start_server):
+    async with Wire(start_server().address) as setup:
+        table = await setup.started()
+    server = start_server(env={"TABLEFOLD_API_KEY": "sesame"})
+    async with Wire(server.address) as wire:
+        for name in needing(KEY):
+            for metadata in (
+                (),
+                [("authorization", "Bearer sesamE")],
+                [("authorization", "sesame")],
+            ):
+                with fails("API_KEY_INVALID"):
+                    await PROBES[name][1](wire, table, "", metadata=metadata)
+            assert await PROBES[name][1](
+                wire, table, "", metadata=[("authorization", "Bearer sesame")]
+            )
+        await wire.act(table, 1, takeover.DeclareWar())
+    assert "sesame" not in server.log()
+
+
+async def test_before_the_close_nobody_sees_as_another_seat_or_whole(wire):
+    table = await wire.started()
+    for token in ("", table.host, table.tokens[1]):
+        for viewer, reason in (
+            (Viewer(seat=2), "NOT_ALLOWED"),
+            (Viewer(all=True), "MATCH_NOT_CLOSED"),
+        ):
+            with fails(reason):
+                await wire.events(table, token, viewer=viewer)
+            with fails(reason):
+                await wire.update_at(table, token, seat=viewer.seat, all=viewer.all)
+        with fails("MATCH_NOT_CLOSED"):
+            await wire.export(table, token)
+    await wire.order(table, abort=move_pb2.HostOrder.Abort())
+    await wire.closed(table)
+    whole = unpack((await wire.update_at(table, all=True)).view)
+    assert [len(whole.deck), *(len(seat.hand) for seat in whole.seats)] == [44, 5, 5]
+    second = unpack((await wire.update_at(table, seat=2)).view)
+    assert [len(seat.hand) for seat in second.seats] == [0, 5]
+
+
+def leaves(message):
+    """Every message and value inside this one, through `Any` too."""
+    yield message
+    if message.DESCRIPTOR.full_name == "google.protobuf.Any":
+        yield from leaves(unpack(message))
+        return
+    for field, value in message.ListFields():
+        for each in value if field.is_repeated else [value]:
+            yield from leaves(each) if hasattr(each, "DESCRIPTOR") else [each]
+
+
+@pytest.mark.parametrize("name", PROBES)
+async def test_no_answer_holds_a_card_or_key_that_its_caller_may_not_know(wire, name):
+    config = takeover.Config(jokers_per_deck=0)
+    table = await wire.create(players=2, config=config, labels={"test": new_token()})
+    entropy = b"seat two's own entropy"
+    await wire.join(table)
+    await wire.join(table, entropy=entropy)
+    await wire.submit(table, 2, move(takeover.DeclareWar(), await wire.head(table)))
+    right, probe = PROBES[name]
+    token = table.host if right == HOST else table.tokens[1]
+    if name in ONLY_WHEN_CLOSED:
+        with fails("MATCH_NOT_CLOSED"):
+            await probe(wire, table, token)
+        return
+    found = [leaf for answer in await probe(wire, table, token) for leaf in leaves(answer)]
+
+    if name != "LeaveMatch":
+        await wire.order(table, abort=move_pb2.HostOrder.Abort())
+    await wire.closed(table)
+    whole = unpack((await wire.update_at(table, seq=5, all=True)).view)
+    _, keyed = read_charter(read_archive(await wire.export(table))[0].data)
+    hidden = [*whole.deck, *whole.seats[1].hand, *(whole.seats[0].hand if right == KEY else ())]
+    hidden += [keyed.secret, keyed.host_token_hash, entropy, table.host]
+    hidden += [table.tokens[2], token_hash(table.tokens[2])]
+    assert found
+    assert [leaf for leaf in found if leaf in hidden] == []
+    assert not any(isinstance(leaf, log_pb2.MatchKeyed | log_pb2.SeatKeyed) for leaf in found)
+    if right == WATCH:
+        assert whole.seats[0].hand[0] in found, "the search must be able to find a card"
+
+
+async def test_redis_and_the_log_hold_no_token(server, shared_redis, wire):
+    table = await wire.started(spectators=match_pb2.SPECTATORS_TOKEN)
+    with shared_redis.client() as redis:
+        [key] = redis.keys(f"*log:{table.id}")
+        stored = b"".join(fields[b"e"] for _, fields in redis.xrange(key))
+    for token in (table.host, table.created.spectator_token, *table.tokens.values()):
+        assert token_hash(token) in stored
+        assert token.encode() not in stored and token not in server.log()

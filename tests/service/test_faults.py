@@ -1,0 +1,199 @@
+"""Killed servers, and a Redis that is away, full or damaged."""
+
+import asyncio
+import random
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from tablefold.api.takeover.v1 import takeover_pb2 as takeover
+from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2
+from tablefold.engine import audit, read_archive
+from tablefold.service.store.layout import log_key
+from tests.support.playing import finished, play_one_move, play_out
+from tests.support.processes import wait_until
+from tests.support.wire import Wire, eventually, fails, move, talk
+
+SERVING = health_pb2.HealthCheckResponse.SERVING
+NOT_SERVING = health_pb2.HealthCheckResponse.NOT_SERVING
+
+
+async def health_becomes(wire, status):
+    async def check():
+        stub = health_pb2_grpc.HealthStub(wire.channel)
+        answer = await stub.Check(health_pb2.HealthCheckRequest(), wait_for_ready=True)
+        return answer.status == status
+
+    await eventually(check)
+
+
+async def test_after_sigkill_every_acknowledged_move_is_there_and_a_retry_applies_once(
+    start_server,
+):
+    server, rng = start_server(redis_url=""), random.Random(1)
+    async with Wire(server.address) as wire:
+        table = await wire.started(players=3, seed=1, config=takeover.Config(decks=2))
+        acknowledged = [await play_one_move(wire, table, rng) for _ in range(10)]
+        sent = talk()
+        first = await wire.submit(table, 1, sent)
+        server.kill()
+        server.start()
+        await health_becomes(wire, SERVING)
+        again = await wire.submit(table, 1, sent)
+        assert (again.accepted, again.duplicate) == (first.accepted, True)
+        await play_out(wire, table)
+        assert audit(read_archive(await wire.export(table)), acknowledged).passed
+
+
+async def test_a_deadline_fires_once_when_its_server_is_gone_and_nobody_is_connected(
+    start_redis, start_server
+):
+    redis = start_redis()
+    servers = [start_server(redis_url=redis.url) for _ in range(3)]
+    async with Wire(servers[0].address) as wire:
+        table = await wire.started(config=takeover.Config(idle_seconds=2))
+    servers[0].kill()
+    with redis.client() as client:
+        wait_until(lambda: client.xlen(log_key(table.id)) >= 6)
+    async with Wire(servers[1].address) as wire:
+        kinds = [event.kind for event in await wire.events(table, after_seq=4)]
+    assert kinds == [event_pb2.EVENT_KIND_TIMEOUT, event_pb2.EVENT_KIND_CLOSED]
+
+
+async def test_the_servers_bots_play_on_after_its_restart(start_server):
+    server = start_server()
+    async with Wire(server.address) as wire:
+        table = await wire.create(bots=[match_pb2.BotSeat(reaction_seconds=0.03)] * 2)
+        server.kill()
+        server.start()
+        await health_becomes(wire, SERVING)
+
+        async def is_closed():
+            # A list opens no match, so only the deadline index can have woken this one.
+            request = lobby_pb2.ListMatchesRequest(status=match_pb2.MATCH_STATUS_CLOSED)
+            return (await wire.lobby.ListMatches(request)).matches
+
+        await eventually(is_closed)
+        assert audit(read_archive(await wire.export(table))).passed
+
+
+async def test_while_redis_is_away_calls_fail_and_then_all_resumes(start_redis, start_server):
+    redis = start_redis()
+    async with Wire(start_server(redis_url=redis.url).address) as wire:
+        table = await wire.started()
+        watching = wire.watch(table)
+        head = (await anext(watching)).update.cursor
+        redis.kill()
+        await health_becomes(wire, NOT_SERVING)
+        sent = move(takeover.DeclareWar(), head)
+        with fails("STORE_UNAVAILABLE"):
+            await wire.submit(table, 1, sent)
+        with fails("STORE_UNAVAILABLE"):
+            await wire.get(table)
+        with fails("STORE_UNAVAILABLE"):
+            await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())
+        redis.start()
+        await health_becomes(wire, SERVING)
+        result = await wire.submit(table, 1, sent)
+        assert (result.accepted.seq, result.duplicate) == (head.seq + 1, False)
+        assert (await anext(watching)).update.cursor == result.accepted
+        await watching.aclose()
+
+
+async def test_an_append_whose_fate_is_unknown_is_settled_from_the_log(start_redis, start_server):
+    redis = start_redis()
+    server = start_server("--redis-timeout-seconds", 1, redis_url=redis.url)
+    async with Wire(server.address) as wire:
+        table = await wire.started()
+        watching = wire.watch(table)
+        head = (await anext(watching)).update.cursor
+        sent = move(takeover.DeclareWar(), head)
+        # The script waits in the socket, and may run after the server has given up on it.
+        redis.pause()
+        with fails("STORE_UNAVAILABLE"):
+            await wire.submit(table, 1, sent)
+        redis.resume()
+        await health_becomes(wire, SERVING)
+        result = await wire.submit(table, 1, sent)
+        assert result.accepted == await wire.head(table)
+        assert result.accepted.seq == head.seq + 1
+        assert (await anext(watching)).update.cursor == result.accepted
+        await watching.aclose()
+
+
+async def test_a_full_redis_refuses_writes_and_harms_nothing(start_redis, start_server):
+    redis = start_redis()
+    async with Wire(start_server(redis_url=redis.url).address) as wire:
+        done, table = await finished(wire), await wire.started()
+        head = await wire.head(table)
+        with redis.client() as client:
+            client.config_set("maxmemory", 1)
+            with fails("STORE_FULL"):
+                await wire.submit(table, 1, talk())
+            with fails("STORE_FULL"):
+                await wire.create()
+            assert await wire.head(table) == head
+            assert audit(read_archive(await wire.export(done))).passed
+            await wire.lobby.DeleteMatch(
+                lobby_pb2.DeleteMatchRequest(match_id=done.id, token=done.host)
+            )
+            client.config_set("maxmemory", 0)
+        await play_out(wire, table)
+        assert audit(read_archive(await wire.export(table)), [head]).passed
+
+
+def rewrite_log(redis, table, change):
+    with redis.client() as client:
+        entries = change(client.xrange(log_key(table.id)))
+        with client.pipeline() as at_once:
+            at_once.delete(log_key(table.id))
+            for entry_id, fields in entries:
+                at_once.xadd(log_key(table.id), fields, id=entry_id)
+            at_once.execute()
+
+
+async def test_a_lost_tail_is_detected_and_affects_that_match_only(shared_redis, server, wire):
+    table, other = await wire.started(), await wire.started()
+    lost = (await wire.submit(table, 1, talk("first"))).accepted
+    watching = wire.watch(table)
+    await anext(watching)
+    rewrite_log(shared_redis, table, lambda entries: entries[:-1])
+
+    reused = (await wire.submit(table, 1, talk("second"))).accepted
+    assert reused.seq == lost.seq
+    with fails("STORE_UNAVAILABLE", "Resume from your cursor"):
+        await anext(watching)
+    with fails("UNKNOWN_CURSOR", "lost its tail"):
+        await anext(wire.watch(table, after=lost))
+    assert f'"match_id": "{table.id}"' in server.log()
+    await wire.act(other, 1, takeover.DeclareWar())
+
+
+def flip_a_byte(entries):
+    fields = entries[2][1]
+    fields[b"e"] = fields[b"e"][:-1] + bytes([fields[b"e"][-1] ^ 1])
+    return entries
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        flip_a_byte,
+        lambda entries: entries[:2] + entries[3:],
+        lambda entries: [*entries[:2], (entries[2][0], {"x": "y"}), *entries[3:]],
+    ],
+)
+async def test_a_damaged_entry_is_named_and_affects_that_match_only(
+    shared_redis, wire, start_server, damage
+):
+    table, other = await wire.started(), await wire.started()
+    rewrite_log(shared_redis, table, damage)
+    with fails("LOG_DAMAGED"):
+        await wire.events(table)
+    fresh = start_server(redis_url=shared_redis.url)
+    async with Wire(fresh.address) as cold:
+        results = await asyncio.gather(cold.get(table), cold.get(other), return_exceptions=True)
+        assert results[0].code() == grpc.StatusCode.DATA_LOSS
+        assert "Event 3 is damaged" in results[0].details()
+        await cold.act(other, 1, takeover.DeclareWar())

@@ -1,0 +1,87 @@
+"""WatchMatches."""
+
+import asyncio
+
+from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2, play_pb2
+from tests.support.playing import finished
+from tests.support.wire import Wire, fails, new_token, talk
+
+
+async def read_feed(wire, **fields):
+    """The events up to now, and the cursor after them."""
+    call, events = wire.play.WatchMatches(play_pb2.WatchMatchesRequest(**fields)), []
+    async for frame in call:
+        events += frame.events
+        if frame.caught_up:
+            call.cancel()
+            return events, frame.cursor
+    raise AssertionError("the feed ended")
+
+
+async def test_the_feed_gives_each_public_event_once_and_resumes_from_any(wire):
+    labels = {"test": new_token()}
+    _, start = await read_feed(wire)
+    by_reaction = {"arbitration": match_pb2.ARBITRATION_REACTION, "max_lag_seconds": 0.01}
+    tables = await asyncio.gather(
+        finished(wire, labels=labels), finished(wire, labels=labels, **by_reaction), finished(wire)
+    )
+    events, end = await read_feed(wire, cursor=start, labels=labels)
+    for table in tables[:2]:
+        assert [e.event for e in events if e.match_id == table.id] == await wire.events(table)
+    assert tables[2].id not in {each.match_id for each in events}
+
+    def places(some):
+        return sorted((each.match_id, each.event.seq) for each in some)
+
+    for index in [*range(6), *range(6, len(events), 7)]:
+        rest, _ = await read_feed(wire, cursor=events[index].cursor, labels=labels)
+        assert places(rest) == places(events[index + 1 :])
+    assert (await read_feed(wire, cursor=end, labels=labels))[0] == []
+
+
+async def test_a_result_stands_alone_and_comes_live(wire):
+    labels = {"test": new_token()}
+    request = play_pb2.WatchMatchesRequest(
+        game="takeover", labels=labels, starts_and_results_only=True
+    )
+    call = wire.play.WatchMatches(request)
+    await call.read()
+    await finished(wire, "mad", labels=labels)
+    table, events = await finished(wire, labels=labels, seed=3), []
+    while len(events) < 2:
+        events += (await call.read()).events
+    call.cancel()
+    start, result = events
+    assert (start.event.kind, start.match.HasField("outcome")) == (
+        event_pb2.EVENT_KIND_STARTED,
+        False,
+    )
+    assert (result.match.match_id, result.match.seeded) == (table.id, True)
+    assert [player.bot for player in result.match.players] == [match_pb2.BOT_LEVEL_SENSIBLE] * 2
+    assert result.match.outcome == (await wire.get(table)).match.outcome
+
+
+async def test_a_deleted_match_does_not_stop_the_feed(wire):
+    labels = {"test": new_token()}
+    _, start = await read_feed(wire)
+    gone, kept = await finished(wire, labels=labels), await finished(wire, labels=labels)
+    await wire.lobby.DeleteMatch(lobby_pb2.DeleteMatchRequest(match_id=gone.id, token=gone.host))
+    events, _ = await read_feed(wire, cursor=start, labels=labels)
+    assert {each.match_id for each in events} == {kept.id}
+
+
+async def test_a_cursor_that_the_feed_has_passed_or_lost_is_an_error(start_redis, start_server):
+    redis = start_redis()
+    async with Wire(start_server("--feed-length", 5, redis_url=redis.url).address) as wire:
+        table = await wire.started()
+        _, early = await read_feed(wire)
+        for _ in range(250):
+            await wire.submit(table, 1, talk())
+        with fails("CURSOR_EXPIRED"):
+            await read_feed(wire, cursor=early)
+        events, late = await read_feed(wire, from_oldest=True)
+        assert events[-1].event.seq == (await wire.head(table)).seq
+        with redis.client() as client:
+            client.flushall()
+        with fails("CURSOR_EXPIRED"):
+            await read_feed(wire, cursor=late)

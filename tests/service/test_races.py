@@ -1,0 +1,128 @@
+"""One order, one winner."""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+import grpc
+import pytest
+
+from tablefold.api.takeover.v1 import takeover_pb2 as takeover
+from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.engine import audit, read_archive
+from tablefold.games.takeover import Takeover
+from tablefold.testing import Scene
+from tests.support.coups import at_a_coup
+from tests.support.wire import Wire, move, reason_of, unpack
+
+
+@pytest.fixture
+async def eight(server):
+    async with AsyncExitStack() as stack:
+        yield [await stack.enter_async_context(Wire(server.address)) for _ in range(8)]
+
+
+async def slap_at_once(wires, table, seen):
+    results = await asyncio.gather(
+        *(w.submit(table, seat, move(takeover.Slap(), seen)) for seat, w in enumerate(wires, 1))
+    )
+    [winner] = [seat for seat, result in enumerate(results, 1) if result.HasField("accepted")]
+    told = [(r.race_lost.winning_seq, r.race_lost.winning_seat) for r in results]
+    assert told.count((results[winner - 1].accepted.seq, winner)) == len(wires) - 1
+    return winner
+
+
+@pytest.mark.parametrize(("decisive", "times"), [(False, 200), (True, 20)])
+async def test_eight_slap_at_once_and_one_wins(eight, decisive, times):
+    for _ in range(times):
+        table, seen = await at_a_coup(eight[0], 8, decisive=decisive)
+        winner = await slap_at_once(eight, table, seen)
+        won = (await eight[0].events(table, after_seq=seen.seq))[0]
+        assert (won.kind, won.seat) == (event_pb2.EVENT_KIND_ACTION, winner)
+        assert (await eight[0].get(table)).match.HasField("outcome") == decisive
+
+
+async def test_the_losers_of_the_deciding_slap_are_logged_before_the_close(start_server):
+    async with Wire(start_server("--grace-seconds", 3).address) as wire:
+        table, seen = await at_a_coup(wire, 8, decisive=True)
+        await slap_at_once([wire] * 8, table, seen)
+        await wire.closed(table)
+        kinds = [event.kind for event in await wire.events(table, after_seq=seen.seq + 1)]
+        assert kinds == [event_pb2.EVENT_KIND_RACE_LOST] * 7 + [event_pb2.EVENT_KIND_CLOSED]
+        assert audit(read_archive(await wire.export(table))).passed
+
+
+async def test_a_slap_after_the_close_is_still_told_what_beat_it(wire):
+    table, seen = await at_a_coup(wire, 2, decisive=True)
+    won = await wire.act(table, 1, takeover.Slap())
+    await wire.closed(table)
+    closing = await wire.head(table)
+    late = await wire.submit(table, 2, move(takeover.Slap(), seen))
+    assert late.race_lost.winning_seq == won.seq
+    assert await wire.head(table) == closing
+
+
+def seed_where_all_can_deploy():
+    for seed in range(1000):
+        scene = Scene(Takeover(), 8, seed=seed)
+        scene.act(1, takeover.DeclareWar())
+        if all(scene.legal(seat, takeover.Deploy) for seat in range(1, 9)):
+            return seed
+    raise AssertionError("no seed deals everyone the Trigger's suit")
+
+
+async def test_eight_deploy_from_one_cursor_and_all_stand(eight):
+    table = await eight[0].started(players=8, seed=seed_where_all_can_deploy())
+    seen = await eight[0].act(table, 1, takeover.DeclareWar())
+    deploys = [(await eight[0].legal(table, seat))[0] for seat in range(1, 9)]
+    results = await asyncio.gather(
+        *(w.submit(table, n + 1, move(deploys[n], seen)) for n, w in enumerate(eight))
+    )
+    assert sorted(r.accepted.seq for r in results) == list(range(seen.seq + 1, seen.seq + 9))
+    assert len(unpack((await eight[0].update_at(table)).view).battlefield) == 9
+
+
+async def test_fifty_join_four_seats_and_four_get_in(server, wire):
+    table = await wire.create(players=4)
+
+    async def join():
+        async with Wire(server.address) as own:
+            try:
+                return (await own.join(table)).seat
+            except grpc.aio.AioRpcError as error:
+                return reason_of(error)
+
+    results = await asyncio.gather(*(join() for _ in range(50)))
+    assert sorted(seat for seat in results if seat != "MATCH_FULL") == [1, 2, 3, 4]
+    assert (await wire.get(table)).match.status == match_pb2.MATCH_STATUS_PLAYING
+
+
+async def test_racers_on_different_servers_have_one_winner(start_server):
+    async with Wire(start_server().address) as one, Wire(start_server().address) as other:
+        for _ in range(50):
+            table, seen = await at_a_coup(one, 4)
+            await slap_at_once([one, other, one, other], table, seen)
+            assert await one.events(table) == await other.events(table)
+
+
+async def test_claims_are_held_back_until_their_window_closes(wire):
+    by_reaction = {"arbitration": match_pb2.ARBITRATION_REACTION, "max_lag_seconds": 1}
+    table, seen = await at_a_coup(wire, 2, **by_reaction)
+    watching = wire.watch(table)
+    await anext(watching)
+    slow = move(takeover.Slap(), seen, reaction_micros=10_000_000)
+    quick = move(takeover.Slap(), seen, reaction_micros=0)
+    results = asyncio.gather(wire.submit(table, 1, slow), wire.submit(table, 2, quick))
+
+    assert (await anext(watching)).update.event.kind == event_pb2.EVENT_KIND_CLAIM
+    # By the time that the first claim is shown, both have been decided.
+    assert [event.kind for event in await wire.events(table, after_seq=seen.seq)] == [
+        event_pb2.EVENT_KIND_CLAIM,
+        event_pb2.EVENT_KIND_CLAIM,
+        event_pb2.EVENT_KIND_ACTION,
+        event_pb2.EVENT_KIND_RACE_LOST,
+    ]
+    lost, won = await results
+    assert (lost.race_lost.winning_seq, lost.duplicate) == (won.accepted.seq, False)
+    again = await wire.submit(table, 2, quick)
+    assert (again.accepted, again.duplicate) == (won.accepted, True)
+    await watching.aclose()

@@ -1,0 +1,29 @@
+"""Playing a served match over the bare contract."""
+
+import random
+
+from tablefold.api.v1 import match_pb2
+
+QUICK_BOT = match_pb2.BotSeat(reaction_seconds=0)
+
+
+async def play_one_move(wire, table, rng):
+    """Any seat's legal action. Gives its cursor, or None if nobody has one."""
+    for seat in rng.sample(sorted(table.tokens), len(table.tokens)):
+        if legal := await wire.legal(table, seat):
+            return await wire.act(table, seat, rng.choice(legal))
+    return None
+
+
+async def play_out(wire, table, seed=0):
+    rng = random.Random(seed)
+    while await play_one_move(wire, table, rng):
+        pass
+    return await wire.closed(table)
+
+
+async def finished(wire, game="takeover", players=2, **fields):
+    """A closed match that the server's bots played."""
+    table = await wire.create(game, players=players, bots=[QUICK_BOT] * players, **fields)
+    await wire.closed(table)
+    return table
