@@ -30,8 +30,12 @@ def figures(state: State, facts: Sequence[Message], outcome: Outcome) -> Iterato
     best = max(held.value_dollars for held in companies.values())
     for standing in outcome.standings:
         portfolio, won = state.seats[standing.seat].portfolio, standing.rank == 1
+        main = max(portfolio, key=portfolio.count)
         label = text.stock_list(holding_messages(portfolio))
+        if len(state.seats) > 4:
+            # The second company is drawn, and 30 pairs would only be noise.
+            label = f"2×{text.letter(main)} and 1 other"
         yield Figure("Wins, by starting portfolio", label, won)
         yield Figure("Score, $M, by starting portfolio", label, standing.score // market.MILLION)
-        leads = companies[max(portfolio, key=portfolio.count)].value_dollars == best
+        leads = companies[main].value_dollars == best
         yield Figure("Wins, by main company", "most valuable" if leads else "any other", won)
