@@ -1,0 +1,5 @@
+"""The sensible bot for Technician, Magician, Soldier, Spy."""
+
+from tablefold.bots.soldier_spy.bot import SoldierSpyBot
+
+__all__ = ["SoldierSpyBot"]
