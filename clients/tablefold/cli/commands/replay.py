@@ -119,6 +119,10 @@ def verify(
             help="A cursor that you kept, its mark in base64 or hex. Give any number.",
         ),
     ] = None,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The cursor that `watch --checkpoint` kept."),
+    ] = None,
     server: Server = None,
     token: Token = None,
     as_json: Json = False,
@@ -128,7 +132,7 @@ def verify(
     from tablefold.cli.replay.opening import archive_of
 
     cursors = [verifying.parse_cursor(text) for text in cursor or ()]
-    verifying.verify(archive_of(target, server, token), cursors, as_json=as_json)
+    verifying.verify(archive_of(target, server, token), cursors, checkpoint, as_json=as_json)
 
 
 def export(

@@ -41,7 +41,7 @@ class FileReplay(Replay):
             match.fold(entry)
         with _showing(seq):
             update = update_for(match, match.last, viewer)
-            add_table(update, match, viewer, view=True, legal=False, info=True)
+            add_table(update, match, viewer, view=True, legal=True, info=True)
         return update
 
     def view_in(self, update: Update) -> Message | None:

@@ -33,7 +33,7 @@ class Replay(ABC):
 
     @abstractmethod
     def update_at(self, seq: int, viewer: int) -> Update:
-        """Event `seq`, with the prompts, view and match as it left them."""
+        """Event `seq`, with the prompts, view, legal actions and match as it left them."""
 
     @abstractmethod
     def view_in(self, update: Update) -> Message | None:

@@ -8,7 +8,9 @@ from pathlib import Path
 import msgspec
 
 from tablefold.api.v1.match_pb2 import Cursor
+from tablefold.cli.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure, WrongCall
+from tablefold.cli.files import write_whole
 from tablefold.cli.output import say, say_json
 from tablefold.engine import AuditReport, MatchError, audit, counted, read_archive
 from tablefold.engine.errors import DamagedLog
@@ -33,10 +35,22 @@ def parse_cursor(text: str) -> Cursor:
     return Cursor(seq=int(found["seq"]), mark=mark)
 
 
-def verify(content: bytes, cursors: Sequence[Cursor], *, as_json: bool) -> None:
+def _kept_in(checkpoint: Path, match_id: str) -> Cursor:
+    cursor = Checkpoint(checkpoint, match_id).cursor
+    if cursor is None:
+        raise Failure(f"{checkpoint} is missing or empty, so it holds no cursor.")
+    return cursor
+
+
+def verify(
+    content: bytes, cursors: Sequence[Cursor], checkpoint: Path | None, *, as_json: bool
+) -> None:
     """Raise `Failure` unless every check was made, and passed."""
     try:
         log = read_archive(content)
+        match, keyed = read_charter(log[0].data)
+        if checkpoint is not None:
+            cursors = [*cursors, _kept_in(checkpoint, match.match_id)]
         report = audit(log, cursors)
     except DamagedLog as cut:
         report = AuditReport(cut.seq - 1, cut.seq, cut.why)
@@ -48,7 +62,6 @@ def verify(content: bytes, cursors: Sequence[Cursor], *, as_json: bool) -> None:
             say_json(verdict)
         raise Failure(_why_not(report))
 
-    match, keyed = read_charter(log[0].data)
     kept_seq = max((cursor.seq for cursor in cursors), default=0)
     if as_json:
         about = {"match_id": match.match_id, "game": match.game, "seeded": match.seeded}
@@ -77,7 +90,7 @@ def _why_not(report: AuditReport) -> str:
 def export(content: bytes, file: Path, *, as_json: bool) -> None:
     log = read_archive(content)
     match, _ = read_charter(log[0].data)
-    file.write_bytes(content)
+    write_whole(file, content)
     if as_json:
         say_json({"match_id": match.match_id, "file": str(file), "events": len(log)})
     else:
