@@ -17,6 +17,7 @@ OVERKILL = 3
 # The whole table waits on a last chance.
 AT_ONCE = 0.5
 
+_COURTING = (pb.OfferAlliance, pb.AcceptAlliance)
 _NUKE_WORTH = {pb.CARD_NUKE_1: 1.1, pb.CARD_NUKE_2: 2.1}
 _POWER_UP_WORTH = {
     pb.CARD_DAMAGE_1: 1.0,
@@ -35,12 +36,12 @@ class MadBot(Bot[pb.View]):
     def choose(
         self, seat: int, view: pb.View, legal: Sequence[Legal], asked: bool, chance: Chance
     ) -> Choice | None:
-        actions = [action_of(each) for each in legal]
-        for action in actions:
-            if _is_good_diplomacy(seat, view, action):
-                return Choice(action)
+        for each in legal:
+            if isinstance(each, _COURTING) and _is_good_diplomacy(seat, view, each):
+                return Choice(each)
         if not asked:
             return None
+        actions = [action_of(each) for each in legal if not isinstance(each, pb.PlayReagan)]
         match view.phase:
             case pb.PHASE_CHOOSING:
                 countries = [action for action in actions if isinstance(action, pb.ChooseCountry)]
@@ -52,10 +53,10 @@ class MadBot(Bot[pb.View]):
         return Choice(_Outlook(seat, view).best(actions, chance))
 
 
-def _is_good_diplomacy(seat: int, view: pb.View, action: Message) -> bool:
+def _is_good_diplomacy(
+    seat: int, view: pb.View, action: pb.OfferAlliance | pb.AcceptAlliance
+) -> bool:
     """It seeks allies once the survivors could win together. Until then it accepts just one."""
-    if not isinstance(action, pb.OfferAlliance | pb.AcceptAlliance):
-        return False
     most_winners = (len(view.seats) + 1) // 2
     if sum(not each.out for each in view.seats) <= most_winners:
         return True

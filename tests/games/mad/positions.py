@@ -1,5 +1,7 @@
 """Positions for M.A.D.'s tests. Seats 1 to 5 are the USA, Europe, Russia, China and Israel."""
 
+from msgspec.structs import replace
+
 from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.games.mad import Mad
 from tablefold.games.mad.cards import DECK_OF, DECKS, whole_deck
@@ -17,7 +19,7 @@ HIT, MISS = (1, 2, 6), (1, 5, 6)
 
 
 def nuke(sender, target, distance, *cards):
-    return Nuke(0, sender, target, distance, list(cards or [NUKE_1]), faces=[1, 2])
+    return Nuke(0, sender, target, distance, cards or (NUKE_1,), faces=(1, 2))
 
 
 def position(players=2, *, hand=(), nukes=(), healths=None, **options):
@@ -30,7 +32,7 @@ def position(players=2, *, hand=(), nukes=(), healths=None, **options):
             health = (healths or {}).get(seat, state.config.health)
             state.players[seat] = Player(health, country=seat)
         for number, each in enumerate(nukes, start=1):
-            each.id, state.nukes[number] = number, each
+            state.nukes[number] = replace(each, id=number)
             for card in each.cards:
                 state.decks[DECK_OF[card]].remove(card)
     give(scene, 1, *hand)

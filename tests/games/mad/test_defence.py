@@ -87,8 +87,8 @@ def test_after_another_card_it_is_left_to_chance_to_name_them():
     fired = launch(scene, 2)
     scene.act(1, pb.BuildShelter())
     assert scene.refusal(1, pb.NameFaces(nuke=fired, faces=[1, 2])) == "NOT_AT_LAUNCH"
-    with scene.given() as state:
-        state.nukes[fired].distance = 2
+    for _ in range(5):
+        go_round(scene)
     end_turn(scene)
     give(scene, 2, ANTI_AIR)
     low, high = scene.act(2, pb.FireAntiAir(nuke=fired)).one(pb.DefenceRolled).faces

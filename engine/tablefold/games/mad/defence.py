@@ -93,7 +93,7 @@ def _use(state: State, seat: int, card: Card, nuke_id: int, context: Context) ->
 
 def _roll(state: State, seat: int, card: Card, nuke: Nuke, context: Context) -> bool:
     """M12"""
-    faces = nuke.faces or list(context.chance.choice(FACE_PAIRS))
+    faces = nuke.faces or context.chance.choice(FACE_PAIRS)
     rolls = [context.chance.die() for _ in range(state.config.defence_rolls)]
     success = sum(roll in faces for roll in rolls) >= state.config.defence_hits
     rolled = pb.DefenceRolled(

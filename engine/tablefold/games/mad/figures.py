@@ -32,7 +32,7 @@ def figures(state: State, facts: Sequence[Message], outcome: Outcome) -> Iterato
     for standing in outcome.standings:
         if country := state.players[standing.seat].country:
             name = COUNTRY_NAMES[country].removeprefix("the ")
-            yield Figure("Wins, by country", name, standing.rank == 1)
+            yield Figure("First place, alone or shared, by country", name, standing.rank == 1)
     for fact in facts:
         match fact:
             case pb.DefenceRolled():

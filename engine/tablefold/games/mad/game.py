@@ -238,7 +238,7 @@ class Mad(Game[State, pb.Config, pb.View]):
             assert not (player.out and player.cards), "a country that is out holds cards"
             assert all(seat in state.players[ally].allies for ally in player.allies)
         for nuke in state.nukes.values():
-            piles.append(nuke.cards)
+            piles.append(list(nuke.cards))
             assert nuke.target in state.rivals(nuke.sender), "a nuke has no target"
             assert nuke.distance > 0 or state.phase == pb.PHASE_LAST_CHANCE, "a nuke did not hit"
         cards = sorted(card for pile in piles for card in pile)

@@ -2,6 +2,7 @@
 
 from google.protobuf.message import Message
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import UnknownFact
@@ -20,15 +21,15 @@ _CARD_USES = frozenset(
 )
 
 
-class Nuke(Struct):
+class Nuke(Struct, frozen=True):
     id: int
     """The event that launched it."""
     sender: int
     target: int
     distance: int
-    cards: list[Card] = field(default_factory=list)
+    cards: tuple[Card, ...] = ()
     """The nuke's own card, then its power-ups."""
-    faces: list[int] = field(default_factory=list)
+    faces: tuple[int, ...] = ()
     jam: pb.Jam.ValueType = pb.JAM_UNSPECIFIED
     aimed_at: bool = False
 
@@ -99,13 +100,12 @@ class State(Struct):
         return [other for other in self.living if other != seat]
 
     def pile(self, place: pb.Place, deck: Deck) -> list[Card]:
+        """The cards at any place but a nuke."""
         match place.zone:
             case pb.ZONE_DECK:
                 return self.decks[deck]
             case pb.ZONE_HAND:
                 return self.players[place.seat].hand[deck]
-            case pb.ZONE_NUKE:
-                return self.nukes[place.nuke].cards
             case pb.ZONE_SHELTER:
                 return self.players[place.seat].shelter
         return self.discards[deck]
@@ -120,7 +120,7 @@ def evolve(state: State, fact: Message) -> None:
         case pb.CardsMoved():
             _move(state, fact)
         case pb.NukeMoved():
-            nukes[fact.nuke].distance, nukes[fact.nuke].jam = fact.distance, pb.JAM_UNSPECIFIED
+            _change(state, fact.nuke, distance=fact.distance, jam=pb.JAM_UNSPECIFIED)
         case pb.TurnStarted():
             state.phase, state.turn, state.turns = pb.PHASE_TURN, Turn(fact.seat), fact.turn
             state.moves += 1
@@ -135,7 +135,7 @@ def evolve(state: State, fact: Message) -> None:
         case pb.NukePoweredUp() | pb.ShelterBuilt() | pb.CardDiscarded() | pb.DefenceUsed():
             pass  # The card's move does the rest.
         case pb.FacesNamed():
-            nukes[fact.nuke].faces = list(fact.faces)
+            _change(state, fact.nuke, faces=tuple(fact.faces))
             turn.just_launched = 0
         case pb.NukeRemoved():
             del nukes[fact.nuke]
@@ -145,10 +145,10 @@ def evolve(state: State, fact: Message) -> None:
         case pb.DefenceRolled():
             pass  # What a success does has facts of its own.
         case pb.NukeIntercepted():
-            nuke = nukes[fact.nuke]
-            nuke.sender, nuke.target, nuke.faces = fact.seat, fact.target, []
+            _change(state, fact.nuke, sender=fact.seat, target=fact.target, faces=())
         case pb.MultiAirAimed():
-            state.phase, nukes[fact.nuke].aimed_at = pb.PHASE_AIMING, True
+            state.phase = pb.PHASE_AIMING
+            _change(state, fact.nuke, aimed_at=True)
         case pb.MultiAirFired():
             _stop_aiming(state, pb.PHASE_TURN)
         case pb.LastChanceOpened():
@@ -162,7 +162,7 @@ def evolve(state: State, fact: Message) -> None:
         case pb.EmpPlayed():
             players[fact.target].under_emp = True
         case pb.NukeJammed():
-            nukes[fact.nuke].jam = fact.jam
+            _change(state, fact.nuke, jam=fact.jam)
         case pb.AllianceOffered():
             players[fact.seat].offers[fact.partner] = fact.seq
             players[fact.seat].offered.append(fact.partner)
@@ -194,20 +194,32 @@ def evolve(state: State, fact: Message) -> None:
             raise UnknownFact(fact)
 
 
+def _change(state: State, nuke: int, **changes: object) -> None:
+    state.nukes[nuke] = replace(state.nukes[nuke], **changes)
+
+
 def _move(state: State, fact: pb.CardsMoved) -> None:
-    cards, source = list(fact.cards), state.pile(fact.source, fact.deck)
-    if fact.source.zone == pb.ZONE_DECK:
-        del source[len(source) - len(cards) :]
+    cards, source, destination = tuple(fact.cards), fact.source, fact.destination
+    if source.zone == pb.ZONE_DECK:
+        del state.decks[fact.deck][-len(cards) :]
+    elif source.zone == pb.ZONE_NUKE:
+        # A nuke loses all its cards of one deck at once.
+        kept = tuple(card for card in state.nukes[source.nuke].cards if card not in cards)
+        _change(state, source.nuke, cards=kept)
     else:
         for card in cards:
-            source.remove(card)
-    state.pile(fact.destination, fact.deck).extend(cards)
+            state.pile(source, fact.deck).remove(card)
+    if destination.zone == pb.ZONE_NUKE:
+        _change(state, destination.nuke, cards=state.nukes[destination.nuke].cards + cards)
+    else:
+        state.pile(destination, fact.deck).extend(cards)
 
 
 def _stop_aiming(state: State, next_phase: pb.Phase.ValueType) -> None:
     state.phase = next_phase
     for nuke in state.nukes.values():
-        nuke.aimed_at = False
+        if nuke.aimed_at:
+            _change(state, nuke.id, aimed_at=False)
 
 
 def _part(state: State, seat: int, partner: int) -> None:

@@ -1,5 +1,7 @@
 """What each viewer sees, and what is kept from them."""
 
+from functools import lru_cache
+
 from google.protobuf.message import Message
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
@@ -8,7 +10,7 @@ from tablefold.engine.kit import redeal
 from tablefold.games.mad import nukes
 from tablefold.games.mad.cards import DECKS, Card, Deck
 from tablefold.games.mad.defence import in_range
-from tablefold.games.mad.state import State
+from tablefold.games.mad.state import Nuke, State
 from tablefold.games.mad.turns import waiting_for
 from tablefold.games.mad.using import CARDS_A_TURN
 from tablefold.games.mad.world import route
@@ -42,26 +44,33 @@ def view(state: State, viewer: int) -> pb.View:
             out=player.out,
             resigned=seat in state.resigned,
         )
-    for nuke in state.nukes.values():
-        seen.nukes.add(
-            nuke=nuke.id,
-            sender=nuke.sender,
-            target=nuke.target,
-            route=route(state, nuke.sender, nuke.target),
-            distance=nuke.distance,
-            cards=nuke.cards,
-            damage=nukes.damage(nuke),
-            speed=nukes.speed(nuke),
-            moves_left=nukes.moves_left(nuke),
-            jam=nuke.jam,
-            faces=nuke.faces,
-            in_range=in_range(nuke),
-            aimed_at=nuke.aimed_at,
-        )
+    seen.nukes.extend(
+        [_nuke_view(nuke, route(state, nuke.sender, nuke.target)) for nuke in state.nukes.values()]
+    )
     for deck, cards in state.decks.items():
         shown = cards if viewer == ALL else None
         seen.decks.add(deck=deck, size=len(cards), cards=shown, discards=state.discards[deck])
     return seen
+
+
+# Five players keep some fifty nukes in flight, and an event changes few of them.
+@lru_cache(maxsize=4096)
+def _nuke_view(nuke: Nuke, blips: int) -> pb.NukeView:
+    return pb.NukeView(
+        nuke=nuke.id,
+        sender=nuke.sender,
+        target=nuke.target,
+        route=blips,
+        distance=nuke.distance,
+        cards=nuke.cards,
+        damage=nukes.damage(nuke),
+        speed=nukes.speed(nuke),
+        moves_left=nukes.moves_left(nuke),
+        jam=nuke.jam,
+        faces=nuke.faces,
+        in_range=in_range(nuke),
+        aimed_at=nuke.aimed_at,
+    )
 
 
 def _others_cards(state: State, viewer: int, deck: Deck) -> list[list[Card]]:

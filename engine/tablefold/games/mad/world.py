@@ -30,8 +30,8 @@ _FIELDS: Final = {(a, b): f"{_KEYS[min(a, b)]}_{_KEYS[max(a, b)]}" for a in _KEY
 
 
 def configure_routes(routes: pb.Routes) -> None:
-    for field, default in _DEFAULT_ROUTES.ListFields():
-        blips = getattr(routes, field.name) if routes.HasField(field.name) else default  # type: ignore[arg-type]
+    """Lay the lengths that were given over the defaults."""
+    for field, blips in [*_DEFAULT_ROUTES.ListFields(), *routes.ListFields()]:
         check_range(f"routes.{field.name}", blips, SHORTEST_ROUTE, LONGEST_ROUTE)
         setattr(routes, field.name, blips)
 
