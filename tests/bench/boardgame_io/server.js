@@ -1,0 +1,20 @@
+'use strict';
+// A stock boardgame.io server on loopback, forked by bench.js.
+const { Server } = require('boardgame.io/server');
+const game = require('./game');
+
+const server = Server({ games: [game], origins: [] });
+
+process.on('disconnect', () => process.exit());
+process.on('message', (question) => {
+  if (question === 'cpu') {
+    const { user, system } = process.cpuUsage();
+    process.send({ us: user + system });
+  } else if (question === 'memory') {
+    global.gc();
+    process.send(process.memoryUsage());
+  }
+});
+
+// `port` goes straight to net.Server.listen, so an options object selects the host.
+server.run({ port: { host: '127.0.0.1', port: 0 } }).then(({ appServer }) => process.send(appServer.address()));
