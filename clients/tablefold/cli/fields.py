@@ -22,6 +22,10 @@ def _loose(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).casefold()
 
 
+def names_any(typed: Iterable[str], known: Iterable[str]) -> bool:
+    return not set(map(_loose, typed)).isdisjoint(map(_loose, known))
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     by_loose = {_loose(candidate): candidate for candidate in known}
     close = get_close_matches(_loose(name)[:100], by_loose, n=1, cutoff=0.5)
@@ -108,6 +112,8 @@ def _is_map(field: FieldDescriptor) -> bool:
 
 def _set_entry(message: Message, field: FieldDescriptor, key: str, value: Any, name: str) -> None:
     assert field.message_type is not None
+    if value is None:
+        return
     key_field, value_field = field.message_type.fields
     entries, typed_key = getattr(message, field.name), _scalar(key_field, key, f"A key of {name}")
     try:
@@ -138,6 +144,8 @@ def _items(value: Any) -> list[Any]:
 
 
 def _scalar(field: FieldDescriptor, value: Any, name: str) -> bool | int | float | str | bytes:
+    if value is None:
+        raise WrongCall(f"{name} can't hold a null.")
     if isinstance(value, Mapping | list):
         raise WrongCall(f"{name} takes one value, not {value!r}.")
     text = str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,6 +1,5 @@
 """The flags that several commands share. Each defaults to `None`, or for `Json` to `False`."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -59,12 +58,6 @@ Labels = Annotated[
 ]
 
 
-def _refuse_nan(seconds: float | None) -> float | None:
-    if seconds is not None and math.isnan(seconds):
-        raise typer.BadParameter("nan is not a number of seconds.")
-    return seconds
-
-
 def seconds_option(name: str, about: str) -> Any:
     """A flag for a bot's reaction time."""
-    return typer.Option(name, min=0, max=60, metavar="SECONDS", callback=_refuse_nan, help=about)
+    return typer.Option(name, min=0, max=60, metavar="SECONDS", help=about)

@@ -9,8 +9,9 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.fields import fields_of, find_field, set_field, set_path, split_pairs
+from tablefold.cli.fields import fields_of, find_field, names_any, set_field, set_path, split_pairs
 from tablefold.cli.files import read_data
+from tablefold.cli.output import note
 from tablefold.engine import AnyGame, Game
 
 
@@ -34,7 +35,7 @@ def fill_config(
     settings = MatchSettings()
     if file is not None:
         named: dict[str, str] = {}
-        for key, value in read_data(file).items():
+        for key, value in _options_in(file, config).items():
             try:
                 name = _set(config, settings, game, key, value, file)
                 if named.setdefault(name, key) != key:
@@ -44,6 +45,20 @@ def fill_config(
     for key, value in split_pairs(pairs, "-o").items():
         _set(config, settings, game, key, value, None)
     return settings
+
+
+def _options_in(file: Path, config: Message) -> dict[str, Any]:
+    """A file that is itself the value of an option, as a card set is, stands for that option."""
+    data = read_data(file)
+    if not data:
+        note(f"warning: {file} sets no options.")
+    if not names_any(data, config.DESCRIPTOR.fields_by_name):
+        for field in filter(_takes_a_table, fields_of(config)):
+            assert field.message_type is not None
+            is_it = names_any(data, field.message_type.fields_by_name)
+            if is_it and not names_any(data, MatchSettings.DESCRIPTOR.fields_by_name):
+                return {field.name: data}
+    return data
 
 
 def _set(
