@@ -29,9 +29,12 @@ async function startTakeover(withBots: boolean): Promise<void> {
 
 async function showLobby(games: GameInfo[]): Promise<void> {
   byId("lobby").hidden = false;
-  say("summary", games.find(({ game }) => game === "takeover")?.summary ?? "");
-  byId("play-bots").onclick = () => startTakeover(true);
-  byId("play-people").onclick = () => startTakeover(false);
+  const takeover = games.find(({ game }) => game === "takeover");
+  say("summary", takeover?.summary ?? "");
+  say("how-to-play", takeover?.rules ?? "");
+  // The second click of a double click would create a second match.
+  byId("play-bots").onclick = ({ detail }) => detail < 2 && startTakeover(true);
+  byId("play-people").onclick = ({ detail }) => detail < 2 && startTakeover(false);
   for (;;) {
     const { matches } = await retrying(lobby.listMatches, { pageSize: 30 });
     const rows = matches.map(({ matchId, game, status, players }) => {

@@ -3,6 +3,9 @@
 import { byId } from "./dom";
 import { baseUrl, lobby, randomId, retrying } from "./server";
 
+// One for each load of the page, so that a double click takes one seat.
+const newToken = randomId();
+
 export function tokenFor(matchId: string): string {
   return sessionStorage.getItem(`${baseUrl} ${matchId}`) ?? "";
 }
@@ -10,7 +13,7 @@ export function tokenFor(matchId: string): string {
 export async function join(matchId: string): Promise<void> {
   const { token } = await retrying(lobby.joinMatch, {
     matchId,
-    token: randomId(),
+    token: newToken,
     name: byId<HTMLInputElement>("name").value,
     entropy: crypto.getRandomValues(new Uint8Array(16)),
   });
