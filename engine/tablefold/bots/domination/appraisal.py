@@ -12,27 +12,26 @@ _PLAYED = (cards.CARD_KIND_SUPPORT, cards.CARD_KIND_SUPPORT_ATTACK)
 # For each point or card, once.
 _FOR_ITSELF = {
     cards.EFFECT_KIND_DRAW: 1.2,
-    cards.EFFECT_KIND_ACTIONS: 0.7,
+    cards.EFFECT_KIND_ACTIONS: 0.8,
     cards.EFFECT_KIND_BUYS: 1.1,
-    cards.EFFECT_KIND_RESOURCES: 1.2,
+    cards.EFFECT_KIND_RESOURCES: 1.1,
     cards.EFFECT_KIND_ATTACK: 0.9,
     cards.EFFECT_KIND_DEFENCE: 0.5,
     cards.EFFECT_KIND_LOWER_OVERRUN: 1.0,
-    cards.EFFECT_KIND_GAIN: 1.3,
-    cards.EFFECT_KIND_SCRAP: -1.2,
+    cards.EFFECT_KIND_GAIN: 1.5,
+    cards.EFFECT_KIND_SCRAP: -1.7,
     cards.EFFECT_KIND_DISCARD: -0.6,
     cards.EFFECT_KIND_DAMAGE: -1.2,
-    cards.EFFECT_KIND_RETURN: -1.6,
-    cards.EFFECT_KIND_DEPLOY: 1.0,
+    cards.EFFECT_KIND_RETURN: -2.2,
+    cards.EFFECT_KIND_DEPLOY: 1.1,
     cards.EFFECT_KIND_BLOCK: 1.2,
 }
 _TO_THE_OPPONENT = {
-    cards.EFFECT_KIND_SCRAP: 2.6,
-    cards.EFFECT_KIND_DISCARD: 1.9,
-    cards.EFFECT_KIND_DAMAGE: 2.1,
-    cards.EFFECT_KIND_RETURN: 1.8,
+    cards.EFFECT_KIND_SCRAP: 2.0,
+    cards.EFFECT_KIND_DISCARD: 1.4,
+    cards.EFFECT_KIND_DAMAGE: 2.7,
+    cards.EFFECT_KIND_RETURN: 2.2,
 }
-_DEFENCE = 0.6
 # A deployed unit's ability works turn after turn.
 _LASTING = 1.4
 
@@ -46,6 +45,10 @@ class Appraisal:
     def known(self) -> dict[str, cards.Card]:
         return {pile.card.name: pile.card for pile in self.view.supply}
 
+    @cached_property
+    def owned_by_either(self) -> set[str]:
+        return {each.card for seat in self.view.seats for each in seat.owned}
+
     def worth(self, name: str) -> float:
         card = self.known[name]
         if card.kind == cards.CARD_KIND_RESOURCE:
@@ -53,7 +56,12 @@ class Appraisal:
         if card.kind not in UNITS:
             return self.of_effects(card.effects)
         lasting = self.of_effects([*card.bonuses, *card.effects]) * _LASTING
-        return card.attack + card.defence * _DEFENCE + lasting
+        return 0.3 + card.attack + card.defence * self._point_of_defence + lasting
+
+    @cached_property
+    def _point_of_defence(self) -> float:
+        """Dear while an overrun threatens, and cheap once there is plenty."""
+        return min(0.9, max(0.3, 0.75 + 0.07 * (self.other.attack - self.own.defence)))
 
     def worth_adding(self, name: str) -> float:
         """Its worth, given what the deck already has plenty of."""
@@ -62,9 +70,10 @@ class Appraisal:
             return worth * min(1.6, max(0.6, 2.1 - 1.2 * self._resources_to_a_card))
         if card.kind in UNITS:
             return worth
-        alike = _PLAYED if card.kind in _PLAYED else (card.kind,)
+        # A Reaction's trigger may not come while it is held.
+        alike, share = (_PLAYED, 1) if card.kind in _PLAYED else ((card.kind,), 0.85)
         owned = sum(o.count for o in self.own.owned if self.known[o.card].kind in alike)
-        return worth * 0.9**owned
+        return worth * share * 0.88**owned
 
     @cached_property
     def _resources_to_a_card(self) -> float:

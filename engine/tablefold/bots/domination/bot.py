@@ -12,6 +12,8 @@ from tablefold.engine import Chance, Legal
 
 # Its liking for a card varies by this many percent, so that matches differ and every pile is tried.
 _WHIM = 35
+# How much more it likes a card that neither seat has, for the same reason.
+_NOVELTY = 1.4
 _MAX_SCRAPS = 3
 
 
@@ -72,6 +74,8 @@ def _taking(name: str, table: Appraisal, chance: Chance) -> float:
     to_the_end, lead = sum(counts[:4]), table.lead + 1
     # Any card is a point, so even a poor one beats none.
     score = 0.1 + max(0, table.worth_adding(name)) * chance.between(100 - _WHIM, 100 + _WHIM) / 100
+    if name not in table.owned_by_either:
+        score *= _NOVELTY
     if to_the_end < table.cards_to_the_end:
         if not to_the_end:
             return 1e6 if lead > 0 else -1

@@ -1,6 +1,6 @@
 """What each viewer sees, and what is kept from them."""
 
-from collections import Counter
+from collections.abc import Callable
 
 from google.protobuf.message import Message
 
@@ -16,12 +16,13 @@ from tablefold.games.domination.state import State
 def view(state: State, viewer: int) -> pb.View:
     seen = pb.View(
         phase=state.phase,
-        seats=[_seat_view(state, seat, viewer) for seat in state.players],
         active_seat=state.active_seat,
         turn=state.turn,
         max_turns=state.config.max_turns,
-        scrapheap=_counted(state.scrapheap),
     )
+    _count(state.scrapheap, seen.scrapheap.add)
+    for seat in state.players:
+        _add_seat(state, seat, viewer, seen)
     add_pile = seen.supply.add
     for name, count in state.supply.items():
         add_pile(card=state.cards[name], text=state.texts[name], count=count)
@@ -33,14 +34,16 @@ def view(state: State, viewer: int) -> pb.View:
     return seen
 
 
-def _counted(names: list[str]) -> list[pb.CardCount]:
-    return [pb.CardCount(card=name, count=n) for name, n in sorted(Counter(names).items())]
+def _count(names: list[str], add: Callable[..., pb.CardCount]) -> None:
+    """In order of name, since the order in which they lie is secret."""
+    for name in sorted(set(names)):
+        add(card=name, count=names.count(name))
 
 
-def _seat_view(state: State, seat: int, viewer: int) -> pb.SeatView:
+def _add_seat(state: State, seat: int, viewer: int, seen: pb.View) -> None:
     player, is_own = state.players[seat], sees(viewer, seat)
     attack, defence, lower_overrun = strength.totals(state, seat)
-    return pb.SeatView(
+    added = seen.seats.add(
         seat=seat,
         hand_size=len(player.hand),
         hand=player.hand if is_own else (),
@@ -52,7 +55,6 @@ def _seat_view(state: State, seat: int, viewer: int) -> pb.SeatView:
         ready=player.ready,
         played=player.played,
         set_aside=player.set_aside,
-        owned=_counted(player.owned),
         score=player.score,
         attack=attack,
         defence=defence,
@@ -63,6 +65,7 @@ def _seat_view(state: State, seat: int, viewer: int) -> pb.SeatView:
         scraps_left=player.scraps_left,
         resigned=seat in state.resigned,
     )
+    _count(player.owned, added.owned.add)
 
 
 def hidden_parts(state: State, viewer: int) -> dict[str, object]:

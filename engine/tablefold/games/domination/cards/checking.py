@@ -2,13 +2,12 @@
 
 No set can loop, because nothing in the vocabulary gives a card a second use: a Support stays in
 play until clean-up, a Reaction is set aside, an ability works once in an attack, and the Supply is
-finite. The limits here bound the work that one use can cause.
+finite. The limits here bound the work that one use can cause, and keep a set under 64 KiB.
 
 A stored match is verified against these checks, so a later version may only loosen them.
 """
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -17,7 +16,14 @@ from google.protobuf.message import Message
 from tablefold.api.domination.v1 import cards_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.games.domination.cards import vocabulary
-from tablefold.games.domination.cards.mistakes import Spot, folded, nearest, quoted, short_names
+from tablefold.games.domination.cards.mistakes import (
+    Spot,
+    folded,
+    nearest,
+    quoted,
+    short_names,
+    tidied,
+)
 from tablefold.games.domination.cards.reading import built_in_set
 from tablefold.games.domination.cards.vocabulary import (
     CHOSEN_PILES,
@@ -27,7 +33,6 @@ from tablefold.games.domination.cards.vocabulary import (
     UNITS,
 )
 
-MAX_BYTES = 64 * 1024
 MAX_CARDS = 200
 MAX_NAME_LENGTH = 32
 MAX_VALUE = 20
@@ -105,12 +110,10 @@ def complete_set(card_set: cards.CardSet, source: str) -> None:
         if (count := sum(card.kind in kinds for card in card_set.cards)) < PILES_OF_A_FAMILY:
             needed = f"a Supply needs {PILES_OF_A_FAMILY} {family}, and the set has {count}."
             raise top.field("cards").mistake(needed)
-    if (size := card_set.ByteSize()) > MAX_BYTES:
-        raise top.mistake(f"a set takes at most {MAX_BYTES:,} bytes in binary form, not {size:,}.")
 
 
 def _tidy_name(name: str, spot: Spot, shortest: int) -> str:
-    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    name = tidied(name)
     if not shortest <= len(name) <= MAX_NAME_LENGTH:
         allowed = f"from {shortest} to {MAX_NAME_LENGTH} characters"
         raise spot.field("name").mistake(f"must have {allowed}, not {len(name):,}.")

@@ -10,6 +10,8 @@ from msgspec import Struct
 from tablefold.engine import OptionError
 
 _LONGEST_QUOTE = 40
+# Normalizing a run of accents takes quadratic time, and no valid name is anywhere near this long.
+_LONGEST_TO_NORMALIZE = 256
 
 
 class Spot(Struct, frozen=True):
@@ -34,15 +36,21 @@ class Spot(Struct, frozen=True):
         return OptionError(": ".join(filter(None, (self.source, self.card, self.path, what))))
 
 
+def tidied(name: str) -> str:
+    """With single spaces, and its accents in their composed form."""
+    name = " ".join(name.split())
+    return name if len(name) > _LONGEST_TO_NORMALIZE else unicodedata.normalize("NFC", name)
+
+
 def quoted(value: object) -> str:
     """A user's value, cut short, and with nothing in it that a terminal would obey."""
-    shown = repr(unicodedata.normalize("NFC", value) if isinstance(value, str) else value)
+    shown = repr(tidied(value) if isinstance(value, str) else value)
     return shown if len(shown) <= _LONGEST_QUOTE else f"{shown[:_LONGEST_QUOTE]}…"
 
 
 def folded(name: str) -> str:
     """The same for names that differ only in letter case, spacing or the form of their accents."""
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+    return tidied(name.casefold())
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:

@@ -229,7 +229,7 @@ Global___Condition: _TypeAlias = Condition  # noqa: Y015
 
 @_typing.final
 class CardSet(_message.Message):
-    """The cards that a match's Supply is chosen from: at most 64 KiB in binary form."""
+    """The cards that a match's Supply is chosen from. The limits below keep it under 64 KiB."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -297,7 +297,7 @@ class Card(_message.Message):
     TRIGGER_FIELD_NUMBER: _builtins.int
     EFFECTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """1-32 characters, unique in its set whatever the letter case. Everything else names a card by it."""
+    """1-32 characters, unique in its set whatever the letter case. Cards are known by it."""
     kind: Global___CardKind.ValueType
     """What sort of card it is."""
     cost: _builtins.int

@@ -3,7 +3,7 @@
 isort:skip_file
 Domination, a two-player deck-builder with combat, after a design by SerEdvard.
 
-Cards are named by their `Card.name`. The View's Supply has the data and text of each one in play.
+Cards are known by `Card.name`. The View's Supply has the data and text of each one in play.
 
 Prompt kinds, of which one is open at a time:
   ACT            the action phase: PlayCard, PlayResources or Pass
@@ -215,7 +215,7 @@ Global___Config: _TypeAlias = Config  # noqa: Y015
 
 @_typing.final
 class PlayCard(_message.Message):
-    """Action: spend an action on a Support or a Unit from the hand, or in the buy phase play a Resource."""
+    """Action: spend an action on a Support or a Unit, or in the buy phase play one Resource."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -802,7 +802,7 @@ Global___StepsQueued: _TypeAlias = StepsQueued  # noqa: Y015
 
 @_typing.final
 class StepTaken(_message.Message):
-    """Fact: the next step was taken, declined or found to have nothing to do. A frontend need not show it."""
+    """Fact: the next step was taken, declined or had nothing to do. A frontend need not show it."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -988,7 +988,7 @@ Global___SupportBlocked: _TypeAlias = SupportBlocked  # noqa: Y015
 
 @_typing.final
 class AttackResolved(_message.Message):
-    """Fact: an attack was worked out, which uses up the bonuses gained for it. Scraps and damage follow."""
+    """Fact: an attack was worked out, using up the bonuses gained for it. Scraps and damage follow."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
