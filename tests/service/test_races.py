@@ -11,7 +11,7 @@ from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.engine import audit, read_archive
 from tablefold.games.takeover import Takeover
 from tablefold.testing import Scene
-from tests.support.coups import at_a_coup
+from tests.support.coups import at_a_coup, slap_at_once
 from tests.support.wire import Wire, move, reason_of, unpack
 
 
@@ -19,16 +19,6 @@ from tests.support.wire import Wire, move, reason_of, unpack
 async def eight(server):
     async with AsyncExitStack() as stack:
         yield [await stack.enter_async_context(Wire(server.address)) for _ in range(8)]
-
-
-async def slap_at_once(wires, table, seen):
-    results = await asyncio.gather(
-        *(w.submit(table, seat, move(takeover.Slap(), seen)) for seat, w in enumerate(wires, 1))
-    )
-    [winner] = [seat for seat, result in enumerate(results, 1) if result.HasField("accepted")]
-    told = [(r.race_lost.winning_seq, r.race_lost.winning_seat) for r in results]
-    assert told.count((results[winner - 1].accepted.seq, winner)) == len(wires) - 1
-    return winner
 
 
 @pytest.mark.parametrize(("decisive", "times"), [(False, 200), (True, 20)])
@@ -94,14 +84,6 @@ async def test_fifty_join_four_seats_and_four_get_in(server, wire):
     results = await asyncio.gather(*(join() for _ in range(50)))
     assert sorted(seat for seat in results if seat != "MATCH_FULL") == [1, 2, 3, 4]
     assert (await wire.get(table)).match.status == match_pb2.MATCH_STATUS_PLAYING
-
-
-async def test_racers_on_different_servers_have_one_winner(start_server):
-    async with Wire(start_server().address) as one, Wire(start_server().address) as other:
-        for _ in range(50):
-            table, seen = await at_a_coup(one, 4)
-            await slap_at_once([one, other, one, other], table, seen)
-            assert await one.events(table) == await other.events(table)
 
 
 async def test_claims_are_held_back_until_their_window_closes(wire):

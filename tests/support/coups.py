@@ -1,5 +1,6 @@
 """Seeded matches of Takeover that reach a coup, for tests of races."""
 
+import asyncio
 from functools import cache
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
@@ -7,6 +8,7 @@ from tablefold.bots import any_of
 from tablefold.engine import Chance, find_game
 from tablefold.engine.redaction import legal_for
 from tablefold.testing.headless import send, start_match
+from tests.support.wire import move
 
 CONFIG = takeover.Config(jokers_per_deck=4, trigger_seconds=60, treaty_seconds=60)
 
@@ -39,3 +41,14 @@ async def at_a_coup(wire, players, *, decisive=False, **settings):
     for seat, action in moves:
         cursor = await wire.act(table, seat, action)
     return table, cursor
+
+
+async def slap_at_once(wires, table, seen):
+    """Seat N slaps by wire N. One must win, and each of the others be told so."""
+    results = await asyncio.gather(
+        *(w.submit(table, seat, move(takeover.Slap(), seen)) for seat, w in enumerate(wires, 1))
+    )
+    [winner] = [seat for seat, result in enumerate(results, 1) if result.HasField("accepted")]
+    told = [(r.race_lost.winning_seq, r.race_lost.winning_seat) for r in results]
+    assert told.count((results[winner - 1].accepted.seq, winner)) == len(wires) - 1
+    return winner

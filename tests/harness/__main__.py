@@ -1,0 +1,82 @@
+"""The long runs behind docs/reliability.md. Each starts its own servers, on loopback."""
+
+import argparse
+import sys
+import tempfile
+from contextlib import ExitStack
+
+import uvloop
+
+from tablefold.api.v1 import match_pb2
+from tests.harness.faults import deployment
+from tests.harness.slaps import far_wins, races
+from tests.harness.trial import trial
+from tests.support.processes import RedisProcess, ServerProcess
+
+
+async def run_faults(arguments, folder):
+    async with deployment(folder, head_check=not arguments.no_head_check) as deployed:
+        verdict = await trial(
+            deployed.addresses,
+            deployed.inflict,
+            seed=arguments.seed,
+            actions=arguments.actions,
+            faults=arguments.faults,
+            at_once=10,
+        )
+    print(*verdict.problems, sep="\n")
+    print(f"{verdict.matches:,} matches, {verdict.acknowledged:,} acknowledged actions")
+    print(f"{verdict.faults} faults: {dict(deployed.inflicted)}")
+    print(f"{len(verdict.problems)} problems")
+    return bool(verdict.problems)
+
+
+def start_servers(stack, folder, count):
+    url = stack.enter_context(RedisProcess(folder)).url
+    return [stack.enter_context(ServerProcess(folder, url)).address for _ in range(count)]
+
+
+async def run_races(arguments, folder):
+    with ExitStack() as stack:
+        wins = await races(start_servers(stack, folder, 3), arguments.count)
+    print(f"{sum(wins):,} races, each with one winner and two losers told. Wins by server: {wins}")
+    return False
+
+
+async def run_reflexes(arguments, folder):
+    with ExitStack() as stack:
+        [address] = start_servers(stack, folder, 1)
+        for name in ("ARBITRATION_REACTION", "ARBITRATION_ARRIVAL"):
+            how = match_pb2.Arbitration.Value(name)
+            wins = await far_wins(
+                address, arguments.count, round_trip=0.1, sooner=0.03, arbitration=how
+            )
+            print(f"{name}: the far player wins {wins} of {arguments.count}")
+    return False
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.harness", description=__doc__)
+    runs = parser.add_subparsers(required=True)
+    faults = runs.add_parser(
+        "faults", help="all five games, through kills, pauses, cuts and delays"
+    )
+    faults.add_argument("--seed", type=int, default=1)
+    faults.add_argument("--actions", type=int, default=100_000)
+    faults.add_argument("--faults", type=int, default=100)
+    faults.add_argument("--no-head-check", action="store_true", help="break the append on purpose")
+    faults.set_defaults(run=run_faults)
+    for name, about, count, run in (
+        ("races", "slaps from three servers at once", 10_000, run_races),
+        ("reflexes", "100 ms further away, and 30 ms quicker", 100, run_reflexes),
+    ):
+        command = runs.add_parser(name, help=about)
+        command.add_argument("--count", type=int, default=count)
+        command.set_defaults(run=run)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        return int(uvloop.run(arguments.run(arguments, folder)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

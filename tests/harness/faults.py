@@ -1,0 +1,84 @@
+"""Three servers and a durable Redis, with a cable on every link, and ways to hurt them."""
+
+import asyncio
+import sys
+from collections import Counter
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from tests.support.cable import cable_to
+from tests.support.processes import TABLEFOLD, RedisProcess, ServerProcess
+
+FLAGS = ("--max-actions-per-second", 100_000, "--grace-seconds", 0.2, "--redis-timeout-seconds", 1)
+
+
+class Deployment:
+    def __init__(self, redis, servers, fronts, backs):
+        self.redis, self.servers = redis, servers
+        self.addresses = [cable.address for cable in fronts]
+        self.inflicted = Counter()
+        self._fronts, self._backs = fronts, backs
+        self._to_come = []
+
+    async def inflict(self, rng):
+        """Each kind of fault comes once before any comes again."""
+        faults = {
+            "kill a server": (_kill, self.servers),
+            "kill Redis": (_kill, [self.redis]),
+            "pause a server": (_pause, self.servers),
+            "pause Redis": (_pause, [self.redis]),
+            "cut clients off": (_cut, self._fronts),
+            "cut Redis off": (_cut, self._backs),
+            "delay clients": (_delay, self._fronts),
+            "delay Redis": (_delay, self._backs),
+        }
+        self._to_come = self._to_come or rng.sample(list(faults), len(faults))
+        name = self._to_come.pop()
+        fault, victims = faults[name]
+        await fault(rng.choice(victims), rng)
+        self.inflicted[name] += 1
+
+
+async def _kill(process, rng):
+    process.kill()
+    await asyncio.sleep(rng.uniform(0, 0.5))
+    await asyncio.to_thread(process.start)
+
+
+async def _pause(process, rng):
+    process.pause()
+    await asyncio.sleep(rng.uniform(0.2, 1.5))
+    process.resume()
+
+
+async def _cut(cable, rng):
+    # Answers are lost first, so that some moves are stored without their senders knowing.
+    cable.drops_responses = True
+    await asyncio.sleep(rng.uniform(0.05, 0.3))
+    cable.cut()
+
+
+async def _delay(cable, rng):
+    cable.delay_seconds = rng.uniform(0.01, 0.3)
+    await asyncio.sleep(rng.uniform(0.3, 1))
+    cable.delay_seconds = 0
+
+
+@asynccontextmanager
+async def deployment(folder, *, head_check=True):
+    async with AsyncExitStack() as stack:
+        redis = stack.enter_context(RedisProcess(folder, "--appendfsync", "always"))
+        servers, fronts, backs = [], [], []
+        for _ in range(3):
+            backs.append(await stack.enter_async_context(cable_to(f"127.0.0.1:{redis.port}")))
+            server = ServerProcess(folder, f"redis://{backs[-1].address}", *FLAGS)
+            if not head_check:
+                server.command[: len(TABLEFOLD)] = (
+                    sys.executable,
+                    "-m",
+                    "tests.harness.no_head_check",
+                )
+            # In a thread, since the server needs this loop's cables to start and to stop.
+            stack.push_async_callback(asyncio.to_thread, server.stop)
+            servers.append(await asyncio.to_thread(server.start))
+            fronts.append(await stack.enter_async_context(cable_to(server.address)))
+        yield Deployment(redis, servers, fronts, backs)
