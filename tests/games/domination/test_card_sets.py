@@ -1,6 +1,7 @@
 """Users' own sets: reading them, refusing their mistakes, and their text."""
 
 import json
+import tomllib
 import unicodedata
 
 import pytest
@@ -15,6 +16,7 @@ from tablefold.games.domination import Domination
 from tablefold.games.domination.cards.reading import built_in_set
 from tablefold.games.domination.cards.wording import card_text
 from tablefold.testing import Scene
+from tests.games.domination import card_list
 from tests.games.domination.positions import PLATOON, parsed, play, position, small_set
 
 pytestmark = pytest.mark.rule("D5")
@@ -225,3 +227,9 @@ def test_text_is_generated_from_effects():
         "Against a Support-Attack: it does nothing to you. The opponent must scrap 1 card.",
         "When your unit is damaged: the opponent must damage 1 unit.",
     ]
+
+
+def test_the_card_in_the_docs_has_the_text_that_they_give():
+    page = card_list.PATH.with_name("domination-card-sets.md").read_text(encoding="utf-8")
+    [card] = tomllib.loads(page.split("```toml")[1].split("```")[0])["cards"]
+    assert f'Its text is: "{card_text(parsed(with_card(**card)).cards[-1])}"' in page

@@ -78,3 +78,17 @@ def test_a_block_stops_one_support_attack_and_leaves_its_player_the_rest():
     play(scene, "Sabotage", seat=2)
     scene.act(1, pb.Pass())
     assert scene.asked == [(1, "SCRAP")]
+
+
+def test_a_block_does_not_stop_the_opponents_reaction():
+    theirs = {"kind": "discard", "amount": 1, "opponent": True}
+    charge = {"name": "Charge", "kind": "support_attack"}
+    charge["effects"] = [theirs, {"kind": "damage", "amount": 1}]
+    spite = {"name": "Spite", "kind": "reaction", "trigger": "unit_damaged", "effects": [theirs]}
+    two = holding("Charge", "Spite") | {"deployed": [PLATOON]}
+    scene, _ = attacked(holding("Counter-Intel"), two, extra=[charge, spite])
+    play(scene, "Charge", seat=2)
+    scene.act(1, pb.React(card="Counter-Intel"))
+    scene.act(1, pb.Pass())
+    scene.act(2, pb.React(card="Spite"))
+    assert scene.asked == [(1, "DISCARD")]

@@ -76,11 +76,15 @@ def carry_out(state: State, step: pb.Step, context: Context) -> bool:
     return True
 
 
+def _is_by(state: State, step: pb.Step, kind: int) -> bool:
+    return bool(step.card) and state.cards[step.card].kind == kind
+
+
 def _applies(state: State, step: pb.Step) -> bool:
     effect, subject = step.effect, state.players[subject_of(step)]
     if effect.opponent:
         is_capped = effect.kind == cards.EFFECT_KIND_SCRAP and not subject.scraps_left
-        if is_capped or subject.blocking:
+        if is_capped or (subject.blocking and _is_by(state, step, cards.CARD_KIND_SUPPORT_ATTACK)):
             return False
     return strength.is_met(state, step.seat, effect.condition)
 
@@ -113,7 +117,7 @@ def pick(state: State, step: pb.Step, picked: Pick, context: Context) -> None:
     steps.take(context, left=effect.amount - 1)
     work = steps.effect_steps(step.seat, step.card, effect.then)
     # D18: a Reaction never triggers another.
-    by_reaction = step.card and state.cards[step.card].kind == cards.CARD_KIND_REACTION
+    by_reaction = _is_by(state, step, cards.CARD_KIND_REACTION)
     if effect.kind == cards.EFFECT_KIND_DAMAGE and not by_reaction:
         work = reactions.window(state, subject, cards.TRIGGER_UNIT_DAMAGED) + work
     steps.queue(work, context)
