@@ -156,3 +156,22 @@ def test_a_proposal_falls_with_its_proposer_and_does_not_wait_for_a_leaver(leave
     war.act(2, pb.AnswerStop(accept=True))
     war.resign(leaver)
     assert (war.outcome is None, war.asked) == (leaver == 1, [(2, "PLAY_ROUND")] * (leaver == 1))
+
+
+@pytest.mark.rule("S37", "C4")
+@pytest.mark.parametrize("stay", [False, True])
+@pytest.mark.parametrize("leaver", [1, 2, 3])
+def test_anyone_can_resign_at_each_step_of_an_attack(leaver, stay):
+    for moves in range(9):
+        war = War("9♠ 2♦ | 4♥", "A♥ 3♦", "", leavers_stay_in_play=stay)
+        steps = [pb.PlanAttack(lead=war["9♠"]), pb.JoinAttack(card=war["4♥"])]
+        steps += [pb.DeclareAttack(target=war["A♥"]), pb.Pass()]
+        steps += [pb.Wager(difference=0), pb.Wager(difference=4), pb.Pass(), pb.Pass()]
+        for step in steps[:moves]:
+            war.do(step)
+        war.resign(leaver)
+        while not war.outcome:
+            [(seat, kind)] = war.asked
+            assert seat != leaver
+            war.do(pb.EndRound() if kind == "PLAY_ROUND" else war.legal(seat)[0])
+        assert (war.outcome.reason, war.ranks[leaver]) == ("STALEMATE", 3)
