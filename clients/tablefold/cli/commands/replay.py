@@ -110,6 +110,25 @@ def races(
         print_races(replay, replay.viewer(as_), as_json=as_json)
 
 
+def browse(
+    target: Target,
+    at: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="SEQ", help="The event to begin at. By default, the start."),
+    ] = None,
+    as_: As = None,
+    server: Server = None,
+    token: Token = None,
+    as_json: Json = False,
+) -> None:
+    """Step and jump through the match on the full screen, or print each update as JSON."""
+    from tablefold.cli.replay.opening import open_replay
+    from tablefold.cli.terminal.browsing import browse_replay
+
+    with open_replay(target, server, token) as replay:
+        browse_replay(replay, replay.viewer(as_), at, as_json=as_json)
+
+
 def verify(
     target: Target,
     cursor: Annotated[
@@ -151,6 +170,6 @@ def export(
 
 def register(app: typer.Typer) -> None:
     group = typer.Typer(no_args_is_help=True, help="Read, check or export a match's log.")
-    for command in (log, show, diff, races, verify, export):
+    for command in (log, show, diff, races, browse, verify, export):
         group.command()(command)
     app.add_typer(group, name="replay")

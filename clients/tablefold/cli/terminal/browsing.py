@@ -1,0 +1,23 @@
+"""`replay browse`, for a person or a program. Only the first loads Textual."""
+
+from tablefold.cli.failure import WrongCall
+from tablefold.cli.replay.reading import print_table
+from tablefold.cli.replay.source import Replay
+from tablefold.cli.running import run
+from tablefold.cli.terminal import has_terminal
+
+
+def browse_replay(replay: Replay, viewer: int, at: int | None, *, as_json: bool) -> None:
+    replay.require_event(at or 1)
+    if as_json:
+        for seq in range(at or 1, replay.last_seq + 1):
+            print_table(replay, viewer, seq, as_json=True)
+    elif has_terminal():
+        from tablefold.cli.terminal.browser import Browser
+
+        run(Browser(replay, viewer, at).run_to_the_end())
+    else:
+        raise WrongCall(
+            "Browsing needs a terminal. Without one, use `replay log`, `replay show --at SEQ`"
+            " or `replay browse --json`."
+        )

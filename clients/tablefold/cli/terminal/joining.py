@@ -1,0 +1,182 @@
+"""`tablefold play`: finding a seat, or making a match to have one in, and then playing it."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import errors_pb2, match_pb2
+from tablefold.api.v1.lobby_pb2 import GameInfo
+from tablefold.api.v1.match_pb2 import BotSeat, MatchSettings
+from tablefold.cli import tokens
+from tablefold.cli.connection import connect_async
+from tablefold.cli.failure import Failure, WrongCall
+from tablefold.cli.listing import choose_game
+from tablefold.cli.options import fill_config
+from tablefold.cli.output import note
+from tablefold.cli.spectating import say_result
+from tablefold.cli.terminal import has_terminal
+from tablefold.cli.terminal.seat import Seat
+from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
+from tablefold.engine import counted, find_game, installed_games
+
+
+@dataclass(frozen=True)
+class Player:
+    """Who asks to play, and how."""
+
+    name: str = ""
+    seat: int = 0
+    invitation: str = ""
+    token: str = ""
+    in_lines: bool = False
+
+
+@dataclass(frozen=True)
+class NewMatch:
+    game_id: str
+    bots: int | None
+    bot_delay: float | None
+    options: list[str] | None
+    config_file: Path | None
+    seed: int | None
+
+
+def looks_like_a_game(target: str) -> bool:
+    """A mistyped game should be told so, and not be looked for on a server as a match."""
+    return bool(get_close_matches(target.lower(), [game.id for game in installed_games()], 1, 0.75))
+
+
+async def play_match(server: str | None, match_id: str, player: Player) -> None:
+    async with connect_async(server) as client:
+        await _play(await take_seat(client, match_id, player), player, server)
+
+
+async def play_game(server: str | None, api_key: str | None, new: NewMatch, player: Player) -> None:
+    async with AsyncExitStack() as stack:
+        if server:
+            client = await stack.enter_async_context(connect_async(server, api_key))
+        else:
+            from tablefold.cli.own_server import own_server
+
+            find_game(new.game_id)
+            client = await stack.enter_async_context(own_server())
+        await _play(await _create(client, new, player, is_temporary=not server), player, server)
+
+
+async def take_seat(client: AsyncClient, match_id: str, player: Player) -> Seat:
+    """The seat that this user already has, if it is the one that they ask for, or a new one."""
+    found = await client.get_match(match_id, player.token)
+    if player.token and not found.seat:
+        raise Failure("That token has no seat. Leave it out to take a free one.")
+    token = player.token or await _remembered(client, match_id, player)
+    match = found.match
+    # An invitation may be for a second seat, or be the one that was used before.
+    is_invited = player.invitation and match.settings.invitation_only and not player.token
+    if not token or (is_invited and match.status == match_pb2.MATCH_STATUS_LOBBY):
+        try:
+            token = await _join(client, match_id, player, player.invitation)
+        except MatchStateError:
+            if not token:
+                raise
+    if token not in tokens.recall_all(match_id, "seat"):
+        _remember_seat(match_id, token)
+    return Seat(client, await _game(client, match.game), match_id, token, is_temporary=False)
+
+
+async def _remembered(client: AsyncClient, match_id: str, player: Player) -> str:
+    for token in tokens.recall_all(match_id, "seat"):
+        try:
+            found = await client.get_match(match_id, token)
+        except AccessError as error:
+            if error.reason != errors_pb2.ERROR_REASON_TOKEN_INVALID:
+                raise
+            continue
+        name = next((each.name for each in found.match.players if each.seat == found.seat), None)
+        is_asked_for = player.seat == found.seat if player.seat else player.name in ("", name)
+        if found.seat and is_asked_for:
+            return token
+    return ""
+
+
+async def _join(client: AsyncClient, match_id: str, player: Player, code: str) -> str:
+    joined = await client.join_match(match_id, player.name, seat=player.seat, invitation_code=code)
+    return joined.token
+
+
+def _remember_seat(match_id: str, token: str) -> None:
+    if not tokens.remember(match_id, "seat", token):
+        note(f"To come back, you will need: --token {token}")
+
+
+async def _game(client: AsyncClient, game_id: str) -> GameInfo:
+    await client.load_types()
+    return choose_game([game async for game in client.list_games()], game_id)
+
+
+async def _create(
+    client: AsyncClient, new: NewMatch, player: Player, *, is_temporary: bool
+) -> Seat:
+    game = await _game(client, new.game_id)
+    config: Message = client.message_type(game.config_type)()
+    installed = next((each for each in installed_games() if each.id == game.game), None)
+    settings = fill_config(config, installed, new.options, new.config_file)
+    bot_seats = _seat_bots(game, settings, new.bots, player.seat)
+    if is_temporary:
+        if len(bot_seats) + 1 < settings.players:
+            raise WrongCall("Nobody else could join this match. Give more --bots, or --server.")
+        settings.invitation_only = settings.host_starts = False
+    bots = [BotSeat(seat=seat, reaction_seconds=new.bot_delay) for seat in bot_seats]
+    created = await client.create_match(
+        game.game, config=config, settings=settings, seed=new.seed, bots=bots
+    )
+    match_id = created.match.match_id
+    codes = {each.seat: each.code for each in created.invitations}
+    token = await _join(client, match_id, player, codes.pop(player.seat or 1, ""))
+    if not is_temporary:
+        tokens.remember(match_id, "host", created.host_token)
+        _remember_seat(match_id, token)
+        if created.spectator_token:
+            note(f"Spectator token: {created.spectator_token}")
+        for seat, code in codes.items():
+            note(f"Invitation for seat {seat}: {code}")
+    return Seat(client, game, match_id, token, is_temporary=is_temporary)
+
+
+def _seat_bots(game: GameInfo, settings: MatchSettings, bots: int | None, own: int) -> list[int]:
+    """Settle the number of players, and give the highest seats but the player's to the bots."""
+    if not settings.players:
+        settings.players = game.min_players if bots is None else bots + 1
+        if not game.min_players <= settings.players <= game.max_players:
+            counts = dict.fromkeys([str(game.min_players - 1), str(game.max_players - 1)])
+            raise WrongCall(f"For {game.game}, --bots must be {' to '.join(counts)}, not {bots}.")
+    players = settings.players
+    if own > players or (bots or 0) >= players:
+        wanted = f"no seat {own}" if own > players else f"no room for you and {bots} bots"
+        raise WrongCall(f"A match of {counted(players, 'player')} has {wanted}.")
+    highest = min(players, game.max_players)
+    return [seat for seat in range(highest, 0, -1) if seat != (own or 1)][:bots]
+
+
+async def _play(seat: Seat, player: Player, server: str | None) -> None:
+    where = f" --server {server}" if server else ""
+    way_back = f"Your seat is kept. Come back with: tablefold play {seat.match_id}{where}"
+    try:
+        if player.in_lines or not has_terminal():
+            from tablefold.cli.terminal.lines import play_in_lines
+
+            await play_in_lines(seat)
+        else:
+            from tablefold.cli.terminal.table import Table
+
+            await Table(seat).run_to_the_end()
+    except UnavailableError as error:
+        if seat.is_temporary:
+            raise
+        raise Failure(f"{error}\n{way_back}") from None
+    if seat.now.is_over:
+        say_result(seat.now.match)
+    elif not (seat.is_temporary or seat.is_given_up):
+        note(way_back)
