@@ -1,7 +1,9 @@
 import os
 import pty
+import re
 import signal
 from contextlib import suppress
+from itertools import takewhile
 
 import psutil
 import pytest
@@ -33,8 +35,13 @@ def test_every_game_finishes_and_verifies(game, players, tmp_path):
 
 def test_a_seed_fixes_the_whole_match():
     def story(seed):
-        lines = tablefold("demo", "--players", 4, "--seed", seed, "--fast").out.splitlines()
-        return [line.partition(") by ")[0] for line in lines]
+        patient = ("-o", "trigger_seconds=60", "-o", "treaty_seconds=60")
+        lines = tablefold(
+            "demo", "--players", 4, "--seed", seed, "--fast", *patient
+        ).out.splitlines()
+        # Whether a lost race still makes it into the grace after the end is up to the machine.
+        played = takewhile(lambda line: not re.search(r"wins\.|first place", line), lines)
+        return [line.partition(") by ")[0] for line in played]
 
     assert story(3) == story(3) != story(4)
 

@@ -6,7 +6,7 @@ from tablefold.api.v1.move_pb2 import Move
 from tablefold.client import Client, new_token
 from tablefold.engine import installed_games
 from tests.cli.shell import Run, new_match, spawned, tablefold
-from tests.support.processes import free_port
+from tests.client.cable import dead_address
 from tests.support.toy import TUTORIAL
 
 HOSTILE = "\x1b[2J\x9b[bold]Zoë 李\u202e"
@@ -128,9 +128,20 @@ def test_a_mistake_gets_its_own_sentence(arguments, code, complaint):
 
 
 def test_an_unreachable_server_is_named():
-    address = f"127.0.0.1:{free_port()}"
-    run = tablefold("games", "--server", address, code=1)
-    assert run.err.startswith(f"error: Can't reach a server at {address} (connection refused).")
+    with dead_address() as address:
+        run = tablefold("games", "--server", address, code=1)
+    assert run.err.startswith(f"error: Can't reach a server at {address} (")
+
+
+def test_with_no_server_at_all_games_lists_those_installed(monkeypatch):
+    served = tablefold("games", "soldier-spy").out
+    assert "environment (default each_turn; off | each_turn | each_round)" in served
+    monkeypatch.delenv("TABLEFOLD_SERVER")
+    with dead_address() as address:
+        monkeypatch.setattr("tablefold.cli.connection.DEFAULT_ADDRESS", address)
+        run = tablefold("games", "soldier-spy")
+    assert run.out == served
+    assert "installed here" in run.err
 
 
 def test_bots_in_separate_processes_finish_a_match_by_invitation():

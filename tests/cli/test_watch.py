@@ -1,5 +1,7 @@
 import json
+import select
 import signal
+import socket
 
 import pytest
 
@@ -7,6 +9,7 @@ from tablefold.api.v1.move_pb2 import Move
 from tablefold.cli import tokens
 from tablefold.client import Client, new_token
 from tests.cli.shell import finished_match, new_match, spawned, tablefold
+from tests.support.processes import wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -107,3 +110,17 @@ def test_watch_exits_quietly_when_its_reader_goes_even_with_nothing_to_print():
         assert "is set up" in process.stdout.readline()
         process.stdout.close()
         assert (process.wait(), process.stderr.read()) == (0, "")
+
+
+def test_a_signal_stops_a_watch_whose_reader_has_stopped_reading(tmp_path):
+    match_id, place = finished_match(), tmp_path / "place"
+    ours, theirs = socket.socketpair()
+    theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1)
+    flags = (match_id, "--checkpoint", place)
+    with ours, theirs, spawned("watch", *flags, "--json", stdout=theirs) as process:
+        wait_until(lambda: not select.select([], [theirs], [], 0)[1], "a full socket")
+        process.terminate()
+        assert (process.wait(), process.stderr.read()) == (143, "")
+        theirs.close()
+        seen = [json.loads(line)["seq"] for line in ours.makefile(encoding="utf-8")]
+    assert seen + seqs(*flags) == seqs(match_id)

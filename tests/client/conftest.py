@@ -1,9 +1,16 @@
 import pytest
 
 from tablefold.client import AsyncClient
+from tests.client.cable import dead_address
 
 
 @pytest.fixture
 async def client(server):
     async with AsyncClient(server.address) as client:
         yield client
+
+
+@pytest.fixture
+def dead_addresses():
+    with dead_address() as first, dead_address() as second:
+        yield [first, second]

@@ -14,7 +14,6 @@ from tablefold.api.v1.move_pb2 import Move, Talk
 from tablefold.client import AsyncClient, AsyncSubscription, Client, Subscription, new_token
 from tablefold.engine import audit, read_archive
 from tests.client.seating import log_of, play_out, sit, start
-from tests.support.processes import free_port
 
 
 async def test_a_match_from_creation_to_deletion(client):
@@ -116,13 +115,12 @@ async def test_a_closed_client_ends_its_subscriptions_and_refuses_calls(client):
         await client.get_match(match.id)
 
 
-async def test_no_server_is_an_error_that_names_every_address():
-    addresses = [f"127.0.0.1:{free_port()}" for _ in range(2)]
-    async with AsyncClient(addresses, connect_seconds=0) as client:
+async def test_no_server_is_an_error_that_names_every_address(dead_addresses):
+    async with AsyncClient(dead_addresses, connect_seconds=0) as client:
         for call in (client.get_match("m"), client.subscribe("m"), anext(client.watch_matches())):
             with pytest.raises(package.UnavailableError) as raised:
                 await call
-            assert f"Can't reach a server at {' or '.join(addresses)}" in str(raised.value)
+            assert f"Can't reach a server at {' or '.join(dead_addresses)}" in str(raised.value)
 
 
 @pytest.mark.parametrize(

@@ -194,7 +194,7 @@ async def test_a_replaced_token_ends_only_its_own_subscription(client):
 
 
 async def test_play_goes_on_through_a_killed_server_a_stopped_one_and_a_killed_redis(
-    start_server, start_redis
+    start_server, start_redis, dead_addresses
 ):
     redis = start_redis("--appendfsync", "always")
     first, second = (start_server(redis_url=redis.url) for _ in range(2))
@@ -207,7 +207,7 @@ async def test_play_goes_on_through_a_killed_server_a_stopped_one_and_a_killed_r
         process.kill()
         process.start()
 
-    async with AsyncClient([f"127.0.0.1:{free_port()}", first.address, second.address]) as client:
+    async with AsyncClient([dead_addresses[0], first.address, second.address]) as client:
         feed = client.watch_matches()
         await anext(feed)
         match = await start(client)

@@ -18,12 +18,17 @@ _PIPE_CHECK_SECONDS = 0.2
 
 def run(work: Coroutine[Any, Any, T]) -> T:
     """As `asyncio.run`, but Ctrl-C, SIGTERM, a hang-up and a closed stdout all cancel the work."""
-    return asyncio.run(_supervise(work))
-
-
-async def _supervise(work: Coroutine[Any, Any, T]) -> T:
-    loop, task = asyncio.get_running_loop(), asyncio.create_task(work)
     endings: list[BaseException] = []
+    try:
+        return asyncio.run(_supervise(work, endings))
+    except asyncio.CancelledError:
+        if not endings:
+            raise
+    raise endings[0]
+
+
+async def _supervise(work: Coroutine[Any, Any, T], endings: list[BaseException]) -> T:
+    loop, task = asyncio.get_running_loop(), asyncio.create_task(work)
 
     def stop(ending: BaseException) -> None:
         # Only once, or a second Ctrl-C would cut the clean-up short.
@@ -40,7 +45,7 @@ async def _supervise(work: Coroutine[Any, Any, T]) -> T:
     def give_up(*_: object) -> None:
         # The loop can't cancel work that is stuck in writing to a reader who has stopped reading.
         drop_stdout()
-        raise endings[0]
+        raise asyncio.CancelledError
 
     async def watch_stdout() -> None:
         await _stdout_closed()
@@ -53,12 +58,7 @@ async def _supervise(work: Coroutine[Any, Any, T]) -> T:
             if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
                 stack.callback(signal.signal, number, signal.signal(number, on_signal))
         stack.callback(asyncio.create_task(watch_stdout()).cancel)
-        try:
-            return await task
-        except asyncio.CancelledError:
-            if not endings:
-                raise
-    raise endings[0]
+        return await task
 
 
 async def _stdout_closed() -> None:

@@ -158,6 +158,7 @@ _CAUSES = {
     "certificate": "its TLS certificate is not trusted for this name",
     "peer name": "its TLS certificate is not trusted for this name",
     "wrong_version_number": "it does not speak TLS",
+    "parsing http/2": "it does not speak gRPC",
     "resolving": "the name is unknown",
     "lookup failed": "the name is unknown",
     "deadline": "no answer",

@@ -11,7 +11,7 @@ def register(app: typer.Typer) -> None:
 
 def games(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", help="Show its rules and options.")
+        str | None, typer.Argument(metavar="GAME", help="Show its rules and options.")
     ] = None,
     server: flags.Server = None,
     as_json: flags.Json = False,

@@ -18,7 +18,7 @@ def host(
     ],
     seat: Annotated[
         int | None,
-        typer.Argument(metavar="[SEAT]", min=1, max=1000, help="For remove and new-token."),
+        typer.Argument(metavar="SEAT", min=1, max=1000, help="For remove and new-token."),
     ] = None,
     token: flags.Token = None,
     server: flags.Server = None,
