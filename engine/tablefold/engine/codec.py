@@ -52,6 +52,7 @@ class Codec:
         self._game_id = game.id
         self._actions = _by_url(game.actions)
         self._config = _by_url([game.config_type])
+        self.view_url = type_url(game.view_type)
         self.fact_types = _by_url([*game.facts, *REFEREE_FACTS])
         self.fact_urls = {kind: url for url, kind in self.fact_types.items()}
 

@@ -148,7 +148,7 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
 
     def describe(self, facts: Sequence[Message], names: Names) -> Iterable[str]:
         """Sentences for the facts of one event, as one viewer got them."""
-        return (f"{spell_out(fact)}." for fact in facts)
+        return [f"{spell_out(fact)}." for fact in facts]
 
     def describe_action(self, action: Message, view: ViewT) -> str:
         """A label for a legal action, from what its seat sees."""

@@ -56,6 +56,13 @@ def read_charter(first: bytes) -> tuple[MatchInfo, MatchKeyed]:
     return created.match, keyed
 
 
+def waits_in(record: Record) -> list[Wait]:
+    return [
+        Wait(p.seat, p.kind, p.key, p.opened_seq, p.due_clock_micros, p.optional)
+        for p in record.prompts
+    ]
+
+
 def newer_than_us(what: str, ours: int) -> MatchError:
     return MatchError(
         errors_pb2.ERROR_REASON_NEWER_FORMAT,
@@ -121,10 +128,7 @@ class Match:
     @property
     def waits(self) -> list[Wait]:
         if self._waits is None:
-            self._waits = [
-                Wait(p.seat, p.kind, p.key, p.opened_seq, p.due_clock_micros, p.optional)
-                for p in self.last.prompts
-            ]
+            self._waits = waits_in(self.last)
         return self._waits
 
     def clock_at(self, time_micros: int) -> int:
@@ -154,7 +158,8 @@ class Match:
             rules = f"version {record.rules_version} of the rules of {self.game.id}"
             raise newer_than_us(rules, self.game.rules_version)
         try:
-            for stored in record.facts:
+            # A slice is quicker to go through than a repeated field.
+            for stored in record.facts[:]:
                 self.apply(self.codec.fact(stored.body))
             self.append(record, entry, None)
         except Exception as error:

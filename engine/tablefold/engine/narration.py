@@ -23,20 +23,28 @@ _WITHOUT_FACTS: dict[int, str] = {
 
 def narrate(game: AnyGame, kind: int, seat: int, facts: Sequence[Message], names: Names) -> str:
     """It is given only what one viewer may see, so the text can't say more than their facts."""
-    sentences: list[str] = []
-    for is_referees, run in groupby(facts, lambda fact: type(fact) in REFEREE_FACTS):
-        if is_referees:
-            sentences += (_sentence(game, fact, names) for fact in run)
-            continue
-        try:
-            sentences += game.describe(list(run), names)
-        except Exception:
-            # The event is decided, and its facts still say what happened.
-            log.exception("%s failed to describe an event", game.id)
+    if REFEREE_FACTS.isdisjoint(map(type, facts)):
+        sentences = _games_sentences(game, facts, names)
+    else:
+        sentences = []
+        for is_referees, run in groupby(facts, lambda fact: type(fact) in REFEREE_FACTS):
+            if is_referees:
+                sentences += (_sentence(game, fact, names) for fact in run)
+            else:
+                sentences += _games_sentences(game, list(run), names)
     if text := " ".join(filter(None, sentences)):
         return text if text.isprintable() else plain(text)
     who = names.get(seat, "The table")
     return _WITHOUT_FACTS.get(kind, "{who} acts.").format(who=who)
+
+
+def _games_sentences(game: AnyGame, facts: Sequence[Message], names: Names) -> list[str]:
+    try:
+        return list(game.describe(facts, names)) if facts else []
+    except Exception:
+        # The event is decided, and its facts still say what happened.
+        log.exception("%s failed to describe an event", game.id)
+        return []
 
 
 def _sentence(game: AnyGame, fact: Message, names: Names) -> str:

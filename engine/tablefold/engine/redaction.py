@@ -12,7 +12,7 @@ from tablefold.engine.codec import pack, type_url
 from tablefold.engine.errors import GameFault
 from tablefold.engine.game import Legal, Ranged
 from tablefold.engine.history import request_of
-from tablefold.engine.match import Match
+from tablefold.engine.match import Match, waits_in
 from tablefold.engine.narration import narrate
 
 LEGAL_ACTIONS_IN_AN_UPDATE = 500
@@ -20,62 +20,70 @@ LEGAL_ACTIONS_IN_AN_UPDATE = 500
 
 def event_for(match: Match, record: Record, viewer: int) -> Event:
     """Any event of the match's, up to its last, as `viewer` sees it."""
-    event = Event()
-    _fill_event(event, match, record, match.history.mark(record.seq), viewer)
-    return event
+    return update_for(match, record, viewer).event
 
 
-def _fill_event(event: Event, match: Match, record: Record, mark: bytes, viewer: int) -> None:
-    kind, seat = record.kind, record.seat
-    event.seq, event.mark, event.kind, event.seat = record.seq, mark, kind, seat
-    event.time_micros = record.time_micros
-    if record.claim_seq:
-        event.claim_seq = record.claim_seq
-    facts: list[Message] = []
-    for stored in record.facts:
-        if stored.public or viewer == ALL or viewer in stored.seats:
-            shown = stored.body
-        elif stored.HasField("cover"):
-            shown = stored.cover
-        else:
-            continue
-        event.facts.append(shown)
-        facts.append(match.codec.fact(shown))
-    event.text = narrate(match.game, kind, seat, facts, match.table.names)
-    if (viewer == ALL or _is_sender(match, record, viewer)) and record.command.HasField("move"):
-        event.move.CopyFrom(record.command.move)
-
-
-def _is_sender(match: Match, record: Record, viewer: int) -> bool:
-    if record.kind != event_pb2.EVENT_KIND_TALK:
-        return viewer == record.seat
-    # Talk may be from the lobby, where seats change hands and numbers.
-    if viewer not in match.table.seats:
-        return False
-    key, _ = request_of(match.sender(viewer), record.command)
-    return match.history.requests.get(key) == (record.claim_seq or record.seq)
-
-
-def update_for(match: Match, record: Record, viewer: int, *, with_event: bool = True) -> Update:
+def update_for(match: Match, record: Record, viewer: int) -> Update:
     """An event and the prompts after it. `add_table` completes the one for the last event."""
-    update = Update()
-    cursor, seq = update.cursor, record.seq
-    cursor.seq = seq
-    cursor.mark = mark = match.mark if seq == match.seq else match.history.mark(seq)
-    if viewer > 0:
-        update.seat = viewer
-    if with_event:
-        _fill_event(update.event, match, record, mark, viewer)
-    for stored in record.prompts:
-        prompt = update.prompts.add(
-            seat=stored.seat,
-            kind=stored.kind,
-            opened_seq=stored.opened_seq,
-            optional=stored.optional,
-        )
-        if (due := stored.due_clock_micros) and not record.paused:
-            prompt.deadline_micros = record.time_micros + due - record.clock_micros
-    return update
+    return Telling(match, record).to(viewer)
+
+
+class Telling:
+    """One event, for any number of viewers. What they all get is worked out once."""
+
+    __slots__ = ("_common", "_facts", "_kind", "_match", "_record", "_seat")
+
+    def __init__(self, match: Match, record: Record) -> None:
+        self._match, self._record = match, record
+        self._kind, self._seat, self._facts = record.kind, record.seat, record.facts[:]
+        self._common = update = Update()
+        cursor, event, time_micros = update.cursor, update.event, record.time_micros
+        cursor.seq = event.seq = seq = record.seq
+        cursor.mark = event.mark = match.mark if seq == match.seq else match.history.mark(seq)
+        event.kind, event.seat, event.time_micros = self._kind, self._seat, time_micros
+        if claim_seq := record.claim_seq:
+            event.claim_seq = claim_seq
+        for wait in match.waits if record is match.last else waits_in(record):
+            prompt = update.prompts.add()
+            prompt.seat, prompt.kind, prompt.opened_seq = wait.seat, wait.kind, wait.opened_seq
+            if wait.optional:
+                prompt.optional = True
+            if wait.due_clock_micros and not record.paused:
+                prompt.deadline_micros = time_micros + wait.due_clock_micros - record.clock_micros
+
+    def to(self, viewer: int) -> Update:
+        match, record = self._match, self._record
+        update = Update()
+        update.CopyFrom(self._common)
+        if viewer > 0:
+            update.seat = viewer
+        event = update.event
+        facts: list[Message] = []
+        for stored in self._facts:
+            if stored.public or viewer == ALL or viewer in stored.seats[:]:
+                shown = stored.body
+            elif stored.HasField("cover"):
+                shown = stored.cover
+            else:
+                continue
+            event.facts.append(shown)
+            facts.append(match.codec.fact(shown))
+        event.text = narrate(match.game, self._kind, self._seat, facts, match.table.names)
+        if viewer == ALL or self._is_sender(viewer):
+            command = record.command
+            if command.HasField("move"):
+                event.move.CopyFrom(command.move)
+        return update
+
+    def _is_sender(self, viewer: int) -> bool:
+        if self._kind != event_pb2.EVENT_KIND_TALK:
+            return viewer == self._seat
+        # Talk may be from the lobby, where seats change hands and numbers.
+        match, record = self._match, self._record
+        if viewer not in match.table.seats:
+            return False
+        key, _ = request_of(match.sender(viewer), record.command)
+        return match.history.requests.get(key) == (record.claim_seq or record.seq)
 
 
 def add_table(
@@ -86,7 +94,7 @@ def add_table(
         update.match.CopyFrom(match_info(match))
     if view and (seen := view_for(match, viewer)) is not None:
         packed = update.view
-        packed.type_url, packed.value = type_url(type(seen)), seen.SerializeToString()
+        packed.type_url, packed.value = match.codec.view_url, seen.SerializeToString()
     if legal and viewer > 0:
         update.legal_actions.CopyFrom(legal_page(match, viewer, 0, LEGAL_ACTIONS_IN_AN_UPDATE))
 

@@ -1,9 +1,10 @@
 """Small tools for lines of plain text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
 
-from google.protobuf import text_format
 from google.protobuf.message import Message
 
 # Controls, line separators and the marks that reorder text: a terminal or a log would obey them.
@@ -28,6 +29,26 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def spell_out(message: Message) -> str:
     """A message's name and fields, for a game that has no wording of its own."""
-    name = re.sub(r"(?<!^)(?=[A-Z])", " ", message.DESCRIPTOR.name).capitalize()
-    fields = text_format.MessageToString(message, as_one_line=True, as_utf8=True)
+    name = _in_words(message.DESCRIPTOR.name)
+    fields = _fields(message)
     return f"{name} ({fields})" if fields else name
+
+
+@cache
+def _in_words(name: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", " ", name).capitalize()
+
+
+def _fields(message: Message) -> str:
+    return ", ".join([f"{f.name}: {_value(f, value)}" for f, value in message.ListFields()])
+
+
+def _value(field: Any, value: Any) -> str:
+    if isinstance(value, (int, float, str, bytes)):
+        named = field.enum_type and field.enum_type.values_by_number.get(value)
+        return str(named.name if named else value)
+    if isinstance(value, Message):
+        return f"({_fields(value)})"
+    if isinstance(value, Mapping):
+        return " ".join(f"{key}={_value(field, value[key])}" for key in sorted(value))
+    return " ".join([_value(field, each) for each in value])

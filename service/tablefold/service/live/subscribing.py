@@ -40,7 +40,10 @@ class Subscribe(Job):
             match.history.check(self._after)
             after = self._after.seq
         view, legal = subscriber.with_view, subscriber.with_legal
-        present = turn.delivery(seat, view, legal, info=True, event=after < head) + _CAUGHT_UP
+        update = update_for(match, match.last, seat)
+        if after == head:
+            update.ClearField("event")
+        present = turn.delivery(update, seat, view, legal, info=True) + _CAUGHT_UP
         turn.messages.append((head, subscriber, present))
         if match.table.status == match_pb2.MATCH_STATUS_CLOSED:
             turn.messages.append((head, subscriber, None))

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import MoveResult
-from tablefold.api.v1.play_pb2 import Delivery
+from tablefold.api.v1.play_pb2 import Delivery, Update
 from tablefold.engine import MatchError
 from tablefold.engine.errors import GameFault
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import add_table, update_for
+from tablefold.engine.redaction import Telling, add_table
 from tablefold.engine.timers import tick
 from tablefold.service.live.outbox import Subscriber, field
 from tablefold.service.statuses import log_fault
@@ -83,13 +83,14 @@ class Turn:
         match = self.match
         seq, table, messages = match.seq, match.table, self.messages
         is_last = table.status == match_pb2.MATCH_STATUS_CLOSED
+        telling, info = Telling(match, match.last), table.roster_seq == seq
         made: dict[tuple[int, bool, bool], bytes] = {}
         for subscriber, is_player in subscribers.items():
             viewer = table.seat_with(subscriber.token_hash) if is_player else 0
             audience = viewer, subscriber.with_view, subscriber.with_legal
             delivery = made.get(audience)
             if delivery is None:
-                delivery = made[audience] = self.delivery(*audience, info=table.roster_seq == seq)
+                delivery = made[audience] = self.delivery(telling.to(viewer), *audience, info)
             if subscriber is actor:
                 delivery += result
             messages.append((seq, subscriber, delivery))
@@ -98,12 +99,9 @@ class Turn:
             elif is_last:
                 messages.append((seq, subscriber, None))
 
-    def delivery(
-        self, viewer: int, view: bool, legal: bool, *, info: bool, event: bool = True
-    ) -> bytes:
-        """The table as it stands, as a serialized `Delivery`."""
+    def delivery(self, update: Update, viewer: int, view: bool, legal: bool, info: bool) -> bytes:
+        """The last event's update with the table as it stands, as a serialized `Delivery`."""
         match = self.match
-        update = update_for(match, match.last, viewer, with_event=event)
         try:
             add_table(update, match, viewer, view=view, legal=legal, info=info)
         except GameFault as fault:
