@@ -161,8 +161,9 @@ def _seat_bots(game: GameInfo, settings: MatchSettings, bots: int | None, own: i
 
 
 async def _play(seat: Seat, player: Player, server: str | None) -> None:
-    where = f" --server {server}" if server else ""
-    way_back = f"Your seat is kept. Come back with: tablefold play {seat.match_id}{where}"
+    if server:
+        seat.command += f" --server {server}"
+    way_back = f"Your seat is kept. Come back with: {seat.command}"
     try:
         if player.in_lines or not has_terminal():
             from tablefold.cli.terminal.lines import play_in_lines

@@ -50,6 +50,8 @@ class Seat:
         self.match_id = match_id
         self.is_temporary = is_temporary
         """The match ends with this process, so there is no coming back to it."""
+        self.command = f"tablefold play {match_id}"
+        """What joins this match, or comes back to it."""
         self.is_given_up = False
         self.now = Moment()
         self.events: list[Event] = []

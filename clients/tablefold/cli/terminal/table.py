@@ -87,11 +87,10 @@ class Table(Frame):
         return [*fast, Entry(f"All moves {MORE}", "all", inner=menu)]
 
     def _lobby(self, now: Moment) -> Iterator[RenderableType]:
-        match_id = plain(self.seat.match_id)
-        yield Text.assemble("\nMatch ", (match_id, "bold cyan"))
+        yield Text.assemble("\nMatch ", (plain(self.seat.match_id), "bold cyan"))
         if now.is_lobby:
             code = " --invitation CODE" if now.match.settings.invitation_only else ""
-            yield Text.assemble("Others join with: ", (f"tablefold play {match_id}{code}", "bold"))
+            yield Text.assemble("Others join with: ", (plain(self.seat.command) + code, "bold"))
         yield Text("\n" + "\n".join(wording.seating(now.match, now.seat)) + "\n")
 
     def _show_bars(self) -> None:
@@ -117,11 +116,13 @@ class Table(Frame):
             return key_hints({"e": "read the events", "x": "leave"})
         if current and Text(current.label).cell_len > choices.size.width - 5:
             return Text(current.label)
-        if self._fast_keys and not choices.path:
+        if self._fast_keys and self.seat.now.view is not None and not choices.path:
             return key_hints(
                 {"space": "slap", "d": "deploy", "j q k o": "capture", "f": "turn", "p": "treaty"}
             )
-        hints = {"number": "or", "↑↓ Enter": f"to pick one of {len(choices.entries)}"}
+        hints = {"0-9": "pick", "↑↓": "move", "Enter": "pick this line"}
+        if (unseen := len(choices.entries) - choices.size.height) > 0:
+            hints["↑↓"] = f"move, for {unseen} more"
         return key_hints((hints if current else {}) | ({"Esc": "back"} if choices.path else {}))
 
     def _tell(self, notice: str) -> None:

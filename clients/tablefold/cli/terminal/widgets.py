@@ -122,7 +122,7 @@ class Frame(App[None]):
             except Exception as error:
                 self.fail(error)
 
-        self.run_worker(guarded)
+        self.run_worker(guarded())
 
     def fail(self, error: Exception) -> None:
         self._failure = self._failure or error

@@ -42,8 +42,8 @@ def status(now: Moment, seconds_until: Callable[[int], float]) -> str:
         parts.append("You have resigned.")
     mine = own_prompts(now)[:1]
     for prompt in mine:
-        lead = "Open to you" if prompt.optional else "Your move"
-        parts.append(f"{lead}: {_kind(prompt)}{clock(mine)}.")
+        lead = "You may" if prompt.optional else "Your move:"
+        parts.append(f"{lead} {_kind(prompt)}{clock(mine)}.")
     others = [each for each in prompts if each.seat not in (0, now.seat) and not each.optional]
     if others and all(prompt.optional for prompt in mine):
         who = list(dict.fromkeys(names[prompt.seat] for prompt in others))
