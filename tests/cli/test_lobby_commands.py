@@ -6,7 +6,7 @@ from tablefold.api.v1.move_pb2 import Move
 from tablefold.client import Client, new_token
 from tablefold.engine import installed_games
 from tests.cli.shell import Run, new_match, spawned, tablefold
-from tests.client.cable import dead_address
+from tests.support.cable import dead_address
 from tests.support.toy import TUTORIAL
 
 HOSTILE = "\x1b[2J\x9b[bold]Zoë 李\u202e"

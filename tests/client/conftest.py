@@ -1,7 +1,7 @@
 import pytest
 
 from tablefold.client import AsyncClient
-from tests.client.cable import dead_address
+from tests.support.cable import dead_address
 
 
 @pytest.fixture

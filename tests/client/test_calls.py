@@ -1,5 +1,4 @@
 import inspect
-import shutil
 import subprocess
 import sys
 
@@ -14,6 +13,7 @@ from tablefold.api.v1.move_pb2 import Move, Talk
 from tablefold.client import AsyncClient, AsyncSubscription, Client, Subscription, new_token
 from tablefold.engine import audit, read_archive
 from tests.client.seating import log_of, play_out, sit, start
+from tests.support.tools import make_certificate
 
 
 async def test_a_match_from_creation_to_deletion(client):
@@ -131,12 +131,8 @@ def test_a_bad_address_is_refused_at_once(address):
         Client(address)
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_tls_and_the_api_key(start_server, tmp_path):
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([*make.split(), *files], check=True, capture_output=True)
+    certificate, key = make_certificate(tmp_path)
     server = start_server("--tls-cert", certificate, "--tls-key", key, "--api-key", "sesame")
     trusted = certificate.read_bytes()
 

@@ -8,8 +8,8 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import Move, Talk
 from tablefold.client import AccessError, AsyncClient, UnavailableError
-from tests.client.cable import cable_to
 from tests.client.seating import events_of, log_of, play_out, sit, start, talks_in, until
+from tests.support.cable import cable_to
 from tests.support.processes import free_port
 
 

@@ -30,6 +30,13 @@ async def test_games_come_with_their_options_a_page_at_a_time(wire):
     )
 
 
+async def test_descriptors_come_after_their_imports_and_with_json_names(wire):
+    page = await wire.lobby.ListGames(lobby_pb2.ListGamesRequest(with_descriptors=True))
+    cards, game = page.games[-1].descriptors.file
+    assert list(game.dependency) == [cards.name]
+    assert game.message_type[0].field[1].json_name == "jokersPerDeck"
+
+
 async def test_a_retried_create_or_join_finds_the_same_match_and_seat(wire):
     settings = match_pb2.MatchSettings(players=3, invitation_only=True, labels={"a": "1", "b": "2"})
     request = lobby_pb2.CreateMatchRequest(

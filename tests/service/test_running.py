@@ -1,8 +1,6 @@
 """`tablefold serve` as an operator meets it."""
 
 import json
-import os
-import shutil
 import socket
 import subprocess
 import urllib.request
@@ -14,6 +12,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tests.support.processes import TABLEFOLD, free_port, wait_until
+from tests.support.tools import make_certificate
 from tests.support.wire import Wire, fails
 
 
@@ -135,13 +134,8 @@ async def test_reflection_knows_the_services_and_the_games_messages(wire):
     )
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="making a certificate needs openssl")
 async def test_tls(start_server, tmp_path):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost"
-    command += " -addext subjectAltName=IP:127.0.0.1"
-    files = ["-keyout", os.fspath(key), "-out", os.fspath(cert)]
-    subprocess.run([*command.split(), *files], check=True, capture_output=True)
+    cert, key = make_certificate(tmp_path)
     server = start_server("--tls-cert", cert, "--tls-key", key)
     async with Wire(server.address, grpc.ssl_channel_credentials(cert.read_bytes())) as secure:
         assert (await secure.started()).tokens

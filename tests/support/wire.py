@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import grpc
 import pytest
-from google.protobuf import any_pb2, symbol_database
+from google.protobuf import any_pb2, descriptor_pool, message_factory
 from google.rpc import error_details_pb2, status_pb2
 
 from tablefold.api.v1 import (
@@ -29,7 +29,8 @@ def pack(message):
 
 
 def unpack(packed):
-    return symbol_database.Default().GetSymbol(packed.TypeName()).FromString(packed.value)
+    known = descriptor_pool.Default().FindMessageTypeByName(packed.TypeName())
+    return message_factory.GetMessageClass(known).FromString(packed.value)
 
 
 def new_token():
@@ -60,7 +61,7 @@ def reason_of(error):
 @contextmanager
 def fails(reason, saying=""):
     with pytest.raises(grpc.aio.AioRpcError) as caught:
-        yield
+        yield caught
     assert reason_of(caught.value) == reason, caught.value.details()
     assert saying in caught.value.details()
 

@@ -26,7 +26,7 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.service import Settings, StartError, running_server
 from tablefold.service.api.routes import SERVICES
 from tests.support.processes import free_port, wait_until
-from tests.support.tools import require
+from tests.support.tools import make_certificate
 from tests.support.wire import Wire, eventually, move, pack, reason_of, unpack
 
 METHODS = {method.name: method for service in SERVICES.values() for method in service.methods}
@@ -223,10 +223,7 @@ async def test_the_api_key_size_limit_and_any_origin(start_web):
 
 
 def test_tls(start_web, tmp_path):
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    flags = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [require("openssl"), *flags.split(), "-keyout", key, "-out", cert]
-    subprocess.run(command, check=True, capture_output=True)
+    cert, key = make_certificate(tmp_path)
     port = start_web("--tls-cert", cert, "--tls-key", key).web_port
     trusting = ssl.create_default_context(cafile=cert)
     with closing(http.client.HTTPSConnection("127.0.0.1", port, context=trusting)) as secure:

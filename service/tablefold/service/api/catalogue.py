@@ -51,4 +51,14 @@ def _add_file(files: dict[str, descriptor_pb2.FileDescriptorProto], file: Any) -
     if file.name not in files:
         for imported in file.dependencies:
             _add_file(files, imported)
-        files[file.name] = descriptor_pb2.FileDescriptorProto.FromString(file.serialized_pb)
+        files[file.name] = added = descriptor_pb2.FileDescriptorProto.FromString(file.serialized_pb)
+        for message in added.message_type:
+            _add_json_names(message, file.message_types_by_name[message.name])
+
+
+def _add_json_names(message: descriptor_pb2.DescriptorProto, known: Any) -> None:
+    """Generated Python leaves them out, and some runtimes can't write JSON without them."""
+    for field in message.field:
+        field.json_name = known.fields_by_name[field.name].json_name
+    for nested in message.nested_type:
+        _add_json_names(nested, known.nested_types_by_name[nested.name])
