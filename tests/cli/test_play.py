@@ -1,8 +1,12 @@
 """The full-screen table, played by keys against a real server."""
 
+import os
+import pty
 import re
+from contextlib import suppress
 from random import Random
 
+import psutil
 import pytest
 from textual.events import Key
 
@@ -24,6 +28,7 @@ from tests.cli.piloting import (
     sitting_at,
     until,
 )
+from tests.cli.shell import spawned
 from tests.cli.table_picture import PICTURE
 from tests.support.coups import CONFIG, way_to_a_coup
 from tests.support.toy import install_toy
@@ -41,6 +46,12 @@ SHORT_MATCHES = {
 async def client(server):
     async with AsyncClient(server.address) as client:
         yield client
+
+
+@pytest.fixture(autouse=True)
+def _notices_stay(monkeypatch):
+    """However slow the machine is."""
+    monkeypatch.setattr("tablefold.cli.terminal.table.BRIEF_NOTICE_SECONDS", 3600)
 
 
 @pytest.fixture
@@ -234,6 +245,27 @@ async def test_an_outage_is_shown_and_play_goes_on_after_it(start_server, monkey
             await shown(table, "Your move: declare war.")
             await pilot.press("f")
             await until(lambda: own_actions(table))
+
+
+def test_a_signal_gives_the_terminal_back_and_leaves_nothing(tmp_path):
+    ours, theirs = pty.openpty()
+    env = os.environ | {"TERM": "xterm", "COLUMNS": "80", "LINES": "24", "TMPDIR": str(tmp_path)}
+    with spawned("play", "franchise", stdin=theirs, stdout=theirs, stderr=theirs, env=env) as run:
+        os.close(theirs)
+        sent = b""
+        while b"Your move" not in sent:
+            sent += os.read(ours, 1 << 16)
+        children = psutil.Process(run.pid).children(recursive=True)
+        run.terminate()
+        with suppress(OSError):
+            while chunk := os.read(ours, 1 << 16):
+                sent += chunk
+        os.close(ours)
+        assert run.wait() == 143
+    assert sent.rindex(b"Your move") < sent.rindex(b"\x1b[?1049l")
+    assert children
+    assert not psutil.wait_procs(children, timeout=30)[1]
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_picture_fetches_nothing():

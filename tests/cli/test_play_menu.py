@@ -54,6 +54,15 @@ def test_steps_are_named_by_the_words_that_their_actions_share():
     assert [entry.label for entry in lend.inner] == ["Lend K1 to … now", "Lend K2 to … now"]
 
 
+def test_a_step_whose_actions_start_differently_gives_each_verb():
+    offers = [
+        offer(soldier_spy.PlanAttack(lead=lead, ballista=ballista), f"{verb} with #{lead}")
+        for lead in range(1, 5)
+        for ballista, verb in ((0, "Attack"), (9, "Shoot #9"))
+    ]
+    assert menu_of(offers)[0].label == "Attack / Shoot … with #1"
+
+
 def test_a_wager_is_its_own_key():
     wagers = [offer(soldier_spy.Wager(difference=n), f"Wager {n}") for n in (0, 2, 9, 10)]
     assert _keys_of(menu_of(wagers)) == ["0", "2", "9", ""]

@@ -64,6 +64,10 @@ class Choices(OptionList):
                 self.action_select()
             self.highlighted = index
 
+    def on_resize(self) -> None:
+        # A long label in the hint takes a row from this list.
+        self.call_after_refresh(self.scroll_to_highlight)
+
     def _by_key(self) -> dict[str, Entry]:
         keyed = dict(zip(self.keys, self.entries, strict=True))
         return keyed | ({"enter": self.current} if self.current else {})

@@ -1,5 +1,6 @@
 """`tablefold play`: finding a seat, or making a match to have one in, and then playing it."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -21,6 +22,8 @@ from tablefold.cli.terminal import has_terminal
 from tablefold.cli.terminal.seat import Seat
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
 from tablefold.engine import counted, find_game, installed_games
+
+Frontend = Callable[[Seat], Awaitable[None]]
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,13 @@ def looks_like_a_game(target: str) -> bool:
 
 
 async def play_match(server: str | None, match_id: str, player: Player) -> None:
+    frontend = _frontend(player)
     async with connect_async(server) as client:
-        await _play(await take_seat(client, match_id, player), player, server)
+        await _play(await take_seat(client, match_id, player), frontend, server)
 
 
 async def play_game(server: str | None, api_key: str | None, new: NewMatch, player: Player) -> None:
+    frontend = _frontend(player)
     async with AsyncExitStack() as stack:
         if server:
             client = await stack.enter_async_context(connect_async(server, api_key))
@@ -63,7 +68,18 @@ async def play_game(server: str | None, api_key: str | None, new: NewMatch, play
 
             find_game(new.game_id)
             client = await stack.enter_async_context(own_server())
-        await _play(await _create(client, new, player, is_temporary=not server), player, server)
+        await _play(await _create(client, new, player, is_temporary=not server), frontend, server)
+
+
+def _frontend(player: Player) -> Frontend:
+    """It is loaded before the seat is taken, since that may start a real-time game."""
+    if player.in_lines or not has_terminal():
+        from tablefold.cli.terminal.lines import play_in_lines
+
+        return play_in_lines
+    from tablefold.cli.terminal.table import Table
+
+    return lambda seat: Table(seat).run_to_the_end()
 
 
 async def take_seat(client: AsyncClient, match_id: str, player: Player) -> Seat:
@@ -160,19 +176,12 @@ def _seat_bots(game: GameInfo, settings: MatchSettings, bots: int | None, own: i
     return [seat for seat in range(highest, 0, -1) if seat != (own or 1)][:bots]
 
 
-async def _play(seat: Seat, player: Player, server: str | None) -> None:
+async def _play(seat: Seat, frontend: Frontend, server: str | None) -> None:
     if server:
         seat.command += f" --server {server}"
     way_back = f"Your seat is kept. Come back with: {seat.command}"
     try:
-        if player.in_lines or not has_terminal():
-            from tablefold.cli.terminal.lines import play_in_lines
-
-            await play_in_lines(seat)
-        else:
-            from tablefold.cli.terminal.table import Table
-
-            await Table(seat).run_to_the_end()
+        await frontend(seat)
     except UnavailableError as error:
         if seat.is_temporary:
             raise

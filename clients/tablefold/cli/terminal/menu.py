@@ -15,6 +15,7 @@ from tablefold.cli.output import plain
 # As many as the smallest screen shows at once.
 SHORT_LIST = 7
 MORE = "…"
+_MOST_VERBS = 3
 
 
 class Offer(NamedTuple):
@@ -146,6 +147,9 @@ def _common_words(offers: Sequence[Offer]) -> str:
     start = list(takewhile(lambda word: not word.startswith("("), start))
     if end and end[-1].endswith(")"):
         end = []
+    verbs = dict.fromkeys(words[0] for words in labels)
+    if not start and len(verbs) <= _MOST_VERBS:
+        start = [" / ".join(verbs)]
     return " ".join([*start, MORE, *end])
 
 

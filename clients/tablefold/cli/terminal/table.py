@@ -20,6 +20,8 @@ from tablefold.cli.terminal.seat import Moment, Seat
 from tablefold.cli.terminal.widgets import Ask, Confirm, Frame, Page, event_line, key_hints
 
 NOTICE_SECONDS = 5
+# For what may stop being true at the next event.
+BRIEF_NOTICE_SECONDS = 1.5
 _TICK_SECONDS = 0.25
 _EVENTS_ON_A_PAGE = 500
 _KEYS = {
@@ -101,6 +103,8 @@ class Table(Frame):
             status = "Reconnecting… The server does not answer, and your seat is kept."
         elif path:
             status += f"  ▸ {path[-1].label}"
+        if not is_lost and len(self.choices.entries) > self.choices.size.height > 0:
+            status += f"  ↓ {len(self.choices.entries)} choices"
         is_asked = bool(now.offers) and any(not each.optional for each in wording.own_prompts(now))
         self.status.set_classes(
             "lost" if is_lost else "over" if now.is_over else "yours" if is_asked else ""
@@ -121,13 +125,11 @@ class Table(Frame):
                 {"space": "slap", "d": "deploy", "j q k o": "capture", "f": "turn", "p": "treaty"}
             )
         hints = {"0-9": "pick", "↑↓": "move", "Enter": "pick this line"}
-        if (unseen := len(choices.entries) - choices.size.height) > 0:
-            hints["↑↓"] = f"move, for {unseen} more"
         return key_hints((hints if current else {}) | ({"Esc": "back"} if choices.path else {}))
 
-    def _tell(self, notice: str) -> None:
+    def _tell(self, notice: str, seconds: float = NOTICE_SECONDS) -> None:
         self._notice = notice
-        self._notice_until = time.monotonic() + NOTICE_SECONDS if notice else 0
+        self._notice_until = time.monotonic() + seconds if notice else 0
         self._show_bars()
 
     def _on_connection(self, is_connected: bool) -> None:
@@ -182,14 +184,14 @@ class Table(Frame):
         seen = self.on_screen
         offer = next((each.offer for each in fast_plays(seen.offers) if each.key == key), None)
         if offer is None:
-            self._tell(f"You can't {self._fast_keys[key]} now.")
+            self._tell(f"You can't {self._fast_keys[key]} now.", BRIEF_NOTICE_SECONDS)
         else:
             self._send(partial(self.seat.act, offer.action, seen))
 
     def _pick(self, index: int, *, by_key: bool) -> None:
         entry = self.choices.entries[index]
         if self.moves_in_flight or self.seat.is_behind:
-            self._tell("Your last move is still on its way.")
+            self._tell("Your last move is still on its way.", BRIEF_NOTICE_SECONDS)
         elif not self.choices.is_settled(index, by_key=by_key):
             self._tell("The choices have just changed, so nothing was sent. Look again.")
         elif entry.key:

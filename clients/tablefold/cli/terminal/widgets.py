@@ -1,5 +1,6 @@
 """What the table and the replay browser share: the frame, the drawing, the feed and dialogs."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from typing import ClassVar
 
@@ -130,6 +131,9 @@ class Frame(App[None]):
 
     async def run_to_the_end(self) -> None:
         await self.run_async()
+        # Textual takes a cancel as a wish to quit, which would hide the signal behind it.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise asyncio.CancelledError
         if self._failure is not None:
             raise self._failure
         if self.return_code:
