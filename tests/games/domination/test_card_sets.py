@@ -57,6 +57,10 @@ def test_other_letter_case_and_either_form_of_accents_give_the_same_set():
     assert parsed(shout(small_set())) == parsed(small_set())
 
 
+def test_full_width_letters_name_a_kind_too():
+    assert parsed(with_card(kind="ｍｅｃｈ")).cards[-1].kind == cards.CARD_KIND_MECH
+
+
 def test_protobuf_json_reads_back():
     assert parsed(json.loads(json_format.MessageToJson(built_in_set()))) == built_in_set()
 

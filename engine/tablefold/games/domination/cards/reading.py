@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,6 +15,7 @@ from tablefold.games.domination.cards.mistakes import Spot, nearest, quoted, sho
 
 # Deeper than any valid set, so that the checks can name the card's real mistake.
 _DEEPEST = 12
+_LONGEST_KEY = 100
 
 
 def built_in_toml() -> str:
@@ -34,8 +36,8 @@ def read_set(data: object, source: str) -> cards.CardSet:
 
 
 def _key(name: object) -> str:
-    """The same for "Support-Attack", "support_attack" and "supportAttack"."""
-    return re.sub(r"[\s_-]", "", str(name)).casefold()
+    """The same for "Support-Attack", "support_attack" and "supportAttack", in any width."""
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", str(name)[:_LONGEST_KEY])).casefold()
 
 
 def _fill(message: Message, data: object, spot: Spot, depth: int) -> None:
