@@ -9,12 +9,15 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2
+from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import audit, read_archive
 from tablefold.service.store.layout import log_key
+from tests.support.coups import at_a_coup
 from tests.support.playing import finished, play_one_move, play_out
 from tests.support.processes import wait_until
 from tests.support.wire import Wire, eventually, fails, move, talk
 
+BY_REACTION = {"arbitration": match_pb2.ARBITRATION_REACTION, "max_lag_seconds": 1}
 SERVING = health_pb2.HealthCheckResponse.SERVING
 NOT_SERVING = health_pb2.HealthCheckResponse.NOT_SERVING
 
@@ -113,6 +116,7 @@ async def test_an_append_whose_fate_is_unknown_is_settled_from_the_log(start_red
         redis.pause()
         with fails("STORE_UNAVAILABLE"):
             await wire.submit(table, 1, sent)
+        await health_becomes(wire, NOT_SERVING)
         redis.resume()
         await health_becomes(wire, SERVING)
         result = await wire.submit(table, 1, sent)
@@ -134,6 +138,8 @@ async def test_a_full_redis_refuses_writes_and_harms_nothing(start_redis, start_
             with fails("STORE_FULL"):
                 await wire.create()
             assert await wire.head(table) == head
+            mixed = (call for _ in range(20) for call in (wire.create(), wire.head(table)))
+            assert (await asyncio.gather(*mixed, return_exceptions=True))[1::2] == [head] * 20
             assert audit(read_archive(await wire.export(done))).passed
             await wire.lobby.DeleteMatch(
                 lobby_pb2.DeleteMatchRequest(match_id=done.id, token=done.host)
@@ -141,6 +147,51 @@ async def test_a_full_redis_refuses_writes_and_harms_nothing(start_redis, start_
             client.config_set("maxmemory", 0)
         await play_out(wire, table)
         assert audit(read_archive(await wire.export(table)), [head]).passed
+
+
+async def test_nobody_waits_for_a_window_that_a_full_redis_cannot_close(start_redis, start_server):
+    redis = start_redis()
+    async with Wire(start_server(redis_url=redis.url).address) as wire:
+        table, seen = await at_a_coup(wire, 2, **BY_REACTION)
+        slap = move(takeover.Slap(), seen)
+        sent = asyncio.create_task(wire.submit(table, 1, slap))
+        with redis.client() as client:
+            await logged(client, table, seen.seq + 1)
+            client.config_set("maxmemory", 1)
+            for waiting in (sent, wire.get(table)):
+                with fails("STORE_FULL", "same request id"):
+                    await waiting
+            client.config_set("maxmemory", 0)
+        assert (await wire.submit(table, 1, slap)).accepted.seq == seen.seq + 2
+
+
+async def test_an_order_that_failed_in_a_window_fails_again_when_retried(shared_redis, wire):
+    table, seen = await at_a_coup(wire, 2, **BY_REACTION)
+    replace = HostOrder.ReplaceToken(seat=2)
+    with shared_redis.client() as client:
+        slap = asyncio.create_task(wire.submit(table, 1, move(takeover.Slap(), seen)))
+        await logged(client, table, seen.seq + 1)
+        abort = asyncio.create_task(wire.order(table, abort=HostOrder.Abort()))
+        await logged(client, table, seen.seq + 2)
+    for _ in range(2):
+        with pytest.raises(grpc.aio.AioRpcError) as caught:
+            await wire.order(table, "again", replace_token=replace)
+        assert caught.value.code() == grpc.StatusCode.FAILED_PRECONDITION
+    await asyncio.gather(slap, abort)
+
+
+async def test_a_redis_that_takes_no_writes_is_not_healthy(start_redis, start_server):
+    redis = start_redis()
+    async with Wire(start_server(redis_url=redis.url).address) as wire:
+        with redis.client() as client:
+            for replicas, status in ((1, NOT_SERVING), (0, SERVING)):
+                client.config_set("min-replicas-to-write", replicas)
+                await health_becomes(wire, status)
+        assert await wire.create()
+
+
+async def logged(client, table, seq):
+    await asyncio.to_thread(wait_until, lambda: client.xlen(log_key(table.id)) >= seq)
 
 
 def rewrite_log(redis, table, change):
@@ -197,3 +248,10 @@ async def test_a_damaged_entry_is_named_and_affects_that_match_only(
         assert results[0].code() == grpc.StatusCode.DATA_LOSS
         assert "Event 3 is damaged" in results[0].details()
         await cold.act(other, 1, takeover.DeclareWar())
+        request = lobby_pb2.DeleteMatchRequest(match_id=table.id, token=other.host)
+        with fails("TOKEN_INVALID"):
+            await cold.lobby.DeleteMatch(request)
+        request.token = table.host
+        await cold.lobby.DeleteMatch(request)
+        with fails("UNKNOWN_MATCH"):
+            await cold.get(table)

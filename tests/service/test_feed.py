@@ -3,8 +3,9 @@
 import asyncio
 
 from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2, play_pb2
+from tablefold.api.v1.move_pb2 import HostOrder
 from tests.support.playing import finished
-from tests.support.wire import Wire, fails, new_token, talk
+from tests.support.wire import Table, Wire, fails, new_token, talk
 
 
 async def read_feed(wire, **fields):
@@ -68,6 +69,22 @@ async def test_a_deleted_match_does_not_stop_the_feed(wire):
     await wire.lobby.DeleteMatch(lobby_pb2.DeleteMatchRequest(match_id=gone.id, token=gone.host))
     events, _ = await read_feed(wire, cursor=start, labels=labels)
     assert {each.match_id for each in events} == {kept.id}
+
+
+async def test_a_deleted_matchs_notes_are_not_taken_for_one_that_has_its_id(wire):
+    labels = {"test": new_token()}
+    _, start = await read_feed(wire)
+    request = lobby_pb2.CreateMatchRequest(game="takeover", host_token=new_token())
+    request.settings.labels.update(labels)
+    table = Table(
+        (await wire.lobby.CreateMatch(request)).match.match_id, request.host_token, {}, None
+    )
+    await wire.order(table, abort=HostOrder.Abort())
+    await wire.lobby.DeleteMatch(lobby_pb2.DeleteMatchRequest(match_id=table.id, token=table.host))
+    await wire.lobby.CreateMatch(request)
+    await wire.join(table)
+    events, _ = await read_feed(wire, cursor=start, labels=labels)
+    assert [each.event for each in events] == await wire.events(table)
 
 
 async def test_a_cursor_that_the_feed_has_passed_or_lost_is_an_error(start_redis, start_server):

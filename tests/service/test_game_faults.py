@@ -33,9 +33,7 @@ def with_fragile(tmp_path, pytestconfig):
     return {"PYTHONPATH": f"{tmp_path}:{pytestconfig.rootpath}"}
 
 
-async def test_a_game_that_raises_midway_appends_nothing_and_all_goes_on(
-    start_server, with_fragile
-):
+async def test_a_game_that_raises_midway_appends_nothing(start_server, with_fragile):
     server = start_server(env=with_fragile)
     async with Wire(server.address) as wire:
         table = await wire.started("fragile", config=snatch.Config(rounds=1))

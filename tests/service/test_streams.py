@@ -133,7 +133,39 @@ async def test_a_failure_on_a_play_stream_leaves_the_rest_running(wire):
     assert {result.WhichOneof("verdict") for result in results} == {"refused", "accepted"}
     await call.write(play_pb2.PlayRequest(unsubscribe=[1]))
     await call.done_writing()
-    assert await collect(incoming) == []
+    assert await collect(incoming) == [play_pb2.Delivery(subscription_id=1, ended=True)]
+
+
+async def test_a_move_is_answered_though_its_subscription_has_ended(wire):
+    table = await wire.started()
+    call = wire.play.Play()
+    await call.write(subscribing(table, 1, 2))
+    incoming = deliveries_of(call)
+    for _ in range(2):
+        await anext(incoming)
+    frame = moving(1, talk())
+    frame.unsubscribe.append(1)
+    await call.write(frame)
+    await wire.order(table, abort=move_pb2.HostOrder.Abort())
+    await wire.closed(table)
+    await call.write(moving(2, talk()))
+    await call.done_writing()
+    results = {d.subscription_id: d.result async for d in incoming if d.HasField("result")}
+    assert sorted(results) == [1, 2]
+    assert results[2].error.reason == errors_pb2.ERROR_REASON_MATCH_CLOSED
+
+
+async def test_many_subscriptions_can_begin_at_once_on_a_small_queue(start_server):
+    async with Wire(start_server("--max-queue-bytes", 20_000).address) as wire:
+        table = await finished(wire, seed=5)
+        head = (await wire.head(table)).seq
+        near_the_end = (await wire.update_at(table, seq=head - 3)).cursor
+        asked = subscribing(table, *range(10, 510), after=near_the_end, with_view=True).subscribe
+        call = wire.play.Watch(play_pb2.WatchRequest(subscriptions=asked))
+        got = [(d.subscription_id, d.update.event.seq) async for d in deliveries_of(call)]
+        assert sorted(got) == [
+            (n, seq) for n in range(10, 510) for seq in range(head - 2, head + 1)
+        ]
 
 
 async def test_the_first_frame_has_the_servers_time(wire):

@@ -24,6 +24,7 @@ from tablefold.service.settings import Settings, StartError
 from tablefold.service.store.connection import Connection, without_password
 from tablefold.service.store.feeds import Feeds
 from tablefold.service.store.listings import Listings
+from tablefold.service.store.logs import Logs
 from tablefold.service.store.private import private_redis
 
 log = logging.getLogger(__name__)
@@ -52,13 +53,16 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
     async with AsyncExitStack() as stack:
         url = settings.redis_url
         url = url or await stack.enter_async_context(private_redis(settings.data_folder()))
-        connection = await Connection.open(url, settings.redis_timeout_seconds)
+        connection = await Connection.open(url, settings.redis_timeout_seconds, warn=True)
         stack.push_async_callback(connection.close)
+        for_reads = await Connection.open(url, settings.redis_timeout_seconds)
+        stack.push_async_callback(for_reads.close)
 
-        hub, feeds = Hub(settings, connection, Metrics()), Feeds(connection)
-        follower = upkeep.Follower(hub, feeds)
-        play = PlayService(hub, feeds, follower)
-        services = LobbyService(hub, Listings(connection)), play, ReplayService(hub)
+        logs = Logs(connection, for_reads, settings.feed_length)
+        hub = Hub(settings, logs, Metrics(), is_cluster=connection.is_cluster)
+        follower = upkeep.Follower(hub, Feeds(connection))
+        play = PlayService(hub, Feeds(for_reads), follower)
+        services = LobbyService(hub, Listings(for_reads)), play, ReplayService(hub)
         calls = list(routes(settings.api_key, *services))
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 

@@ -74,7 +74,7 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_SLOW_CONSUMER: _ErrorReason.ValueType  # 23
     """RESOURCE_EXHAUSTED: you read too slowly, and were cut off. Resume from your cursor."""
     ERROR_REASON_STORE_FULL: _ErrorReason.ValueType  # 24
-    """RESOURCE_EXHAUSTED: Redis is out of memory. Nothing was written."""
+    """RESOURCE_EXHAUSTED: Redis is out of memory. Once it has room, send the same request id again."""
     ERROR_REASON_STORE_UNAVAILABLE: _ErrorReason.ValueType  # 25
     """UNAVAILABLE: Redis can't be reached. A move may or may not have been stored: send it again with
     the same request id.
@@ -147,7 +147,7 @@ ERROR_REASON_SERVER_FULL: ErrorReason.ValueType  # 22
 ERROR_REASON_SLOW_CONSUMER: ErrorReason.ValueType  # 23
 """RESOURCE_EXHAUSTED: you read too slowly, and were cut off. Resume from your cursor."""
 ERROR_REASON_STORE_FULL: ErrorReason.ValueType  # 24
-"""RESOURCE_EXHAUSTED: Redis is out of memory. Nothing was written."""
+"""RESOURCE_EXHAUSTED: Redis is out of memory. Once it has room, send the same request id again."""
 ERROR_REASON_STORE_UNAVAILABLE: ErrorReason.ValueType  # 25
 """UNAVAILABLE: Redis can't be reached. A move may or may not have been stored: send it again with
 the same request id.

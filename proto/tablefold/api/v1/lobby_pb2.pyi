@@ -233,7 +233,9 @@ class CreateMatchRequest(_message.Message):
     host_token: _builtins.str
     """The host's token."""
     request_id: _builtins.str
-    """Tells apart matches that are created with one host token."""
+    """Tells apart matches that are created with one `host_token` of your own. A call that repeats
+    both gets the match that they first created.
+    """
     @_builtins.property
     def settings(self) -> _match_pb2.MatchSettings:
         """What the match chooses whatever its game."""

@@ -29,7 +29,7 @@ from tablefold.api.v1 import match_pb2 as tablefold_dot_api_dot_v1_dot_match__pb
 from tablefold.api.v1 import move_pb2 as tablefold_dot_api_dot_v1_dot_move__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/play.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/event.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\"\x93\x01\n\x0cSubscription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\'\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x11\n\twith_view\x18\x05 \x01(\x08\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\"\x9a\x02\n\x06Update\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12&\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12)\n\x07prompts\x18\x03 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\"\n\x04view\x18\x04 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x35\n\rlegal_actions\x18\x05 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\x12*\n\x05match\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x07 \x01(\r\"\xb6\x01\n\x08\x44\x65livery\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Update\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12&\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.Error\"Q\n\x10SubscriptionMove\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12$\n\x04move\x18\x02 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\x88\x01\n\x0bPlayRequest\x12\x31\n\tsubscribe\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\x12\x31\n\x05moves\x18\x02 \x03(\x0b\x32\".tablefold.api.v1.SubscriptionMove\x12\x13\n\x0bunsubscribe\x18\x03 \x03(\r\"Z\n\x0cPlayResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"V\n\rSubmitRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\">\n\x0eSubmitResponse\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"E\n\x0cWatchRequest\x12\x35\n\rsubscriptions\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\"[\n\rWatchResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"a\n\x17ListLegalActionsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"{\n\x18ListLegalActionsResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x35\n\rlegal_actions\x18\x02 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\"\xdb\x01\n\x13WatchMatchesRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x13\n\x0b\x66rom_oldest\x18\x02 \x01(\x08\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x41\n\x06labels\x18\x04 \x03(\x0b\x32\x31.tablefold.api.v1.WatchMatchesRequest.LabelsEntry\x12\x1f\n\x17starts_and_results_only\x18\x05 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x90\x01\n\nMatchEvent\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12&\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12*\n\x05match\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0e\n\x06\x63ursor\x18\x05 \x01(\t\"\x83\x01\n\x14WatchMatchesResponse\x12,\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1c.tablefold.api.v1.MatchEvent\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x12\x1a\n\x12server_time_micros\x18\x04 \x01(\x03\x32\xbd\x03\n\x0bPlayService\x12I\n\x04Play\x12\x1d.tablefold.api.v1.PlayRequest\x1a\x1e.tablefold.api.v1.PlayResponse(\x01\x30\x01\x12K\n\x06Submit\x12\x1f.tablefold.api.v1.SubmitRequest\x1a .tablefold.api.v1.SubmitResponse\x12J\n\x05Watch\x12\x1e.tablefold.api.v1.WatchRequest\x1a\x1f.tablefold.api.v1.WatchResponse0\x01\x12i\n\x10ListLegalActions\x12).tablefold.api.v1.ListLegalActionsRequest\x1a*.tablefold.api.v1.ListLegalActionsResponse\x12_\n\x0cWatchMatches\x12%.tablefold.api.v1.WatchMatchesRequest\x1a&.tablefold.api.v1.WatchMatchesResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/play.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/event.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\"\x93\x01\n\x0cSubscription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\'\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x11\n\twith_view\x18\x05 \x01(\x08\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\"\x9a\x02\n\x06Update\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12&\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12)\n\x07prompts\x18\x03 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\"\n\x04view\x18\x04 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x35\n\rlegal_actions\x18\x05 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\x12*\n\x05match\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x07 \x01(\r\"\xc5\x01\n\x08\x44\x65livery\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Update\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12&\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.Error\x12\r\n\x05\x65nded\x18\x06 \x01(\x08\"Q\n\x10SubscriptionMove\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12$\n\x04move\x18\x02 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\x88\x01\n\x0bPlayRequest\x12\x31\n\tsubscribe\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\x12\x31\n\x05moves\x18\x02 \x03(\x0b\x32\".tablefold.api.v1.SubscriptionMove\x12\x13\n\x0bunsubscribe\x18\x03 \x03(\r\"Z\n\x0cPlayResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"V\n\rSubmitRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\">\n\x0eSubmitResponse\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"E\n\x0cWatchRequest\x12\x35\n\rsubscriptions\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\"[\n\rWatchResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"a\n\x17ListLegalActionsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"{\n\x18ListLegalActionsResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x35\n\rlegal_actions\x18\x02 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\"\xdb\x01\n\x13WatchMatchesRequest\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\t\x12\x13\n\x0b\x66rom_oldest\x18\x02 \x01(\x08\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x41\n\x06labels\x18\x04 \x03(\x0b\x32\x31.tablefold.api.v1.WatchMatchesRequest.LabelsEntry\x12\x1f\n\x17starts_and_results_only\x18\x05 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x90\x01\n\nMatchEvent\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12&\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12*\n\x05match\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0e\n\x06\x63ursor\x18\x05 \x01(\t\"\x83\x01\n\x14WatchMatchesResponse\x12,\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1c.tablefold.api.v1.MatchEvent\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x12\x1a\n\x12server_time_micros\x18\x04 \x01(\x03\x32\xbd\x03\n\x0bPlayService\x12I\n\x04Play\x12\x1d.tablefold.api.v1.PlayRequest\x1a\x1e.tablefold.api.v1.PlayResponse(\x01\x30\x01\x12K\n\x06Submit\x12\x1f.tablefold.api.v1.SubmitRequest\x1a .tablefold.api.v1.SubmitResponse\x12J\n\x05Watch\x12\x1e.tablefold.api.v1.WatchRequest\x1a\x1f.tablefold.api.v1.WatchResponse0\x01\x12i\n\x10ListLegalActions\x12).tablefold.api.v1.ListLegalActionsRequest\x1a*.tablefold.api.v1.ListLegalActionsResponse\x12_\n\x0cWatchMatches\x12%.tablefold.api.v1.WatchMatchesRequest\x1a&.tablefold.api.v1.WatchMatchesResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,33 +43,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_UPDATE']._serialized_start=347
   _globals['_UPDATE']._serialized_end=629
   _globals['_DELIVERY']._serialized_start=632
-  _globals['_DELIVERY']._serialized_end=814
-  _globals['_SUBSCRIPTIONMOVE']._serialized_start=816
-  _globals['_SUBSCRIPTIONMOVE']._serialized_end=897
-  _globals['_PLAYREQUEST']._serialized_start=900
-  _globals['_PLAYREQUEST']._serialized_end=1036
-  _globals['_PLAYRESPONSE']._serialized_start=1038
-  _globals['_PLAYRESPONSE']._serialized_end=1128
-  _globals['_SUBMITREQUEST']._serialized_start=1130
-  _globals['_SUBMITREQUEST']._serialized_end=1216
-  _globals['_SUBMITRESPONSE']._serialized_start=1218
-  _globals['_SUBMITRESPONSE']._serialized_end=1280
-  _globals['_WATCHREQUEST']._serialized_start=1282
-  _globals['_WATCHREQUEST']._serialized_end=1351
-  _globals['_WATCHRESPONSE']._serialized_start=1353
-  _globals['_WATCHRESPONSE']._serialized_end=1444
-  _globals['_LISTLEGALACTIONSREQUEST']._serialized_start=1446
-  _globals['_LISTLEGALACTIONSREQUEST']._serialized_end=1543
-  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_start=1545
-  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_end=1668
-  _globals['_WATCHMATCHESREQUEST']._serialized_start=1671
-  _globals['_WATCHMATCHESREQUEST']._serialized_end=1890
-  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_start=1845
-  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_end=1890
-  _globals['_MATCHEVENT']._serialized_start=1893
-  _globals['_MATCHEVENT']._serialized_end=2037
-  _globals['_WATCHMATCHESRESPONSE']._serialized_start=2040
-  _globals['_WATCHMATCHESRESPONSE']._serialized_end=2171
-  _globals['_PLAYSERVICE']._serialized_start=2174
-  _globals['_PLAYSERVICE']._serialized_end=2619
+  _globals['_DELIVERY']._serialized_end=829
+  _globals['_SUBSCRIPTIONMOVE']._serialized_start=831
+  _globals['_SUBSCRIPTIONMOVE']._serialized_end=912
+  _globals['_PLAYREQUEST']._serialized_start=915
+  _globals['_PLAYREQUEST']._serialized_end=1051
+  _globals['_PLAYRESPONSE']._serialized_start=1053
+  _globals['_PLAYRESPONSE']._serialized_end=1143
+  _globals['_SUBMITREQUEST']._serialized_start=1145
+  _globals['_SUBMITREQUEST']._serialized_end=1231
+  _globals['_SUBMITRESPONSE']._serialized_start=1233
+  _globals['_SUBMITRESPONSE']._serialized_end=1295
+  _globals['_WATCHREQUEST']._serialized_start=1297
+  _globals['_WATCHREQUEST']._serialized_end=1366
+  _globals['_WATCHRESPONSE']._serialized_start=1368
+  _globals['_WATCHRESPONSE']._serialized_end=1459
+  _globals['_LISTLEGALACTIONSREQUEST']._serialized_start=1461
+  _globals['_LISTLEGALACTIONSREQUEST']._serialized_end=1558
+  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_start=1560
+  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_end=1683
+  _globals['_WATCHMATCHESREQUEST']._serialized_start=1686
+  _globals['_WATCHMATCHESREQUEST']._serialized_end=1905
+  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_start=1860
+  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_end=1905
+  _globals['_MATCHEVENT']._serialized_start=1908
+  _globals['_MATCHEVENT']._serialized_end=2052
+  _globals['_WATCHMATCHESRESPONSE']._serialized_start=2055
+  _globals['_WATCHMATCHESRESPONSE']._serialized_end=2186
+  _globals['_PLAYSERVICE']._serialized_start=2189
+  _globals['_PLAYSERVICE']._serialized_end=2634
 # @@protoc_insertion_point(module_scope)

@@ -36,7 +36,7 @@ class Subscription(_message.Message):
     WITH_VIEW_FIELD_NUMBER: _builtins.int
     WITH_LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
-    """Your number for it, unique on its stream."""
+    """Your number for it. One that is in use on its stream fails the whole call."""
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
@@ -140,17 +140,24 @@ class Delivery(_message.Message):
     RESULT_FIELD_NUMBER: _builtins.int
     CAUGHT_UP_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    ENDED_FIELD_NUMBER: _builtins.int
     subscription_id: _builtins.int
     """The subscription's id."""
     caught_up: _builtins.bool
     """History ends with this update, and what follows is live. Sent once."""
+    ended: _builtins.bool
+    """On a Play stream, the subscription is over without an error: its match has closed, or you ended
+    it. Its id is free again.
+    """
     @_builtins.property
     def update(self) -> Global___Update:
         """An update, if there is one."""
 
     @_builtins.property
     def result(self) -> _move_pb2.MoveResult:
-        """What became of a move that was sent on this subscription. It rides with the move's own event."""
+        """What became of a move that was sent on this subscription. It usually rides with the move's own
+        event, but may come alone.
+        """
 
     @_builtins.property
     def error(self) -> _errors_pb2.Error:
@@ -164,10 +171,11 @@ class Delivery(_message.Message):
         result: _move_pb2.MoveResult | None = ...,
         caught_up: _builtins.bool = ...,
         error: _errors_pb2.Error | None = ...,
+        ended: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "result", b"result", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "error", b"error", "result", b"result", "subscription_id", b"subscription_id", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "ended", b"ended", "error", b"error", "result", b"result", "subscription_id", b"subscription_id", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

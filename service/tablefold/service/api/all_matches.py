@@ -16,7 +16,6 @@ from tablefold.engine.redaction import event_for, is_result, match_info
 from tablefold.service.api import checks
 from tablefold.service.live import indexing
 from tablefold.service.live.hub import Hub
-from tablefold.service.live.subscribing import checked_records
 from tablefold.service.live.upkeep import Follower
 from tablefold.service.store.feeds import Feeds, Note
 from tablefold.service.store.layout import SHARDS, Growth
@@ -24,12 +23,11 @@ from tablefold.service.store.layout import SHARDS, Growth
 log = logging.getLogger(__name__)
 
 _NOTES_AT_A_TIME = 100
-_EVENTS_IN_A_FRAME = 200
+_FRAME_BYTES = 256 << 10
 _UNREADABLE = (
     errors_pb2.ERROR_REASON_UNKNOWN_MATCH,
     errors_pb2.ERROR_REASON_UNKNOWN_GAME,
     errors_pb2.ERROR_REASON_LOG_DAMAGED,
-    errors_pb2.ERROR_REASON_NEWER_FORMAT,
 )
 
 
@@ -92,14 +90,15 @@ class FeedReader:
         self._positions = self._positions or await asyncio.gather(*map(self._start, range(SHARDS)))
         shards, must_answer = list(range(SHARDS)), True
         while self._failure is None:
-            grown, events, is_behind = self._follower.grown, [], False
+            grown, events, size, is_behind = self._follower.grown, [], 0, False
             for shard, notes in zip(shards, await self._read(shards), strict=True):
                 is_behind |= len(notes) == _NOTES_AT_A_TIME
                 async for event in self._events(shard, notes):
                     events.append(event)
-                    if len(events) == _EVENTS_IN_A_FRAME:
+                    size += event.ByteSize()
+                    if size >= _FRAME_BYTES:
                         yield self._frame(events, caught_up=False)
-                        events, must_answer = [], True
+                        events, size, must_answer = [], 0, True
             if events or must_answer:
                 yield self._frame(events, caught_up=not is_behind)
             if is_behind:
@@ -157,11 +156,11 @@ class FeedReader:
             return []
         records: list[Record] = []
         try:
-            match = await self._hub.having(match_id, growth.through)
+            match = await self._hub.having(growth)
             if not self._wants(match):
                 return []
-            async for entries in self._hub.logs.read(match_id, after, growth.through):
-                records += checked_records(match, entries, after + len(records))
+            async for entries in self._hub.logs.read_back(match, after, growth.through):
+                records += (Record.FromString(entry.data) for entry in entries)
         except MatchError as error:
             if error.reason not in _UNREADABLE:
                 raise
@@ -173,13 +172,7 @@ class FeedReader:
 
     def _wants(self, match: Match) -> bool:
         request, charter = self._request, match.charter
-        # The note may be of a deleted match, whose id a private one has since taken.
-        is_public = indexing.is_public(match)
-        return (
-            is_public
-            and request.game in ("", charter.game)
-            and checks.has_labels(charter, request.labels)
-        )
+        return request.game in ("", charter.game) and checks.has_labels(charter, request.labels)
 
 
 def _match_event(match: Match, record: Record) -> MatchEvent:

@@ -7,7 +7,9 @@ from tablefold.api.v1 import lobby_pb2 as pb
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import MatchInfo, Player
 from tablefold.engine import find_game, installed_games, lobby
+from tablefold.engine.errors import DamagedLog
 from tablefold.engine.keys import token_hash
+from tablefold.engine.match import Match
 from tablefold.engine.redaction import match_info
 from tablefold.service import access
 from tablefold.service.api import checks
@@ -151,8 +153,19 @@ class LobbyService:
             access.require_closed(turn.match, "deleted")
             return indexing.listing_of(turn.match)
 
-        await self._hub.delete(request.match_id, await self._hub.call(request.match_id, work))
+        try:
+            entry = await self._hub.call(request.match_id, work)
+        except DamagedLog:
+            entry = await self._listing_of_damaged(request)
+        await self._hub.delete(request.match_id, entry)
         return pb.DeleteMatchResponse()
+
+    async def _listing_of_damaged(self, request: pb.DeleteMatchRequest) -> bytes:
+        """It can never close, but its first event still says who its host is."""
+        [[first]] = [page async for page in self._hub.logs.read(request.match_id, 0, 1)]
+        match = Match.load([first])
+        access.require_host(match, access.hash_of(request.token))
+        return indexing.listing_of(match)
 
 
 def _passes(info: MatchInfo, request: pb.ListMatchesRequest) -> bool:

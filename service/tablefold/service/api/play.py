@@ -35,7 +35,7 @@ class PlayService:
             session.heartbeat()
             reader = asyncio.create_task(_read(frames, session))
             try:
-                while (frame := await session.outbox.frame()) is not None:
+                while (frame := await session.frame()) is not None:
                     yield frame
             finally:
                 reader.cancel()
@@ -49,7 +49,7 @@ class PlayService:
             for asked in request.subscriptions:
                 session.subscribe(asked)
             session.stop_reading()
-            while (frame := await session.outbox.frame()) is not None:
+            while (frame := await session.frame()) is not None:
                 yield frame
 
     async def watch_matches(self, request: pb.WatchMatchesRequest) -> AsyncGenerator[bytes]:

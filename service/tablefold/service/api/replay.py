@@ -4,13 +4,13 @@ from collections.abc import AsyncGenerator
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import replay_pb2 as pb
+from tablefold.api.v1.log_pb2 import Record
 from tablefold.engine import MatchError, archive
 from tablefold.engine.match import Match
 from tablefold.engine.redaction import add_table, event_for, update_for
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.live.hub import Hub
-from tablefold.service.live.subscribing import checked_records
 from tablefold.service.live.turn import Turn
 
 _CHUNK_BYTES = 1 << 20
@@ -25,20 +25,19 @@ class ReplayService:
         match, viewer, head = await self._open(request, after)
         through = min(head, after + checks.page_size(request.page_size, 200, 1000))
         response, size = pb.ListEventsResponse(), 0
-        async for entries in self._hub.logs.read(request.match_id, after, through):
-            for record in checked_records(match, entries, after):
+        async for entries in self._hub.logs.read_back(match, after, through):
+            for entry in entries:
                 if size < _CHUNK_BYTES:
-                    response.events.append(event_for(match, record, viewer))
+                    response.events.append(event_for(match, Record.FromString(entry.data), viewer))
                     size += response.events[-1].ByteSize()
-            after += len(entries)
         if response.events and response.events[-1].seq < head:
             response.next_page_token = str(response.events[-1].seq)
         return response
 
     async def get_view(self, request: pb.GetViewRequest) -> pb.GetViewResponse:
-        _, viewer, head = await self._open(request, request.seq)
+        match, viewer, head = await self._open(request, request.seq)
         then = None
-        async for entries in self._hub.logs.read(request.match_id, 0, request.seq or head):
+        async for entries in self._hub.logs.read_back(match, 0, request.seq or head):
             then = then or Match.load([entries.pop(0)])
             for entry in entries:
                 then.fold(entry)
@@ -49,13 +48,13 @@ class ReplayService:
         return pb.GetViewResponse(update=update)
 
     async def export_match(self, request: pb.ExportMatchRequest) -> AsyncGenerator[bytes]:
-        def work(turn: Turn) -> int:
+        def work(turn: Turn) -> Match:
             access.require_watcher(turn.match, access.hash_of(request.token))
             access.require_closed(turn.match, "exported")
-            return turn.match.seq
+            return turn.match
 
-        head, content = await self._hub.call(request.match_id, work), archive.HEADER
-        async for entries in self._hub.logs.read(request.match_id, 0, head):
+        match, content = await self._hub.call(request.match_id, work), archive.HEADER
+        async for entries in self._hub.logs.read_back(match, 0, match.seq):
             content += b"".join(map(archive.frame, entries))
             while content:
                 chunk, content = content[:_CHUNK_BYTES], content[_CHUNK_BYTES:]

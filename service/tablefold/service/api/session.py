@@ -1,42 +1,64 @@
 """One `Play` or `Watch` stream: its subscriptions, and the moves made on them."""
 
+from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
-from tablefold.api.v1.play_pb2 import Delivery, PlayRequest, PlayResponse, Subscription
-from tablefold.api.v1.play_pb2 import SubscriptionMove as Tagged
+from tablefold.api.v1.play_pb2 import (
+    Delivery,
+    PlayRequest,
+    PlayResponse,
+    Subscription,
+    SubscriptionMove,
+)
 from tablefold.engine import MatchError
 from tablefold.service.api.checks import command_for, invalid
 from tablefold.service.live.hub import Hub, server_full
 from tablefold.service.live.jobs import StreamedMove
-from tablefold.service.live.outbox import Outbox, Subscriber, field
+from tablefold.service.live.outbox import Outbox, field
+from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.live.subscribing import Subscribe
 from tablefold.service.statuses import in_band
 
 _MAX_WAITING_MOVES = 20_000
+# Thousands that began at once, as a gateway's do, would overflow their own stream's queue.
+_OPENING_AT_A_TIME = 8
+_ENDED_KEPT = 1000
 
 
 class Session:
-    __slots__ = ("_fails_whole", "_hub", "_is_reading", "_open", "_waiting_moves", "outbox")
-
     def __init__(self, hub: Hub, *, fails_whole: bool) -> None:
-        self.outbox = Outbox(hub.settings.max_queue_bytes)
+        self._outbox = Outbox(hub.settings.max_queue_bytes)
         self._hub = hub
         self._fails_whole = fails_whole
-        self._open: dict[int, tuple[Subscriber, str]] = {}
+        self._subscribers: dict[int, Subscriber] = {}
+        self._queued: dict[Subscriber, Cursor | None] = {}
+        self._opening: dict[Subscriber, None] = {}
+        self._ended: dict[int, Subscriber] = {}
+        """The last few, so that a move which crosses the closing event still gets its verdict."""
         self._waiting_moves = 0
         self._is_reading = True
 
+    async def frame(self) -> bytes | None:
+        """The next frame to send, or none at the end."""
+        if self._queued:
+            self._admit()
+        return await self._outbox.frame()
+
     def heartbeat(self) -> None:
-        self.outbox.put(PlayResponse(server_time_micros=self._hub.clock.now()).SerializeToString())
-        self.outbox.wake()
+        if self._outbox.is_finished:
+            # It was cut off, and its caller may never read that. It must not hold its matches.
+            self.close()
+        now = PlayResponse(server_time_micros=self._hub.clock.now())
+        self._outbox.put(now.SerializeToString())
+        self._outbox.wake()
 
     def receive(self, frame: PlayRequest) -> None:
-        for asked in frame.subscribe:
+        for asked in frame.subscribe[:]:
             self.subscribe(asked)
-        for tagged in frame.moves:
+        for tagged in frame.moves[:]:
             self._move(tagged)
-        for number in frame.unsubscribe:
-            if number in self._open:
-                self._open[number][0].abandon()
+        for number in frame.unsubscribe[:]:
+            if number in self._subscribers:
+                self._subscribers[number].abandon()
 
     def stop_reading(self) -> None:
         """The caller will send no more, so the stream ends with its last subscription."""
@@ -44,42 +66,81 @@ class Session:
         self._finish_if_done()
 
     def stop(self, failure: MatchError) -> None:
-        self.outbox.finish(failure)
+        self._outbox.finish(failure)
 
     def close(self) -> None:
-        self.outbox.finish()
-        for subscriber, _ in list(self._open.values()):
+        self._outbox.finish()
+        self._queued.clear()
+        for subscriber in list(self._subscribers.values()):
             subscriber.abandon()
 
+    # Subscriptions
+
     def subscribe(self, asked: Subscription) -> None:
-        if asked.id in self._open:
+        if asked.id in self._subscribers:
             # An error for that id would look like the end of the subscription that has it.
             raise invalid(
                 f"Subscription id {asked.id} is in use on this stream. Give each its own."
             )
-        subscriber = Subscriber(asked, self.outbox, self._on_end)
-        self._open[asked.id] = subscriber, asked.match_id
-        after = asked.after if asked.HasField("after") else None
-        try:
-            if len(self._open) > (most := self._hub.settings.max_subscriptions):
-                raise server_full(f"{most:,} subscriptions on a stream")
-            self._hub.live(asked.match_id).submit(Subscribe(subscriber, after, self._hub.logs))
-        except MatchError as error:
-            subscriber.end(error)
+        self._ended.pop(asked.id, None)
+        self._subscribers[asked.id] = subscriber = Subscriber(asked, self._outbox, self)
+        if len(self._subscribers) > (most := self._hub.settings.max_subscriptions):
+            subscriber.end(server_full(f"{most:,} subscriptions on a stream"))
+        else:
+            self._queued[subscriber] = asked.after if asked.HasField("after") else None
+            self._admit()
 
-    def _move(self, tagged: Tagged) -> None:
+    def _admit(self) -> None:
+        while self._queued and len(self._opening) < _OPENING_AT_A_TIME and self._outbox.has_room:
+            subscriber = next(iter(self._queued))
+            job = Subscribe(subscriber, self._queued.pop(subscriber), self._hub.logs)
+            try:
+                self._hub.live(subscriber.match_id).submit(job)
+            except MatchError as error:
+                subscriber.end(error)
+            else:
+                self._opening[subscriber] = None
+
+    def on_open(self, subscriber: Subscriber) -> None:
+        if subscriber in self._opening:
+            del self._opening[subscriber]
+            self._admit()
+
+    def on_end(self, subscriber: Subscriber, failure: MatchError | None) -> None:
+        del self._subscribers[subscriber.id]
+        self._queued.pop(subscriber, None)
+        if live := self._hub.matches.get(subscriber.match_id):
+            live.subscribers.pop(subscriber, None)
+        if self._fails_whole:
+            if failure is not None:
+                self.stop(failure)
+        elif failure is not None:
+            error = in_band(failure, self._hub.metrics)
+            self._tell(Delivery(subscription_id=subscriber.id, error=error))
+        else:
+            self._tell(Delivery(subscription_id=subscriber.id, ended=True))
+            self._ended[subscriber.id] = subscriber
+            if len(self._ended) > _ENDED_KEPT:
+                del self._ended[next(iter(self._ended))]
+        self.on_open(subscriber)
+        self._finish_if_done()
+
+    # Moves
+
+    def _move(self, tagged: SubscriptionMove) -> None:
         number = tagged.subscription_id
         try:
-            if number not in self._open:
+            subscriber = self._subscribers.get(number) or self._ended.get(number)
+            if subscriber is None:
                 raise invalid(
                     f"This stream has no subscription {number}: it was never started, or has ended."
                     " Subscribe again, or use Submit."
                 )
             if self._waiting_moves >= _MAX_WAITING_MOVES:
                 raise server_full(f"{_MAX_WAITING_MOVES:,} moves waiting on a stream")
-            subscriber, match_id = self._open[number]
             command = command_for(tagged.move, self._hub.settings)
-            self._hub.live(match_id).submit(StreamedMove(command, subscriber, self._on_move_done))
+            job = StreamedMove(command, subscriber, self._on_move_done)
+            self._hub.live(subscriber.match_id).submit(job)
             self._waiting_moves += 1
         except MatchError as error:
             self._fail_move(number, tagged.move.request_id, error)
@@ -95,21 +156,10 @@ class Session:
         result = MoveResult(request_id=request_id, error=in_band(error, self._hub.metrics))
         self._tell(Delivery(subscription_id=number, result=result))
 
-    def _on_end(self, subscriber: Subscriber, failure: MatchError | None) -> None:
-        _, match_id = self._open.pop(subscriber.id)
-        if live := self._hub.matches.get(match_id):
-            live.subscribers.pop(subscriber, None)
-        if failure is not None and self._fails_whole:
-            self.outbox.finish(failure)
-        elif failure is not None:
-            error = in_band(failure, self._hub.metrics)
-            self._tell(Delivery(subscription_id=subscriber.id, error=error))
-        self._finish_if_done()
-
     def _tell(self, delivery: Delivery) -> None:
-        self.outbox.put(field(PlayResponse.DELIVERIES_FIELD_NUMBER, delivery.SerializeToString()))
-        self.outbox.wake()
+        self._outbox.put(field(PlayResponse.DELIVERIES_FIELD_NUMBER, delivery.SerializeToString()))
+        self._outbox.wake()
 
     def _finish_if_done(self) -> None:
-        if not (self._is_reading or self._open or self._waiting_moves):
-            self.outbox.finish()
+        if not (self._is_reading or self._subscribers or self._waiting_moves):
+            self._outbox.finish()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import TypeVar
 
-from tablefold.api.v1 import errors_pb2, match_pb2
+from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 from tablefold.engine.match import Match
 from tablefold.engine.prompts import to_micros
@@ -19,14 +19,14 @@ from tablefold.service.live.outbox import Outbox
 from tablefold.service.live.turn import Turn
 from tablefold.service.metrics import Metrics
 from tablefold.service.settings import Settings
-from tablefold.service.store.connection import Connection
-from tablefold.service.store.layout import SHARDS
+from tablefold.service.store.layout import SHARDS, Growth
 from tablefold.service.store.logs import Logs, unknown_match
 
 T = TypeVar("T")
 
 _MATCH_ID = re.compile("[a-z2-7]{16}")
 _MAX_WAITING_JOBS = 20_000
+_CLOSED_IDLE_MICROS = 5_000_000
 _SPECTATORS_AT_A_TIME = 16
 
 
@@ -43,13 +43,19 @@ def server_full(what: str) -> MatchError:
     )
 
 
+def _is_noted(match: Match, growth: Growth) -> bool:
+    return match.history.mark(growth.head).startswith(growth.check)
+
+
 class Hub:
-    def __init__(self, settings: Settings, connection: Connection, metrics: Metrics) -> None:
+    def __init__(
+        self, settings: Settings, logs: Logs, metrics: Metrics, *, is_cluster: bool
+    ) -> None:
         self.settings, self.metrics = settings, metrics
         self.clock = Clock()
-        self.logs = Logs(connection, settings.feed_length)
+        self.logs = logs
         shards = list(range(SHARDS))
-        groups = [[shard] for shard in shards] if connection.is_cluster else [shards]
+        groups = [[shard] for shard in shards] if is_cluster else [shards]
         self.lanes = [Lane(group, self.logs, metrics) for group in groups]
         self.matches: dict[str, LiveMatch] = {}
         self.expired: dict[str, bytes] = {}
@@ -89,15 +95,18 @@ class Hub:
         self.live(match_id).submit(job)
         return await job.answer
 
-    async def having(self, match_id: str, seq: int) -> Match:
-        """The match, for reading back its stored events up to `seq`."""
-        live = self.matches.get(match_id)
-        if live is None or live.match is None or live.stored_seq < seq:
+    async def having(self, growth: Growth) -> Match:
+        """The match that a feed's note is of, for reading back the events that it tells of."""
+        live = self.matches.get(growth.match_id)
+        match = live.match if live and live.stored_seq >= growth.head else None
+        if match is None or not _is_noted(match, growth):
             job = Call(lambda turn: turn.match)
-            self.live(match_id, within_limits=False).submit(job)
-            return await job.answer
-        live.used_micros = self.clock.now()
-        return live.match
+            self.live(growth.match_id, within_limits=False).submit(job)
+            match = await job.answer
+        # A deleted match's id may have gone to a new one.
+        if not _is_noted(match, growth):
+            raise unknown_match(growth.match_id)
+        return match
 
     # Leaving memory
 
@@ -105,7 +114,7 @@ class Hub:
         limit = self.settings.max_live_matches
         if len(self.matches) >= limit:
             for live in list(self.matches.values()):
-                if live.match is None or live.match.table.status == match_pb2.MATCH_STATUS_CLOSED:
+                if live.match is None or live.is_closed:
                     self.forget_if_idle(live)
         if len(self.matches) >= limit:
             raise server_full(f"{limit:,} live matches")
@@ -118,9 +127,11 @@ class Hub:
             live.stop_timer()
 
     def forget_unused(self) -> None:
-        before = self.clock.now() - to_micros(self.settings.idle_seconds)
-        for live in [live for live in self.matches.values() if live.used_micros < before]:
-            self.forget_if_idle(live)
+        now, idle = self.clock.now(), to_micros(self.settings.idle_seconds)
+        recently = now - min(idle, _CLOSED_IDLE_MICROS)
+        for live in [live for live in self.matches.values() if live.used_micros < recently]:
+            if live.is_closed or live.used_micros < now - idle:
+                self.forget_if_idle(live)
 
     def expiry_of(self, closed: Match) -> int | None:
         retention = to_micros(self.settings.retention_seconds)

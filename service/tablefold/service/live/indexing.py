@@ -15,17 +15,13 @@ def is_open_to_all(match: Match) -> bool:
     return match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE
 
 
-def is_public(match: Match) -> bool:
-    return is_open_to_all(match) and not match.charter.settings.unlisted
-
-
 def note(match: Match, released_before: int) -> bytes:
     table, released = match.table, match.released_seq
     return Growth(
         match.seq,
         released_before,
         released,
-        is_public(match),
+        is_open_to_all(match) and not match.charter.settings.unlisted,
         max(table.started_seq, table.ended_seq) > released_before,
         match.mark[:4],
         match.charter.match_id,

@@ -12,7 +12,7 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import MatchError
 from tablefold.engine.referee import execute
 from tablefold.service import access
-from tablefold.service.live.outbox import Subscriber
+from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.live.turn import Turn
 
 T = TypeVar("T")
@@ -92,8 +92,8 @@ class Sender:
             raise Queued
         if self._claim:
             result.duplicate = False
-            if result.HasField("error"):
-                raise MatchError(result.error.reason, result.error.message)
+        if result.HasField("error"):
+            raise MatchError(result.error.reason, result.error.message)
         return result
 
 

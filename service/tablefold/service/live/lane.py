@@ -31,14 +31,12 @@ class Lane:
         self.shards = shards
         self.is_up = True
         """While it is down, work fails at once, and only the upkeep's probe goes to Redis."""
-        self.is_busy = False
         self._logs, self._metrics = logs, metrics
         self._ready: dict[LiveMatch, None] = {}
         self._has_work = asyncio.Event()
 
     def schedule(self, live: "LiveMatch") -> None:
         self._ready[live] = None
-        self.is_busy = True
         self._has_work.set()
 
     def cancel(self, live: "LiveMatch") -> None:
@@ -55,7 +53,6 @@ class Lane:
             self._has_work.clear()
             while self._ready:
                 await self._send(self._begin_turns())
-            self.is_busy = False
 
     def _begin_turns(self) -> "dict[LiveMatch, Append]":
         batch = {}
@@ -74,11 +71,7 @@ class Lane:
                 raise unavailable()
             replies = await self._logs.append(list(batch.values())) if batch else []
         except MatchError as error:
-            if error.reason == errors_pb2.ERROR_REASON_STORE_UNAVAILABLE:
-                self.note_down(error)
-            for live in batch:
-                live.fail_turn(error)
-            await asyncio.sleep(0)
+            await self._fail(batch, error)
             return
         self._metrics.append_seconds.observe(time.perf_counter() - started)
         events = 0
@@ -92,3 +85,15 @@ class Lane:
             except Exception as error:
                 live.give_up(error)
         self._metrics.events.inc(events)
+
+    async def _fail(self, batch: "dict[LiveMatch, Append]", error: MatchError) -> None:
+        reads = {}
+        if error.reason == errors_pb2.ERROR_REASON_STORE_UNAVAILABLE:
+            self.note_down(error)
+        elif any(append.entries for append in batch.values()):
+            # A full Redis refused the whole batch, but can still confirm a head.
+            reads = {live: append for live, append in batch.items() if not append.entries}
+        for live in batch:
+            if live not in reads:
+                live.fail_turn(error)
+        await (self._send(reads) if reads else asyncio.sleep(0))

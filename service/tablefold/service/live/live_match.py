@@ -14,9 +14,10 @@ from tablefold.engine.timers import next_due
 from tablefold.service.live import indexing
 from tablefold.service.live.bot_seats import BotMove, next_bot_move
 from tablefold.service.live.jobs import Job, rate_limited
-from tablefold.service.live.outbox import Subscriber
+from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.live.turn import Message, Turn
 from tablefold.service.statuses import as_match_error
+from tablefold.service.store.connection import store_full
 from tablefold.service.store.layout import log_key, shard_of
 from tablefold.service.store.logs import KEEP_DEADLINE, PAGE, Append, Reply
 
@@ -67,6 +68,10 @@ class LiveMatch:
         return bool(self.inbox or self._deferred or (self._turn and self._turn.jobs))
 
     @property
+    def is_closed(self) -> bool:
+        return self.match is not None and self.match.table.status == match_pb2.MATCH_STATUS_CLOSED
+
+    @property
     def seq(self) -> int:
         return self.match.seq if self.match else 0
 
@@ -107,7 +112,11 @@ class LiveMatch:
             if job.is_command or not is_frozen:
                 self._advance(turn, job.arrived_micros)
             self._run(turn, job)
-        if not is_frozen:
+        if is_frozen:
+            # Their window can't close until Redis has room.
+            turn.effects += (partial(job.fail, store_full()) for job in turn.deferred)
+            turn.deferred = []
+        else:
             self._advance(turn, now)
             self._play_bot(turn, now)
         self._due = self._next_due()
@@ -169,7 +178,7 @@ class LiveMatch:
         match = self.match
         if match is None:
             return None
-        if match.table.status == match_pb2.MATCH_STATUS_CLOSED:
+        if self.is_closed:
             return self._hub.expiry_of(match)
         due = next_due(match)
         if match.table.has_bots and (move := self._planned_bot_move(match)):
@@ -199,7 +208,7 @@ class LiveMatch:
         self._release(turn)
         if self.match is None:
             self._hub.forget_if_idle(self)
-        elif self.match.table.status == match_pb2.MATCH_STATUS_CLOSED:
+        elif self.is_closed:
             self._hub.delete_if_expired(self.match)
         else:
             self._set_timer(self._due)
@@ -274,7 +283,7 @@ class LiveMatch:
         """Redis gave no answer, or refused. If the append did land, the next turn finds it."""
         jobs = self._undo()
         now = self._hub.clock.now()
-        if error.reason == errors_pb2.ERROR_REASON_STORE_FULL and now >= self._frozen_until:
+        if error.reason == errors_pb2.ERROR_REASON_STORE_FULL:
             self._frozen_until = now + _RETRY_MICROS
             self.inbox[:0] = [job for job in jobs if not job.is_command]
             jobs = [job for job in jobs if job.is_command]

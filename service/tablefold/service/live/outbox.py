@@ -1,12 +1,9 @@
-"""A stream's bounded queue of deliveries, and the subscriptions that fill it."""
+"""A stream's bounded queue of deliveries."""
 
 import asyncio
-from collections.abc import Callable
 
 from tablefold.api.v1 import errors_pb2
-from tablefold.api.v1.play_pb2 import Delivery, Subscription
 from tablefold.engine import MatchError
-from tablefold.service.access import hash_of
 
 # Well under the 4 MiB that clients accept by default.
 _FRAME_BYTES = 512 << 10
@@ -93,86 +90,13 @@ class Outbox:
             self._drained = None
         return frame
 
-    async def has_room(self) -> None:
+    @property
+    def has_room(self) -> bool:
+        return not self._parts or self.size <= self._limit // 4
+
+    async def room(self) -> None:
         """History waits for its reader, where live events can't."""
-        while self._parts and self.size > self._limit // 4:
+        while not self.has_room:
             self.wake()
             self._drained = self._drained or asyncio.Event()
             await self._drained.wait()
-
-
-class Subscriber:
-    """One subscription of one stream."""
-
-    __slots__ = (
-        "_prefix",
-        "backlog",
-        "history",
-        "id",
-        "is_over",
-        "on_end",
-        "outbox",
-        "token_hash",
-        "with_legal",
-        "with_view",
-    )
-
-    def __init__(
-        self,
-        asked: Subscription,
-        outbox: Outbox,
-        on_end: Callable[["Subscriber", MatchError | None], None],
-    ) -> None:
-        self.id = asked.id
-        self.token_hash = hash_of(asked.token)
-        self.with_view, self.with_legal = asked.with_view, asked.with_legal_actions
-        self.outbox = outbox
-        self.on_end = on_end
-        self.is_over = False
-        self.history: asyncio.Task[None] | None = None
-        self.backlog: list[bytes | MatchError | None] | None = None
-        """While history is being sent, what comes after it: deliveries, and perhaps the end."""
-        self._prefix = Delivery(subscription_id=asked.id).SerializeToString()
-
-    def addressed(self, delivery: bytes) -> bytes:
-        return field(1, self._prefix + delivery)
-
-    def send(self, delivery: bytes) -> None:
-        """Queue a serialized `Delivery` that lacks only its subscription's id."""
-        if self.backlog is not None:
-            if self.outbox.reserve(len(delivery)):
-                self.backlog.append(delivery)
-        elif not self.is_over:
-            self.outbox.put(self.addressed(delivery))
-
-    def tell(self, delivery: bytes) -> None:
-        """Send what has no place among the updates, even once the subscription is over."""
-        self.outbox.put(self.addressed(delivery))
-        self.outbox.wake()
-
-    def end(self, failure: MatchError | None = None) -> None:
-        """End the subscription after what it has been sent."""
-        if self.backlog is not None:
-            self.backlog.append(failure)
-        elif not self.is_over:
-            self.is_over = True
-            self.on_end(self, failure)
-
-    def take(self, next_up: bytes | MatchError | None) -> None:
-        """A delivery to send, or the way in which the subscription ends."""
-        if isinstance(next_up, bytes):
-            self.send(next_up)
-        else:
-            self.end(next_up)
-
-    def take_backlog(self) -> list[bytes | MatchError | None]:
-        backlog, self.backlog = self.backlog or [], None
-        self.outbox.size -= sum(len(each) for each in backlog if isinstance(each, bytes))
-        return backlog
-
-    def abandon(self, failure: MatchError | None = None) -> None:
-        """End it now, with no more history."""
-        if self.history is not None:
-            self.history.cancel()
-        self.take_backlog()
-        self.end(failure)

@@ -8,13 +8,11 @@ from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.play_pb2 import Delivery
 from tablefold.engine import MatchError
-from tablefold.engine.errors import DamagedLog
-from tablefold.engine.keys import mark_key, next_mark
-from tablefold.engine.match import Entry, Match
+from tablefold.engine.match import Match
 from tablefold.engine.redaction import update_for
 from tablefold.service import access
 from tablefold.service.live.jobs import Job
-from tablefold.service.live.outbox import Subscriber
+from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.live.turn import Turn
 from tablefold.service.statuses import as_match_error
 from tablefold.service.store.logs import Logs
@@ -51,6 +49,8 @@ class Subscribe(Job):
             turn.subscribe(subscriber, is_player=bool(seat))
         if after < head - 1:
             turn.preparations.append(partial(self._start_history, match, seat, after, head - 1))
+        else:
+            turn.effects.append(subscriber.note_open)
 
     def fail(self, error: MatchError) -> None:
         self._subscriber.end(error)
@@ -64,13 +64,13 @@ class Subscribe(Job):
     async def _history(self, match: Match, seat: int, after: int, through: int) -> None:
         subscriber, outbox = self._subscriber, self._subscriber.outbox
         try:
-            await outbox.has_room()
-            async for entries in self._logs.read(match.charter.match_id, after, through):
-                for record in checked_records(match, entries, after):
+            await outbox.room()
+            async for entries in self._logs.read_back(match, after, through):
+                for entry in entries:
+                    record = Record.FromString(entry.data)
                     delivery = Delivery(update=update_for(match, record, seat))
-                    await outbox.has_room()
+                    await outbox.room()
                     outbox.put(subscriber.addressed(delivery.SerializeToString()))
-                after += len(entries)
                 outbox.wake()
         except Exception as error:
             subscriber.history = None
@@ -79,13 +79,5 @@ class Subscribe(Job):
         subscriber.history = None
         for waiting in subscriber.take_backlog():
             subscriber.take(waiting)
+        subscriber.note_open()
         outbox.wake()
-
-
-def checked_records(match: Match, entries: list[Entry], after: int) -> list[Record]:
-    """Parse entries that were read back, once sure that they are those that `match` folded."""
-    key, history = mark_key(match.keyed), match.history
-    for seq, entry in enumerate(entries, after + 1):
-        if next_mark(key, history.mark(seq - 1), entry.data) != history.mark(seq):
-            raise DamagedLog(seq, "it has changed in Redis since it was stored")
-    return [Record.FromString(entry.data) for entry in entries]

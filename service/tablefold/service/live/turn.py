@@ -12,7 +12,8 @@ from tablefold.engine.errors import GameFault
 from tablefold.engine.match import Match
 from tablefold.engine.redaction import Telling, add_table
 from tablefold.engine.timers import tick
-from tablefold.service.live.outbox import Subscriber, field
+from tablefold.service.live.outbox import field
+from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.statuses import log_fault
 from tablefold.service.store.logs import unknown_match
 
@@ -70,9 +71,12 @@ class Turn:
     def acknowledge(self, actor: Subscriber, result: MoveResult, *, has_event: bool) -> None:
         """Stage a move's result: on its own event's update, if the actor is to get one."""
         told = field(_RESULT, result.SerializeToString())
+        is_live = actor in self.live.subscribers and actor.is_open
         if has_event:
-            self.publish(actor, told)
-        if not has_event or actor not in self.live.subscribers:
+            self.publish(actor if is_live else None, told)
+        if has_event and is_live:
+            self.preparations.append(partial(actor.tell_if_over, told))
+        else:
             self.effects.append(partial(actor.tell, told))
 
     def publish(self, actor: Subscriber | None = None, result: bytes = b"") -> None:

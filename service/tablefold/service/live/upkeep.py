@@ -56,7 +56,9 @@ class Follower:
                 numbers[shard] = notes[-1].number
                 for _, growth in notes:
                     live = self._hub.matches.get(growth.match_id)
-                    if live and live.subscribers and not 0 < growth.head <= live.seq:
+                    if live and not growth.head:
+                        self._hub.forget_if_idle(live)
+                    elif live and live.subscribers and growth.head > live.seq:
                         live.refresh()
             # A feed that went back, as when Redis is emptied or fails over, would look quiet.
             if not found and await self._find_ends(lane, before=numbers) != numbers:

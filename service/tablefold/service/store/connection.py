@@ -28,6 +28,13 @@ def unavailable() -> MatchError:
     )
 
 
+def store_full() -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_STORE_FULL,
+        "Redis is out of memory. Tell the server's operator, then retry with the same request id.",
+    )
+
+
 def without_password(url: str) -> str:
     return re.sub(r"(?<=://).*@", "***@", re.sub(r"(?<=password=)[^&]*", "***", url))
 
@@ -48,7 +55,7 @@ class Connection:
         self.is_cluster = isinstance(client, RedisCluster)
 
     @classmethod
-    async def open(cls, url: str, timeout_seconds: float) -> "Connection":
+    async def open(cls, url: str, timeout_seconds: float, *, warn: bool = False) -> "Connection":
         options: dict[str, Any] = {
             "protocol": 2,
             "socket_timeout": timeout_seconds,
@@ -62,7 +69,8 @@ class Connection:
             client = Redis.from_pool(pool)
             try:
                 info = await client.info()
-                await _warn_of_risks(client, info)
+                if warn:
+                    await _warn_of_risks(client, info)
             finally:
                 await pool.disconnect()
             if not info.get("cluster_enabled"):
@@ -82,10 +90,7 @@ class Connection:
         except exceptions.NoScriptError:
             raise
         except exceptions.OutOfMemoryError as error:
-            raise MatchError(
-                errors_pb2.ERROR_REASON_STORE_FULL,
-                "Redis is out of memory, so nothing was stored. Tell the server's operator.",
-            ) from error
+            raise store_full() from error
         except _FAILURES as error:
             raise unavailable() from error
 

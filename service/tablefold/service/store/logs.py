@@ -1,5 +1,6 @@
 """Reading and writing matches' logs, with the indexes that change along with them."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -7,16 +8,19 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 from tablefold.engine.errors import DamagedLog
-from tablefold.engine.match import Entry
+from tablefold.engine.keys import mark_key, next_mark
+from tablefold.engine.match import Entry, Match
 from tablefold.service.store.connection import Connection, Script
 from tablefold.service.store.layout import SHARD_KEYS, Growth, log_key, shard_of
 
-PAGE = 500
+PAGE = 200
+_PAGES_AT_A_TIME = 2
 
 _APPEND = Script("append.lua")
 _CONFIRM = Script("append.lua", "allow-oom")
 _DELETE = Script("delete.lua", "allow-oom")
-_DUE = Script("due.lua", "no-writes")
+# Declared as a write, so that a Redis which takes none fails it, and the server is not healthy.
+_DUE = Script("due.lua", "allow-oom")
 
 KEEP_DEADLINE = b""
 NO_DEADLINE = b"never"
@@ -42,8 +46,10 @@ Reply: TypeAlias = Literal["written", "diverged", "damaged"] | list[Entry]
 
 
 class Logs:
-    def __init__(self, connection: Connection, feed_length: int) -> None:
-        self._redis = connection
+    def __init__(self, connection: Connection, for_history: Connection, feed_length: int) -> None:
+        """History has connections of its own, and few at a time, so that no move waits for it."""
+        self._redis, self._for_history = connection, for_history
+        self._reading = asyncio.Semaphore(_PAGES_AT_A_TIME)
         self._feed_length = feed_length
 
     async def append(self, batch: Sequence[Append]) -> list[Reply]:
@@ -69,7 +75,8 @@ class Logs:
         """The events after one number and through another, a page at a time, with none missing."""
         while after < through:
             last = min(through, after + PAGE)
-            found = await self._redis.call("XRANGE", log_key(match_id), after + 1, last)
+            async with self._reading:
+                found = await self._for_history.call("XRANGE", log_key(match_id), after + 1, last)
             if not found:
                 raise unknown_match(match_id)
             entries = [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
@@ -77,6 +84,16 @@ class Logs:
                 raise DamagedLog(after + 1, f"it, or an event up to {last}, is missing from Redis")
             yield entries
             after = last
+
+    async def read_back(self, match: Match, after: int, through: int) -> AsyncIterator[list[Entry]]:
+        """As `read`, once sure that the entries are still those that `match` folded."""
+        key, mark = mark_key(match.keyed), match.history.mark
+        async for entries in self.read(match.charter.match_id, after, through):
+            for seq, entry in enumerate(entries, after + 1):
+                if not next_mark(key, mark(seq - 1), entry.data) == entry.mark == mark(seq):
+                    raise DamagedLog(seq, "it has changed in Redis since it was stored")
+            yield entries
+            after += len(entries)
 
     async def delete(self, match_id: str, listing: bytes) -> None:
         keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]

@@ -1,0 +1,98 @@
+"""One subscription of one stream."""
+
+import asyncio
+from typing import Protocol
+
+from tablefold.api.v1.play_pb2 import Delivery, Subscription
+from tablefold.engine import MatchError
+from tablefold.service.access import hash_of
+from tablefold.service.live.outbox import Outbox, field
+
+
+class Listener(Protocol):
+    def on_open(self, subscriber: "Subscriber") -> None: ...
+
+    def on_end(self, subscriber: "Subscriber", failure: MatchError | None) -> None: ...
+
+
+class Subscriber:
+    __slots__ = (
+        "_listener",
+        "_prefix",
+        "backlog",
+        "history",
+        "id",
+        "is_open",
+        "is_over",
+        "match_id",
+        "outbox",
+        "token_hash",
+        "with_legal",
+        "with_view",
+    )
+
+    def __init__(self, asked: Subscription, outbox: Outbox, listener: Listener) -> None:
+        self.match_id = asked.match_id
+        self.id = asked.id
+        self.token_hash = hash_of(asked.token)
+        self.with_view, self.with_legal = asked.with_view, asked.with_legal_actions
+        self.outbox = outbox
+        self._listener = listener
+        self.is_open = False
+        """It has been sent all that had happened when it began."""
+        self.is_over = False
+        self.history: asyncio.Task[None] | None = None
+        self.backlog: list[bytes | MatchError | None] | None = None
+        """While history is being sent, what comes after it: deliveries, and perhaps the end."""
+        self._prefix = Delivery(subscription_id=asked.id).SerializeToString()
+
+    def addressed(self, delivery: bytes) -> bytes:
+        return field(1, self._prefix + delivery)
+
+    def send(self, delivery: bytes) -> None:
+        """Queue a serialized `Delivery` that lacks only its subscription's id."""
+        if self.backlog is not None:
+            if self.outbox.reserve(len(delivery)):
+                self.backlog.append(delivery)
+        elif not self.is_over:
+            self.outbox.put(self.addressed(delivery))
+
+    def tell(self, delivery: bytes) -> None:
+        """Send what has no place among the updates, even once the subscription is over."""
+        self.outbox.put(self.addressed(delivery))
+        self.outbox.wake()
+
+    def tell_if_over(self, delivery: bytes) -> None:
+        if self.is_over:
+            self.tell(delivery)
+
+    def note_open(self) -> None:
+        self.is_open = True
+        self._listener.on_open(self)
+
+    def end(self, failure: MatchError | None = None) -> None:
+        """End the subscription after what it has been sent."""
+        if self.backlog is not None:
+            self.backlog.append(failure)
+        elif not self.is_over:
+            self.is_over = True
+            self._listener.on_end(self, failure)
+
+    def take(self, next_up: bytes | MatchError | None) -> None:
+        """A delivery to send, or the way in which the subscription ends."""
+        if isinstance(next_up, bytes):
+            self.send(next_up)
+        else:
+            self.end(next_up)
+
+    def take_backlog(self) -> list[bytes | MatchError | None]:
+        backlog, self.backlog = self.backlog or [], None
+        self.outbox.size -= sum(len(each) for each in backlog if isinstance(each, bytes))
+        return backlog
+
+    def abandon(self, failure: MatchError | None = None) -> None:
+        """End it now, with no more history."""
+        if self.history is not None:
+            self.history.cancel()
+        self.take_backlog()
+        self.end(failure)
