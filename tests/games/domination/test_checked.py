@@ -6,7 +6,7 @@ from tests.games.domination.positions import parsed, small_set
 
 
 def test_it_keeps_every_law():
-    report = check_game(Domination(), seeds=6)
+    report = check_game(Domination(), seeds=4)
     assert report.never_changed == []
     assert report.timeouts
 

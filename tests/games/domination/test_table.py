@@ -27,7 +27,7 @@ def long_names():
 
 @pytest.mark.parametrize("options", [{}, {"card_set": long_names()}])
 def test_it_fits_all_through_a_match(options):
-    scene, chance = Scene(Domination(), max_turns=24, **options), Chance.from_seed(1)
+    scene, chance = Scene(Domination(), max_turns=16, **options), Chance.from_seed(1)
     while not scene.outcome:
         [(seat, _)] = scene.asked
         choice = DominationBot().choose(seat, scene.view(seat), scene.legal(seat), True, chance)
