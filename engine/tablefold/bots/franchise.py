@@ -32,7 +32,7 @@ class _Judge:
         self._stocks: Counter[int] = Counter(
             {held.company: held.stocks for held in view.seats[seat - 1].holdings}
         )
-        self._percent_to_play = 100 * (view.rounds - view.round) // view.rounds
+        self._percent_to_play = 100 * (view.config.rounds - view.round) // view.config.rounds
 
     def gain(self, action: Message) -> int:
         if isinstance(action, pb.Invest):
@@ -62,7 +62,7 @@ class _Judge:
         strengths = {c: (3 * cubes.count(c) + self._support(at, c)) ** 2 for c in cubes}
         total = 0
         for company, strength in strengths.items():
-            worth = 100 * (self._view.city_squares if city else 1)
+            worth = 100 * (self._view.config.city_squares if city else 1)
             if there.resource:
                 held = list(self._companies[company].resources).count(there.resource)
                 others = held - (there.controller == company)

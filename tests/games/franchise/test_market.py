@@ -60,7 +60,7 @@ def test_one_invests_only_when_asked_and_only_in_a_company_in_play():
     take_defaults(scene)
     assert scene.legal(1) == [pb.Pass(), *(pb.Invest(company=each) for each in range(1, 5))]
     for company in (0, E, 99):
-        assert scene.refusal(1, pb.Invest(company=company)) == "NO_SUCH_COMPANY"
+        assert scene.refusal(1, pb.Invest(company=company)) == "BAD_COMPANY"
 
 
 @pytest.mark.rule("F16", "F18")

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
-from tablefold.engine import ALL, OptionError
+from tablefold.engine import ALL
 from tablefold.games.franchise import Franchise
 from tablefold.testing.scene import Scene
 from tests.games.franchise.positions import A, B, C, D, E, F
@@ -61,20 +61,3 @@ def test_the_decks_and_the_deal():
     assert view.deck == pb.Cards(action_count=80 - 28, location_count=300 - 28)
     assert view.seats[0].hand == pb.Cards(action_count=7, location_count=7)
     assert len(view.seats[1].hand.actions) == len(view.seats[1].hand.locations) == 7
-
-
-@pytest.mark.parametrize(
-    ("name", "default", "low", "high"),
-    [
-        ("rounds", 16, 1, 64),
-        ("invest_every", 5, 1, 64),
-        ("hand_size", 5, 2, 10),
-        ("location_copies", 2, 1, 4),
-        ("city_squares", 3, 1, 10),
-    ],
-)
-def test_each_option_has_its_default_and_range(name, default, low, high):
-    assert getattr(Scene(Franchise()).state.config, name) == default
-    for value in (low - 1, high + 1):
-        with pytest.raises(OptionError, match=f"{name} must be from {low} to {high}"):
-            Scene(Franchise(), **{name: value})

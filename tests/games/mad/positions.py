@@ -82,4 +82,4 @@ def shown(scene, seat):
 
 
 def discards(scene):
-    return sorted(card for deck in scene.view(0).decks for card in deck.discards)
+    return sorted(card for deck in scene.view(0).decks for card in deck.discard)

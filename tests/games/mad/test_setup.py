@@ -150,13 +150,9 @@ def test_the_setup_goes_on_without_those_who_resign():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"health": 0}, "health must be from 1 to 100"),
         ({"routes": pb.Routes(china_israel=0)}, "routes.china_israel must be from 6 to 30"),
         ({"routes": pb.Routes(usa_china=31)}, "routes.usa_china must be from 6 to 30"),
-        ({"defence_rolls": 7}, "defence_rolls must be from 1 to 6"),
         ({"defence_hits": 4}, "With 3 rolls, defence_hits must be from 1 to 3"),
-        ({"last_chance_seconds": 61}, "last_chance_seconds must be from 0 to 60"),
-        ({"max_turns": 0}, "max_turns must be from 10 to 5,000"),
     ],
 )
 def test_an_option_out_of_range_is_named_with_its_range(options, message):

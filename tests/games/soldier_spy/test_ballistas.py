@@ -102,7 +102,7 @@ def test_ballistas_with_no_crew_join_the_unit_that_killed_the_last_of_it():
     war.attack("9♦", "2♦")
     war.attack("8♥", "3♦")
     assert war.piece("A♠").seat == 2
-    assert war.end_rounds().one(pb.UnitDestroyed).unit == pb.Place(seat=2, position=FRONT)
+    assert war.end_rounds().one(pb.UnitDestroyed).unit == pb.Unit(seat=2, position=FRONT)
     assert (war.piece("A♠").unit, war.piece("A♥").unit) == ((1, LEFT), (1, LEFT))
     assert war.card("A♠", 2).face_up
 

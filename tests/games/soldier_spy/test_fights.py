@@ -210,7 +210,7 @@ def test_the_dead_lie_shown_and_untouchable_until_the_round_ends():
     assert war.card("2♦", SPECTATOR).face_up
     assert war.targets("8♥") == {"3♦"}
     facts = war.end_rounds()
-    assert facts.one(pb.UnitDestroyed).unit == pb.Place(seat=2, position=FRONT)
+    assert facts.one(pb.UnitDestroyed).unit == pb.Unit(seat=2, position=FRONT)
     assert [card_name(card) for card in war.view(1).cleared] == ["2♦"]
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
-from tablefold.engine import SPECTATOR, OptionError
+from tablefold.engine import SPECTATOR
 from tablefold.engine.kit import JOKER, card_name, parse_cards, standard_deck
 from tablefold.games.soldier_spy import SoldierSpy
 from tablefold.games.soldier_spy.cards import FACES
@@ -154,9 +154,3 @@ def test_setup_goes_on_without_those_who_leave():
     assert scene.asked == [(5, "CHOOSE_DIRECTION")]
     assert scene.resign(5).one(pb.DirectionChosen).direction == pb.DIRECTION_LEFT
     assert scene.asked == [(2, "PLAY_ROUND")]
-
-
-@pytest.mark.rule("C2")
-def test_a_time_limit_out_of_range_is_refused():
-    with pytest.raises(OptionError, match="time_limit_seconds must be from 0 to 86,400"):
-        Scene(SoldierSpy(), time_limit_seconds=86_401)

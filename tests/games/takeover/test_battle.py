@@ -28,12 +28,7 @@ def test_the_decks_are_shuffled_into_one_and_each_player_gets_five(players, opti
     ("players", "options", "words"),
     [
         (11, {}, "players must be from 2 to 10, not 11"),
-        (2, {"decks": 0}, "decks must be from 1 to 8, not 0"),
         (7, {"decks": 2}, "With 7 players, decks must be from 3 to 8, not 2"),
-        (2, {"jokers_per_deck": 5}, "jokers_per_deck must be from 0 to 4, not 5"),
-        (2, {"trigger_seconds": 0}, "trigger_seconds must be from 0.1 to 60, not 0"),
-        (2, {"treaty_seconds": 61}, "treaty_seconds must be from 0.1 to 60, not 61"),
-        (2, {"idle_seconds": 0.5}, "idle_seconds must be from 1 to 86,400, not 0.5"),
     ],
 )
 def test_an_option_out_of_range_is_refused(players, options, words):

@@ -7,9 +7,14 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
+from tablefold.cli.tables.parts import (
+    fitted,
+    seat_name,
+)
 
 MAP_WIDTH = 43
 PANEL_WIDTH = 35
+NAME_WIDTH = 10
 ROWS = "ABCDEFGHIJ"
 
 # Indexed by company. All are light enough to carry black letters.
@@ -33,18 +38,12 @@ def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType
         *(_seat(view, seat, names, seat is own) for seat in view.seats),
     ]
     lines = [
-        _fitted(left, MAP_WIDTH) + _fitted(right, PANEL_WIDTH)
+        fitted(left, MAP_WIDTH) + fitted(right, PANEL_WIDTH)
         for left, right in zip_longest([*_map(view, own), *_legend()], panel, fillvalue=Text())
     ]
     if own.hand.actions and view.phase != pb.PHASE_OVER:
         lines.append(_hand(own.hand))
     return Text("\n", no_wrap=True, overflow="crop").join(lines)
-
-
-def _fitted(text: Text, width: int) -> Text:
-    fitted = Text.assemble(text)
-    fitted.truncate(width, overflow="ellipsis", pad=True)
-    return fitted
 
 
 def _letter(company: int) -> str:
@@ -71,7 +70,7 @@ def _money(dollars: int) -> str:
 
 def _map(view: pb.View, own: pb.SeatView) -> Iterator[Text]:
     squares = {(each.square.row, each.square.column): each for each in view.squares}
-    choosing = own.waiting and view.phase == pb.PHASE_SEALING
+    choosing = own.seat in view.waiting and view.phase == pb.PHASE_SEALING
     playable = {(at.row, at.column) for at in own.hand.locations if choosing}
     yield Text("  " + "".join(f"{column:<4}" for column in range(1, 11)), "dim")
     for row, letter in enumerate(ROWS, start=1):
@@ -100,7 +99,7 @@ def _cell(there: pb.SquareView) -> Text:
         cell.append(_letter(there.controller) + more, f"black on {COLOURS[there.controller]}")
     else:
         cell += Text("**", "bold") if len(owners) > 2 else Text().join(map(_named, owners))
-    return _fitted(cell, 4)
+    return fitted(cell, 4)
 
 
 def _legend() -> Iterator[Text]:
@@ -119,7 +118,7 @@ def _heading(view: pb.View) -> Text:
         note = "time to invest"
     else:
         note = f"invest after {view.next_investment_round}" if view.next_investment_round else ""
-    return Text.assemble((f"Round {view.round} of {view.rounds}  ", "bold"), (note, "dim"))
+    return Text.assemble((f"Round {view.round} of {view.config.rounds}  ", "bold"), (note, "dim"))
 
 
 def _company(held: pb.CompanyView, stocks: int) -> Text:
@@ -128,21 +127,22 @@ def _company(held: pb.CompanyView, stocks: int) -> Text:
         (f" {_letter(held.company)} ", f"black on {COLOURS[held.company]}"),
         (f"{_money(held.value_dollars):>6}", "bold"),
         (f"{held.squares:>3} sq ", "dim"),
-        _fitted(tiles, 11),
+        fitted(tiles, 11),
     )
     return line.append(f" own {stocks}" if stocks else "", f"bold {COLOURS[held.company]}")
 
 
 def _seat(view: pb.View, seat: pb.SeatView, names: Mapping[int, str], is_own: bool) -> Text:
-    name = Text(names.get(seat.seat, f"Seat {seat.seat}"), "bold" if is_own else "")
-    line = _fitted(name, 10).append(" ")
+    name = seat_name(seat.seat, names, NAME_WIDTH, "bold" if is_own else "")
+    line = fitted(name, NAME_WIDTH).append(" ")
     if view.phase == pb.PHASE_OVER:
         line.append(f"{_money(seat.worth_dollars):>6} ", "dim strike" if seat.resigned else "bold")
         return line + Text(" ").join(_named(h.company, str(h.stocks)) for h in seat.holdings)
     if seat.resigned:
         return line.append("resigned", "dim")
     ready = "sealed" if view.phase == pb.PHASE_SEALING else "decided"
-    line.append(*(("choosing ", "yellow") if seat.waiting else (f"{ready:<9}", "green")))
+    is_choosing = seat.seat in view.waiting
+    line.append(*(("choosing ", "yellow") if is_choosing else (f"{ready:<9}", "green")))
     if seat.HasField("sealed_play"):
         line += Text.assemble(_card(seat.sealed_play.card), " ", _square(seat.sealed_play.square))
     elif seat.HasField("last_play"):

@@ -8,6 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
+from tablefold.cli.tables.parts import (
+    HEIGHT,
+    WIDTH,
+    cropped,
+    seat_name,
+)
 
 _COUNTRIES = ("?", "USA", "Europe", "Russia", "China", "Israel")
 _INKS = ("default", "bright_blue", "cyan", "magenta", "yellow", "green")
@@ -27,7 +33,6 @@ _CARDS = {
 }
 _SPEED_CARDS = {pb.CARD_SPEED_1, pb.CARD_SPEED_2}
 
-_WIDTH, _HEIGHT = 78, 14
 _NAME_WIDTH = 12
 _BAR_WIDTH = 10
 _TRACK_WIDTH = 48
@@ -35,20 +40,9 @@ _TRACK_WIDTH = 48
 
 def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType:
     # The status, the sky's heading and the hand take a row each.
-    rows = _HEIGHT - 3 - len(view.seats)
+    rows = HEIGHT - 3 - len(view.seats)
     lines = [_heading(view), *_sky(view, viewer, rows), _footer(view, viewer)]
-    return Group(_line(_status(view, names)), _seats(view, viewer, names), *map(_line, lines))
-
-
-def _line(text: Text) -> Text:
-    text.truncate(_WIDTH, overflow="ellipsis")
-    return text
-
-
-def _name(seat: int, names: Mapping[int, str], style: str = "") -> Text:
-    name = Text(names.get(seat) or f"Seat {seat}", style)
-    name.truncate(_NAME_WIDTH, overflow="ellipsis")
-    return name
+    return Group(cropped(_status(view, names)), _seats(view, viewer, names), *map(cropped, lines))
 
 
 def _ink(view: pb.View, seat: int) -> str:
@@ -60,7 +54,7 @@ def _country(view: pb.View, seat: int) -> Text:
 
 
 def _status(view: pb.View, names: Mapping[int, str]) -> Text:
-    who = Text(", ").join(_name(seat, names) for seat in view.waiting)
+    who = Text(", ").join(seat_name(seat, names, _NAME_WIDTH) for seat in view.waiting)
     turn = (f"Turn {view.turn}/{view.config.max_turns}  ", "dim")
     match view.phase:
         case _ if not view.waiting:
@@ -86,7 +80,7 @@ def _seats(view: pb.View, viewer: int, names: Mapping[int, str]) -> Table:
         grid.add_row(
             Text(f"{'▸' if seat.seat == view.active_seat else ' '}{seat.seat}", "bold"),
             _country(view, seat.seat),
-            _name(seat.seat, names, "bold cyan" if seat.seat == viewer else ""),
+            seat_name(seat.seat, names, _NAME_WIDTH, "bold cyan" if seat.seat == viewer else ""),
             _health(seat.health, view.config.health),
             _backs(seat),
             _marks(seat),
@@ -133,7 +127,7 @@ def _relations(view: pb.View, seat: pb.SeatView) -> Text:
 def _heading(view: pb.View) -> Text:
     heading = f"── Nukes in flight: {len(view.nukes)} "
     key = " 2► damage  » faster  ★ Reagan  ϟ EMP ──"
-    return Text(heading.ljust(_WIDTH - len(key), "─") + key, "dim")
+    return Text(heading.ljust(WIDTH - len(key), "─") + key, "dim")
 
 
 def _sky(view: pb.View, viewer: int, rows: int) -> Iterator[Text]:

@@ -10,10 +10,16 @@ from rich.text import Text
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.api.v1 import cards_pb2
-from tablefold.api.v1.cards_pb2 import PlayingCard
+from tablefold.cli.tables.parts import (
+    HEIGHT,
+    RED_SUITS,
+    SUITS,
+    WIDTH,
+    card_label,
+    fitted,
+    seat_name,
+)
 
-_RANKS = ("?", "A", *map(str, range(2, 11)), "J", "Q", "K", "★")
-_SUITS = ("", "♣", "♦", "♥", "♠")
 _POSITIONS = ("Front", "Left", "Right", "Rear")
 _EFFECTS = {
     pb.EFFECT_RALLY: "Rally: 2-5{} +3",
@@ -33,7 +39,6 @@ _DOING = {
 }
 _LEGEND = "» attacks  ! attacked  x dead  · no action  ↑ face up  ° seen by all  + immune"
 
-_WIDTH, _HEIGHT = 78, 14
 _NAME_WIDTH = 10
 _UNIT_WIDTH = 16
 _CARDS_IN_A_UNIT = 4
@@ -45,33 +50,20 @@ def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType
         _status(view, names),
         _row(Text(f"Turn {view.turn}" if view.turn else "", "dim"), heads),
     ]
-    has_room = len(rows) + 3 * len(view.seats) <= _HEIGHT
+    has_room = len(rows) + 3 * len(view.seats) <= HEIGHT
     for seat in view.seats:
         if has_room:
             rows.append(Text("─" * _NAME_WIDTH + f"┼{'─' * _UNIT_WIDTH}" * len(heads), "dim"))
         faces, handles = zip(*(_unit(view, unit) for unit in seat.units), strict=True)
         rows += [_row(_owner(view, seat, viewer, names), faces), _row(_standing(seat), handles)]
-    if len(rows) < _HEIGHT:
+    if len(rows) < HEIGHT:
         rows.append(Text(_LEGEND, "dim"))
     return Group(*rows)
 
 
-def _fitted(text: Text, width: int) -> Text:
-    text.truncate(width, overflow="ellipsis", pad=True)
-    return text
-
-
 def _row(head: Text, units: Sequence[Text]) -> Text:
-    cells = [_fitted(head, _NAME_WIDTH), *(_fitted(unit, _UNIT_WIDTH) for unit in units)]
+    cells = [fitted(head, _NAME_WIDTH), *(fitted(unit, _UNIT_WIDTH) for unit in units)]
     return Text.assemble(("│", "dim")).join(cells)
-
-
-def _called(seat: int, names: Mapping[int, str]) -> str:
-    return names.get(seat) or f"Seat {seat}"
-
-
-def _face(card: PlayingCard) -> str:
-    return _RANKS[card.rank] + _SUITS[card.suit]
 
 
 def _status(view: pb.View, names: Mapping[int, str]) -> Text:
@@ -79,9 +71,9 @@ def _status(view: pb.View, names: Mapping[int, str]) -> Text:
     if view.quiet_turns:
         weather.append(f" Quiet {view.quiet_turns}/3", "magenta")
     if view.effect:
-        effect = _EFFECTS[view.effect].format(_SUITS[view.environment.suit])
-        weather.append(f" {_face(view.environment)} {effect}", "green")
-    return Text.assemble(_fitted(_waiting_for(view, names), _WIDTH - weather.cell_len), weather)
+        effect = _EFFECTS[view.effect].format(SUITS[view.environment.suit])
+        weather.append(f" {card_label(view.environment)} {effect}", "green")
+    return Text.assemble(fitted(_waiting_for(view, names), WIDTH - weather.cell_len), weather)
 
 
 def _waiting_for(view: pb.View, names: Mapping[int, str]) -> Text:
@@ -91,8 +83,7 @@ def _waiting_for(view: pb.View, names: Mapping[int, str]) -> Text:
         return Text("The armies are being arranged.", "yellow")
     if view.phase == pb.PHASE_STOP:
         return Text(f"Stop with a {'tie' if view.stop.tie else 'count'}?", "yellow")
-    name = Text(_called(view.waiting[0], names), "yellow")
-    name.truncate(_NAME_WIDTH, overflow="ellipsis")
+    name = seat_name(view.waiting[0], names, _NAME_WIDTH, "yellow")
     status = name.append(f" {_DOING[view.phase]}")
     if view.attacks:
         attack = view.attacks[0]
@@ -107,7 +98,7 @@ def _waiting_for(view: pb.View, names: Mapping[int, str]) -> Text:
 def _owner(view: pb.View, seat: pb.SeatView, viewer: int, names: Mapping[int, str]) -> Text:
     ink = "dim" if seat.resigned else "bold cyan" if seat.seat == viewer else "bold"
     arrow = "▸" if seat.seat in view.waiting else " "
-    return Text.assemble((arrow, "yellow"), (_called(seat.seat, names), ink))
+    return Text.assemble((arrow, "yellow"), seat_name(seat.seat, names, _NAME_WIDTH - 1, ink))
 
 
 def _standing(seat: pb.SeatView) -> Text:
@@ -147,10 +138,10 @@ def _pile(pile: list[pb.CardView]) -> Text:
     if len(pile) > 1:
         face = f"A×{len(pile)}"
     elif top.HasField("card"):
-        face = _face(top.card)
+        face = card_label(top.card)
     else:
-        face = f"?{_SUITS[top.suit]}" if top.suit else "▒▒▒"
-    is_red = (top.card.suit or top.suit) in (cards_pb2.SUIT_DIAMONDS, cards_pb2.SUIT_HEARTS)
+        face = f"?{SUITS[top.suit]}" if top.suit else "▒▒▒"
+    is_red = (top.card.suit or top.suit) in RED_SUITS
     if top.dead:
         ink = "dim strike"
     elif top.face_up:

@@ -9,13 +9,16 @@ from rich.text import Text
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.api.v1 import cards_pb2
 from tablefold.api.v1.cards_pb2 import PlayingCard
+from tablefold.cli.tables.parts import (
+    RED_SUITS,
+    card_label,
+    cropped,
+    seat_name,
+)
 
-_RANKS = ("?", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "★")
-_SUITS = ("", "♣", "♦", "♥", "♠")
 _SUIT_WORDS = ("", "clubs", "diamonds", "hearts", "spades")
 _BACK = "blue"
 
-_WIDTH = 78
 _NAME_WIDTH = 16
 _BAR_WIDTH = 16
 # As many as fit beside the deck. A longer pile shows its Trigger and its newest cards.
@@ -23,28 +26,13 @@ _CARDS_IN_A_ROW = 12
 
 
 def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType:
-    return Group(*_battlefield(view), _line(_status(view, names)), _seats(view, viewer, names))
-
-
-def _line(text: Text) -> Text:
-    text.truncate(_WIDTH, overflow="ellipsis")
-    return text
-
-
-def _name(seat: int, names: Mapping[int, str]) -> Text:
-    name = Text(names.get(seat) or f"Seat {seat}")
-    name.truncate(_NAME_WIDTH, overflow="ellipsis")
-    return name
-
-
-def _label(card: PlayingCard) -> str:
-    return _RANKS[card.rank] + _SUITS[card.suit]
+    return Group(*_battlefield(view), cropped(_status(view, names)), _seats(view, viewer, names))
 
 
 def _ink(card: PlayingCard) -> str:
     if card.rank == cards_pb2.RANK_JOKER:
         return "bold magenta"
-    is_red = card.suit in (cards_pb2.SUIT_DIAMONDS, cards_pb2.SUIT_HEARTS)
+    is_red = card.suit in RED_SUITS
     return "bold red" if is_red else "bold"
 
 
@@ -65,11 +53,11 @@ def _battlefield(view: pb.View) -> Sequence[Text]:
     gap("  ")
     if view.battlefield:
         trigger, *deployed = view.battlefield
-        put(f"{_label(trigger):^3}", _ink(trigger), "yellow")
+        put(f"{card_label(trigger):^3}", _ink(trigger), "yellow")
         newest = deployed[1 - _CARDS_IN_A_ROW :]
         gap(f" +{len(deployed) - len(newest)} " if len(newest) < len(deployed) else " ")
         for card in newest:
-            put(f"{_label(card):^3}", _ink(card), "dim")
+            put(f"{card_label(card):^3}", _ink(card), "dim")
     else:
         put("   ", "", "dim")
     return rows
@@ -83,7 +71,8 @@ def _status(view: pb.View, names: Mapping[int, str]) -> Text:
     if view.phase == pb.PHASE_COUP:
         return Text("Coup d'état! Slap the Joker.", "bold magenta")
     if view.phase == pb.PHASE_CAPTURED:
-        return Text.assemble(_name(view.captor, names), " turns the next Trigger.", style="cyan")
+        captor = seat_name(view.captor, names, _NAME_WIDTH)
+        return Text.assemble(captor, " turns the next Trigger.", style="cyan")
     suit = _SUIT_WORDS[view.battlefield[0].suit]
     status = Text(f"A battle in {suit}: {len(view.battlefield)} to capture.", "yellow")
     if view.treaties_in_a_row:
@@ -100,7 +89,7 @@ def _seats(view: pb.View, viewer: int, names: Mapping[int, str]) -> Table:
         is_mine = seat.seat == viewer
         grid.add_row(
             Text(f"{'▸' if is_mine else ' '}{seat.seat:>2}", "bold cyan" if is_mine else "dim"),
-            Text.assemble(_name(seat.seat, names), style="bold cyan" if is_mine else ""),
+            seat_name(seat.seat, names, _NAME_WIDTH, "bold cyan" if is_mine else ""),
             _hand(seat),
             _spoils(seat.spoils, most),
             _doing(view, seat),
@@ -110,7 +99,7 @@ def _seats(view: pb.View, viewer: int, names: Mapping[int, str]) -> Table:
 
 
 def _hand(seat: pb.SeatView) -> Text:
-    faces = [Text(f"{_label(card):>3}", _ink(card)) for card in seat.hand]
+    faces = [Text(f"{card_label(card):>3}", _ink(card)) for card in seat.hand]
     return Text(" ").join(faces or [Text(" ▒▒", _BACK)] * seat.hand_size)
 
 

@@ -3,7 +3,6 @@
 from tablefold.engine.kit.cards import (
     JOKER,
     Card,
-    card,
     card_message,
     card_messages,
     card_name,
@@ -19,7 +18,6 @@ from tablefold.engine.kit.seats import going_left, left_of
 __all__ = [
     "JOKER",
     "Card",
-    "card",
     "card_message",
     "card_messages",
     "card_name",

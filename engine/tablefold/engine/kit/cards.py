@@ -12,7 +12,7 @@ _RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", 
 _SUIT_NAMES = ("", "♣", "♦", "♥", "♠")
 
 
-def card(rank: int, suit: int) -> Card:
+def _card(rank: int, suit: int) -> Card:
     """Cards sort by suit, then rank."""
     return suit << 4 | rank
 
@@ -25,11 +25,11 @@ def suit_of(card: Card) -> Suit.ValueType:
     return Suit.ValueType(card >> 4)
 
 
-JOKER: Final = card(cards_pb2.RANK_JOKER, cards_pb2.SUIT_UNSPECIFIED)
+JOKER: Final = _card(cards_pb2.RANK_JOKER, cards_pb2.SUIT_UNSPECIFIED)
 
 
 def standard_deck(jokers: int = 0) -> list[Card]:
-    return [card(rank, suit) for suit in range(1, 5) for rank in range(1, 14)] + [JOKER] * jokers
+    return [_card(rank, suit) for suit in range(1, 5) for rank in range(1, 14)] + [JOKER] * jokers
 
 
 _MESSAGES = {c: PlayingCard(rank=rank_of(c), suit=suit_of(c)) for c in standard_deck(jokers=1)}

@@ -11,7 +11,7 @@ class Ask(StrEnum):
 class Why(StrEnum):
     ALREADY_SEALED = "ALREADY_SEALED"
     NOT_IN_HAND = "NOT_IN_HAND"
-    NO_SUCH_COMPANY = "NO_SUCH_COMPANY"
+    BAD_COMPANY = "BAD_COMPANY"
 
 
 class Ending(StrEnum):

@@ -86,7 +86,7 @@ class Franchise(Game[State, pb.Config, pb.View]):
                 context.answering(seat, Ask.INVEST)
                 if action.company not in state.companies:
                     last = text.letter(state.companies[-1])
-                    raise Refused(Why.NO_SUCH_COMPANY, f"The companies are A to {last}.")
+                    raise Refused(Why.BAD_COMPANY, f"The companies are A to {last}.")
                 market.invest(seat, action.company, context)
             case pb.Pass():
                 context.answering(seat, Ask.INVEST)

@@ -23,9 +23,9 @@ def view(state: State, viewer: int) -> pb.View:
     seen = pb.View(
         phase=state.phase,
         round=state.round,
-        rounds=config.rounds,
+        waiting=sorted(state.waiting),
         next_investment_round=0 if is_over or investment > config.rounds else investment,
-        city_squares=config.city_squares,
+        config=config,
         companies=companies.values(),
         deck=cards_message(state.deck, face_up=viewer == ALL),
         discard_size=len(state.discard.actions),
@@ -45,7 +45,6 @@ def view(state: State, viewer: int) -> pb.View:
         seen.seats.add(
             seat=number,
             hand=cards_message(seat.hand.in_order(), face_up=is_own),
-            waiting=number in state.waiting,
             sealed_play=play_message(seat.sealed) if seat.sealed and is_own else None,
             last_play=play_message(seat.last_play) if seat.last_play else None,
             holdings=holding_messages(stocks),

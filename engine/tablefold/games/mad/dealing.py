@@ -13,7 +13,7 @@ HAND_PLACES = 5
 POWER_UP_PLACES = 2
 
 DECK = pb.Place(zone=pb.ZONE_DECK)
-DISCARDS = pb.Place(zone=pb.ZONE_DISCARDS)
+DISCARD = pb.Place(zone=pb.ZONE_DISCARD)
 
 
 def hand(seat: int) -> pb.Place:
@@ -55,7 +55,7 @@ def draw(state: State, seat: int, deck: Deck, count: int, context: Context) -> N
     cards = top(state.decks[deck], count)
     move(cards, DECK, hand(seat), context)
     if len(cards) < count and state.discards[deck]:
-        move(state.discards[deck], DISCARDS, DECK, context)
+        move(state.discards[deck], DISCARD, DECK, context)
         shuffle(deck, state.decks[deck], context)
         move(top(state.decks[deck], count - len(cards)), DECK, hand(seat), context)
 

@@ -4,7 +4,7 @@ from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Refused
 from tablefold.games.mad.cards import Card
 from tablefold.games.mad.codes import Ask, Why
-from tablefold.games.mad.dealing import DISCARDS, hand, move, on_nuke
+from tablefold.games.mad.dealing import DISCARD, hand, move, on_nuke
 from tablefold.games.mad.nukes import FACE_PAIRS, remove
 from tablefold.games.mad.state import Nuke, State
 from tablefold.games.mad.using import require_card, require_nuke
@@ -59,7 +59,7 @@ def intercept(state: State, seat: int, nuke_id: int, context: Context) -> None:
     if state.players[nuke.sender].out:
         remove(nuke, pb.FATE_NO_TARGET, context)
     else:
-        move(nuke.cards[1:], on_nuke(nuke.id), DISCARDS, context)
+        move(nuke.cards[1:], on_nuke(nuke.id), DISCARD, context)
         context.emit(pb.NukeIntercepted(seat=seat, nuke=nuke.id, target=nuke.sender), to=EVERYONE)
 
 
@@ -87,7 +87,7 @@ def _use(state: State, seat: int, card: Card, nuke_id: int, context: Context) ->
     require_card(state, seat, card, context)
     nuke = _require_open_to_fire(state, seat, nuke_id, context)
     context.emit(pb.DefenceUsed(seat=seat, card=card), to=EVERYONE)
-    move([card], hand(seat), DISCARDS, context)
+    move([card], hand(seat), DISCARD, context)
     return nuke
 
 

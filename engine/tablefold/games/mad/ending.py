@@ -4,7 +4,7 @@ from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Outcome, rank
 from tablefold.games.mad import alliances, nukes
 from tablefold.games.mad.codes import Ending
-from tablefold.games.mad.dealing import DISCARDS, hand, move, shelter
+from tablefold.games.mad.dealing import DISCARD, hand, move, shelter
 from tablefold.games.mad.state import Nuke, State
 
 _TEXTS = {
@@ -36,7 +36,7 @@ def strike(state: State, context: Context) -> None:
             health=max(0, player.health - damage),
         )
         context.emit(hit, to=EVERYONE)
-        move(player.shelter, shelter(seat), DISCARDS, context)
+        move(player.shelter, shelter(seat), DISCARD, context)
         nukes.remove(nuke, pb.FATE_HIT, context)
         if not player.health:
             context.emit(pb.CountryDestroyed(seat=seat), to=EVERYONE)
@@ -48,8 +48,8 @@ def clear_away(state: State, seat: int, context: Context) -> None:
     player = state.players[seat]
     for nuke in [nuke for nuke in state.nukes.values() if nuke.target == seat]:
         nukes.remove(nuke, pb.FATE_NO_TARGET, context)
-    move(player.cards, hand(seat), DISCARDS, context)
-    move(player.shelter, shelter(seat), DISCARDS, context)
+    move(player.cards, hand(seat), DISCARD, context)
+    move(player.shelter, shelter(seat), DISCARD, context)
 
 
 def reason(state: State) -> Ending | None:

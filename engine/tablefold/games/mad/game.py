@@ -25,6 +25,7 @@ from tablefold.games.mad import (
     alliances,
     choices,
     defence,
+    emp,
     ending,
     nukes,
     text,
@@ -95,7 +96,7 @@ class Mad(Game[State, pb.Config, pb.View]):
         pb.CardsMoved,
         pb.CountryRolled,
         pb.CountryTaken,
-        pb.FirstPlayerNamed,
+        pb.FirstPlayerChosen,
         pb.HandFilled,
         pb.TurnStarted,
         pb.TurnEnded,
@@ -167,7 +168,7 @@ class Mad(Game[State, pb.Config, pb.View]):
                 context.answering(seat, Ask.AIM_MULTI_AIR)
                 defence.fire_multi_air(state, seat, context)
             case pb.PlayEmp():
-                nukes.play_emp(state, seat, action.target, context)
+                emp.play(state, seat, action.target, context)
             case pb.Discard():
                 using.discard(state, seat, action.card, context)
             case pb.EndTurn():
@@ -245,7 +246,7 @@ class Mad(Game[State, pb.Config, pb.View]):
         assert cards == [card for deck in DECKS for card in whole_deck(deck)], "cards made or lost"
 
     def order_of_play(self, facts: Sequence[Message], players: int) -> Sequence[int]:
-        first = next((fact.seat for fact in facts if isinstance(fact, pb.FirstPlayerNamed)), 0)
+        first = next((fact.seat for fact in facts if isinstance(fact, pb.FirstPlayerChosen)), 0)
         return going_left(first, range(1, players + 1)) if first else ()
 
     def figures(self, state: State, facts: Sequence[Message], outcome: Outcome) -> Iterable[Figure]:

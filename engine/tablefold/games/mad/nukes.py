@@ -1,4 +1,4 @@
-"""Launching nukes, powering them up, their flight, and the EMPs that hold them up."""
+"""Launching nukes, powering them up, and their flight."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -8,7 +8,7 @@ from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Refused
 from tablefold.games.mad.cards import BOOSTS, DAMAGE, NUKES, SPEED, Card
 from tablefold.games.mad.codes import Ask, Why
-from tablefold.games.mad.dealing import DISCARDS, hand, move, on_nuke
+from tablefold.games.mad.dealing import DISCARD, hand, move, on_nuke
 from tablefold.games.mad.state import Nuke, State
 from tablefold.games.mad.using import require_card, require_nuke, require_rival
 from tablefold.games.mad.world import route
@@ -17,7 +17,6 @@ BASE_SPEED = 2
 APPROACH_DISTANCE = 5
 POWER_UP_DISTANCE = 5
 POWER_UPS_ON_A_NUKE = 2
-EMP_REACH = 5
 
 FACE_PAIRS: Final = tuple(combinations(range(1, 7), 2))
 
@@ -111,7 +110,7 @@ def fly(state: State, seat: int, context: Context) -> None:
 
 def remove(nuke: Nuke, fate: pb.Fate.ValueType, context: Context) -> None:
     """M5"""
-    move(nuke.cards, on_nuke(nuke.id), DISCARDS, context)
+    move(nuke.cards, on_nuke(nuke.id), DISCARD, context)
     context.emit(pb.NukeRemoved(nuke=nuke.id, fate=fate, seq=context.seq), to=EVERYONE)
 
 
@@ -119,22 +118,3 @@ def removal_since(state: State, nuke: int, seen: int) -> int | None:
     """M15: the event that removed a nuke which was in flight at event `seen`."""
     removed = state.removed.get(nuke, 0)
     return removed if nuke <= seen < removed else None
-
-
-def play_emp(state: State, seat: int, target: int, context: Context) -> None:
-    """M17, M18"""
-    require_card(state, seat, pb.CARD_EMP, context)
-    require_rival(state, seat, target)
-    if state.players[target].under_emp:
-        raise Refused(Why.HAS_EMP, "That country is under an EMP already.")
-    context.emit(pb.EmpPlayed(seat=seat, target=target), to=EVERYONE)
-    move([pb.CARD_EMP], hand(seat), DISCARDS, context)
-    for nuke in state.nukes.values():
-        if nuke.target == target:
-            away = nuke.distance
-        elif nuke.sender == target:
-            away = route(state, nuke.sender, nuke.target) - nuke.distance
-        else:
-            continue
-        jam = pb.JAM_STOPPED if away <= EMP_REACH else pb.JAM_SLOWED
-        context.emit(pb.NukeJammed(nuke=nuke.id, jam=max(jam, nuke.jam)), to=EVERYONE)

@@ -186,7 +186,7 @@ def evolve(state: State, fact: Message) -> None:
             players[fact.seat].roll = fact.rolls[-1]
         case pb.CountryTaken():
             players[fact.seat].country = fact.country
-        case pb.FirstPlayerNamed():
+        case pb.FirstPlayerChosen():
             state.phase, state.first_seat = pb.PHASE_FILLING, fact.seat
         case pb.HandFilled():
             players[fact.seat].has_first_hand = True

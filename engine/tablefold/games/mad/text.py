@@ -102,7 +102,7 @@ def _sentence(fact: Message, names: Names) -> str:
             return f"{who} rolls {', then '.join(map(str, fact.rolls))}{choice}."
         case pb.CountryTaken():
             return f"{who} leads {COUNTRY_NAMES[fact.country]}."
-        case pb.FirstPlayerNamed():
+        case pb.FirstPlayerChosen():
             return f"{who} will start."
         case pb.TurnStarted(out=True):
             return f"{who}'s nukes fly on."

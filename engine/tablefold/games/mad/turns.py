@@ -49,7 +49,7 @@ def play_on(state: State, context: Context) -> None:
     while not waiting_for(state) and ending.reason(state) is None:
         match state.phase:
             case pb.PHASE_CHOOSING:
-                context.emit(pb.FirstPlayerNamed(seat=world.first_player(state)), to=EVERYONE)
+                context.emit(pb.FirstPlayerChosen(seat=world.first_player(state)), to=EVERYONE)
             case pb.PHASE_FILLING:
                 _start_turn(state, state.first_seat, context)
             case pb.PHASE_LAST_CHANCE:

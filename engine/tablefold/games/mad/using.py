@@ -4,7 +4,7 @@ from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Refused
 from tablefold.games.mad.cards import Card
 from tablefold.games.mad.codes import Ask, Why
-from tablefold.games.mad.dealing import DISCARDS, hand, move, shelter
+from tablefold.games.mad.dealing import DISCARD, hand, move, shelter
 from tablefold.games.mad.state import Nuke, State
 
 CARDS_A_TURN = 3
@@ -50,7 +50,7 @@ def discard(state: State, seat: int, card: Card, context: Context) -> None:
     if state.players[seat].under_emp:
         raise _under_emp()
     context.emit(pb.CardDiscarded(seat=seat, card=card), to=EVERYONE)
-    move([card], hand(seat), DISCARDS, context)
+    move([card], hand(seat), DISCARD, context)
 
 
 def _under_emp() -> Refused:

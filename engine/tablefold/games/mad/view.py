@@ -49,7 +49,7 @@ def view(state: State, viewer: int) -> pb.View:
     )
     for deck, cards in state.decks.items():
         shown = cards if viewer == ALL else None
-        seen.decks.add(deck=deck, size=len(cards), cards=shown, discards=state.discards[deck])
+        seen.decks.add(deck=deck, size=len(cards), cards=shown, discard=state.discards[deck])
     return seen
 
 

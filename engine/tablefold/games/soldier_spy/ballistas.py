@@ -4,7 +4,7 @@ from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Refused
 from tablefold.games.soldier_spy.cards import BALLISTAS, DIAMONDS, SPADES
 from tablefold.games.soldier_spy.codes import Why
-from tablefold.games.soldier_spy.showing import place, public, show
+from tablefold.games.soldier_spy.showing import public, show, unit_message
 from tablefold.games.soldier_spy.state import Piece, State, Unit
 
 
@@ -49,6 +49,8 @@ def hand_over(state: State, context: Context) -> list[Piece]:
         if victor is None or victor[0] in spared or not _has_crew(state, victor):
             discarded.append(ballista)
         else:
-            captured = pb.BallistaCaptured(ballista=public(ballista), destination=place(victor))
+            captured = pb.BallistaCaptured(
+                ballista=public(ballista), destination=unit_message(victor)
+            )
             context.emit(captured, to=EVERYONE)
     return discarded

@@ -19,7 +19,7 @@ from tablefold.games.soldier_spy.cards import (
 )
 from tablefold.games.soldier_spy.codes import Why
 from tablefold.games.soldier_spy.environment import strength
-from tablefold.games.soldier_spy.showing import place, public, show, show_suit
+from tablefold.games.soldier_spy.showing import public, show, show_suit, unit_message
 from tablefold.games.soldier_spy.state import Piece, State, Unit
 
 MAX_WAGER = 8
@@ -43,7 +43,7 @@ def kill(
     killed = pb.CardKilled(
         card=public(victim),
         killers=map(public, killers),
-        victor=place(victor) if victor else None,
+        victor=unit_message(victor) if victor else None,
     )
     context.emit(killed, to=EVERYONE)
     if victim.card in QUEENS:
@@ -61,7 +61,7 @@ def end_attack(state: State, context: Context) -> None:
 
 def pass_(state: State, seat: int, context: Context) -> None:
     """S18, S20, S29"""
-    context.emit(pb.Passed(seat=seat), to=EVERYONE)
+    context.emit(pb.SeatPassed(seat=seat), to=EVERYONE)
     lead, target = state.lead, state.target
     suits = (lead.suit, target.suit)
     if state.phase == pb.PHASE_SACRIFICE:

@@ -8,7 +8,7 @@ from tablefold.engine import EVERYONE, Context, Refused
 from tablefold.games.soldier_spy.cards import HEARTS, JACKS, KINGS, NUMBERS, QUEENS
 from tablefold.games.soldier_spy.codes import Why
 from tablefold.games.soldier_spy.combat import end_attack
-from tablefold.games.soldier_spy.plans import require_no_plan
+from tablefold.games.soldier_spy.planning import require_no_plan
 from tablefold.games.soldier_spy.showing import public, show
 from tablefold.games.soldier_spy.state import Piece, State
 

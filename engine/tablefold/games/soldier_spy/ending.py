@@ -4,7 +4,7 @@ from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Outcome, Refused, rank
 from tablefold.games.soldier_spy.cards import plain_strength
 from tablefold.games.soldier_spy.codes import Ending, Why
-from tablefold.games.soldier_spy.plans import require_no_plan
+from tablefold.games.soldier_spy.planning import require_no_plan
 from tablefold.games.soldier_spy.state import State
 
 _ENDINGS = {

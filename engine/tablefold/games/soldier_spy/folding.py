@@ -206,7 +206,7 @@ def _sacrifice_invited(state: State, fact: pb.SacrificeInvited) -> None:
     state.attack.phase, state.attack.asked = pb.PHASE_SACRIFICE, fact.seat
 
 
-@_folds(pb.Passed)
+@_folds(pb.SeatPassed)
 @_folds(pb.DuelResolved)
 @_folds(pb.FightResolved)
 @_folds(pb.BallistaSaved)

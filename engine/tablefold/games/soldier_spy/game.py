@@ -16,7 +16,7 @@ from tablefold.games.soldier_spy import (
     folding,
     knowledge,
     leaving,
-    plans,
+    planning,
     rounds,
     setup,
     text,
@@ -154,19 +154,19 @@ def _carry_out(state: State, seat: int, action: Message, context: Context) -> No
         case pb.ChooseDirection():
             setup.choose_direction(state, seat, action.direction, context)
         case pb.PlanAttack():
-            plans.begin(state, seat, Plan((action.lead,), action.ballista), context)
+            planning.begin(state, seat, Plan((action.lead,), action.ballista), context)
         case pb.JoinAttack():
-            plans.join(state, seat, action.card, context)
+            planning.join(state, seat, action.card, context)
         case pb.SplitAttack():
-            plans.split(state, seat, action, context)
+            planning.split(state, seat, action, context)
         case pb.DeclareAttack():
-            plans.declare(state, action.target, context)
+            planning.declare(state, action.target, context)
         case pb.PlanLook():
-            plans.begin(state, seat, Plan((action.spade,), look=True), context)
+            planning.begin(state, seat, Plan((action.spade,), look=True), context)
         case pb.Look():
-            plans.look(state, seat, action.target, context)
+            planning.look(state, seat, action.target, context)
         case pb.DropPlan():
-            plans.drop(state, seat, context)
+            planning.drop(state, seat, context)
         case pb.LendImmunity():
             commanders.lend(state, seat, action, context)
         case pb.ExchangeCards():

@@ -1,23 +1,14 @@
-"""Spending actions: an attack or a look is put together in secret steps, and then declared."""
+"""Which attacks and looks a player could make."""
 
 from collections.abc import Iterator
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
-from tablefold.engine import EVERYONE, Context, Refused, only
 from tablefold.games.soldier_spy import reach
 from tablefold.games.soldier_spy.cards import BALLISTAS, CLUBS, DIAMONDS, HEARTS, SPADES
-from tablefold.games.soldier_spy.codes import Why
-from tablefold.games.soldier_spy.combat import kill
 from tablefold.games.soldier_spy.environment import strength
-from tablefold.games.soldier_spy.showing import public, show, show_suit, whole
 from tablefold.games.soldier_spy.state import Piece, Plan, State, Unit
-
-_ORDER = "The long variant goes hand to hand, spells, shots, then looks."
-
-
-# What can be done
 
 
 def has_action(state: State, piece: Piece) -> bool:
@@ -25,7 +16,7 @@ def has_action(state: State, piece: Piece) -> bool:
     return not (piece.acted or piece.tapped or piece.position in state.round.acted)
 
 
-def _able(state: State) -> list[Piece]:
+def able_pieces(state: State) -> list[Piece]:
     return [piece for piece in state.army(state.round.seat) if has_action(state, piece)]
 
 
@@ -70,7 +61,7 @@ def targets(state: State, plan: Plan) -> Iterator[Piece]:
             yield piece
 
 
-def _has_target(state: State, plan: Plan) -> bool:
+def has_target(state: State, plan: Plan) -> bool:
     return next(targets(state, plan), None) is not None
 
 
@@ -83,13 +74,13 @@ def joiners(state: State, plan: Plan) -> Iterator[Piece]:
     if plan.look or plan.split_target:
         return
     suits = (HEARTS, CLUBS) if _is_led_by_clubs(state, plan) else (HEARTS,)
-    for piece in _able(state):
+    for piece in able_pieces(state):
         is_free = piece.suit in suits and piece.handle not in plan.cards
-        if is_free and _has_target(state, _joined(plan, piece)):
+        if is_free and has_target(state, joined(plan, piece)):
             yield piece
 
 
-def _joined(plan: Plan, piece: Piece) -> Plan:
+def joined(plan: Plan, piece: Piece) -> Plan:
     return replace(plan, cards=(*plan.cards, piece.handle))
 
 
@@ -101,7 +92,7 @@ def greatest_share(state: State, plan: Plan) -> int:
     return strength(state, state.pieces[plan.cards[0]]) - 1
 
 
-def _ways_to_act(state: State, able: list[Piece], lead: Piece) -> Iterator[Plan]:
+def ways_to_act(state: State, able: list[Piece], lead: Piece) -> Iterator[Plan]:
     """S11, S26, S32"""
     if lead.card in BALLISTAS:
         return
@@ -114,19 +105,19 @@ def _ways_to_act(state: State, able: list[Piece], lead: Piece) -> Iterator[Plan]
         yield Plan((lead.handle,), look=True)
 
 
-def _can_be_in_order(state: State, plan: Plan) -> bool:
+def can_be_in_order(state: State, plan: Plan) -> bool:
     """S17: after the first spell, a card can still attack hand to hand if a Heart joins it."""
     if is_in_order(state, plan):
         return True
-    return any(is_in_order(state, _joined(plan, piece)) for piece in joiners(state, plan))
+    return any(is_in_order(state, joined(plan, piece)) for piece in joiners(state, plan))
 
 
 def openings(state: State) -> Iterator[Plan]:
     """The plans of one card that could be carried out."""
-    able = _able(state)
+    able = able_pieces(state)
     for lead in able:
-        for plan in _ways_to_act(state, able, lead):
-            if _has_target(state, plan) and _can_be_in_order(state, plan):
+        for plan in ways_to_act(state, able, lead):
+            if has_target(state, plan) and can_be_in_order(state, plan):
                 yield plan
 
 
@@ -138,127 +129,5 @@ def could_be_made(state: State, plan: Plan) -> bool:
     for piece in (state.pieces[handle] for handle in plan.cards[1:]):
         if piece not in joiners(state, made):
             return False
-        made = _joined(made, piece)
+        made = joined(made, piece)
     return True
-
-
-# Doing it
-
-
-def plan_message(plan: Plan | None) -> pb.Plan | None:
-    return None if plan is None else pb.Plan(**asdict(plan))
-
-
-def _change(seat: int, plan: Plan | None, context: Context) -> None:
-    changed = pb.PlanChanged(seat=seat, plan=plan_message(plan))
-    context.emit(changed, to=only(seat), cover=pb.PlanChanged(seat=seat))
-
-
-def require_no_plan(state: State) -> None:
-    if state.round.plan:
-        raise Refused(Why.PLAN_OPEN, "Carry out your plan, or drop it, first.")
-
-
-def _open_plan(state: State, *, look: bool) -> Plan:
-    plan = state.round.plan
-    if plan is None or plan.look != look:
-        raise Refused(Why.NO_PLAN, f"Plan {'a look' if look else 'an attack'} first.")
-    return plan
-
-
-def _able_piece(state: State, seat: int, handle: int) -> Piece:
-    piece = state.own(seat, handle)
-    if not has_action(state, piece):
-        raise Refused(Why.NO_ACTION, f"#{handle} has no action left in this round.")
-    return piece
-
-
-def _target(state: State, plan: Plan, handle: int) -> Piece:
-    for piece in targets(state, plan):
-        if piece.handle == handle:
-            return piece
-    raise Refused(Why.BAD_TARGET, f"Your plan can't be aimed at #{handle}.")
-
-
-def begin(state: State, seat: int, plan: Plan, context: Context) -> None:
-    require_no_plan(state)
-    state.require_secret_step(seat)
-    lead = _able_piece(state, seat, plan.cards[0])
-    if plan.ballista:
-        _able_piece(state, seat, plan.ballista)
-    if plan not in _ways_to_act(state, _able(state), lead):
-        raise Refused(
-            Why.WRONG_CARD,
-            "Only a Spade looks. A Ballista is shot by a card of its own unit, and not in a Storm.",
-        )
-    if not _has_target(state, plan):
-        raise Refused(Why.BAD_TARGET, f"#{lead.handle} has nothing in reach.")
-    if not _can_be_in_order(state, plan):
-        raise Refused(Why.OUT_OF_ORDER, _ORDER)
-    _change(seat, plan, context)
-
-
-def join(state: State, seat: int, handle: int, context: Context) -> None:
-    plan = _open_plan(state, look=False)
-    state.require_secret_step(seat)
-    piece = _able_piece(state, seat, handle)
-    if piece not in joiners(state, plan):
-        raise Refused(
-            Why.WRONG_CARD,
-            "A Heart may join an attack, and a Club may join Clubs, if they have a target in "
-            "common. Nothing joins a split.",
-        )
-    _change(seat, _joined(plan, piece), context)
-
-
-def split(state: State, seat: int, action: pb.SplitAttack, context: Context) -> None:
-    """S8"""
-    plan = _open_plan(state, look=False)
-    state.require_secret_step(seat)
-    if not (most := greatest_share(state, plan)):
-        raise Refused(Why.WRONG_CARD, "Only a lone Club with two targets in reach can split, once.")
-    target = _target(state, plan, action.target)
-    if not 1 <= action.share <= most:
-        raise Refused(Why.BAD_VALUE, f"The first share must be from 1 to {most}.")
-    _change(seat, replace(plan, split_target=target.handle, split_share=action.share), context)
-
-
-def drop(state: State, seat: int, context: Context) -> None:
-    if state.round.plan is None:
-        raise Refused(Why.NO_PLAN, "You have no plan to drop.")
-    _change(seat, None, context)
-
-
-def declare(state: State, handle: int, context: Context) -> None:
-    """S18, S27"""
-    plan = _open_plan(state, look=False)
-    if not is_in_order(state, plan):
-        raise Refused(Why.OUT_OF_ORDER, f"{_ORDER} A Heart must join this attack.")
-    parts = [(_target(state, plan, handle), 0)]
-    attackers = [state.pieces[each] for each in plan.cards]
-    if plan.split_target:
-        rest = strength(state, attackers[0]) - plan.split_share
-        parts = [(state.pieces[plan.split_target], plan.split_share), (parts[0][0], rest)]
-    for piece in attackers:
-        show_suit(piece, context)
-    if ballista := state.pieces.get(plan.ballista):
-        show(ballista, context)
-    for target, share in parts:
-        declared = pb.AttackDeclared(
-            attackers=map(public, attackers),
-            target=public(target),
-            ballista=public(ballista) if ballista else None,
-            share=share,
-            stage=stage_of(state, plan),
-        )
-        context.emit(declared, to=EVERYONE)
-
-
-def look(state: State, seat: int, handle: int, context: Context) -> None:
-    """S11"""
-    plan = _open_plan(state, look=True)
-    spade, target = state.pieces[plan.cards[0]], _target(state, plan, handle)
-    kill(spade, context)
-    seen = pb.CardSeen(seat=seat, card=whole(target), spade=public(spade))
-    unseen = pb.CardSeen(seat=seat, card=public(target), spade=public(spade))
-    context.emit(seen, to=only(seat), cover=unseen)

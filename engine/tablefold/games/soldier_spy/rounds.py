@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import EVERYONE, Context
 from tablefold.games.soldier_spy import ballistas, ending, environment
-from tablefold.games.soldier_spy.showing import place, public
+from tablefold.games.soldier_spy.showing import public, unit_message
 from tablefold.games.soldier_spy.state import State
 
 QUIET_TURNS_TO_STALEMATE = 3
@@ -31,7 +31,7 @@ def _clear(state: State, context: Context) -> None:
     left = state.units()
     for unit in units:
         if unit not in left:
-            context.emit(pb.UnitDestroyed(unit=place(unit)), to=EVERYONE)
+            context.emit(pb.UnitDestroyed(unit=unit_message(unit)), to=EVERYONE)
 
 
 def end_round(state: State, context: Context) -> None:

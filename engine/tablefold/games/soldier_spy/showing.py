@@ -7,8 +7,8 @@ from tablefold.games.soldier_spy.cards import BALLISTAS, CLUBS, NO_SUIT, ROLES
 from tablefold.games.soldier_spy.state import Piece, Unit
 
 
-def place(unit: Unit) -> pb.Place:
-    return pb.Place(seat=unit[0], position=unit[1])
+def unit_message(unit: Unit) -> pb.Unit:
+    return pb.Unit(seat=unit[0], position=unit[1])
 
 
 def _named(piece: Piece, *, card: bool, suit: bool) -> pb.TableCard:

@@ -61,7 +61,7 @@ def _owned(card: pb.TableCard, names: Names) -> str:
     return f"{names[card.seat]}'s {_card(card)}"
 
 
-def _unit(unit: pb.Place | pb.TableCard, names: Names) -> str:
+def _unit(unit: pb.Unit | pb.TableCard, names: Names) -> str:
     return f"{names[unit.seat]}'s {_POSITIONS[unit.position]}"
 
 
@@ -136,7 +136,7 @@ def _of_a_fight(fact: Message, names: Names) -> str:
         case pb.TargetHidden():
             bonus = ", adding 1" if fact.reinforced else ""
             return f"{_owned(fact.card, names)} hides behind {_card(fact.ballista)}{bonus}."
-        case pb.Passed():
+        case pb.SeatPassed():
             return f"{names[fact.seat]} passes."
         case pb.DuelStarted():
             return f"{_owned(fact.attacker, names)} duels {_owned(fact.defender, names)}."

@@ -8,7 +8,7 @@ from tablefold.games.soldier_spy.cards import FACES
 from tablefold.games.soldier_spy.combat import immunities
 from tablefold.games.soldier_spy.environment import strength
 from tablefold.games.soldier_spy.knowledge import knows
-from tablefold.games.soldier_spy.plans import plan_message
+from tablefold.games.soldier_spy.planning import plan_message
 from tablefold.games.soldier_spy.state import POSITIONS, Piece, State, Unit
 
 # The public marks of a piece, which its view has under the same names.

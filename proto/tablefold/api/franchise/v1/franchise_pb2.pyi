@@ -10,13 +10,13 @@ Prompt kinds:
 Refusal reasons:
   ALREADY_SEALED   a sealed play is final
   NOT_IN_HAND      the hand does not hold those cards
-  NO_SUCH_COMPANY  that company is not in this match
+  BAD_COMPANY      that company is not in this match
 
 Outcome reasons:
   ROUNDS_PLAYED    the last round is over
   LAST_PLAYER      everyone else resigned
 
-A score is in dollars.
+A score is what a seat's stock is worth, in dollars.
 """
 
 from collections import abc as _abc
@@ -1064,9 +1064,9 @@ class View(_message.Message):
     PHASE_FIELD_NUMBER: _builtins.int
     SEATS_FIELD_NUMBER: _builtins.int
     ROUND_FIELD_NUMBER: _builtins.int
-    ROUNDS_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     NEXT_INVESTMENT_ROUND_FIELD_NUMBER: _builtins.int
-    CITY_SQUARES_FIELD_NUMBER: _builtins.int
+    CONFIG_FIELD_NUMBER: _builtins.int
     COMPANIES_FIELD_NUMBER: _builtins.int
     SQUARES_FIELD_NUMBER: _builtins.int
     DECK_FIELD_NUMBER: _builtins.int
@@ -1075,17 +1075,21 @@ class View(_message.Message):
     """What the table is waiting for."""
     round: _builtins.int
     """The round being played or, outside PHASE_SEALING, the last one begun."""
-    rounds: _builtins.int
-    """How many rounds the match has."""
     next_investment_round: _builtins.int
     """The round, this one or a later, after which players invest. Zero if there is none."""
-    city_squares: _builtins.int
-    """How many squares a square with a city counts as."""
     discard_size: _builtins.int
     """How many action cards have been discarded."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatView]:
         """Each seat, in order."""
+
+    @_builtins.property
+    def waiting(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have yet to seal a play, or to invest or pass."""
+
+    @_builtins.property
+    def config(self) -> Global___Config:
+        """The options, with defaults filled in: the number of rounds among them."""
 
     @_builtins.property
     def companies(self) -> _containers.RepeatedCompositeFieldContainer[Global___CompanyView]:
@@ -1105,17 +1109,17 @@ class View(_message.Message):
         phase: Global___Phase.ValueType = ...,
         seats: _abc.Iterable[Global___SeatView] | None = ...,
         round: _builtins.int = ...,
-        rounds: _builtins.int = ...,
+        waiting: _abc.Iterable[_builtins.int] | None = ...,
         next_investment_round: _builtins.int = ...,
-        city_squares: _builtins.int = ...,
+        config: Global___Config | None = ...,
         companies: _abc.Iterable[Global___CompanyView] | None = ...,
         squares: _abc.Iterable[Global___SquareView] | None = ...,
         deck: Global___Cards | None = ...,
         discard_size: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["deck", b"deck"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "deck", b"deck"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["city_squares", b"city_squares", "companies", b"companies", "deck", b"deck", "discard_size", b"discard_size", "next_investment_round", b"next_investment_round", "phase", b"phase", "round", b"round", "rounds", b"rounds", "seats", b"seats", "squares", b"squares"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["companies", b"companies", "config", b"config", "deck", b"deck", "discard_size", b"discard_size", "next_investment_round", b"next_investment_round", "phase", b"phase", "round", b"round", "seats", b"seats", "squares", b"squares", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1129,7 +1133,6 @@ class SeatView(_message.Message):
 
     SEAT_FIELD_NUMBER: _builtins.int
     HAND_FIELD_NUMBER: _builtins.int
-    WAITING_FIELD_NUMBER: _builtins.int
     SEALED_PLAY_FIELD_NUMBER: _builtins.int
     LAST_PLAY_FIELD_NUMBER: _builtins.int
     HOLDINGS_FIELD_NUMBER: _builtins.int
@@ -1137,8 +1140,6 @@ class SeatView(_message.Message):
     RESIGNED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
-    waiting: _builtins.bool
-    """It has yet to seal a play, or to invest or pass."""
     worth_dollars: _builtins.int
     """What `holdings` is worth now."""
     resigned: _builtins.bool
@@ -1164,7 +1165,6 @@ class SeatView(_message.Message):
         *,
         seat: _builtins.int = ...,
         hand: Global___Cards | None = ...,
-        waiting: _builtins.bool = ...,
         sealed_play: Global___Play | None = ...,
         last_play: Global___Play | None = ...,
         holdings: _abc.Iterable[Global___Holding] | None = ...,
@@ -1173,7 +1173,7 @@ class SeatView(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "last_play", b"last_play", "sealed_play", b"sealed_play"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "holdings", b"holdings", "last_play", b"last_play", "resigned", b"resigned", "sealed_play", b"sealed_play", "seat", b"seat", "waiting", b"waiting", "worth_dollars", b"worth_dollars"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "holdings", b"holdings", "last_play", b"last_play", "resigned", b"resigned", "sealed_play", b"sealed_play", "seat", b"seat", "worth_dollars", b"worth_dollars"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -47,6 +47,8 @@ Outcome reasons:
   MUTUAL_DESTRUCTION  no country is left
   TURN_LIMIT          `max_turns` turns were played
   LAST_PLAYER         everyone else resigned
+
+A score is a country's health, at least 0.
 """
 
 from collections import abc as _abc
@@ -205,7 +207,7 @@ class _ZoneEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Zone.ValueType],
     """On the map, as a nuke or its power-ups."""
     ZONE_SHELTER: _Zone.ValueType  # 4
     """Over a seat's country."""
-    ZONE_DISCARDS: _Zone.ValueType  # 5
+    ZONE_DISCARD: _Zone.ValueType  # 5
     """The face-up discards of the cards' own deck."""
 
 class Zone(_Zone, metaclass=_ZoneEnumTypeWrapper):
@@ -221,7 +223,7 @@ ZONE_NUKE: Zone.ValueType  # 3
 """On the map, as a nuke or its power-ups."""
 ZONE_SHELTER: Zone.ValueType  # 4
 """Over a seat's country."""
-ZONE_DISCARDS: Zone.ValueType  # 5
+ZONE_DISCARD: Zone.ValueType  # 5
 """The face-up discards of the cards' own deck."""
 Global___Zone: _TypeAlias = Zone  # noqa: Y015
 
@@ -338,11 +340,13 @@ class Config(_message.Message):
     defence_rolls: _builtins.int
     """Dice that a defence rolls against a nuke: 1-6, default 3."""
     defence_hits: _builtins.int
-    """How many of them must show one of the sender's faces: 1 to `defence_rolls`, default 2."""
+    """How many of them must show one of the sender's faces: 1-6, default 2. It can't be more than
+    `defence_rolls`.
+    """
     last_chance_seconds: _builtins.float
     """How long play waits for Reagan cards before nukes hit: 0-60, default 5."""
     max_turns: _builtins.int
-    """The match ends after this many turns, one player's go being a turn: 10-5,000. The default is
+    """The match ends after this many turns, one player's go being a turn: 10-5,000. By default,
     200 for each player.
     """
     @_builtins.property
@@ -1043,7 +1047,7 @@ class CountryTaken(_message.Message):
 Global___CountryTaken: _TypeAlias = CountryTaken  # noqa: Y015
 
 @_typing.final
-class FirstPlayerNamed(_message.Message):
+class FirstPlayerChosen(_message.Message):
     """Fact: the countries are settled, and first hands are to be drawn."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -1062,7 +1066,7 @@ class FirstPlayerNamed(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___FirstPlayerNamed: _TypeAlias = FirstPlayerNamed  # noqa: Y015
+Global___FirstPlayerChosen: _TypeAlias = FirstPlayerChosen  # noqa: Y015
 
 @_typing.final
 class HandFilled(_message.Message):
@@ -2076,7 +2080,7 @@ class DeckView(_message.Message):
     DECK_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
-    DISCARDS_FIELD_NUMBER: _builtins.int
+    DISCARD_FIELD_NUMBER: _builtins.int
     deck: Global___Deck.ValueType
     """Which."""
     size: _builtins.int
@@ -2086,7 +2090,7 @@ class DeckView(_message.Message):
         """Those cards, top last. Only when the match is seen whole."""
 
     @_builtins.property
-    def discards(self) -> _containers.RepeatedScalarFieldContainer[Global___Card.ValueType]:
+    def discard(self) -> _containers.RepeatedScalarFieldContainer[Global___Card.ValueType]:
         """Its discards, newest last."""
 
     def __init__(
@@ -2095,11 +2099,11 @@ class DeckView(_message.Message):
         deck: Global___Deck.ValueType = ...,
         size: _builtins.int = ...,
         cards: _abc.Iterable[Global___Card.ValueType] | None = ...,
-        discards: _abc.Iterable[Global___Card.ValueType] | None = ...,
+        discard: _abc.Iterable[Global___Card.ValueType] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "deck", b"deck", "discards", b"discards", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards", "deck", b"deck", "discard", b"discard", "size", b"size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -36,6 +36,8 @@ Outcome reasons:
   STALEMATE         no card died for three turns, so the cards are counted
   TIME_LIMIT        the time ran out, so the cards are counted
   LAST_PLAYER       everyone else resigned
+
+A score is the total Strength of a seat's cards.
 """
 
 from collections import abc as _abc
@@ -330,7 +332,7 @@ class Config(_message.Message):
     leavers_stay_in_play: _builtins.bool
     """The cards of a player who resigns can still be attacked. Default false."""
     time_limit_seconds: _builtins.float
-    """The cards are counted after this long: 0-86,400. The default, 0, is no limit."""
+    """The cards are counted after this long: 0-86,400, default 0, which is no limit."""
     def __init__(
         self,
         *,
@@ -369,8 +371,8 @@ class Config(_message.Message):
 Global___Config: _TypeAlias = Config  # noqa: Y015
 
 @_typing.final
-class Place(_message.Message):
-    """A unit."""
+class Unit(_message.Message):
+    """A unit, known by its owner and its position."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -392,7 +394,7 @@ class Place(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Place: _TypeAlias = Place  # noqa: Y015
+Global___Unit: _TypeAlias = Unit  # noqa: Y015
 
 @_typing.final
 class TableCard(_message.Message):
@@ -1469,7 +1471,7 @@ class TargetHidden(_message.Message):
 Global___TargetHidden: _TypeAlias = TargetHidden  # noqa: Y015
 
 @_typing.final
-class Passed(_message.Message):
+class SeatPassed(_message.Message):
     """Fact: a seat passed."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -1488,7 +1490,7 @@ class Passed(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Passed: _TypeAlias = Passed  # noqa: Y015
+Global___SeatPassed: _TypeAlias = SeatPassed  # noqa: Y015
 
 @_typing.final
 class DuelStarted(_message.Message):
@@ -1694,7 +1696,7 @@ class CardKilled(_message.Message):
         """The cards that killed it. None if it was given up."""
 
     @_builtins.property
-    def victor(self) -> Global___Place:
+    def victor(self) -> Global___Unit:
         """The unit of the lead, or of the defender, that killed it."""
 
     def __init__(
@@ -1702,7 +1704,7 @@ class CardKilled(_message.Message):
         *,
         card: Global___TableCard | None = ...,
         killers: _abc.Iterable[Global___TableCard] | None = ...,
-        victor: Global___Place | None = ...,
+        victor: Global___Unit | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "victor", b"victor"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1792,14 +1794,14 @@ class BallistaCaptured(_message.Message):
         """The Ballista, where it was before."""
 
     @_builtins.property
-    def destination(self) -> Global___Place:
+    def destination(self) -> Global___Unit:
         """Its new unit."""
 
     def __init__(
         self,
         *,
         ballista: Global___TableCard | None = ...,
-        destination: Global___Place | None = ...,
+        destination: Global___Unit | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["ballista", b"ballista", "destination", b"destination"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1841,13 +1843,13 @@ class UnitDestroyed(_message.Message):
 
     UNIT_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def unit(self) -> Global___Place:
+    def unit(self) -> Global___Unit:
         """The unit."""
 
     def __init__(
         self,
         *,
-        unit: Global___Place | None = ...,
+        unit: Global___Unit | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["unit", b"unit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -2039,7 +2041,7 @@ class View(_message.Message):
 
     @_builtins.property
     def config(self) -> Global___Config:
-        """The match's options."""
+        """The options, with defaults filled in."""
 
     def __init__(
         self,
@@ -2136,7 +2138,7 @@ class UnitView(_message.Message):
         """Its cards, by handle. None if it has been destroyed."""
 
     @_builtins.property
-    def reach(self) -> _containers.RepeatedCompositeFieldContainer[Global___Place]:
+    def reach(self) -> _containers.RepeatedCompositeFieldContainer[Global___Unit]:
         """The units that it reaches hand to hand. Only for the active seat's units."""
 
     def __init__(
@@ -2147,7 +2149,7 @@ class UnitView(_message.Message):
         commanded: _builtins.bool = ...,
         acted: _builtins.bool = ...,
         held_back: _builtins.bool = ...,
-        reach: _abc.Iterable[Global___Place] | None = ...,
+        reach: _abc.Iterable[Global___Unit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

@@ -27,6 +27,8 @@ Outcome reasons:
   STALEMATE      twelve treaties in a row, with no card played
   IDLE           nobody acted for `idle_seconds`
   LAST_PLAYER    everyone else resigned
+
+A score is how many cards a seat has in its Spoils.
 """
 
 from collections import abc as _abc
@@ -126,7 +128,7 @@ class Config(_message.Message):
     TREATY_SECONDS_FIELD_NUMBER: _builtins.int
     IDLE_SECONDS_FIELD_NUMBER: _builtins.int
     decks: _builtins.int
-    """How many decks are shuffled together: 1-8. The default, and the least, is one for every three
+    """How many decks are shuffled together: 1-8. By default, and at least, one for every three
     players, rounded up.
     """
     jokers_per_deck: _builtins.int

@@ -1,0 +1,34 @@
+"""What the drawings share: their size, seats' names and playing cards."""
+
+from collections.abc import Mapping
+
+from rich.text import Text
+
+from tablefold.api.v1 import cards_pb2
+from tablefold.api.v1.cards_pb2 import PlayingCard
+
+WIDTH, HEIGHT = 78, 14
+
+SUITS = ("", "♣", "♦", "♥", "♠")
+RED_SUITS = (cards_pb2.SUIT_DIAMONDS, cards_pb2.SUIT_HEARTS)
+_RANKS = ("?", "A", *map(str, range(2, 11)), "J", "Q", "K", "★")
+
+
+def cropped(text: Text, width: int = WIDTH, *, pad: bool = False) -> Text:
+    text = text.copy()
+    text.truncate(width, overflow="ellipsis", pad=pad)
+    return text
+
+
+def fitted(text: Text, width: int) -> Text:
+    """Exactly this wide. The padding doesn't take the text's style."""
+    return cropped(Text.assemble(text), width, pad=True)
+
+
+def seat_name(seat: int, names: Mapping[int, str], width: int, style: str = "") -> Text:
+    return cropped(Text(names.get(seat) or f"Seat {seat}", style), width)
+
+
+def card_label(card: PlayingCard) -> str:
+    """Three columns at most."""
+    return _RANKS[card.rank] + SUITS[card.suit]
