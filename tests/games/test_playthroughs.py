@@ -1,16 +1,14 @@
 """Each game's recorded playthrough, so that a change of rules or wording shows as a diff."""
 
-from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
 
 from tablefold.engine import find_game
 from tablefold.testing import playthrough
+from tests.games.ours import GAMES
 
 FOLDER = Path(__file__).parents[1] / "playthroughs"
-# Ours alone: other people's games may be installed beside them.
-GAMES = sorted(distribution("tablefold").entry_points.select(group="tablefold.games").names)
 
 
 @pytest.mark.parametrize("game_id", GAMES)
