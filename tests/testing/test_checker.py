@@ -294,6 +294,15 @@ def test_a_correct_game_passes_and_the_report_says_what_was_covered():
     assert set(report.changed) == {"deck", "hands", "bets"}
 
 
+@pytest.mark.parametrize("turns", [1, 5, 40])
+def test_someone_resigns_in_three_matches_of_ten_whatever_their_length(turns):
+    reports = {
+        seed: check_game(Toy(), players=3, seeds=[seed], thoroughness=0, turns=turns)
+        for seed in range(1, 11)
+    }
+    assert [seed for seed, report in reports.items() if report.resignations] == [1, 5, 9]
+
+
 def test_a_run_of_defaults_names_what_never_occurred():
     report = check_game(Toy(), players=2, seeds=[3], thoroughness=1, turns=5)
     assert report.timeouts == 5

@@ -21,6 +21,8 @@ TURN_SECONDS = 30
 _STEPS_TO_A_TIMEOUT = 25
 _STEPS_TO_A_WHIM = 8
 """Among a bot's moves, one in this many is random, to reach what the bot would never do."""
+_LATER_RESIGNATIONS = 3
+"""After the first, seats resign at the rate of this many in a match's length."""
 
 
 class Style(Struct, frozen=True):
@@ -61,19 +63,24 @@ def _bot_of(game_id: str) -> AnyBot:
 
 
 class Players:
-    """Chooses each step of one match."""
+    """Chooses each step of one match.
 
-    def __init__(self, style: Style, seed: int) -> None:
-        self._style = style
+    Given the `length`, in `moments`, that the match has if nobody resigns, it has someone resign.
+    """
+
+    def __init__(self, style: Style, seed: int, length: int = 0) -> None:
+        self._style, self._length = style, length
         self._chance = Chance.from_seed("players", seed)
-        # No match's length is known beforehand, so some lose players early, and some late or never.
-        self._steps_to_a_resignation = 2 ** self._chance.between(4, 10)
+        self._first_resignation = 1 + length * self._chance.below(100) // 100
+        self.moments = 0
+        """How many times a seat could have moved."""
 
     def next_step(self, match: Match) -> Step:
         style, chance, left = self._style, self._chance, time_left(match)
         if left == 0 or match.table.outcome is not None:
             return Step()
-        if style.resignations and not chance.below(self._steps_to_a_resignation):
+        self.moments += 1
+        if self._someone_resigns():
             return Step(chance.choice(playing(match)))
         # A far deadline is an idle timer or the like, and waiting for it would cut the match short.
         is_near = left is not None and left <= to_micros(TURN_SECONDS)
@@ -87,6 +94,12 @@ class Players:
             who = "No seat can act" if style.moves else "No prompt has a default to take"
             raise CheckFailed(Law.ENDS, f"{who} and no timer is running, but there is no outcome.")
         return Step()
+
+    def _someone_resigns(self) -> bool:
+        if not self._length or self.moments < self._first_resignation:
+            return False
+        is_first = self.moments == self._first_resignation
+        return is_first or self._chance.below(self._length) < _LATER_RESIGNATIONS
 
     def _random_move(self, match: Match) -> tuple[int, Message] | None:
         for seat in self._chance.shuffled(playing(match)):

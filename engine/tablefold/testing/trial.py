@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from traceback import format_exception
 
 from google.protobuf import text_format
@@ -45,8 +46,7 @@ class _Trial:
     def __init__(self, terms: Terms, players: int, seed: int) -> None:
         self._terms, self._players, self._seed = terms, players, seed
         self._style = style_of(seed)
-        settings = MatchSettings(turn_seconds=self._style.turn_seconds)
-        self._match = full_lobby(terms.game, players, seed, terms.config, settings)
+        self._match = self._full_lobby()
         self._folded = Match.load(self._match.entries_after(0), lambda _: terms.game)
         # Apart from the players' chance, so that thoroughness doesn't change the match.
         self._chance = Chance.from_seed("checks", seed, players)
@@ -72,8 +72,23 @@ class _Trial:
             raise self._located(Law.NEVER_RAISES, why) from cause
         return self._report
 
+    def _full_lobby(self) -> Match:
+        terms, settings = self._terms, MatchSettings(turn_seconds=self._style.turn_seconds)
+        return full_lobby(terms.game, self._players, self._seed, terms.config, settings)
+
+    def _rehearsed_length(self) -> int:
+        """Play it unchecked, with nobody resigning. At a fault 0, so that the real run meets it."""
+        match, players = self._full_lobby(), Players(self._style, self._seed)
+        with suppress(Exception):
+            take(match, Step())
+            while match.table.outcome is None and match.seq < self._terms.max_events:
+                step = players.next_step(match)
+                laws.require_accepted(step, take(match, step))
+        return 0 if match.table.outcome is None else players.moments
+
     def _play(self) -> None:
-        match, players = self._match, Players(self._style, self._seed)
+        length = self._rehearsed_length() if self._style.resignations else 0
+        match, players = self._match, Players(self._style, self._seed, length)
         laws.check_repeatable(match.fork(), Step())
         leaks.check_shuffles(match, Step(), self._chance)
         self._advance(Step())
