@@ -1,7 +1,8 @@
 """A TCP relay on loopback that a test can cut, slow down, or make deaf in one direction."""
 
 import asyncio
-from contextlib import asynccontextmanager, suppress
+import socket
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 
 class Cable:
@@ -83,3 +84,11 @@ async def cable_to(target):
     finally:
         listener.close()
         cable.cut()
+
+
+@contextmanager
+def dead_address():
+    """A port that refuses connections. We hold it, so that no other test's server can take it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
