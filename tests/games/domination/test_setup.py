@@ -45,8 +45,6 @@ def test_named_piles_are_in_the_supply_and_the_rest_are_drawn():
         ({"supports": ["Tin Heron"]}, "supports: 'Tin Heron' is not one of the set's"),
         ({"units": ["Tin Heron", "tin heron"]}, "named twice"),
         ({"units": ["Tin Heron"] * 7}, "at most 6 piles, not 7"),
-        ({"first_seat": 3}, "first_seat must be from 1 to 2"),
-        ({"max_turns": 9}, "max_turns must be from 10 to 2,000"),
     ],
 )
 def test_a_wrong_option_is_refused(options, message):

@@ -9,6 +9,12 @@ from rich.text import Text
 
 from tablefold.api.domination.v1 import cards_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
+from tablefold.cli.tables.parts import (
+    HEIGHT,
+    WIDTH,
+    cropped,
+    seat_name,
+)
 
 _Piles: TypeAlias = Mapping[str, pb.Pile]
 
@@ -27,8 +33,6 @@ _UNIT_LETTERS = {
     cards.CARD_KIND_INFANTRY: "I",
 }
 
-_WIDTH = 78
-_HEIGHT = 14
 _NAME_WIDTH = 14
 _FIXED_PILES = 4
 _ROWS_OF_PILES = 4
@@ -38,22 +42,10 @@ def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType
     piles = {pile.card.name: pile for pile in view.supply}
     supply = list(_supply(view))
     players = [line for seat in view.seats for line in _seat(view, seat, viewer, names, piles)]
-    room = _HEIGHT - len(supply) - len(players) - 1
+    room = HEIGHT - len(supply) - len(players) - 1
     texts = [line for name in _in_focus(view, piles) for line in _card_text(piles[name])]
     texts = [*texts, *[Text()] * room][:room]
-    return Group(
-        *(_cropped(line, _WIDTH) for line in (*supply, *texts, *players, _status(view, names)))
-    )
-
-
-def _cropped(text: Text, width: int, *, pad: bool = False) -> Text:
-    text = text.copy()
-    text.truncate(width, overflow="ellipsis", pad=pad)
-    return text
-
-
-def _name(seat: int, names: Mapping[int, str], style: str = "bold") -> Text:
-    return _cropped(Text(names.get(seat) or f"Seat {seat}", style), _NAME_WIDTH)
+    return Group(*(cropped(line) for line in (*supply, *texts, *players, _status(view, names))))
 
 
 def _supply(view: pb.View) -> Iterator[Text]:
@@ -79,7 +71,7 @@ def _pile(pile: pb.Pile, name: str, width: int) -> Text:
         numbers = Text.assemble((f" {_strength(card)}", "bold"), numbers)
     elif card.resources:
         numbers = Text.assemble((f" +{card.resources}", "bold"), numbers)
-    label = _cropped(Text(name, _INKS[card.kind]), width - len(cost) - len(numbers), pad=True)
+    label = cropped(Text(name, _INKS[card.kind]), width - len(cost) - len(numbers), pad=True)
     cell = Text.assemble(cost, label, numbers)
     return cell if pile.count else Text(cell.plain, "dim strike")
 
@@ -90,7 +82,7 @@ def _strength(card: cards.Card) -> str:
 
 def _in_focus(view: pb.View, piles: _Piles) -> list[str]:
     """The cards whose text is of most use now, best first."""
-    seat = view.seats[(view.asked_seat or view.active_seat) - 1]
+    seat = view.seats[(view.waiting[0] if view.waiting else view.active_seat) - 1]
     for_sale = sorted(
         (name for name, pile in piles.items() if pile.count),
         key=lambda name: (piles[name].card.cost > seat.resources, -piles[name].card.cost),
@@ -102,10 +94,10 @@ def _in_focus(view: pb.View, piles: _Piles) -> list[str]:
 
 def _card_text(pile: pb.Pile) -> Iterator[Text]:
     line = Text.assemble(" ", (pile.card.name, _INKS[pile.card.kind]), (f": {pile.text}", "italic"))
-    if line.cell_len <= _WIDTH:
+    if line.cell_len <= WIDTH:
         yield line
     else:
-        space = line.plain.rfind(" ", 0, _WIDTH)
+        space = line.plain.rfind(" ", 0, WIDTH)
         yield line[:space]
         yield Text.assemble("  ", line[space:])
 
@@ -113,11 +105,11 @@ def _card_text(pile: pb.Pile) -> Iterator[Text]:
 def _seat(
     view: pb.View, seat: pb.SeatView, viewer: int, names: Mapping[int, str], piles: _Piles
 ) -> Iterator[Text]:
-    name = _name(seat.seat, names, "bold cyan" if seat.seat == viewer else "bold")
+    name = seat_name(seat.seat, names, _NAME_WIDTH, "bold cyan" if seat.seat == viewer else "bold")
     shield = f" overrun -{seat.lower_overrun}" if seat.lower_overrun else ""
     yield Text.assemble(
         ("▸" if seat.seat == view.active_seat else " ", "bold"),
-        _cropped(name, _NAME_WIDTH, pad=True),
+        cropped(name, _NAME_WIDTH, pad=True),
         (f" Score {seat.score:<2}", "bold"),
         (f" draw {seat.deck_size} discard {seat.discard_size} hand {seat.hand_size}", "dim"),
         (f"  Att {seat.attack}", "bold red"),
@@ -135,19 +127,19 @@ def _row(title: str, names: Iterable[str], piles: _Piles) -> Text:
         row = Text.assemble((f"  {title} ", "dim"), "" if counts else "none")
         for name, count in counts.items():
             label = Text(name, _INKS[piles[name].card.kind])
-            row += Text.assemble(" ", _cropped(label, width), f"×{count} " if count > 1 else " ")
+            row += Text.assemble(" ", cropped(label, width), f"×{count} " if count > 1 else " ")
         row.rstrip()
-        if row.cell_len <= _WIDTH:
+        if row.cell_len <= WIDTH:
             break
     return row
 
 
 def _status(view: pb.View, names: Mapping[int, str]) -> Text:
     status = Text.assemble((f"Turn {view.turn}  ", "dim"))
-    if not view.asked_seat:
+    if not view.waiting:
         return status.append("The match is over.", "bold")
-    seat = view.seats[view.asked_seat - 1]
-    status += _name(seat.seat, names)
+    seat = view.seats[view.waiting[0] - 1]
+    status += seat_name(seat.seat, names, _NAME_WIDTH, "bold")
     if view.HasField("step"):
         return status.append(f"  {view.question}", "yellow")
     if view.phase == pb.PHASE_ACTION:

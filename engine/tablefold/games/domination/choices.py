@@ -18,14 +18,14 @@ _EFFECT_ASKS = {
     cards.EFFECT_KIND_SCRAP: Ask.SCRAP,
     cards.EFFECT_KIND_DISCARD: Ask.DISCARD,
     cards.EFFECT_KIND_DAMAGE: Ask.DAMAGE,
-    cards.EFFECT_KIND_RETURN: Ask.RETURN,
+    cards.EFFECT_KIND_RETURN: Ask.RETURN_UNIT,
     cards.EFFECT_KIND_DEPLOY: Ask.DEPLOY,
 }
 _PICKS: dict[Ask, Callable[..., Message]] = {
     Ask.GAIN: pb.Gain,
     Ask.DISCARD: pb.Discard,
     Ask.DAMAGE: pb.Damage,
-    Ask.RETURN: pb.ReturnUnit,
+    Ask.RETURN_UNIT: pb.ReturnUnit,
     Ask.DEPLOY: pb.Deploy,
 }
 ANSWERS: dict[type[Message], tuple[Ask, ...]] = {
@@ -41,7 +41,7 @@ ANSWERS: dict[type[Message], tuple[Ask, ...]] = {
     pb.Scrap: (Ask.SCRAP,),
     pb.Discard: (Ask.DISCARD,),
     pb.Damage: (Ask.DAMAGE,),
-    pb.ReturnUnit: (Ask.RETURN,),
+    pb.ReturnUnit: (Ask.RETURN_UNIT,),
     pb.Deploy: (Ask.DEPLOY,),
 }
 """Each action, and the prompts that it can answer."""

@@ -13,7 +13,7 @@ class Ask(StrEnum):
     SCRAP = "SCRAP"
     DISCARD = "DISCARD"
     DAMAGE = "DAMAGE"
-    RETURN = "RETURN"
+    RETURN_UNIT = "RETURN_UNIT"
     DEPLOY = "DEPLOY"
 
 

@@ -27,7 +27,8 @@ def view(state: State, viewer: int) -> pb.View:
     for name, count in state.supply.items():
         add_pile(card=state.cards[name], text=state.texts[name], count=count)
     if turn.ending(state) is None:
-        seen.asked_seat, ask = choices.asked(state)
+        seat, ask = choices.asked(state)
+        seen.waiting.append(seat)
         if state.steps:
             seen.step.CopyFrom(state.steps[-1])
         seen.question = text.question(ask, seen.step)

@@ -15,7 +15,7 @@ Prompt kinds, of which one is open at a time:
   SCRAP          Scrap, or Pass if the effect is optional
   DISCARD        Discard, or Pass if the effect is optional
   DAMAGE         Damage, or Pass if the effect is optional
-  RETURN         ReturnUnit, or Pass if the effect is optional
+  RETURN_UNIT    ReturnUnit, or Pass if the effect is optional
   DEPLOY         Deploy or Pass
 
 Refusal reasons:
@@ -31,6 +31,8 @@ Outcome reasons:
   PILES_EMPTY    four Supply piles are empty
   TURN_LIMIT     `max_turns` turns have been played
   LAST_PLAYER    the opponent resigned
+
+A score is how many cards a seat's draw deck, discard pile and hand have.
 """
 
 from collections import abc as _abc
@@ -98,38 +100,6 @@ ZONE_SCRAPHEAP: Zone.ValueType  # 8
 """The Scrapheap."""
 Global___Zone: _TypeAlias = Zone  # noqa: Y015
 
-class _Phase:
-    ValueType = _typing.NewType("ValueType", _builtins.int)
-    V: _TypeAlias = ValueType  # noqa: Y015
-
-class _PhaseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Phase.ValueType], _builtins.type):
-    DESCRIPTOR: _descriptor.EnumDescriptor
-    PHASE_UNSPECIFIED: _Phase.ValueType  # 0
-    """The match is being set up."""
-    PHASE_ATTACK: _Phase.ValueType  # 1
-    """Abilities, Reactions, the overrun and damage."""
-    PHASE_ACTION: _Phase.ValueType  # 2
-    """Supports are played and Units deployed."""
-    PHASE_BUY: _Phase.ValueType  # 3
-    """Resources are played and cards bought."""
-    PHASE_CLEAN_UP: _Phase.ValueType  # 4
-    """The turn has been cleaned up. A view shows this only when the match is over."""
-
-class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
-    """The part of a turn."""
-
-PHASE_UNSPECIFIED: Phase.ValueType  # 0
-"""The match is being set up."""
-PHASE_ATTACK: Phase.ValueType  # 1
-"""Abilities, Reactions, the overrun and damage."""
-PHASE_ACTION: Phase.ValueType  # 2
-"""Supports are played and Units deployed."""
-PHASE_BUY: Phase.ValueType  # 3
-"""Resources are played and cards bought."""
-PHASE_CLEAN_UP: Phase.ValueType  # 4
-"""The turn has been cleaned up. A view shows this only when the match is over."""
-Global___Phase: _TypeAlias = Phase  # noqa: Y015
-
 class _StepKind:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -162,6 +132,38 @@ STEP_KIND_ATTACK: StepKind.ValueType  # 4
 """The seat's attack is worked out."""
 Global___StepKind: _TypeAlias = StepKind  # noqa: Y015
 
+class _Phase:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _PhaseEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Phase.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PHASE_UNSPECIFIED: _Phase.ValueType  # 0
+    """The match is being set up."""
+    PHASE_ATTACK: _Phase.ValueType  # 1
+    """Abilities, Reactions, the overrun and damage."""
+    PHASE_ACTION: _Phase.ValueType  # 2
+    """Supports are played and Units deployed."""
+    PHASE_BUY: _Phase.ValueType  # 3
+    """Resources are played and cards bought."""
+    PHASE_CLEAN_UP: _Phase.ValueType  # 4
+    """The turn has been cleaned up. A view shows this only when the match is over."""
+
+class Phase(_Phase, metaclass=_PhaseEnumTypeWrapper):
+    """The part of a turn."""
+
+PHASE_UNSPECIFIED: Phase.ValueType  # 0
+"""The match is being set up."""
+PHASE_ATTACK: Phase.ValueType  # 1
+"""Abilities, Reactions, the overrun and damage."""
+PHASE_ACTION: Phase.ValueType  # 2
+"""Supports are played and Units deployed."""
+PHASE_BUY: Phase.ValueType  # 3
+"""Resources are played and cards bought."""
+PHASE_CLEAN_UP: Phase.ValueType  # 4
+"""The turn has been cleaned up. A view shows this only when the match is over."""
+Global___Phase: _TypeAlias = Phase  # noqa: Y015
+
 @_typing.final
 class Config(_message.Message):
     """The options of a match. Unset fields take their defaults."""
@@ -179,7 +181,7 @@ class Config(_message.Message):
     """The match ends after this many turns, each player's go being one: 10-2,000, default 200."""
     @_builtins.property
     def card_set(self) -> _cards_pb2.CardSet:
-        """The cards to play with. The default is the built-in set, which is then recorded here."""
+        """The cards to play with. By default, the built-in set, which is then recorded here."""
 
     @_builtins.property
     def units(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -632,13 +634,13 @@ class DeckShuffled(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    SEAT_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     CARDS_FIELD_NUMBER: _builtins.int
-    seat: _builtins.int
-    """The seat."""
+    SEAT_FIELD_NUMBER: _builtins.int
     count: _builtins.int
     """How many cards it has."""
+    seat: _builtins.int
+    """Whose."""
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The cards, top last. Empty in the face-down form, which is all that anyone sees in play."""
@@ -646,9 +648,9 @@ class DeckShuffled(_message.Message):
     def __init__(
         self,
         *,
-        seat: _builtins.int = ...,
         count: _builtins.int = ...,
         cards: _abc.Iterable[_builtins.str] | None = ...,
+        seat: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1064,7 +1066,7 @@ class View(_message.Message):
     SUPPLY_FIELD_NUMBER: _builtins.int
     SCRAPHEAP_FIELD_NUMBER: _builtins.int
     STEP_FIELD_NUMBER: _builtins.int
-    ASKED_SEAT_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
     phase: Global___Phase.ValueType
     """The part of the turn."""
@@ -1074,10 +1076,8 @@ class View(_message.Message):
     """The turn's number, from 1."""
     max_turns: _builtins.int
     """The last turn, if nothing ends the match sooner."""
-    asked_seat: _builtins.int
-    """Who is asked, or 0 when the match is over."""
     question: _builtins.str
-    """What they are asked, in English."""
+    """What that seat is asked, in English."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedCompositeFieldContainer[Global___SeatView]:
         """Each seat, in order."""
@@ -1094,6 +1094,10 @@ class View(_message.Message):
     def step(self) -> Global___Step:
         """The step that play is waiting on, if any."""
 
+    @_builtins.property
+    def waiting(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that play is waiting for: one, or none when the match is over."""
+
     def __init__(
         self,
         *,
@@ -1105,12 +1109,12 @@ class View(_message.Message):
         supply: _abc.Iterable[Global___Pile] | None = ...,
         scrapheap: _abc.Iterable[Global___CardCount] | None = ...,
         step: Global___Step | None = ...,
-        asked_seat: _builtins.int = ...,
+        waiting: _abc.Iterable[_builtins.int] | None = ...,
         question: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["step", b"step"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_seat", b"active_seat", "asked_seat", b"asked_seat", "max_turns", b"max_turns", "phase", b"phase", "question", b"question", "scrapheap", b"scrapheap", "seats", b"seats", "step", b"step", "supply", b"supply", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_seat", b"active_seat", "max_turns", b"max_turns", "phase", b"phase", "question", b"question", "scrapheap", b"scrapheap", "seats", b"seats", "step", b"step", "supply", b"supply", "turn", b"turn", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
