@@ -88,6 +88,27 @@ async def test_a_move_whose_answer_is_lost_applies_once(server, client):
     assert await talks_in(client, match) == ["once"]
 
 
+@pytest.mark.parametrize("lost", ["server", "redis"])
+async def test_a_subscription_says_whether_it_is_connected(start_server, start_redis, lost):
+    redis = start_redis("--appendfsync", "always")
+    server = start_server(redis_url=redis.url)
+    process = server if lost == "server" else redis
+    async with AsyncClient(server.address) as client:
+        seat, _ = await sit(client, await start(client))
+
+        async def is_lost():
+            return not seat.connected
+
+        assert seat.connected
+        process.kill()
+        talking = asyncio.create_task(seat.talk("back"))
+        await until(is_lost)
+        process.start()
+        await talking
+        await seat.receive()
+        assert seat.connected
+
+
 async def test_lobby_calls_whose_answers_are_lost_apply_once(server, client):
     async with cable_to(server.address) as cable, AsyncClient(cable.address) as far:
         match_id = (await far.create_match("takeover", players=3)).match.match_id

@@ -32,6 +32,7 @@ class Follower:
         self._request = request
         self._max_backlog = max_backlog
         self._outage = Outage(transport)
+        self._outages_of_moves: set[Outage] = set()
         self._stream: PlayStream | None = None
         self._id = 0
         self._retry: asyncio.TimerHandle | None = None
@@ -40,6 +41,11 @@ class Follower:
         self._error: TablefoldError | None = None
         self._changed = asyncio.Event()
         self._verdicts: dict[str, asyncio.Future[MoveResult | None]] = {}
+
+    @property
+    def is_connected(self) -> bool:
+        # While Redis is away the stream stays open, and only a move finds out.
+        return not any(outage.failures for outage in (self._outage, *self._outages_of_moves))
 
     async def start(self) -> None:
         """Subscribe, and wait for the server's first answer."""
@@ -64,7 +70,13 @@ class Follower:
 
     async def send(self, move: Move) -> MoveResult:
         """Send a move until it has a verdict: on the stream if we are on it, or else by itself."""
-        outage = Outage(self._transport)
+        self._outages_of_moves.add(outage := Outage(self._transport))
+        try:
+            return await self._send(move, outage)
+        finally:
+            self._outages_of_moves.remove(outage)
+
+    async def _send(self, move: Move, outage: Outage) -> MoveResult:
         while (stream := self._stream) is not None:
             verdict = asyncio.get_running_loop().create_future()
             self._verdicts[move.request_id] = verdict

@@ -71,6 +71,11 @@ class AsyncSubscription:
             return self._follower.is_over and not self.backlog and bool(self._match.match_id)
         return self._cursor.seq >= live_from
 
+    @property
+    def connected(self) -> bool:
+        """False from a failure until a server answers again. The client retries by itself."""
+        return self._follower.is_connected
+
     async def receive(self, timeout_seconds: float | None = None) -> Update | None:
         """The next update, or `None` after the last. A `TimeoutError` or a cancel loses none."""
         if timeout_seconds is None:

@@ -121,6 +121,10 @@ class Subscription(_Wrapper[AsyncSubscription]):
     def caught_up(self) -> bool:
         return self._inner.caught_up
 
+    @property
+    def connected(self) -> bool:
+        return self._inner.connected
+
     def __iter__(self) -> Self:
         return self
 

@@ -28,18 +28,25 @@ async def play_in_lines(seat: Seat) -> None:
     tasks = [
         asyncio.create_task(seat.follow(dialogue.on_change)),
         asyncio.create_task(dialogue.run()),
+        asyncio.create_task(_tell_of_outages(seat)),
     ]
-    probe = asyncio.create_task(
-        seat.probe(lambda is_back: note("Connected again." if is_back else "Reconnecting…"))
-    )
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         with suppress(_Left):
             done.pop().result()
     finally:
-        for task in (*tasks, probe):
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*tasks, probe, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _tell_of_outages(seat: Seat) -> None:
+    was_connected = True
+    while True:
+        await asyncio.sleep(0.25)
+        if seat.is_connected != was_connected:
+            was_connected = seat.is_connected
+            note("Connected again." if was_connected else "Reconnecting…")
 
 
 class _Dialogue:

@@ -1,6 +1,5 @@
 """One player's place in a match: what they have been shown, and the moves that they send."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,8 +15,6 @@ from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.drawing import names_of
 from tablefold.cli.terminal.menu import Offer
 from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
-
-PROBE_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -90,22 +87,9 @@ class Seat:
         action: Message = self._client.unpack(legal.action)
         return action
 
-    async def probe(self, on_change: Callable[[bool], object]) -> None:
-        """Tell when the server stops answering, and when it is back. The client retries quietly."""
-        was_reachable = True
-        while not self.now.is_over:
-            is_reachable = True
-            try:
-                async with asyncio.timeout(PROBE_SECONDS):
-                    await self._client.get_match(self.match_id, self._token)
-            except TimeoutError:
-                is_reachable = False
-            except TablefoldError:
-                pass  # It answered. If the seat is gone, `follow` hears of it too.
-            if is_reachable != was_reachable:
-                on_change(was_reachable := is_reachable)
-            if is_reachable:
-                await asyncio.sleep(PROBE_SECONDS)
+    @property
+    def is_connected(self) -> bool:
+        return not self.now.seat or self._subscription.connected
 
     def seconds_until(self, deadline_micros: int) -> float:
         """By the server's clock, which ours may not agree with."""

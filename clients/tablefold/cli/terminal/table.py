@@ -47,7 +47,6 @@ class Table(Frame):
         self._lines: list[Text] = []
         self._fast_keys = fast_keys(seat.game.game)
         self._notice, self._notice_until = "", 0.0
-        self._is_connected = True
 
     def panel(self) -> Iterable[Widget]:
         return self.choices, self._result
@@ -56,7 +55,6 @@ class Table(Frame):
         self.title = f"tablefold play {plain(self.seat.game.game)}"
         self.choices.focus()
         self.start(partial(self.seat.follow, self._show))
-        self.start(partial(self.seat.probe, self._on_connection))
         self.set_interval(_TICK_SECONDS, self._show_bars)
 
     # What is shown
@@ -92,13 +90,14 @@ class Table(Frame):
         yield Text.assemble("\nMatch ", (plain(self.seat.match_id), "bold cyan"))
         if now.is_lobby:
             code = " --invitation CODE" if now.match.settings.invitation_only else ""
-            yield Text.assemble("Others join with: ", (plain(self.seat.command) + code, "bold"))
+            command = f"{plain(self.seat.command)} --name NAME{code}"
+            yield Text.assemble("Others join with: ", (command, "bold"))
         yield Text("\n" + "\n".join(wording.seating(now.match, now.seat)) + "\n")
 
     def _show_bars(self) -> None:
         now, path = self.seat.now, self.choices.path
         status = wording.status(now, self.seat.seconds_until) if now.seat else "Sitting down…"
-        is_lost = not self._is_connected and not now.is_over
+        is_lost = not self.seat.is_connected and not now.is_over
         if is_lost:
             status = "Reconnecting… The server does not answer, and your seat is kept."
         elif path:
@@ -130,10 +129,6 @@ class Table(Frame):
     def _tell(self, notice: str, seconds: float = NOTICE_SECONDS) -> None:
         self._notice = notice
         self._notice_until = time.monotonic() + seconds if notice else 0
-        self._show_bars()
-
-    def _on_connection(self, is_connected: bool) -> None:
-        self._is_connected = is_connected
         self._show_bars()
 
     # What is pressed
