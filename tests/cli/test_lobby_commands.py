@@ -117,7 +117,7 @@ def test_host_gives_every_order(client):
         ("watch", 2, "either a match's id or --all"),
         ("watch m --game mad", 2, "go with --all"),
         ("watch m --kind tlak", 2, "Did you mean talk?"),
-        ("demo --export no/such/folder.tfm", 1, "folder that exists"),
+        ("demo --export no/such/folder.tfm", 1, "its folder does not exist"),
     ],
     ids=ascii,
 )
@@ -150,7 +150,9 @@ def test_bots_in_separate_processes_finish_a_match_by_invitation():
     match_id = created["match_id"]
     first, *others = (f"--invitation={each['code']}" for each in created["invitations"])
     assert "invitation" in tablefold("bot", match_id, code=1).err
-    with spawned("bot", match_id, first, "--random", "--delay", 0, "--name", "Chaos") as process:
+    with spawned(
+        "bot", match_id, first, "--level=random", "--delay", 0, "--name", "Chaos"
+    ) as process:
         ours = tablefold("bot", match_id, *others, "--delay", 0).out
         assert process.stdout.read() == ours
         assert process.wait() == 0

@@ -14,6 +14,7 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.api.v1.move_pb2 import Move
+from tablefold.cli.failure import WrongCall
 from tablefold.cli.own_server import own_server
 from tablefold.cli.terminal import choices
 from tablefold.cli.terminal.joining import Player, take_seat
@@ -224,6 +225,9 @@ async def test_a_seat_is_found_again_or_given_up(client):
     assert await players_after(name="Ann", invitation=codes[0]) == ["Ann"]
     assert await players_after() == ["Ann"]
     assert await players_after(invitation=codes[1]) == ["Ann", "Seat 2"]
+    with pytest.raises(WrongCall, match="You have seats 1 and 2"):
+        await players_after()
+    assert await players_after(name="Ann") == ["Ann", "Seat 2"]
     with pytest.raises(MatchStateError):
         await players_after(name="Eve", invitation=codes[0])
     async with sitting_at(client, match_id, seat=1) as (table, pilot):
@@ -233,8 +237,7 @@ async def test_a_seat_is_found_again_or_given_up(client):
     assert await players_after() == ["Seat 2"]
 
 
-async def test_an_outage_is_shown_and_play_goes_on_after_it(start_server, monkeypatch):
-    monkeypatch.setattr("tablefold.cli.terminal.seat.PROBE_SECONDS", 0.5)
+async def test_an_outage_is_shown_and_play_goes_on_after_it(start_server):
     server = start_server()
     async with AsyncClient(server.address) as client:
         created, _ = await two_seats(client)

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tablefold.api.v1.move_pb2 import Move
+from tablefold.cli import tokens
 from tablefold.client import Client
 from tests.cli.shell import spawned, tablefold
 
@@ -56,6 +57,16 @@ def test_the_end_of_input_keeps_the_seat_and_running_again_rejoins(play, server)
     assert (players[0].name, players[0].resigned) == (name, False)
 
 
+def test_two_people_of_one_account_are_each_told_their_own_way_back(play, server):
+    flags = ("--players", 2, "--server", server.address)
+    match_id = tablefold("new", "takeover", *flags).out.strip()
+    with Client(server.address) as client:
+        for name in ("Ann", "Bo"):
+            tokens.remember(match_id, "seat", client.join_match(match_id, name).token)
+    assert play("resign\nno\nquit\n", match_id, "--name", "Ann").err.endswith(" --seat 1\n")
+    assert "You have seats 1 and 2" in play("", match_id, code=2).err
+
+
 def test_a_late_answer_can_not_land_on_another_action(server):
     with Client(server.address) as client:
         match_id = client.create_match("takeover", players=2, seed=1).match.match_id
@@ -94,6 +105,7 @@ def test_with_no_server_it_brings_its_own_and_leaves_nothing(tmp_path):
         ("takover", 2, "There is no game 'takover'"),
         ("domination --bots 2", 2, "--bots must be 1, not 2"),
         ("franchise --bots 1", 2, "--bots must be 2 to 5, not 1"),
+        ("abcdefgh --bot-level random", 2, "are for a new match"),
         ("mad --seat 3", 2, "has no seat 3"),
         ("mad --bots 2 -o players=2", 2, "no room for you and 2 bots"),
         ("mad --invitation x", 2, "--invitation is for joining"),

@@ -249,9 +249,11 @@ def test_a_live_match_is_seen_only_within_the_callers_rights(replay, client, tmp
 
     assert "no spectators" in replay("log", match_id, code=1)
     assert hands("--token", seats[2]) == [3]
-    for token in (seats[0], seats[1], "replaced-since-it-was-remembered"):
+    tokens.remember(match_id, "seat", seats[0])
+    assert (hands(), hands("--as", "spectator")) == ([1], [])
+    for token in (seats[1], "replaced-since-it-was-remembered"):
         tokens.remember(match_id, "seat", token)
-    assert (hands(), hands("--as", 1), hands("--as", "spectator")) == ([2], [1], [])
+    assert (hands(), hands("--as", 1), hands("--as", 2)) == ([], [1], [2])
     assert "seat 3 needs its token" in replay("show", match_id, "--as", 3, code=1)
     assert "nobody sees it whole" in replay("log", match_id, "--as", "all", code=1)
     assert "not one of match" in replay("log", match_id, "--token", "x" * 22, code=1)

@@ -1,17 +1,22 @@
-"""`tablefold new`: the config for a game that may be only on the server, and the new keys."""
+"""Creating a match: its bots, the config of a game that may be only on the server, and its keys."""
 
 from pathlib import Path
 
 from google.protobuf.message import Message
 
 from tablefold.api.v1.lobby_pb2 import CreateMatchResponse
-from tablefold.api.v1.match_pb2 import MatchSettings
+from tablefold.api.v1.match_pb2 import BotLevel, BotSeat, MatchSettings
 from tablefold.cli import tokens
 from tablefold.cli.listing import choose_game
 from tablefold.cli.options import fill_config, read_options
 from tablefold.cli.output import note, say, say_json, to_dict
 from tablefold.client import Client
 from tablefold.engine import MatchError, counted, find_game
+
+
+def bot_seat(level: str | None, reaction_seconds: float | None, seat: int = 0) -> BotSeat:
+    named = BotLevel.Value(f"BOT_LEVEL_{level or 'sensible'}".upper())
+    return BotSeat(seat=seat, level=named, reaction_seconds=reaction_seconds)
 
 
 def options_for(
@@ -37,12 +42,17 @@ def announce(client: Client, created: CreateMatchResponse, *, as_json: bool) -> 
     say(match_id)
     if not is_kept:
         note(f"Host token: {created.host_token}")
-    if created.spectator_token:
-        note(f"Spectator token: {created.spectator_token}")
-    for invitation in created.invitations:
-        note(f"Invitation for seat {invitation.seat}: {invitation.code}")
+    note_passes(created.spectator_token, {each.seat: each.code for each in created.invitations})
     if free := match.settings.players - len(match.players):
         note(f"{counted(free, 'seat')} free. Take one with: tablefold play {match_id}")
     if match.settings.host_starts:
         note(f"Start it with: tablefold host {match_id} start")
     note(f"Follow it with: tablefold watch {match_id}")
+
+
+def note_passes(spectator_token: str, codes_by_seat: dict[int, str]) -> None:
+    """What the host has to hand on to others."""
+    if spectator_token:
+        note(f"Spectator token: {spectator_token}")
+    for seat, code in codes_by_seat.items():
+        note(f"Invitation for seat {seat}: {code}")

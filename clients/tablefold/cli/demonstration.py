@@ -10,7 +10,7 @@ from tablefold.api.v1.match_pb2 import Cursor, MatchSettings
 from tablefold.bots import sensible_bot
 from tablefold.cli.bot_seats import BotSeats
 from tablefold.cli.failure import Failure
-from tablefold.cli.files import write_whole
+from tablefold.cli.files import check_destination, write_whole
 from tablefold.cli.output import note, say
 from tablefold.cli.own_server import own_server
 from tablefold.cli.spectating import open_screen, say_result
@@ -29,8 +29,8 @@ async def demonstrate(
     reaction_seconds: float | None,
     export: Path | None,
 ) -> None:
-    if export is not None and (export.is_dir() or not export.parent.is_dir()):
-        raise Failure(f"Can't write {export}: it must be a file in a folder that exists.")
+    if export is not None:
+        check_destination(export)
     # Nobody is there to invite the bots or to give the word.
     settings.invitation_only = settings.host_starts = False
     async with own_server(grace_seconds=_GRACE_SECONDS) as client:

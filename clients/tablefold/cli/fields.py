@@ -9,6 +9,7 @@ from typing import Any, cast
 from google.protobuf.descriptor import EnumDescriptor, FieldDescriptor
 from google.protobuf.message import Message
 
+from tablefold.api.v1.event_pb2 import EventKind
 from tablefold.cli.failure import WrongCall
 
 _SWITCHES = {
@@ -187,3 +188,8 @@ def _number(text: str, name: str, *, whole: bool) -> int | float:
         return number
     # A float would round a long one.
     return int(text) if text.strip().lstrip("+-").isdecimal() else int(number)
+
+
+def event_kinds(names: Iterable[str]) -> frozenset[int]:
+    every = (name for listed in names for name in listed.split(","))
+    return frozenset(enum_value(EventKind.DESCRIPTOR, name, "--kind") for name in every)

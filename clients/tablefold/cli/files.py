@@ -40,6 +40,13 @@ def read_data(path: Path) -> dict[str, Any]:
     return data
 
 
+def check_destination(path: Path) -> None:
+    """For before a long run, whose result would then have nowhere to go."""
+    if path.is_dir() or not path.parent.is_dir():
+        why = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise Failure(f"Can't write {path}: {why}.")
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Write a file so that a crash leaves the old one or the new one, never a part."""
     target = path.resolve()

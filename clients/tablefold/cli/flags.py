@@ -1,10 +1,13 @@
-"""The flags that several commands share. Each defaults to `None`, or for `Json` to `False`."""
+"""The arguments and flags that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
+Level = Literal["sensible", "random"]
+
+GameId = Annotated[str, typer.Argument(metavar="GAME", help="The game's id.")]
 MatchId = Annotated[str, typer.Argument(metavar="MATCH", help="The match's id.")]
 Server = Annotated[
     str | None,
@@ -56,8 +59,25 @@ Labels = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="KEY=VALUE", help="A label of the match. Give any number."),
 ]
+Kinds = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--kind", metavar="KIND", help="Only events of this kind, such as talk. Give any number."
+    ),
+]
+Seats = Annotated[
+    list[int] | None,
+    typer.Option("--seat", min=0, metavar="N", help="Only this seat's events. Give any number."),
+]
+Name = Annotated[str, typer.Option("--name", metavar="NAME", help="The name to show.")]
 
 
-def seconds_option(name: str, about: str) -> Any:
-    """A flag for a bot's reaction time."""
+def level_option(name: str) -> Any:
+    return typer.Option(
+        name, case_sensitive=False, help="How well bots play. By default, sensibly."
+    )
+
+
+def delay_option(name: str) -> Any:
+    about = "A bot's usual reaction time. By default, a human's."
     return typer.Option(name, min=0, max=60, metavar="SECONDS", help=about)

@@ -1,6 +1,6 @@
 """`tablefold watch`: one match, or all of them, for people or for programs."""
 
-from collections.abc import AsyncGenerator, Iterable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,14 +8,12 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.play_pb2 import WatchMatchesResponse
 from tablefold.cli import tokens
 from tablefold.cli.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure
-from tablefold.cli.fields import enum_value
 from tablefold.cli.output import say, say_json, to_dict
 from tablefold.cli.spectating import open_screen, say_result
 from tablefold.client import AccessError, AsyncClient, CursorError
@@ -48,11 +46,6 @@ class Watching:
         if self.checkpoint is None or not self.checkpoint.exists():
             return error
         return Failure(f"{error} To start afresh, delete {self.checkpoint}.")
-
-
-def event_kinds(names: Iterable[str]) -> frozenset[int]:
-    every = (name for listed in names for name in listed.split(","))
-    return frozenset(enum_value(event_pb2.EventKind.DESCRIPTOR, name, "--kind") for name in every)
 
 
 async def watch_match(how: Watching, match_id: str, token: str, after_seq: int | None) -> None:

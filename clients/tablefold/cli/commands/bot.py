@@ -16,12 +16,9 @@ def bot(
         int | None,
         typer.Option(min=1, max=1000, metavar="N", help="How many seats to take. By default, 1."),
     ] = None,
-    delay: Annotated[
-        float | None,
-        flags.seconds_option("--delay", "The usual reaction time. By default, a human's."),
-    ] = None,
-    at_random: Annotated[bool, typer.Option("--random", help="Play any legal action.")] = False,
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="The name to show.")] = "",
+    level: Annotated[flags.Level | None, flags.level_option("--level")] = None,
+    delay: Annotated[float | None, flags.delay_option("--delay")] = None,
+    name: flags.Name = "",
     invitations: Annotated[
         list[str] | None,
         typer.Option("--invitation", metavar="CODE", help="An invitation code, for each seat."),
@@ -30,7 +27,8 @@ def bot(
         str, typer.Option("--token", metavar="TOKEN", help="Take over the seat with this token.")
     ] = "",
     seed: Annotated[
-        int | None, typer.Option("--seed", metavar="S", help="Fix the bot's own choices.")
+        int | None,
+        typer.Option(min=0, max=2**64 - 1, metavar="S", help="Fix the bot's own choices."),
     ] = None,
     server: flags.Server = None,
 ) -> None:
@@ -50,7 +48,7 @@ def bot(
             invitations=invitations or [""] * (seats or 1),
             token=token,
             name=name,
-            at_random=at_random,
+            at_random=level == "random",
             reaction_seconds=delay,
             seed=seed,
         )

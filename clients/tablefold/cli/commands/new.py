@@ -10,7 +10,7 @@ def register(app: typer.Typer) -> None:
 
 
 def new(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="The game's id.")],
+    game: flags.GameId,
     players: flags.Players = None,
     options: flags.Options = None,
     config_file: flags.ConfigFile = None,
@@ -36,21 +36,16 @@ def new(
     bots: Annotated[
         int, typer.Option(min=0, max=1000, metavar="N", help="Seats for the server to play.")
     ] = 0,
-    bot_level: Annotated[
-        Literal["sensible", "random"],
-        typer.Option(case_sensitive=False, help="How well those bots play."),
-    ] = "sensible",
-    bot_delay: Annotated[
-        float | None, flags.seconds_option("--bot-delay", "Their usual reaction time.")
-    ] = None,
+    bot_level: Annotated[flags.Level | None, flags.level_option("--bot-level")] = None,
+    bot_delay: Annotated[float | None, flags.delay_option("--bot-delay")] = None,
     server: flags.Server = None,
     api_key: flags.ApiKey = None,
     as_json: flags.Json = False,
 ) -> None:
     """Create a match, and print its id. Its host token is remembered."""
-    from tablefold.api.v1.match_pb2 import Arbitration, BotLevel, BotSeat, MatchSettings, Spectators
+    from tablefold.api.v1.match_pb2 import Arbitration, MatchSettings, Spectators
     from tablefold.cli.connection import connect
-    from tablefold.cli.creating import announce, options_for
+    from tablefold.cli.creating import announce, bot_seat, options_for
     from tablefold.cli.fields import split_pairs
 
     flagged = MatchSettings(
@@ -62,9 +57,7 @@ def new(
         host_starts=host_starts,
         arbitration=Arbitration.Value(f"ARBITRATION_{arbitration or 'unspecified'}".upper()),
     )
-    bot = BotSeat(
-        level=BotLevel.Value(f"BOT_LEVEL_{bot_level}".upper()), reaction_seconds=bot_delay
-    )
+    bot = bot_seat(bot_level, bot_delay)
     with connect(server, api_key) as client:
         config, settings = options_for(client, game, options, config_file)
         settings.MergeFrom(flagged)

@@ -20,14 +20,12 @@ def play(
             min=0, max=1000, metavar="N", help="How many bots to play. By default, the fewest."
         ),
     ] = None,
-    bot_delay: Annotated[
-        float | None,
-        flags.seconds_option("--bot-delay", "Their usual reaction time. By default, a human's."),
-    ] = None,
+    bot_level: Annotated[flags.Level | None, flags.level_option("--bot-level")] = None,
+    bot_delay: Annotated[float | None, flags.delay_option("--bot-delay")] = None,
     options: flags.Options = None,
     config_file: flags.ConfigFile = None,
     seed: flags.Seed = None,
-    name: Annotated[str, typer.Option("--name", metavar="NAME", help="The name to show.")] = "",
+    name: flags.Name = "",
     seat: Annotated[
         int | None,
         typer.Option(min=1, max=1000, metavar="N", help="Which seat. By default, the lowest free."),
@@ -50,11 +48,12 @@ def play(
     if bots is not None or joining.looks_like_a_game(target):
         if invitation:
             raise WrongCall("--invitation is for joining a match. Give the match's id.")
-        new = joining.NewMatch(target, bots, bot_delay, options, config_file, seed)
+        new = joining.NewMatch(target, bots, bot_level, bot_delay, options, config_file, seed)
         run(joining.play_game(server, api_key, new, player))
-    elif options or any(each is not None for each in (bot_delay, config_file, seed)):
+    elif options or any(each is not None for each in (bot_level, bot_delay, config_file, seed)):
         raise WrongCall(
-            "-o, --config, --seed and --bot-delay are for a new match. Give a game, and --bots."
+            "-o, --config, --seed, --bot-level and --bot-delay are for a new match."
+            " Give a game, and --bots."
         )
     else:
         run(joining.play_match(server, target, player))

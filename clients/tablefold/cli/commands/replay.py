@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tablefold.cli.flags import Json, MatchId, Server, Token
+from tablefold.cli.flags import Json, Kinds, MatchId, Seats, Server, Token
 
 Target = Annotated[
     str, typer.Argument(metavar="MATCH-OR-FILE", help="A match's id, or an exported .tfm file.")
@@ -23,16 +23,8 @@ As = Annotated[
 def log(
     target: Target,
     as_: As = None,
-    seat: Annotated[
-        list[int] | None,
-        typer.Option(min=0, metavar="N", help="Only this seat's events. Give any number."),
-    ] = None,
-    kind: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--kind", metavar="KIND", help="Only this kind: action, timeout, race_lost, talk..."
-        ),
-    ] = None,
+    seats: Seats = None,
+    kinds: Kinds = None,
     first: Annotated[
         int, typer.Option("--from", min=1, metavar="SEQ", help="The first event.")
     ] = 1,
@@ -51,8 +43,8 @@ def log(
         print_log(
             replay,
             replay.viewer(as_),
-            seats=seat or (),
-            kinds=kind or (),
+            seats=seats or (),
+            kinds=kinds or (),
             first=first,
             last=last,
             as_json=as_json,

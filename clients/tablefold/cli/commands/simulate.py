@@ -13,7 +13,7 @@ def register(app: typer.Typer) -> None:
 
 
 def simulate(
-    game: Annotated[str, typer.Argument(metavar="GAME", help="The game's id.")],
+    game: flags.GameId,
     file: Annotated[
         Path | None,
         typer.Argument(metavar="FILE", help="Where --json, --csv or --html goes, if not stdout."),

@@ -20,14 +20,8 @@ def watch(
         Path | None, typer.Option(metavar="FILE", help="Keep the place here, and resume from it.")
     ] = None,
     follow: Annotated[bool, typer.Option(help="Wait for new events once caught up.")] = True,
-    kinds: Annotated[
-        list[str] | None,
-        typer.Option("--kind", metavar="KIND", help="Only events of this kind, such as talk."),
-    ] = None,
-    seats: Annotated[
-        list[int] | None,
-        typer.Option("--seat", min=0, metavar="N", help="Only this seat's events."),
-    ] = None,
+    kinds: flags.Kinds = None,
+    seats: flags.Seats = None,
     after: Annotated[
         int | None,
         typer.Option(
@@ -63,9 +57,9 @@ def watch(
         raise WrongCall("Give either --from-now or --from-oldest.")
 
     from tablefold.cli.connection import connect_async
-    from tablefold.cli.fields import split_pairs
+    from tablefold.cli.fields import event_kinds, split_pairs
     from tablefold.cli.running import run
-    from tablefold.cli.watching import Watching, event_kinds, watch_all, watch_match
+    from tablefold.cli.watching import Watching, watch_all, watch_match
 
     how = Watching(
         connect_async(server, api_key),

@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from tablefold.api.v1.event_pb2 import EventKind
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.drawing import draw, names_of
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.fields import enum_value
+from tablefold.cli.fields import event_kinds
 from tablefold.cli.output import console, say, say_json, to_dict
 from tablefold.cli.replay.source import Replay
 from tablefold.engine import listed
@@ -22,7 +21,7 @@ def print_log(
     last: int | None,
     as_json: bool,
 ) -> None:
-    wanted = {enum_value(EventKind.DESCRIPTOR, kind, "--kind") for kind in kinds}
+    wanted = event_kinds(kinds)
     replay.require_event(first)
     if last is not None and last < first:
         raise WrongCall(f"--to {last} is before --from {first}.")

@@ -23,7 +23,7 @@ class Replay(ABC):
     last_seq: int
     """The last event when it was opened."""
     own_seats: tuple[int, ...] = ()
-    """The seats whose tokens the caller holds, the newest token's first."""
+    """The seats whose tokens the caller holds."""
     pool: DescriptorPool | None = None
     """For JSON, if the game's messages are not installed here."""
 
@@ -44,7 +44,9 @@ class Replay(ABC):
         """Whose eyes the caller may look through. The first is the default."""
         if self.match.status == match_pb2.MATCH_STATUS_CLOSED:
             return [ALL, SPECTATOR, *(player.seat for player in self.match.players)]
-        return [*self.own_seats, SPECTATOR]
+        # Several seats may be several people who share an account.
+        own = sorted(self.own_seats)
+        return [*own, SPECTATOR] if len(own) == 1 else [SPECTATOR, *own]
 
     def viewer(self, asked: str | None) -> int:
         """The viewer that `--as` names."""

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from tablefold.cli.failure import Failure, WrongCall
-from tablefold.cli.files import write_whole
+from tablefold.cli.files import check_destination, write_whole
 from tablefold.cli.output import note
 from tablefold.cli.simulation import formats
 from tablefold.cli.simulation.plans import Variant
@@ -32,15 +32,13 @@ def choose_format(
     if file is not None:
         if not (json or csv or html):
             raise WrongCall(f"To write the file '{file}', give --json, --csv or --html.")
-        if file.is_dir() or not file.parent.is_dir():
-            why = "it is a folder" if file.is_dir() else "its folder does not exist"
-            raise Failure(f"Can't write {file}: {why}.")
+        check_destination(file)
     if html:
         try:
             from tablefold.cli.simulation.page import as_page
         except ModuleNotFoundError as error:
             raise Failure(
-                f"--html needs matplotlib ({error}). Run: pip install 'tablefold[charts]'"
+                f"--html needs the extra tablefold[charts] ({error}). Run: pip install matplotlib"
             ) from error
         return partial(as_page, options=options)
     if json or csv:

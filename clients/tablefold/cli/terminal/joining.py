@@ -10,9 +10,10 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo
-from tablefold.api.v1.match_pb2 import BotSeat, MatchSettings
+from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.cli import tokens
 from tablefold.cli.connection import connect_async
+from tablefold.cli.creating import bot_seat, note_passes
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.listing import choose_game
 from tablefold.cli.options import fill_config
@@ -21,7 +22,7 @@ from tablefold.cli.spectating import say_result
 from tablefold.cli.terminal import has_terminal
 from tablefold.cli.terminal.seat import Seat
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
-from tablefold.engine import counted, find_game, installed_games
+from tablefold.engine import counted, find_game, installed_games, listed
 
 Frontend = Callable[[Seat], Awaitable[None]]
 
@@ -41,6 +42,7 @@ class Player:
 class NewMatch:
     game_id: str
     bots: int | None
+    bot_level: str | None
     bot_delay: float | None
     options: list[str] | None
     config_file: Path | None
@@ -87,22 +89,26 @@ async def take_seat(client: AsyncClient, match_id: str, player: Player) -> Seat:
     found = await client.get_match(match_id, player.token)
     if player.token and not found.seat:
         raise Failure("That token has no seat. Leave it out to take a free one.")
-    token = player.token or await _remembered(client, match_id, player)
-    match = found.match
-    # An invitation may be for a second seat, or be the one that was used before.
-    is_invited = player.invitation and match.settings.invitation_only and not player.token
-    if not token or (is_invited and match.status == match_pb2.MATCH_STATUS_LOBBY):
-        try:
-            token = await _join(client, match_id, player, player.invitation)
-        except MatchStateError:
-            if not token:
-                raise
+    match, token = found.match, player.token
+    if not token:
+        kept = await _remembered(client, match_id, player)
+        # An invitation may be for a second seat, or be the one that was used before.
+        is_invited = player.invitation and match.settings.invitation_only
+        if not kept or (is_invited and match.status == match_pb2.MATCH_STATUS_LOBBY):
+            try:
+                token = await _join(client, match_id, player, player.invitation)
+            except MatchStateError:
+                if not kept:
+                    raise
+        token = token or _only_one(kept)
     if token not in tokens.recall_all(match_id, "seat"):
         _remember_seat(match_id, token)
     return Seat(client, await _game(client, match.game), match_id, token, is_temporary=False)
 
 
-async def _remembered(client: AsyncClient, match_id: str, player: Player) -> str:
+async def _remembered(client: AsyncClient, match_id: str, player: Player) -> dict[int, str]:
+    """The token of each of this user's seats that fits what they ask for."""
+    kept = {}
     for token in tokens.recall_all(match_id, "seat"):
         try:
             found = await client.get_match(match_id, token)
@@ -113,8 +119,16 @@ async def _remembered(client: AsyncClient, match_id: str, player: Player) -> str
         name = next((each.name for each in found.match.players if each.seat == found.seat), None)
         is_asked_for = player.seat == found.seat if player.seat else player.name in ("", name)
         if found.seat and is_asked_for:
-            return token
-    return ""
+            kept[found.seat] = token
+    return kept
+
+
+def _only_one(kept: dict[int, str]) -> str:
+    """People may share an account, and a guess would show one of them another's hand."""
+    if len(kept) > 1:
+        seats = listed(str(seat) for seat in sorted(kept))
+        raise WrongCall(f"You have seats {seats} in this match. Say which, with --seat or --name.")
+    return next(iter(kept.values()))
 
 
 async def _join(client: AsyncClient, match_id: str, player: Player, code: str) -> str:
@@ -144,7 +158,7 @@ async def _create(
         if len(bot_seats) + 1 < settings.players:
             raise WrongCall("Nobody else could join this match. Give more --bots, or --server.")
         settings.invitation_only = settings.host_starts = False
-    bots = [BotSeat(seat=seat, reaction_seconds=new.bot_delay) for seat in bot_seats]
+    bots = [bot_seat(new.bot_level, new.bot_delay, seat) for seat in bot_seats]
     created = await client.create_match(
         game.game, config=config, settings=settings, seed=new.seed, bots=bots
     )
@@ -154,10 +168,7 @@ async def _create(
     if not is_temporary:
         tokens.remember(match_id, "host", created.host_token)
         _remember_seat(match_id, token)
-        if created.spectator_token:
-            note(f"Spectator token: {created.spectator_token}")
-        for seat, code in codes.items():
-            note(f"Invitation for seat {seat}: {code}")
+        note_passes(created.spectator_token, codes)
     return Seat(client, game, match_id, token, is_temporary=is_temporary)
 
 
@@ -179,14 +190,19 @@ def _seat_bots(game: GameInfo, settings: MatchSettings, bots: int | None, own: i
 async def _play(seat: Seat, frontend: Frontend, server: str | None) -> None:
     if server:
         seat.command += f" --server {server}"
-    way_back = f"Your seat is kept. Come back with: {seat.command}"
     try:
         await frontend(seat)
     except UnavailableError as error:
         if seat.is_temporary:
             raise
-        raise Failure(f"{error}\n{way_back}") from None
+        raise Failure(f"{error}\n{_way_back(seat)}") from None
     if seat.now.is_over:
         say_result(seat.now.match)
     elif not (seat.is_temporary or seat.is_given_up):
-        note(way_back)
+        note(_way_back(seat))
+
+
+def _way_back(seat: Seat) -> str:
+    has_several = len(tokens.recall_all(seat.match_id, "seat")) > 1
+    which = f" --seat {seat.now.seat}" if has_several and seat.now.seat else ""
+    return f"Your seat is kept. Come back with: {seat.command}{which}"
