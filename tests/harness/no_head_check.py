@@ -6,10 +6,9 @@ from tablefold.cli import main
 from tablefold.service.store.logs import _APPEND
 
 CHANGES = {
-    "= compare(log,": "= (count == 0 and compare(log,",
-    "ARGV[at + 4])\n": "ARGV[at + 4]))\n",
+    "refusal = compare(log,": "refusal = count == 0 and compare(log,",
     # Redis would refuse an id that it has had, which is a head check of its own.
-    "log, ARGV[entry],": "log, (redis.call('XLEN', log) + 1) .. '-0',",
+    "log, seq ..": "log, (redis.call('XLEN', log) + 1) ..",
 }
 
 for old, new in CHANGES.items():

@@ -91,6 +91,8 @@ class Match:
         self.seq = 0
         self.mark = b""
         self.last = Record()
+        self.due_clock: tuple[Record | None, int | None] = None, None
+        """What `timers` last worked out, and after which event."""
         self._waits: list[Wait] | None = []
         self._recent: list[Entry] = []
         self._mark_key = keys.mark_key(keyed)
@@ -253,7 +255,7 @@ class Match:
         """An independent match from here on, for tests and searches, in `state` if given."""
         twin = copy(self)
         twin.history = self.history.copy()
-        twin.table = clone(self.table)
+        twin.table, twin.due_clock = clone(self.table), (None, None)
         if state is not None:
             twin.table.state = state
             twin._waits = twin.waits_now(self.waits, self.seq, self.last.clock_micros, acted=False)

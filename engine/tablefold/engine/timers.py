@@ -31,6 +31,15 @@ def _starts_itself(match: Match) -> bool:
 
 
 def _due_clock(match: Match) -> int | None:
+    """It is asked several times between two events, so the answer is kept."""
+    as_of, due = match.due_clock
+    if as_of is not match.last:
+        due = _work_out_due_clock(match)
+        match.due_clock = match.last, due
+    return due
+
+
+def _work_out_due_clock(match: Match) -> int | None:
     table = match.table
     if table.window is not None:
         return table.window.closes_clock_micros

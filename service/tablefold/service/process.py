@@ -34,6 +34,8 @@ async def _serve(settings: Settings, on_ready: Callable[[Server], None]) -> None
     async with running_server(settings) as server:
         # What is loaded by now lives for ever, and needn't be scanned at every collection.
         gc.freeze()
+        # A move leaves almost no cycles, and the default looks for them many times in each batch.
+        gc.set_threshold(20_000, 20, 20)
         log.info("Serving.", extra=vars(server))
         on_ready(server)
         await stopping.wait()

@@ -3,7 +3,7 @@
 from tablefold.api.v1 import match_pb2
 from tablefold.engine.match import Match
 from tablefold.engine.redaction import match_info
-from tablefold.service.store.layout import Growth, listing
+from tablefold.service.store.layout import GROWTH, listing
 from tablefold.service.store.logs import NO_DEADLINE
 
 
@@ -11,33 +11,24 @@ def deadline(due_micros: int | None) -> bytes:
     return NO_DEADLINE if due_micros is None else b"%d" % due_micros
 
 
-def is_open_to_all(match: Match) -> bool:
-    return match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE
-
-
-def note(match: Match, released_before: int) -> bytes:
-    table, released = match.table, match.released_seq
-    return Growth(
-        match.seq,
-        released_before,
-        released,
-        is_open_to_all(match) and not match.charter.settings.unlisted,
-        max(table.started_seq, table.ended_seq) > released_before,
-        match.mark[:4],
-        match.charter.match_id,
-    ).encode()
+def note(match: Match, released_before: int, match_id: bytes) -> bytes:
+    table, settings = match.table, match.charter.settings
+    public = settings.spectators == match_pb2.SPECTATORS_ANYONE and not settings.unlisted
+    milestone = table.started_seq > released_before or table.ended_seq > released_before
+    span = released_before, match.released_seq
+    return GROWTH.pack(match.seq, *span, public, milestone, match.mark) + match_id
 
 
 def listing_of(match: Match) -> bytes:
     return listing(match.charter.match_id, match.charter.created_micros)
 
 
-def summary(match: Match, stored_seq: int) -> tuple[bytes, bytes]:
-    """A listed match's listing and summary, if they have changed since this event."""
-    if match.table.roster_seq <= stored_seq or match.charter.settings.unlisted:
+def summary(match: Match) -> tuple[bytes, bytes]:
+    """A listed match's listing and summary."""
+    if match.charter.settings.unlisted:
         return b"", b""
     info = match_info(match, with_config=False)
-    if not is_open_to_all(match):
+    if info.settings.spectators != match_pb2.SPECTATORS_ANYONE:
         hide_play(info)
     return listing_of(match), info.SerializeToString()
 

@@ -43,6 +43,7 @@ class LiveMatch:
         self.stored_seq = 0
         self._hub = hub
         self._shard, self._key = shard_of(match_id), log_key(match_id)
+        self._id = match_id.encode()
         self.lane = hub.lane_of(self._shard)
         self._turn: Turn | None = None
         self._stored_mark = b""
@@ -98,10 +99,9 @@ class LiveMatch:
 
     def begin_turn(self) -> Append:
         """Decide all that is waiting, and say what Redis must store or confirm."""
-        head = self.match_id, self._shard, self._key, self.stored_seq, self._stored_mark
         if self._is_behind:
             self._turn = Turn(self, [])
-            return Append(*head)
+            return self._append(KEEP_DEADLINE)
         jobs = self._deferred + self.inbox if self._deferred else self.inbox
         self._turn = turn = Turn(self, jobs)
         turn.deferred, self._deferred = self._deferred, []
@@ -121,12 +121,20 @@ class LiveMatch:
             self._play_bot(turn, now)
         self._due = self._next_due()
         due = KEEP_DEADLINE if self._due == self._indexed_due else indexing.deadline(self._due)
-        match = self.match
-        if match is None or match.seq == self.stored_seq:
-            return Append(*head, (), due)
-        entries = match.entries_after(self.stored_seq)
-        note = indexing.note(match, self._released_seq)
-        return Append(*head, entries, due, note, *indexing.summary(match, self.stored_seq))
+        return self._append(due)
+
+    def _append(self, due: bytes) -> Append:
+        match, head = self.match, self.stored_seq
+        entries, note, listing, summary = [], b"", b"", b""
+        if match is not None and match.seq > head:
+            entries = match.entries_after(head)
+            note = indexing.note(match, self._released_seq, self._id)
+            if match.table.roster_seq > head:
+                listing, summary = indexing.summary(match)
+        mark = self._stored_mark
+        return Append(
+            self._shard, self._key, head, entries, mark, self._id, due, note, listing, summary
+        )
 
     def _advance(self, turn: Turn, time_micros: int) -> None:
         turn.run_timers(time_micros)

@@ -11,7 +11,12 @@ _FRAME_BYTES = 512 << 10
 
 def field(number: int, payload: bytes) -> bytes:
     """A serialized message as a field of another, so that shared bytes needn't be made again."""
-    size, header = len(payload), [number << 3 | 2]
+    size, tag = len(payload), number << 3 | 2
+    if size < 128:
+        return b"%c%c%b" % (tag, size, payload)
+    if size < 16_384:
+        return b"%c%c%c%b" % (tag, size & 127 | 128, size >> 7, payload)
+    header = [tag]
     while size > 127:
         header.append(size & 127 | 128)
         size >>= 7

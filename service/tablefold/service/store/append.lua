@@ -1,23 +1,27 @@
 -- Compare and append, for a batch of matches. This is the only lock that there is.
 --
--- ARGV[1] is how long a feed may grow, and ARGV[2] how many missed entries to send back. Then, for
--- each match: where in KEYS its log is, and its shard's keys; its id; the head that the server
--- expects, as an entry id and a mark; its next deadline; its feed note; its listing and summary;
--- and a count of new entries, followed by the id, record and mark of each.
+-- ARGV[1] is how long a feed may grow, and ARGV[2] how many missed entries to send back. ARGV[3] is
+-- the batch, packed, since a client spends more on each argument than we do on a whole match.
 --
 -- The reply for a match is 0 if it was written, the entries that the server has missed, or what is
 -- wrong with its log. A match is checked before its first write, since a script can't be undone.
 
-local feed_length, page = ARGV[1], ARGV[2]
+local feed_length, page, batch = ARGV[1], ARGV[2], ARGV[3]
+
+-- Where in KEYS the log and its shard's keys are, the expected head and the count of entries; then
+-- the head's mark, the match's id, its next deadline, its feed note, its listing and its summary.
+local MATCH = '>I2I2I4I4 I4c0 I4c0 I4c0 I4c0 I4c0 I4c0'
+-- A record and its mark.
+local ENTRY = '>I4c0 c16'
 
 local function compare(log, head, mark)
-  local found = redis.pcall('XRANGE', log, head, '+', 'COUNT', page)
+  local found = redis.pcall('XRANGE', log, head .. '-0', '+', 'COUNT', page)
   if found.err then
     return 'damaged'
   end
-  if head ~= '0-0' then
+  if head > 0 then
     local first = table.remove(found, 1)
-    if not first or first[1] ~= head or first[2][4] ~= mark then
+    if not first or first[1] ~= head .. '-0' or first[2][4] ~= mark then
       return 'diverged'
     end
   end
@@ -26,15 +30,7 @@ local function compare(log, head, mark)
   end
 end
 
-local function write(log, shard, at, count)
-  local id, due, note, listing, summary = ARGV[at + 2], unpack(ARGV, at + 5, at + 8)
-  for entry = at + 10, at + 9 + 3 * count, 3 do
-    -- Only the first can fail: Redis refuses an id that the stream has had before.
-    local added = redis.pcall('XADD', log, ARGV[entry], 'e', ARGV[entry + 1], 'm', ARGV[entry + 2])
-    if type(added) == 'table' then
-      return 'damaged'
-    end
-  end
+local function index(shard, id, due, note, listing, summary)
   if note ~= '' then
     redis.call('XADD', KEYS[shard], 'MAXLEN', '~', feed_length, '0-*', 'g', note)
   end
@@ -50,11 +46,19 @@ local function write(log, shard, at, count)
   return 0
 end
 
-local replies, at = {}, 3
-while at <= #ARGV do
-  local log, count = KEYS[tonumber(ARGV[at])], tonumber(ARGV[at + 9])
-  replies[#replies + 1] = compare(log, ARGV[at + 3], ARGV[at + 4])
-    or write(log, tonumber(ARGV[at + 1]), at, count)
-  at = at + 10 + 3 * count
+local replies, at = {}, 1
+while at <= #batch do
+  local key, shard, head, count, mark, id, due, note, listing, summary, record
+  key, shard, head, count, mark, id, due, note, listing, summary, at = struct.unpack(MATCH, batch, at)
+  local log = KEYS[key]
+  local refusal = compare(log, head, mark)
+  for seq = head + 1, head + count do
+    record, mark, at = struct.unpack(ENTRY, batch, at)
+    -- Only the first can fail: Redis refuses an id that the stream has had before.
+    if not refusal and redis.pcall('XADD', log, seq .. '-0', 'e', record, 'm', mark).err then
+      refusal = 'damaged'
+    end
+  end
+  replies[#replies + 1] = refusal or index(shard, id, due, note, listing, summary)
 end
 return replies

@@ -42,7 +42,8 @@ def listing(match_id: str, created_micros: int) -> bytes:
     return f"{created_micros:016x}:{match_id}".encode()
 
 
-_GROWTH = struct.Struct(">III??4s")
+GROWTH = struct.Struct(">III??4s")
+"""A `Growth`'s fields but the last, which follows them as it is."""
 
 
 class Growth(NamedTuple):
@@ -59,11 +60,6 @@ class Growth(NamedTuple):
     """The start of the head's mark, which tells this note from one that a lost tail replaced."""
     match_id: str
 
-    def encode(self) -> bytes:
-        return _GROWTH.pack(*self[:-1]) + self.match_id.encode()
-
     @classmethod
     def decode(cls, data: bytes) -> "Growth":
-        head, after, through, public, milestone, check = _GROWTH.unpack_from(data)
-        match_id = data[_GROWTH.size :].decode()
-        return cls(head, after, through, public, milestone, check, match_id)
+        return cls._make((*GROWTH.unpack_from(data), data[GROWTH.size :].decode()))

@@ -1,6 +1,7 @@
 """Reading and writing matches' logs, with the indexes that change along with them."""
 
 import asyncio
+import struct
 import time
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -11,11 +12,12 @@ from tablefold.engine.errors import DamagedLog
 from tablefold.engine.keys import mark_key, next_mark
 from tablefold.engine.match import Entry, Match
 from tablefold.service.store.connection import Connection, Script
-from tablefold.service.store.layout import SHARD_KEYS, Growth, log_key, shard_of
+from tablefold.service.store.layout import GROWTH, SHARD_KEYS, log_key, shard_of
 
 PAGE = 200
 _PAGES_AT_A_TIME = 2
 
+_NUMBERS = struct.Struct(">HHII")
 _APPEND = Script("append.lua")
 _CONFIRM = Script("append.lua", "allow-oom")
 _DELETE = Script("delete.lua", "allow-oom")
@@ -27,14 +29,14 @@ NO_DEADLINE = b"never"
 
 
 class Append(NamedTuple):
-    """With no entries, it only confirms the head."""
+    """With no entries, it only confirms the head. append.lua reads the fields in this order."""
 
-    match_id: str
     shard: int
     key: bytes
     head: int
+    entries: Sequence[Entry]
     mark: bytes
-    entries: Sequence[Entry] = ()
+    match_id: bytes
     due: bytes = KEEP_DEADLINE
     note: bytes = b""
     listing: bytes = b""
@@ -55,21 +57,23 @@ class Logs:
     async def append(self, batch: Sequence[Append]) -> list[Reply]:
         """One round trip. On a Cluster, the batch must be of one shard."""
         keys: list[bytes] = []
-        arguments: list[Any] = [self._feed_length, PAGE + 1]
+        packed: list[bytes] = []
         shard_at: dict[int, int] = {}
         writes = False
-        for match_id, shard, key, head, mark, entries, due, note, listing, summary in batch:
+        for shard, key, head, entries, *texts in batch:
             if shard not in shard_at:
                 shard_at[shard] = len(keys) + 1
                 keys += SHARD_KEYS[shard]
             keys.append(key)
-            arguments += (len(keys), shard_at[shard], match_id, b"%d-0" % head, mark)
-            arguments += (due, note, listing, summary, len(entries))
-            for seq, entry in enumerate(entries, head + 1):
-                arguments += (b"%d-0" % seq, entry.data, entry.mark)
+            packed.append(_NUMBERS.pack(len(keys), shard_at[shard], head, len(entries)))
+            for text in texts:
+                packed += (len(text).to_bytes(4), text)
+            for data, mark in entries:
+                packed += (len(data).to_bytes(4), data, mark)
                 writes = True
+        arguments = [self._feed_length, PAGE + 1, b"".join(packed)]
         replies = await self._redis.run(_APPEND if writes else _CONFIRM, keys, arguments)
-        return [_reply(reply) for reply in replies]
+        return ["written" if reply == 0 else _refusal(reply) for reply in replies]
 
     async def read(self, match_id: str, after: int, through: int) -> AsyncIterator[list[Entry]]:
         """The events after one number and through another, a page at a time, with none missing."""
@@ -97,7 +101,7 @@ class Logs:
 
     async def delete(self, match_id: str, listing: bytes) -> None:
         keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]
-        note = Growth(0, 0, 0, False, False, b"", match_id).encode()
+        note = GROWTH.pack(0, 0, 0, False, False, b"") + match_id.encode()
         await self._redis.run(_DELETE, keys, [match_id, listing, note])
 
     async def overdue(self, shards: Sequence[int], by_micros: int) -> tuple["Reading", list[str]]:
@@ -122,9 +126,7 @@ class Reading(NamedTuple):
     received_nanos: int
 
 
-def _reply(reply: Any) -> Reply:
-    if reply == 0:
-        return "written"
+def _refusal(reply: Any) -> Reply:
     if isinstance(reply, bytes):
         return "diverged" if reply == b"diverged" else "damaged"
     # A foreign entry becomes one that fails to fold, which names the place.
