@@ -67,7 +67,7 @@ def test_the_reference_names_the_whole_interface():
 def test_the_pages_commands_check_play_and_replay_it(site, tmp_path):
     check, _, log, _, _ = (run(line, tmp_path, site) for line in blocks("sh")[1].splitlines())
     assert "toy passes: 9 matches" in check
-    assert log.count("Card played") == 100
+    assert log.count(", and draws ") == 100
 
 
 def test_the_pages_bot_and_drawing_are_found_and_used(tmp_path):

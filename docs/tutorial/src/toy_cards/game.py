@@ -1,3 +1,5 @@
+from collections.abc import Iterator, Sequence
+
 from google.protobuf.message import Message
 from msgspec import Struct
 
@@ -100,6 +102,12 @@ class Toy(engine.Game[State, pb.Config, pb.View]):
             top=state.discard[-1] if state.discard else None,
             played=state.played,
         )
+
+    def describe(self, facts: Sequence[Message], names: engine.Names) -> Iterator[str]:
+        for fact in facts:
+            if isinstance(fact, pb.CardPlayed):
+                drawn = fact.drawn if fact.HasField("drawn") else "a card"
+                yield f"{names[fact.seat]} plays {fact.card}, and draws {drawn}."
 
     def hidden_parts(self, state: State, viewer: int) -> dict[str, list[int]]:
         hands = {f"hand {seat}": hand for seat, hand in state.hands.items() if seat != viewer}
