@@ -26,7 +26,7 @@ def test_the_long_run_reports_the_same_with_any_number_of_workers():
 
 
 def test_a_kind_that_never_occurred_can_fail_the_run():
-    result = run("check", "takeover", "--matches", 1, "-o", "jokers_per_deck=0", "--require-all")
+    result = run("check", "takeover", "--matches", 4, "-o", "jokers_per_deck=0", "--require-all")
     assert result.exit_code == 1
     assert "takeover never showed Slap" in result.stderr
 
