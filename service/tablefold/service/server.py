@@ -141,4 +141,4 @@ async def _drain(hub: Hub, play: PlayService, grpc_adapter: GrpcAdapter) -> None
                 await asyncio.sleep(0.01)
     play.end_streams()
     for live in hub.matches.values():
-        live.stop_timer()
+        live.alarm.stop()

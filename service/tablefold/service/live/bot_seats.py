@@ -13,11 +13,14 @@ from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.bots import AnyBot, RandomBot, sensible_bot
-from tablefold.engine import Chance
+from tablefold.engine import Chance, MatchError
 from tablefold.engine.codec import pack
+from tablefold.engine.errors import GameFault
 from tablefold.engine.match import Match
 from tablefold.engine.prompts import to_micros
 from tablefold.engine.redaction import legal_for, view_for
+from tablefold.engine.referee import execute
+from tablefold.service.live.turn import Turn
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +31,46 @@ class BotMove(NamedTuple):
     command: Command
 
 
-def next_bot_move(match: Match, *, at_random: bool = False) -> BotMove | None:
+class BotSeats:
+    """One match's."""
+
+    __slots__ = ("_mark", "_move")
+
+    def __init__(self) -> None:
+        self._mark = b""
+        self._move: BotMove | None = None
+
+    def plan(self, match: Match) -> BotMove | None:
+        if self._mark != match.mark:
+            self._mark, self._move = match.mark, _next_move(match)
+        return self._move
+
+    def play(self, turn: Turn, now: int) -> bool:
+        """Make the planned move if it is due. Gives whether that appended an event."""
+        move = self.plan(turn.match)
+        if move is None or move.due_micros > now:
+            return False
+        if _send(turn, move, now):
+            return True
+        # Whatever comes of another try, the same move must not be due again at once.
+        self._move = None
+        return _send(turn, _next_move(turn.match, at_random=True), now)
+
+
+def _send(turn: Turn, move: BotMove | None, now: int) -> bool:
+    match, before = turn.match, turn.match.seq
+    try:
+        if move is not None:
+            execute(match, move.seat, move.command, now)
+    except GameFault as fault:
+        turn.note_fault(fault)
+    except MatchError:
+        log.exception("A bot's move was not valid.", extra={"match_id": match.charter.match_id})
+    turn.publish_since(before, now)
+    return match.seq > before
+
+
+def _next_move(match: Match, *, at_random: bool = False) -> BotMove | None:
     """The move of the quickest bot. `at_random` gets past a bot whose choice was refused."""
     seen, last = match.released_seq, match.last
     request_id = f"bot-{seen}"
@@ -40,7 +82,7 @@ def next_bot_move(match: Match, *, at_random: bool = False) -> BotMove | None:
             chosen = _choose(match, number, at_random or seat.bot == match_pb2.BOT_LEVEL_RANDOM)
         except Exception:
             log.exception("A bot raised.", extra={"match_id": match.charter.match_id})
-            return None if at_random else next_bot_move(match, at_random=True)
+            return None if at_random else _next_move(match, at_random=True)
         if chosen is not None and (quickest is None or chosen[0] < quickest[0]):
             quickest = (*chosen, number)
     if quickest is None:

@@ -124,7 +124,7 @@ class Hub:
         if live.is_idle and self.matches.get(live.match_id) is live:
             del self.matches[live.match_id]
             live.lane.cancel(live)
-            live.stop_timer()
+            live.alarm.stop()
 
     def forget_unused(self) -> None:
         now, idle = self.clock.now(), to_micros(self.settings.idle_seconds)

@@ -1,6 +1,5 @@
 """One match in memory: its inbox, and the fate of each turn."""
 
-import asyncio
 import logging
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,10 +8,10 @@ from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.engine import MatchError
 from tablefold.engine.errors import DamagedLog, GameFault
 from tablefold.engine.match import Entry, Match
-from tablefold.engine.referee import execute
 from tablefold.engine.timers import next_due
 from tablefold.service.live import indexing
-from tablefold.service.live.bot_seats import BotMove, next_bot_move
+from tablefold.service.live.alarm import Alarm
+from tablefold.service.live.bot_seats import BotSeats
 from tablefold.service.live.jobs import Job, rate_limited
 from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.live.turn import Message, Turn
@@ -55,9 +54,8 @@ class LiveMatch:
         """While Redis is full, timers and bots wait, so that reads can still be confirmed."""
         self._due: int | None = None
         self._indexed_due: int | None = _UNKNOWN
-        self._timer: asyncio.TimerHandle | None = None
-        self._timer_due = 0
-        self._bot_move: tuple[bytes, BotMove | None] = (b"", None)
+        self.alarm = Alarm(hub.clock, self.refresh)
+        self._bots = BotSeats()
         self._allowances: dict[int, int] = {}
 
     @property
@@ -118,7 +116,8 @@ class LiveMatch:
             turn.deferred = []
         else:
             self._advance(turn, now)
-            self._play_bot(turn, now)
+            if self.match and self.match.table.has_bots and self._bots.play(turn, now):
+                self._advance(turn, now)
         self._due = self._next_due()
         due = KEEP_DEADLINE if self._due == self._indexed_due else indexing.deadline(self._due)
         return self._append(due)
@@ -157,31 +156,6 @@ class LiveMatch:
                 turn.note_fault(error)
             turn.effects.append(partial(job.fail, error))
 
-    def _planned_bot_move(self, match: Match) -> BotMove | None:
-        if self._bot_move[0] != match.mark:
-            self._bot_move = match.mark, next_bot_move(match)
-        return self._bot_move[1]
-
-    def _play_bot(self, turn: Turn, now: int) -> None:
-        match = self.match
-        if match is None or not match.table.has_bots:
-            return
-        move, before = self._planned_bot_move(match), match.seq
-        for is_last_try in (False, True):
-            if move is None or (move.due_micros > now and not is_last_try):
-                return
-            try:
-                execute(match, move.seat, move.command, now)
-            except GameFault as fault:
-                turn.note_fault(fault)
-            if match.seq > before:
-                turn.publish()
-                self._advance(turn, now)
-                return
-            # Whatever comes of the next try, the same move must not be due again at once.
-            self._bot_move = match.mark, None
-            move = next_bot_move(match, at_random=True)
-
     def _next_due(self) -> int | None:
         match = self.match
         if match is None:
@@ -189,7 +163,7 @@ class LiveMatch:
         if self.is_closed:
             return self._hub.expiry_of(match)
         due = next_due(match)
-        if match.table.has_bots and (move := self._planned_bot_move(match)):
+        if match.table.has_bots and (move := self._bots.plan(match)):
             return move.due_micros if due is None else min(due, move.due_micros)
         return due
 
@@ -219,7 +193,7 @@ class LiveMatch:
         elif self.is_closed:
             self._hub.delete_if_expired(self.match)
         else:
-            self._set_timer(self._due)
+            self.alarm.set(self._due and max(self._due, self._frozen_until))
 
     def _release(self, turn: Turn) -> None:
         match, messages = self.match, turn.messages
@@ -270,7 +244,7 @@ class LiveMatch:
         due = None if self._is_behind else self._next_due()
         if self._is_behind or self.inbox or self._deferred:
             self.lane.schedule(self)
-        self._set_timer(due)
+        self.alarm.set(due)
 
     def _start_again(self) -> None:
         log.warning(
@@ -302,7 +276,7 @@ class LiveMatch:
             job.fail(error)
         self._indexed_due = _UNKNOWN
         if self.subscribers:
-            self._set_timer(now + _RETRY_MICROS)
+            self.alarm.set(now + _RETRY_MICROS)
 
     def give_up(self, cause: Exception) -> None:
         """Fail all of this match's callers, and leave the other matches alone."""
@@ -324,26 +298,3 @@ class LiveMatch:
         self.match, self._held, self._is_behind = None, [], False
         self.stored_seq, self._stored_mark, self._released_seq = 0, b"", 0
         self._indexed_due = _UNKNOWN
-
-    # The timer. It only ever moves earlier, as firing early costs less than setting it each turn.
-
-    def _set_timer(self, due: int | None) -> None:
-        self._due = due
-        if due is None or (self._timer is not None and self._timer_due <= due):
-            return
-        self.stop_timer()
-        delay = (max(due, self._frozen_until) - self._hub.clock.now()) / 1e6
-        self._timer_due = due
-        self._timer = asyncio.get_running_loop().call_later(max(0, delay), self._on_timer)
-
-    def _on_timer(self) -> None:
-        self._timer = None
-        if self._due is not None and self._due > self._hub.clock.now():
-            self._set_timer(self._due)
-        elif self._due is not None:
-            self.refresh()
-
-    def stop_timer(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
-            self._timer = None

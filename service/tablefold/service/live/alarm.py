@@ -1,0 +1,39 @@
+"""Wakes a match when its next deadline is due."""
+
+import asyncio
+from collections.abc import Callable
+
+from tablefold.service.clock import Clock
+
+
+class Alarm:
+    """Its timer only ever moves earlier: firing early costs less than setting it at each move."""
+
+    __slots__ = ("_clock", "_due", "_ring", "_timer", "_timer_due")
+
+    def __init__(self, clock: Clock, ring: Callable[[], None]) -> None:
+        self._clock, self._ring = clock, ring
+        self._due: int | None = None
+        self._timer: asyncio.TimerHandle | None = None
+        self._timer_due = 0
+
+    def set(self, due_micros: int | None) -> None:
+        self._due = due_micros
+        if due_micros is None or (self._timer is not None and self._timer_due <= due_micros):
+            return
+        self.stop()
+        delay = max(0, due_micros - self._clock.now()) / 1e6
+        self._timer_due = due_micros
+        self._timer = asyncio.get_running_loop().call_later(delay, self._on_timer)
+
+    def stop(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        if self._due is not None and self._due <= self._clock.now():
+            self._ring()
+        else:
+            self.set(self._due)
