@@ -40,7 +40,14 @@ def _in_words(name: str) -> str:
 
 
 def _fields(message: Message) -> str:
-    return ", ".join([f"{f.name}: {_value(f, value)}" for f, value in message.ListFields()])
+    given = {field.name for field, _ in message.ListFields()}
+    # A plain field's zero is a value like any other, such as the first card of a hand.
+    shown = (
+        field
+        for field in message.DESCRIPTOR.fields
+        if field.name in given or not (field.has_presence or field.is_repeated)
+    )
+    return ", ".join(f"{f.name}: {_value(f, getattr(message, f.name))}" for f in shown)
 
 
 def _value(field: Any, value: Any) -> str:
