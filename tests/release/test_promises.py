@@ -1,0 +1,91 @@
+"""What was released keeps working. If one of these fails, mend the code, never the fixture."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tablefold.api.v1 import lobby_pb2, match_pb2
+from tablefold.api.v1.move_pb2 import HostOrder
+from tablefold.engine import ALL, audit, installed_games, read_archive
+from tablefold.engine.match import FORMAT_VERSION, Match
+from tablefold.engine.redaction import add_table, update_for
+from tests.release.record import SURFACE, as_json, table_at
+from tests.release.surface import public_packages, surface
+from tests.support.playing import play_out
+from tests.support.processes import RedisProcess
+from tests.support.wire import Table, Wire, talk
+
+FORMATS = sorted(Path(__file__).parent.glob("format-*"))
+EXPORTS = [path for folder in FORMATS for path in sorted(folder.glob("*.tfm"))]
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def as_recorded(now, recorded):
+    """`now` without the fields that later releases have added."""
+    if isinstance(now, dict) and isinstance(recorded, dict):
+        return {key: as_recorded(now[key], recorded[key]) for key in now if key in recorded}
+    if isinstance(now, list) and isinstance(recorded, list) and len(now) == len(recorded):
+        return [as_recorded(*pair) for pair in zip(now, recorded, strict=True)]
+    return now
+
+
+def test_every_released_name_argument_command_and_flag_is_still_there():
+    assert sorted(set(SURFACE.read_text().splitlines()) - set(surface())) == []
+
+
+def test_each_public_package_lists_its_names():
+    for package in public_packages():
+        assert package.__all__ and all(hasattr(package, name) for name in package.__all__)
+
+
+def test_there_are_fixtures_of_every_format():
+    assert [folder.name for folder in FORMATS] == [f"format-{n + 1}" for n in range(FORMAT_VERSION)]
+    assert {path.stem for path in EXPORTS} == {game.id for game in installed_games()}
+
+
+@pytest.mark.parametrize("path", EXPORTS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_an_exported_match_opens_verifies_and_folds_to_its_recorded_views(path):
+    log = read_archive(path.read_bytes())
+    assert audit(log).passed
+    for recorded in lines_of(path.with_suffix(".jsonl")):
+        viewer = recorded.pop("viewer").get("seat", ALL)
+        match = Match.load(log[: recorded["cursor"]["seq"]])
+        update = update_for(match, match.last, viewer)
+        add_table(update, match, viewer, view=True, legal=False, info=False)
+        now = as_json(update) | {"facts": as_json(update.event).get("facts", [])}
+        assert as_recorded(now, recorded) == recorded
+
+
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+async def test_a_stored_data_set_opens_and_plays_on(folder, tmp_path, start_server):
+    shutil.copy(folder / "redis.rdb", tmp_path / "dump.rdb")
+    stored = lines_of(folder / "redis.jsonl")
+    with RedisProcess(tmp_path, "--appendonly", "no") as redis:
+        async with Wire(start_server(redis_url=redis.url).address) as wire:
+            listed = await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())
+            assert [info.match_id for info in listed.matches] == [m["id"] for m in stored[::-1]]
+            for each in stored:
+                tokens = {int(seat): token for seat, token in each["tokens"].items()}
+                table = Table(each["id"], each["host"], tokens, None)
+                for seat, recorded in each["seats"].items():
+                    now = await table_at(wire, table, tokens[int(seat)])
+                    assert as_recorded(now, recorded) == recorded
+                await play_on(wire, table)
+
+
+async def play_on(wire, table):
+    kept, status = await wire.head(table), (await wire.get(table)).match.status
+    if status == match_pb2.MATCH_STATUS_LOBBY:
+        await wire.join(table)
+        await wire.order(table, remove=HostOrder.Remove(seat=1))
+        await wire.order(table, remove=HostOrder.Remove(seat=2))
+    elif status == match_pb2.MATCH_STATUS_PAUSED:
+        assert (await wire.submit(table, 1, talk("À bientôt", request_id="talk"))).duplicate
+        await wire.order(table, resume=HostOrder.Resume())
+    assert (await play_out(wire, table)).outcome.standings
+    assert audit(read_archive(await wire.export(table)), [kept]).passed
