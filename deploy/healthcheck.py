@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health_pb2, health_pb2_grpc
@@ -17,8 +18,9 @@ def main() -> int:
         channel = grpc.secure_channel(address, trusted, [("grpc.ssl_target_name_override", name)])
     else:
         channel = grpc.insecure_channel(address)
+    health: Any = health_pb2_grpc.HealthStub(channel)
     try:
-        answer = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), 3)
+        answer = health.Check(health_pb2.HealthCheckRequest(), 3)
     except grpc.RpcError as error:
         print(error, file=sys.stderr)
         return 1
