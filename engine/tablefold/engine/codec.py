@@ -82,9 +82,9 @@ class Codec:
             message = kind.FromString(packed.value)
         except DecodeError:
             raise _malformed(kind, "its bytes can't be parsed") from None
-        size = message.ByteSize()
         message.DiscardUnknownFields()
-        if message.ByteSize() != size:
+        size, sent = message.ByteSize(), packed.value
+        if size != len(sent) and size != kind.FromString(sent).ByteSize():
             raise _malformed(kind, "it has fields that this server doesn't know")
         return message
 

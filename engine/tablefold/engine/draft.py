@@ -28,7 +28,7 @@ _GAME_KINDS = frozenset(
 class Cause:
     """Who asked for an event, and when."""
 
-    __slots__ = ("claim_seq", "command", "moment_micros", "seat", "time_micros")
+    __slots__ = ("claim_seq", "command", "moment_micros", "request", "seat", "time_micros")
 
     def __init__(
         self,
@@ -44,6 +44,8 @@ class Cause:
         self.moment_micros = moment_micros
         """When it counts as having happened, on the match clock, if earlier than now."""
         self.claim_seq = claim_seq
+        self.request: tuple[str, int] | None = None
+        """What `request_of` gives for the command, if the referee has that at hand."""
 
 
 class Draft(Context):
@@ -68,10 +70,10 @@ class Draft(Context):
         if cause.moment_micros is not None:
             self.record.backdated_micros = clock - cause.moment_micros
             self.record.claim_seq = cause.claim_seq
-        self.kept_waits: list[Wait] = match.waits
+        self._waits = waits = match.waits
+        self.kept_waits: list[Wait] = waits
         """Those that keep their clocks if the game still asks for them."""
-        self._waits = match.waits
-        self._match = match
+        self._match, self._kind, self._request = match, kind, cause.request
         self._runs_game = kind in _GAME_KINDS
         self._emitted = 0
 
@@ -98,13 +100,15 @@ class Draft(Context):
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        is_refusal = isinstance(error, Refused) and self.record.kind == event_pb2.EVENT_KIND_ACTION
+        is_refusal = False
         if error is None:
             try:
                 self._append()
                 return
             except Exception as late:
                 error = late
+        else:
+            is_refusal = isinstance(error, Refused) and self._kind == event_pb2.EVENT_KIND_ACTION
         if self._emitted or not is_refusal:
             self._match.rewind(self.seq - 1)
         if isinstance(error, Exception) and not is_refusal:
@@ -117,7 +121,7 @@ class Draft(Context):
             if (outcome := match.game.outcome(table.state)) is not None:
                 self.emit(event_pb2.MatchEnded(outcome=outcome), to=EVERYONE)
             else:
-                acted = record.kind == event_pb2.EVENT_KIND_ACTION
+                acted = self._kind == event_pb2.EVENT_KIND_ACTION
                 waits = match.waits_now(waits, self.seq, self.clock_micros, acted=acted)
         if table.outcome is not None:
             waits = []
@@ -134,4 +138,4 @@ class Draft(Context):
         if table.status == match_pb2.MATCH_STATUS_PAUSED:
             record.paused = True
         data = record.SerializeToString()
-        match.append(record, Entry(data, match.mark_for(data)), waits)
+        match.append(record, Entry(data, match.mark_for(data)), waits, self._request)

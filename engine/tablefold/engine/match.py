@@ -163,7 +163,7 @@ class Match:
             # A slice is quicker to go through than a repeated field.
             for stored in record.facts[:]:
                 self.apply(self.codec.fact(stored.body))
-            self.append(record, entry, None)
+            self.append(record, entry)
         except Exception as error:
             raise DamagedLog(seq, f"it can't be folded ({type(error).__name__})") from error
 
@@ -183,7 +183,13 @@ class Match:
             config = self.game.config_type.FromString(self.charter.config.value)
             table.state = self.game.initial_state(config, len(table.seats))
 
-    def append(self, record: Record, entry: Entry, waits: list[Wait] | None) -> None:
+    def append(
+        self,
+        record: Record,
+        entry: Entry,
+        waits: list[Wait] | None = None,
+        request: tuple[str, int] | None = None,
+    ) -> None:
         """Make an event, whose facts have been applied, the last one."""
         history, seat = self.history, record.seat
         self.seq = seq = self.seq + 1
@@ -196,7 +202,7 @@ class Match:
         if claim_seq := record.claim_seq:
             self._settle(claim_seq)
         elif not seat or seat in self.table.seats:
-            key, fingerprint = request_of(self.sender(seat), record.command)
+            key, fingerprint = request or request_of(self.sender(seat), record.command)
             if key:
                 history.requests[key] = seq
         history.fingerprints.append(fingerprint)

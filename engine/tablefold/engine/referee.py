@@ -22,16 +22,18 @@ def execute(match: Match, seat: int, command: Command, time_micros: int) -> Move
     """
     while tick(match, time_micros):
         pass
-    request_id = command.move.request_id or command.order.request_id
+    move = command.move
+    request_id = move.request_id or command.order.request_id
     if len(request_id.encode()) > MAX_REQUEST_ID_BYTES:
         raise _invalid(f"request_id is over {MAX_REQUEST_ID_BYTES} bytes.")
-    key, fingerprint = request_of(match.sender(seat), command)
+    key, fingerprint = request = request_of(match.sender(seat), command)
     if (seq := match.history.requests.get(key)) is not None:
         return _repeat(match, seq, request_id, fingerprint)
     if command.HasField("move"):
-        _check(match, command.move)
+        _check(match, move, request_id)
 
     cause = Cause(time_micros, seat, command)
+    cause.request = request
     result: MoveResult | None
     if match.lag_micros:
         clock = match.clock_at(time_micros)
@@ -73,12 +75,13 @@ def _repeat(match: Match, seq: int, request_id: str, fingerprint: int) -> MoveRe
     return result
 
 
-def _check(match: Match, move: Move) -> None:
-    if not move.request_id:
+def _check(match: Match, move: Move, request_id: str) -> None:
+    if not request_id:
         raise _invalid("A move needs a request_id: any text that is new for this seat.")
     seen = move.seen
-    if seen.seq:
-        match.history.check(seen)
+    if seq := seen.seq:
+        if seq != match.seq or seen.mark != match.mark:
+            match.history.check(seen)
     elif move.HasField("action"):
         raise _invalid("An action needs `seen`: the cursor of the last event that you received.")
 

@@ -69,14 +69,18 @@ def next_due(match: Match) -> int | None:
     return last.time_micros + max(0, due - last.clock_micros)
 
 
+def is_due(match: Match, time_micros: int) -> bool:
+    due = _due_clock(match)
+    return due is not None and match.clock_at(time_micros) >= due
+
+
 def tick(match: Match, time_micros: int, on_fault: FaultHandler | None = None) -> bool:
     """Append the next event that is due, if there is one.
 
     If the game raises, so does this, unless there is an `on_fault`. Then that is told, and the
     match gets past the fault, which would otherwise block it for ever.
     """
-    due = _due_clock(match)
-    if due is None or match.clock_at(time_micros) < due:
+    if not is_due(match, time_micros):
         return False
     table, cause = match.table, Cause(time_micros)
     wait = _first_deadline(match)

@@ -1,5 +1,6 @@
 """Seats round a table. They are numbered from 1, and left is the next number, wrapping round."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 
 
@@ -10,4 +11,5 @@ def going_left(first: int, seats: Iterable[int]) -> list[int]:
 
 def left_of(seat: int, seats: Iterable[int]) -> int:
     """The next of `seats` to the left."""
-    return going_left(seat + 1, seats)[0]
+    in_order = sorted(seats)
+    return in_order[bisect_right(in_order, seat) % len(in_order)]

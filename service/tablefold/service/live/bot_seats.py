@@ -58,6 +58,7 @@ class BotSeats:
 
 
 def _send(turn: Turn, move: BotMove | None, now: int) -> bool:
+    turn.tell()
     match, before = turn.match, turn.match.seq
     try:
         if move is not None:

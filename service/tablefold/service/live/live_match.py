@@ -149,6 +149,7 @@ class LiveMatch:
         if not job.is_command and self._has_open_window():
             turn.deferred.append(job)
             return
+        turn.tell()
         try:
             job.run(turn)
         except MatchError as error:
@@ -186,6 +187,7 @@ class LiveMatch:
             self._is_behind = False
             self.lane.schedule(self)
             return
+        turn.tell()
         self._deferred, self._indexed_due = turn.deferred, self._due
         self._release(turn)
         if self.match is None:

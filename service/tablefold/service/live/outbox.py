@@ -46,21 +46,22 @@ class Outbox:
         self.failure: MatchError | None = None
         self.is_finished = False
 
-    def put(self, part: bytes) -> None:
+    def put(self, part: bytes, *, is_paced: bool = False) -> None:
         """Queue a part. `wake` has it sent."""
-        if self.reserve(len(part)):
+        if self.reserve(len(part), is_paced=is_paced):
             self._parts.append(part)
 
-    def reserve(self, size: int) -> bool:
-        if self.is_finished:
-            return False
-        # One part may be of any size, or a large view could never be sent.
-        if self.size > self._limit:
-            self._parts.clear()
+    def reserve(self, size: int, *, is_paced: bool = False) -> bool:
+        """What was paced, by waiting for room, never cuts the stream off.
+
+        With that, and what is queued being sent before the cut, a reader who resumes always gets
+        further, however small the limit and however large a view.
+        """
+        if self.size > self._limit and not is_paced:
             self.finish(too_slow())
-            return False
-        self.size += size
-        return True
+        if not self.is_finished:
+            self.size += size
+        return not self.is_finished
 
     def wake(self) -> None:
         if self._ready is not None and not self._ready.done():

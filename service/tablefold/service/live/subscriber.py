@@ -52,10 +52,10 @@ class Subscriber:
     def send(self, delivery: bytes) -> None:
         """Queue a serialized `Delivery` that lacks only its subscription's id."""
         if self.backlog is not None:
-            if self.outbox.reserve(len(delivery)):
+            if self.outbox.reserve(len(delivery), is_paced=not self.backlog):
                 self.backlog.append(delivery)
         elif not self.is_over:
-            self.outbox.put(self.addressed(delivery))
+            self.outbox.put(self.addressed(delivery), is_paced=not self.is_open)
 
     def tell(self, delivery: bytes) -> None:
         """Send what has no place among the updates, even once the subscription is over."""

@@ -70,7 +70,7 @@ class Subscribe(Job):
                     record = Record.FromString(entry.data)
                     delivery = Delivery(update=update_for(match, record, seat))
                     await outbox.room()
-                    outbox.put(subscriber.addressed(delivery.SerializeToString()))
+                    outbox.put(subscriber.addressed(delivery.SerializeToString()), is_paced=True)
                 outbox.wake()
         except Exception as error:
             subscriber.history = None

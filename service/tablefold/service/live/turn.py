@@ -11,7 +11,7 @@ from tablefold.engine import MatchError
 from tablefold.engine.errors import GameFault
 from tablefold.engine.match import Match
 from tablefold.engine.redaction import Telling, add_table
-from tablefold.engine.timers import tick
+from tablefold.engine.timers import is_due, tick
 from tablefold.service.live.outbox import field
 from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.statuses import log_fault
@@ -29,7 +29,16 @@ _RESULT = Delivery.RESULT_FIELD_NUMBER
 
 
 class Turn:
-    __slots__ = ("deferred", "effects", "jobs", "live", "messages", "preparations", "subscribed")
+    __slots__ = (
+        "_untold",
+        "deferred",
+        "effects",
+        "jobs",
+        "live",
+        "messages",
+        "preparations",
+        "subscribed",
+    )
 
     def __init__(self, live: "LiveMatch", jobs: "list[Job]") -> None:
         self.live = live
@@ -42,6 +51,7 @@ class Turn:
         self.messages: list[Message] = []
         self.effects: list[Callable[[], None]] = []
         self.subscribed: list[Subscriber] = []
+        self._untold: tuple[Subscriber, MoveResult] | None = None
 
     @property
     def match(self) -> Match:
@@ -51,7 +61,9 @@ class Turn:
 
     def run_timers(self, time_micros: int) -> None:
         match = self.live.match
-        while match is not None and tick(match, time_micros, self.note_fault):
+        while match is not None and is_due(match, time_micros):
+            self.tell()
+            tick(match, time_micros, self.note_fault)
             self.publish()
 
     def note_fault(self, fault: GameFault) -> None:
@@ -69,15 +81,28 @@ class Turn:
             self.run_timers(time_micros)
 
     def acknowledge(self, actor: Subscriber, result: MoveResult, *, has_event: bool) -> None:
-        """Stage a move's result: on its own event's update, if the actor is to get one."""
-        told = field(_RESULT, result.SerializeToString())
-        is_live = actor in self.live.subscribers and actor.is_open
+        """Stage a move's result. One with an event is left for `tell`."""
         if has_event:
-            self.publish(actor if is_live else None, told)
-        if has_event and is_live:
+            self._untold = actor, result
+        else:
+            self.effects.append(partial(actor.tell, field(_RESULT, result.SerializeToString())))
+
+    def tell(self) -> None:
+        """Stage the last move's event, as must be done before the match changes again.
+
+        Usually that is only once it is stored: a lost conflict then wastes no updates, and making
+        a batch's together is quicker than between its decisions.
+        """
+        if self._untold is None:
+            return
+        (actor, result), self._untold = self._untold, None
+        told = field(_RESULT, result.SerializeToString())
+        if actor.is_open and actor in self.live.subscribers:
+            self.publish(actor, told)
             self.preparations.append(partial(actor.tell_if_over, told))
         else:
-            self.effects.append(partial(actor.tell, told))
+            self.publish()
+            self.preparations.append(partial(actor.tell, told))
 
     def publish(self, actor: Subscriber | None = None, result: bytes = b"") -> None:
         """Stage the match's last event for each subscriber, with its actor's result."""

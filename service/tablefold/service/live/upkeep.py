@@ -10,7 +10,7 @@ from tablefold.service.live.hub import Hub
 from tablefold.service.live.jobs import Job
 from tablefold.service.live.lane import Lane
 from tablefold.service.live.turn import Turn
-from tablefold.service.store.feeds import Feeds
+from tablefold.service.store.feeds import Feeds, Gap
 from tablefold.service.store.layout import SHARDS
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Follower:
 
     async def run(self, lane: Lane) -> None:
         while True:
-            with suppress(MatchError):
+            with suppress(MatchError, Gap):
                 await self._follow(lane)
             await asyncio.sleep(_SWEEP_SECONDS)
 
@@ -50,16 +50,12 @@ class Follower:
             self.grown.set()
             self.grown = asyncio.Event()
             found = await self._feeds.wait_after(numbers, block)
-            for shard, notes in found.items():
-                if notes[0].number != numbers[shard] + 1:
-                    return
-                numbers[shard] = notes[-1].number
-                for _, growth in notes:
-                    live = self._hub.matches.get(growth.match_id)
-                    if live and not growth.head:
-                        self._hub.forget_if_idle(live)
-                    elif live and live.subscribers and growth.head > live.seq:
-                        live.refresh()
+            for match_id, head in found.items():
+                live = self._hub.matches.get(match_id)
+                if live and not head:
+                    self._hub.forget_if_idle(live)
+                elif live and live.subscribers and head > live.seq:
+                    live.refresh()
             # A feed that went back, as when Redis is emptied or fails over, would look quiet.
             if not found and await self._find_ends(lane, before=numbers) != numbers:
                 return
