@@ -30,7 +30,9 @@ class Stack:
         return sum(sum(process.cpu_times()[:4]) for process in self._processes)
 
     def server_kib(self):
-        return sum(process.memory_info().rss for process in self._processes[1:]) / 1024
+        """Resident, less the pages of files, which the kernel takes back when it likes."""
+        sizes = [process.memory_info() for process in self._processes[1:]]
+        return sum(size.rss - size.shared for size in sizes) / 1024
 
     def redis_kib(self):
         with self.redis.client() as client:
@@ -63,16 +65,16 @@ async def timed(stack, generator, waves, moves=MOVES):
     }
 
 
-async def load(game="toy", players=2, sync="everysec", servers=1, waves=WAVES, **layout):
+async def load(
+    game="toy", players=2, sync="everysec", servers=1, waves=WAVES, moves=MOVES, **layout
+):
     """As boardgame_io/bench.js does: a wave of matches to warm up, and then the measured ones."""
     with running(servers=servers, sync=sync) as stack:
         async with Generator(stack.servers, **layout) as generator:
-            await generator.play(
-                await generator.open(MATCHES, game, players), MOVES if game == "toy" else 10
-            )
+            await generator.play(await generator.open(MATCHES, game, players), moves)
             server, redis = stack.server_kib(), stack.redis_kib()
             opened = [await generator.open(MATCHES, game, players) for _ in range(waves)]
-            figures = await timed(stack, generator, opened)
+            figures = await timed(stack, generator, opened, moves)
             server, redis = stack.server_kib() - server, stack.redis_kib() - redis
     return figures | {
         "kib_per_match": server / (waves * MATCHES),

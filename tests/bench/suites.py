@@ -26,7 +26,7 @@ SUITES = {
 }
 for game in installed_games():
     if game.id != "toy":
-        real = partial(served.load, game.id, game.min_players, waves=1)
+        real = partial(served.load, game.id, game.min_players, waves=1, moves=20)
         SUITES |= {game.id: real, f"{game.id}_multiplexed": partial(real, multiplexed=True)}
 
 THROUGHPUT = "actions_per_cpu_second"

@@ -74,7 +74,7 @@ async function load() {
     generator_busy: (user + system) / 1e6 / seconds,
     p50_ms: quantile(loaded, 0.5),
     p99_ms: quantile(loaded, 0.99),
-    kib_per_match: (after.rss - before.rss) / 1024 / (WAVES * MATCHES),
+    kib_per_match: (after.kib - before.kib) / (WAVES * MATCHES),
     quiet_p99_ms: quantile(quiet, 0.99),
   };
 }

@@ -1,5 +1,6 @@
 'use strict';
 // A stock boardgame.io server on loopback, forked by bench.js.
+const { readFileSync } = require('node:fs');
 const { Server } = require('boardgame.io/server');
 const game = require('./game');
 
@@ -12,7 +13,7 @@ process.on('message', (question) => {
     process.send({ us: user + system });
   } else if (question === 'memory') {
     global.gc();
-    process.send(process.memoryUsage());
+    process.send({ kib: Number(/RssAnon:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]) });
   }
 });
 

@@ -110,7 +110,7 @@ class Session:
         del self._subscribers[subscriber.id]
         self._queued.pop(subscriber, None)
         if live := self._hub.matches.get(subscriber.match_id):
-            live.subscribers.pop(subscriber, None)
+            live.subscribers.discard(subscriber)
         if self._fails_whole:
             if failure is not None:
                 self.stop(failure)

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Callable
-from itertools import islice
 from typing import TypeVar
 
 from tablefold.api.v1 import errors_pb2
@@ -11,11 +10,11 @@ from tablefold.engine import MatchError
 from tablefold.engine.match import Match
 from tablefold.engine.prompts import to_micros
 from tablefold.service.clock import Clock
+from tablefold.service.live.fan_out import FanOut
 from tablefold.service.live.indexing import listing_of
 from tablefold.service.live.jobs import Call
 from tablefold.service.live.lane import Lane
 from tablefold.service.live.live_match import LiveMatch
-from tablefold.service.live.outbox import Outbox
 from tablefold.service.live.turn import Turn
 from tablefold.service.metrics import Metrics
 from tablefold.service.settings import Settings
@@ -27,7 +26,6 @@ T = TypeVar("T")
 _MATCH_ID = re.compile("[a-z2-7]{16}")
 _MAX_WAITING_JOBS = 20_000
 _CLOSED_IDLE_MICROS = 5_000_000
-_SPECTATORS_AT_A_TIME = 16
 
 
 def shutting_down() -> MatchError:
@@ -63,7 +61,7 @@ class Hub:
         self.is_stopping = False
         self.is_on_time = asyncio.Event()
         """Set once the clock has been compared with Redis's."""
-        self._to_wake: dict[Outbox, None] = {}
+        self.fan_out = FanOut()
         metrics.live_matches.set_function(lambda: len(self.matches))
         metrics.redis_up.set_function(lambda: self.is_store_up)
 
@@ -146,18 +144,3 @@ class Hub:
         await self.logs.delete(match_id, listing)
         if live := self.matches.get(match_id):
             self.forget_if_idle(live)
-
-    # Spectators
-
-    def wake_later(self, outbox: Outbox) -> None:
-        """Wake a few each time round the loop, so that a crowd never keeps a player waiting."""
-        if not self._to_wake:
-            asyncio.get_running_loop().call_soon(self._wake_some)
-        self._to_wake[outbox] = None
-
-    def _wake_some(self) -> None:
-        for outbox in list(islice(self._to_wake, _SPECTATORS_AT_A_TIME)):
-            del self._to_wake[outbox]
-            outbox.wake()
-        if self._to_wake:
-            asyncio.get_running_loop().call_soon(self._wake_some)

@@ -12,8 +12,8 @@ from tablefold.engine.timers import next_due
 from tablefold.service.live import indexing
 from tablefold.service.live.alarm import Alarm
 from tablefold.service.live.bot_seats import BotSeats
+from tablefold.service.live.fan_out import Subscribers
 from tablefold.service.live.jobs import Job, rate_limited
-from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.live.turn import Message, Turn
 from tablefold.service.statuses import as_match_error
 from tablefold.service.store.connection import store_full
@@ -36,8 +36,8 @@ class LiveMatch:
         self.match_id = match_id
         self.match: Match | None = None
         self.inbox: list[Job] = []
-        self.subscribers: dict[Subscriber, bool] = {}
-        """Whether each is a player's."""
+        self.subscribers = Subscribers()
+        self.fan_out = hub.fan_out
         self.used_micros = hub.clock.now()
         self.stored_seq = 0
         self._hub = hub
@@ -209,12 +209,8 @@ class LiveMatch:
                 messages = [message for message in messages if message[0] <= released]
         for prepare in turn.preparations:
             prepare()
-        for _, subscriber, next_up in messages:
-            subscriber.take(next_up)
-            if self.subscribers.get(subscriber, True):
-                subscriber.outbox.wake()
-            else:
-                self._hub.wake_later(subscriber.outbox)
+        for _, recipient, next_up in messages:
+            recipient.deliver(next_up)
         for effect in turn.effects:
             effect()
 
@@ -224,7 +220,7 @@ class LiveMatch:
         if turn is None:
             return []
         for subscriber in turn.subscribed:
-            self.subscribers.pop(subscriber, None)
+            self.subscribers.discard(subscriber)
         if not self.stored_seq:
             self.match = None
         elif self.match is not None and self.match.seq > self.stored_seq:
@@ -296,7 +292,6 @@ class LiveMatch:
     def _forget_log(self, error: MatchError) -> None:
         for subscriber in list(self.subscribers):
             subscriber.abandon(error)
-        self.subscribers.clear()
         self.match, self._held, self._is_behind = None, [], False
         self.stored_seq, self._stored_mark, self._released_seq = 0, b"", 0
         self._indexed_due = _UNKNOWN

@@ -49,7 +49,7 @@ class Subscriber:
     def addressed(self, delivery: bytes) -> bytes:
         return field(1, self._prefix + delivery)
 
-    def send(self, delivery: bytes) -> None:
+    def _send(self, delivery: bytes) -> None:
         """Queue a serialized `Delivery` that lacks only its subscription's id."""
         if self.backlog is not None:
             if self.outbox.reserve(len(delivery), is_paced=not self.backlog):
@@ -78,10 +78,11 @@ class Subscriber:
             self.is_over = True
             self._listener.on_end(self, failure)
 
-    def take(self, next_up: bytes | MatchError | None) -> None:
+    def deliver(self, next_up: bytes | MatchError | None) -> None:
         """A delivery to send, or the way in which the subscription ends."""
         if isinstance(next_up, bytes):
-            self.send(next_up)
+            self._send(next_up)
+            self.outbox.wake()
         else:
             self.end(next_up)
 

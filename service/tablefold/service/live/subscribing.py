@@ -78,6 +78,6 @@ class Subscribe(Job):
             return
         subscriber.history = None
         for waiting in subscriber.take_backlog():
-            subscriber.take(waiting)
+            subscriber.deliver(waiting)
         subscriber.note_open()
         outbox.wake()

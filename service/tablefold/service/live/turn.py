@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, TypeAlias
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.api.v1.play_pb2 import Delivery, Update
-from tablefold.engine import MatchError
+from tablefold.engine import SPECTATOR, MatchError
 from tablefold.engine.errors import GameFault
 from tablefold.engine.match import Match
 from tablefold.engine.redaction import Telling, add_table
 from tablefold.engine.timers import is_due, tick
+from tablefold.service.live.fan_out import Crowd
 from tablefold.service.live.outbox import field
 from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.statuses import log_fault
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from tablefold.service.live.jobs import Job
     from tablefold.service.live.live_match import LiveMatch
 
-Message: TypeAlias = tuple[int, Subscriber, bytes | MatchError | None]
+Message: TypeAlias = tuple[int, Subscriber | Crowd, bytes | MatchError | None]
 """The event that it must wait for, whom it is for, and a delivery or their subscription's end."""
 
 _UPDATE = Delivery.UPDATE_FIELD_NUMBER
@@ -71,7 +72,7 @@ class Turn:
 
     def subscribe(self, subscriber: Subscriber, *, is_player: bool) -> None:
         """From the next event on, unless the turn is undone."""
-        self.live.subscribers[subscriber] = is_player
+        self.live.subscribers.add(subscriber, is_player=is_player)
         self.subscribed.append(subscriber)
 
     def publish_since(self, seq: int, time_micros: int) -> None:
@@ -97,7 +98,7 @@ class Turn:
             return
         (actor, result), self._untold = self._untold, None
         told = field(_RESULT, result.SerializeToString())
-        if actor.is_open and actor in self.live.subscribers:
+        if actor.is_open and actor in self.live.subscribers.players:
             self.publish(actor, told)
             self.preparations.append(partial(actor.tell_if_over, told))
         else:
@@ -114,8 +115,8 @@ class Turn:
         is_last = table.status == match_pb2.MATCH_STATUS_CLOSED
         telling, info = Telling(match, match.last), table.roster_seq == seq
         made: dict[tuple[int, bool, bool], bytes] = {}
-        for subscriber, is_player in subscribers.items():
-            viewer = table.seat_with(subscriber.token_hash) if is_player else 0
+        for subscriber in subscribers.players:
+            viewer = table.seat_with(subscriber.token_hash)
             audience = viewer, subscriber.with_view, subscriber.with_legal
             delivery = made.get(audience)
             if delivery is None:
@@ -123,10 +124,16 @@ class Turn:
             if subscriber is actor:
                 delivery += result
             messages.append((seq, subscriber, delivery))
-            if is_player and not viewer:
+            if not viewer:
                 messages.append((seq, subscriber, _unseated()))
             elif is_last:
                 messages.append((seq, subscriber, None))
+        for with_view, spectators in subscribers.spectators.items():
+            crowd = Crowd(list(spectators), self.live.fan_out)
+            delivery = self.delivery(telling.to(SPECTATOR), SPECTATOR, with_view, False, info)
+            messages.append((seq, crowd, delivery))
+            if is_last:
+                messages.append((seq, crowd, None))
 
     def delivery(self, update: Update, viewer: int, view: bool, legal: bool, info: bool) -> bytes:
         """The last event's update with the table as it stands, as a serialized `Delivery`."""
