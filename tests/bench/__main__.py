@@ -6,6 +6,7 @@ import json
 import os
 import platform
 import resource
+import signal
 import statistics
 import sys
 import tempfile
@@ -23,9 +24,9 @@ def measure(suites, runs):
     results = {name: [] for name in suites}
     for run in range(1, runs + 1):
         for name, suite in suites.items():
-            print(f"run {run} of {runs}: {name}", file=sys.stderr)
             figures = suite()
             results[name].append(uvloop.run(figures) if inspect.iscoroutine(figures) else figures)
+            print(f"run {run} of {runs}: {name} {json.dumps(results[name][-1])}", file=sys.stderr)
     return {
         name: {figure: spread([run[figure] for run in found]) for figure in found[0]}
         for name, found in results.items()
@@ -53,6 +54,8 @@ def main():
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--only", nargs="+", metavar="SUITE", help="run just these suites")
     arguments = parser.parse_args()
+    # So that a benchmark which is stopped still stops its servers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     with tempfile.TemporaryDirectory() as folder:
