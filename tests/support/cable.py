@@ -33,10 +33,12 @@ class Cable:
             to_client.transport.abort()
             return
         self._ends |= {to_client, to_server}
-        await asyncio.gather(
-            self._relay(from_client, to_server, is_response=False),
-            self._relay(from_server, to_client, is_response=True),
-        )
+        # Python 3.11 prints a traceback for a handler that is cancelled as its loop ends.
+        with suppress(asyncio.CancelledError):
+            await asyncio.gather(
+                self._relay(from_client, to_server, is_response=False),
+                self._relay(from_server, to_client, is_response=True),
+            )
 
     async def _relay(self, reader, writer, *, is_response):
         clock, on_the_way = asyncio.get_running_loop().time, asyncio.Queue()
