@@ -73,6 +73,7 @@ class Session:
         self._queued.clear()
         for subscriber in list(self._subscribers.values()):
             subscriber.abandon()
+        self._ended.clear()
 
     # Subscriptions
 

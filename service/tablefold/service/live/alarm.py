@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from weakref import WeakMethod
 
 from tablefold.service.clock import Clock
 
@@ -12,7 +13,8 @@ class Alarm:
     __slots__ = ("_clock", "_due", "_ring", "_timer", "_timer_due")
 
     def __init__(self, clock: Clock, ring: Callable[[], None]) -> None:
-        self._clock, self._ring = clock, ring
+        # Held weakly, or a match that has left memory would wait for the cycle collector.
+        self._clock, self._ring = clock, WeakMethod(ring)
         self._due: int | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = 0
@@ -34,6 +36,7 @@ class Alarm:
     def _on_timer(self) -> None:
         self._timer = None
         if self._due is not None and self._due <= self._clock.now():
-            self._ring()
+            if ring := self._ring():
+                ring()
         else:
             self.set(self._due)
