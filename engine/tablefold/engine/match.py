@@ -133,6 +133,10 @@ class Match:
             self._waits = waits_in(self.last)
         return self._waits
 
+    def is_asked(self, seat: int) -> bool:
+        """Whether play is waiting for this seat."""
+        return any(wait.seat == seat and not wait.optional for wait in self.waits)
+
     def clock_at(self, time_micros: int) -> int:
         last = self.last
         if last.paused or not self.seq:

@@ -80,10 +80,6 @@ def send(
     return result
 
 
-def is_asked(match: Match, seat: int) -> bool:
-    return any(wait.seat == seat and not wait.optional for wait in match.waits)
-
-
 def step(
     match: Match, bots: Sequence[AnyBot], chance: Chance, reaction_seconds: float | None = None
 ) -> None:
@@ -93,7 +89,7 @@ def step(
     for seat, bot in enumerate(bots, start=1):
         if not (legal := legal_for(match, seat)):
             continue
-        choice = bot.choose(seat, view_for(match, seat), legal, is_asked(match, seat), chance)
+        choice = bot.choose(seat, view_for(match, seat), legal, match.is_asked(seat), chance)
         if choice is not None:
             when = now + to_micros(bot.delay_seconds(choice, reaction_seconds, chance))
             if quickest is None or when < quickest[0]:

@@ -11,7 +11,6 @@ from tablefold.engine import Chance
 from tablefold.engine.match import Match
 from tablefold.engine.prompts import to_micros
 from tablefold.engine.redaction import legal_for, view_for
-from tablefold.testing.headless import is_asked
 from tablefold.testing.report import CheckFailed, Law
 from tablefold.testing.steps import Step, playing, time_left
 
@@ -114,7 +113,7 @@ class Players:
         bot = _bot_of(match.game.id)
         for seat in chance.shuffled(playing(match)):
             if legal := legal_for(match, seat):
-                view, asked = view_for(match, seat), is_asked(match, seat)
+                view, asked = view_for(match, seat), match.is_asked(seat)
                 if (choice := bot.choose(seat, view, legal, asked, chance)) is not None:
                     return seat, choice.action
         return None

@@ -101,8 +101,7 @@ def _choose(match: Match, seat: int, at_random: bool) -> tuple[int, Message] | N
         return None
     bot: AnyBot = RandomBot() if at_random else sensible_bot(match.game.id)
     chance = Chance.from_seed("bot", match.table.chance_key.hex(), match.released_seq, seat)
-    asked = any(wait.seat == seat and not wait.optional for wait in match.waits)
-    choice = bot.choose(seat, view_for(match, seat), legal, asked, chance)
+    choice = bot.choose(seat, view_for(match, seat), legal, match.is_asked(seat), chance)
     if choice is None:
         return None
     delay = bot.delay_seconds(choice, match.table.seats[seat].reaction_seconds, chance)
