@@ -28,7 +28,7 @@ from tablefold.testing.checker import MAX_EVENTS, add_up, player_counts, tables
 from tablefold.testing.recording import playthrough
 from tablefold.testing.report import CheckFailed, CheckReport
 from tablefold.testing.trial import Terms, check_match
-from tablefold.testing.workers import core_count, in_order
+from tablefold.testing.workers import WorkerKilled, core_count, in_order
 
 app = typer.Typer(
     help="Check games against the laws that all must keep, and record their playthroughs.",
@@ -77,7 +77,7 @@ def check(
                     reports, matches, label=game.id, file=sys.stderr, hidden=hidden
                 ) as progress:
                     report = add_up(game, progress)
-            except CheckFailed as failure:
+            except (CheckFailed, WorkerKilled) as failure:
                 typer.echo(failure, err=True)
                 passed = False
                 continue

@@ -1,26 +1,28 @@
-"""Playing many matches on several cores, with the same results as on one."""
+"""Playing many matches on several cores, with the same results as on one.
+
+It uses bare pipes: `ProcessPoolExecutor` prints tracebacks, or hangs, if a worker dies early.
+"""
 
 import os
 import signal
 import threading
-import time
-from collections import deque
+import traceback
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
-from multiprocessing import get_context
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import get_context, parent_process, resource_tracker
 from multiprocessing.connection import Connection, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 TaskT = TypeVar("TaskT")
 ResultT = TypeVar("ResultT")
 
 _LARGEST_BATCH = 8
 _BATCHES_A_WORKER = 16
-_SECONDS_TO_STOP = 1
 
-_dismissed = threading.Event()
-"""Set in a worker once its parent wants no more results."""
+
+class WorkerKilled(Exception):
+    def __str__(self) -> str:
+        return "A worker was killed. If memory is short, use fewer --workers."
 
 
 def core_count() -> int:
@@ -38,29 +40,50 @@ def in_order(
     if workers <= 1:
         yield from map(work, tasks)
         return
+    size = max(1, min(_LARGEST_BATCH, len(tasks) // (workers * _BATCHES_A_WORKER)))
+    starts = range(0, len(tasks), size)
+    unsent = iter(starts)
+    busy: dict[Any, int] = {}
+    answers: dict[int, list[ResultT] | Exception] = {}
+    with ExitStack() as stack:
+        with _interrupts_held():
+            idle = [stack.enter_context(_worker()) for _ in range(workers)]
+        for start in starts:
+            while start not in answers:
+                try:
+                    for pipe, first in zip(idle, unsent, strict=False):
+                        pipe.send((work, tasks[first : first + size]))
+                        busy[pipe] = first
+                    idle = [pipe for pipe in wait(list(busy)) if isinstance(pipe, Connection)]
+                    answers |= {busy.pop(pipe): pipe.recv() for pipe in idle}
+                except (EOFError, OSError):
+                    raise WorkerKilled from None
+            if isinstance(answer := answers.pop(start), Exception):
+                raise answer
+            yield from answer
+
+
+@contextmanager
+def _worker() -> Iterator[Connection]:
     # Forking is unsafe beside threads, such as a progress bar's.
     context = get_context("spawn")
-    lifeline, our_end = context.Pipe(duplex=False)
-    size = max(1, min(_LARGEST_BATCH, len(tasks) // (workers * _BATCHES_A_WORKER)))
-    pool = ProcessPoolExecutor(workers, context, _hold_on, (lifeline,))
-    try:
-        with _interrupts_held():
-            starts = range(0, len(tasks), size)
-            batches = deque(pool.submit(_batch, work, tasks[n : n + size]) for n in starts)
-        while batches:
-            yield from batches.popleft().result()
-    finally:
-        our_end.close()
-        pool.shutdown(cancel_futures=True)
-        lifeline.close()
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs,), daemon=True)
+    with ours:
+        with theirs:
+            process.start()
+        try:
+            yield ours
+        finally:
+            process.kill()
+            process.join()
 
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Workers inherit this, so that Ctrl-C draws no traceback from one that is still starting."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
+    """Workers inherit this, and so leave Ctrl-C to their parent."""
+    # Starting this, as the first worker would, lets interrupts through again.
+    resource_tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -68,18 +91,23 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _batch(work: Callable[[TaskT], ResultT], tasks: Sequence[TaskT]) -> list[ResultT]:
-    return [work(task) for task in tasks if not _dismissed.is_set()]
+def _serve(pipe: Connection) -> None:
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(_answer(*pipe.recv()))
 
 
-def _hold_on(lifeline: Connection) -> None:
-    """Leave Ctrl-C to the parent, and stop when it lets go of the lifeline, or dies."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _answer(work: Callable[[TaskT], ResultT], tasks: Sequence[TaskT]) -> list[ResultT] | Exception:
+    try:
+        return [work(task) for task in tasks]
+    except Exception as error:
+        # A traceback doesn't survive pickling, and a note does.
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return error
 
-    def watch() -> None:
-        wait([lifeline])
-        _dismissed.set()
-        time.sleep(_SECONDS_TO_STOP)
+
+def _die_with_parent() -> None:
+    if parent := parent_process():
+        parent.join()
         os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

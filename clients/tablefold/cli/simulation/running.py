@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -18,7 +17,7 @@ from tablefold.cli.simulation import formats
 from tablefold.cli.simulation.plans import Variant
 from tablefold.cli.simulation.results import Result
 from tablefold.testing.simulation import SimulationFailed, simulate
-from tablefold.testing.workers import in_order
+from tablefold.testing.workers import WorkerKilled, in_order
 
 Format = Callable[[Sequence[Result]], str]
 
@@ -54,12 +53,8 @@ def play_all(variants: Sequence[Variant], games: int, workers: int) -> list[Resu
         advance = partial(progress.advance, progress.add_task("", total=games * len(variants)))
         try:
             return [Result(each, simulate(each.plan, games, workers, advance)) for each in variants]
-        except SimulationFailed as error:
+        except (SimulationFailed, WorkerKilled) as error:
             raise Failure(str(error)) from error
-        except BrokenExecutor as error:
-            raise Failure(
-                "A worker was killed. If memory is short, use fewer --workers."
-            ) from error
 
 
 def put_out(text: str, file: Path | None, *, is_table: bool) -> None:
