@@ -14,7 +14,7 @@ from tablefold.cli.terminal.menu import Offer, menu_of
 from tablefold.engine import installed_games
 from tablefold.engine.codec import pack
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import legal_page
+from tablefold.engine.position import legal_page
 from tablefold.testing.headless import play
 
 

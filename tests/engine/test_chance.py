@@ -16,7 +16,7 @@ SEEDED = MatchKeyed(secret=SECRET, seed=7)
 
 
 def test_the_hashes():
-    first = keys.next_mark(keys.mark_key(KEYED), b"", b"first")
+    first = keys.Marker(KEYED).next_mark(b"", b"first")
     hashes = {
         "commitment": keys.commitment(KEYED),
         "seeded commitment": keys.commitment(SEEDED),
@@ -24,7 +24,7 @@ def test_the_hashes():
         "seeded chance": keys.chance_key(SEEDED, [b"a"]),
         "mark key": keys.mark_key(KEYED),
         "first mark": first,
-        "second mark": keys.next_mark(keys.mark_key(KEYED), first, b"second"),
+        "second mark": keys.Marker(KEYED).next_mark(first, b"second"),
         "token": keys.token_hash("é"),
     }
     assert {name: value.hex() for name, value in hashes.items()} == {

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tablefold.engine.redaction import legal_for, update_for
+from tablefold.engine.position import legal_for
+from tablefold.engine.redaction import update_for
 from tablefold.engine.timers import next_due
 from tests.support.sitting import START, Sitting, fails_with
 from tests.support.snatch import Grab, Peek, Roll

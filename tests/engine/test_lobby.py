@@ -4,7 +4,7 @@ import pytest
 
 from tablefold.api.v1 import match_pb2
 from tablefold.engine import ALL, SPECTATOR, keys, moves
-from tablefold.engine.redaction import match_info
+from tablefold.engine.position import match_info
 from tests.support.sitting import Sitting, fails_with
 from tests.support.snatch import Config, Peek, Roll
 
@@ -14,7 +14,7 @@ def roster(sitting):
 
 
 def seat_of(sitting, token):
-    return sitting.match.table.seat_with(keys.token_hash(token))
+    return sitting.match.table.tokens.get(keys.token_hash(token), 0)
 
 
 def test_the_first_event_has_every_default_filled_in():

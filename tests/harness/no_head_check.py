@@ -8,7 +8,7 @@ from tablefold.service.store.logs import _APPEND
 CHANGES = {
     "refusal = compare(log,": "refusal = count == 0 and compare(log,",
     # Redis would refuse an id that it has had, which is a head check of its own.
-    "log, seq ..": "log, (redis.call('XLEN', log) + 1) ..",
+    "log, id_of(seq)": "log, id_of(redis.call('XLEN', log) + 1)",
 }
 
 for old, new in CHANGES.items():

@@ -9,8 +9,9 @@ import pytest
 from tablefold.api.v1 import lobby_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import ALL, audit, installed_games, read_archive
-from tablefold.engine.match import FORMAT_VERSION, Match
-from tablefold.engine.redaction import add_table, update_for
+from tablefold.engine.match import Match
+from tablefold.engine.position import whole_update
+from tablefold.engine.records import FORMAT_VERSION
 from tests.release.record import SURFACE, as_json, table_at
 from tests.release.surface import public_packages, surface
 from tests.support.playing import play_out
@@ -55,8 +56,7 @@ def test_an_exported_match_opens_verifies_and_folds_to_its_recorded_views(path):
     for recorded in lines_of(path.with_suffix(".jsonl")):
         viewer = recorded.pop("viewer").get("seat", ALL)
         match = Match.load(log[: recorded["cursor"]["seq"]])
-        update = update_for(match, match.last, viewer)
-        add_table(update, match, viewer, view=True, legal=False, info=False)
+        update = whole_update(match, viewer)
         now = as_json(update) | {"facts": as_json(update.event).get("facts", [])}
         assert as_recorded(now, recorded) == recorded
 

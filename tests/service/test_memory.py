@@ -2,6 +2,9 @@
 
 import gc
 
+import grpc
+import pytest
+
 from tablefold.service import Settings, running_server
 from tablefold.service.live.live_match import LiveMatch
 from tests.support.playing import finished
@@ -13,13 +16,17 @@ async def test_a_forgotten_match_is_freed(start_redis):
     gc.disable()
     try:
         async with running_server(settings) as server, Wire(server.address) as wire:
-            ours = {(await finished(wire)).id for _ in range(10)}
+            tables = [await finished(wire) for _ in range(5)]
+            ours = {table.id for table in tables}
 
             async def are_freed():
                 held = [o for o in gc.get_objects() if type(o) is LiveMatch and o.match_id in ours]
-                # A background task's variable may still name the last that it dealt with.
-                return len(held) <= 3
+                return not held
 
+            assert await eventually(are_freed, seconds=20)
+            for table in tables:
+                with pytest.raises(grpc.RpcError, match="not one of match"):
+                    await wire.get(table, "a token that is not of this match")
             assert await eventually(are_freed, seconds=20)
     finally:
         gc.enable()

@@ -10,7 +10,8 @@ from tablefold.api.v1.match_pb2 import MatchSettings, Player
 from tablefold.api.v1.move_pb2 import HostOrder, Move, Resign, Talk
 from tablefold.engine import MatchError, audit, keys, lobby, write_archive
 from tablefold.engine.codec import pack
-from tablefold.engine.match import Entry, Match
+from tablefold.engine.match import Match
+from tablefold.engine.records import Entry
 from tablefold.engine.redaction import event_for
 from tablefold.engine.referee import execute, verdict_of
 from tablefold.engine.timers import next_due, tick
@@ -142,9 +143,9 @@ def fails_with(reason, words=""):
 
 def forge(records, secret=SECRET):
     """A log of these records with the right marks, as anyone who has the secret can make."""
-    key, mark, log = keys.mark_key(MatchKeyed(secret=secret)), b"", []
+    marker, mark, log = keys.Marker(MatchKeyed(secret=secret)), b"", []
     for record in records:
         data = record if isinstance(record, bytes) else record.SerializeToString()
-        mark = keys.next_mark(key, mark, data)
+        mark = marker.next_mark(mark, data)
         log.append(Entry(data, mark))
     return log

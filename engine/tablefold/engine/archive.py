@@ -8,8 +8,8 @@ from collections.abc import Iterable
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine.errors import DamagedLog, MatchError
-from tablefold.engine.keys import MARK_BYTES, mark_key, next_mark
-from tablefold.engine.match import FORMAT_VERSION, Entry, newer_than_us, read_charter
+from tablefold.engine.keys import MARK_BYTES, Marker
+from tablefold.engine.records import FORMAT_VERSION, Entry, newer_than_us, read_charter
 
 # As in PNG, the odd bytes show up a transfer that treated the file as text.
 MAGIC = b"\x89TFM\r\n\x1a\n"
@@ -54,9 +54,9 @@ def read_archive(content: bytes) -> list[Entry]:
 def _check_marks(entries: list[Entry]) -> None:
     if not entries:
         return
-    key, mark = mark_key(read_charter(entries[0].data)[1]), b""
+    marker, mark = Marker(read_charter(entries[0].data)[1]), b""
     for seq, entry in enumerate(entries, start=1):
-        mark = next_mark(key, mark, entry.data)
+        mark = marker.next_mark(mark, entry.data)
         if mark != entry.mark:
             raise DamagedLog(seq, "its mark does not match its bytes")
 

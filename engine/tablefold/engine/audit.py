@@ -13,7 +13,8 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import keys, lobby
 from tablefold.engine.errors import DamagedLog, MatchError
 from tablefold.engine.game import AnyGame
-from tablefold.engine.match import Entry, Match
+from tablefold.engine.match import Match
+from tablefold.engine.records import Entry
 from tablefold.engine.referee import execute
 from tablefold.engine.registry import find_game
 from tablefold.engine.timers import tick

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import TypeAlias
 
 from google.protobuf import any_pb2
 from google.protobuf.message import DecodeError, Message
@@ -9,6 +10,7 @@ from google.protobuf.message import DecodeError, Message
 from tablefold.api.v1 import errors_pb2, event_pb2, log_pb2, move_pb2
 from tablefold.engine.errors import MatchError
 from tablefold.engine.game import AnyGame
+from tablefold.engine.wire import fields_of
 from tablefold.engine.wording import plain
 
 REFEREE_FACTS: frozenset[type[Message]] = frozenset(
@@ -33,6 +35,12 @@ REFEREE_FACTS: frozenset[type[Message]] = frozenset(
 )
 
 
+Packed: TypeAlias = tuple[str, bytes]
+"""The two fields of an `Any`."""
+
+_ANY = fields_of(any_pb2.Any)
+
+
 def type_url(kind: type[Message]) -> str:
     return f"type.googleapis.com/{kind.DESCRIPTOR.full_name}"
 
@@ -55,6 +63,13 @@ class Codec:
         self.view_url = type_url(game.view_type)
         self.fact_types = _by_url([*game.facts, *REFEREE_FACTS])
         self.fact_urls = {kind: url for url, kind in self.fact_types.items()}
+        self.action_urls = {kind: url for url, kind in self._actions.items()}
+        urls = [*self._actions, *self.fact_types, self.view_url]
+        self._url_fields = {url: _ANY.type_url.of(url.encode()) for url in urls}
+
+    def as_any(self, url: str, value: bytes) -> bytes:
+        """A serialized `Any`."""
+        return self._url_fields[url] + _ANY.value[len(value)] + value
 
     def fact(self, packed: any_pb2.Any) -> Message:
         return self.fact_types[packed.type_url].FromString(packed.value)

@@ -3,14 +3,17 @@
 from types import TracebackType
 
 from google.protobuf.message import Message
+from msgspec import Struct
 
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Command, Record
 from tablefold.engine.audience import EVERYONE, Audience
 from tablefold.engine.context import Context
 from tablefold.engine.errors import GameFault, Refused
-from tablefold.engine.match import Entry, Match
+from tablefold.engine.match import Match
 from tablefold.engine.prompts import Wait
+from tablefold.engine.records import Entry, Fact
+from tablefold.engine.requests import Request
 
 # Stops a game that loops for ever, long before it fills a server's memory.
 MAX_FACTS_IN_AN_EVENT = 5_000
@@ -25,27 +28,17 @@ _GAME_KINDS = frozenset(
 )
 
 
-class Cause:
+class Cause(Struct):
     """Who asked for an event, and when."""
 
-    __slots__ = ("claim_seq", "command", "moment_micros", "request", "seat", "time_micros")
-
-    def __init__(
-        self,
-        time_micros: int,
-        seat: int = 0,
-        command: Command | None = None,
-        moment_micros: int | None = None,
-        claim_seq: int = 0,
-    ) -> None:
-        self.time_micros = time_micros
-        self.seat = seat
-        self.command = command
-        self.moment_micros = moment_micros
-        """When it counts as having happened, on the match clock, if earlier than now."""
-        self.claim_seq = claim_seq
-        self.request: tuple[str, int] | None = None
-        """What `request_of` gives for the command, if the referee has that at hand."""
+    time_micros: int
+    seat: int = 0
+    command: Command | None = None
+    moment_micros: int | None = None
+    """When it counts as having happened, on the match clock, if earlier than now."""
+    claim_seq: int = 0
+    request: Request | None = None
+    """What `request_of` gives for the command, if the referee has that at hand."""
 
 
 class Draft(Context):
@@ -58,40 +51,38 @@ class Draft(Context):
         self.clock_micros = clock = match.clock_at(cause.time_micros)
         self.rules_version = match.rules_version
         self.chance = match.make_chance(match.table.chance_key, last.draws)
-        self.record = Record(
-            seq=self.seq,
-            kind=kind,
-            seat=cause.seat,
-            time_micros=max(cause.time_micros, last.time_micros),
-            clock_micros=clock,
-            rules_version=self.rules_version,
-            command=cause.command,
-        )
+        # Setting fields is quicker than giving them to the constructor.
+        self.record = record = Record()
+        record.seq, record.kind, record.seat = self.seq, kind, cause.seat
+        record.time_micros = max(cause.time_micros, last.time_micros)
+        record.clock_micros, record.rules_version = clock, self.rules_version
+        if cause.command is not None:
+            record.command.CopyFrom(cause.command)
         if cause.moment_micros is not None:
-            self.record.backdated_micros = clock - cause.moment_micros
-            self.record.claim_seq = cause.claim_seq
+            record.backdated_micros, record.claim_seq = clock - cause.moment_micros, cause.claim_seq
         self._waits = waits = match.waits
         self.kept_waits: list[Wait] = waits
         """Those that keep their clocks if the game still asks for them."""
         self._match, self._kind, self._request = match, kind, cause.request
         self._runs_game = kind in _GAME_KINDS
-        self._emitted = 0
+        self._facts: list[Fact] = []
 
     def emit(self, fact: Message, *, to: Audience, cover: Message | None = None) -> None:
-        self._emitted += 1
-        if self._emitted > MAX_FACTS_IN_AN_EVENT:
+        if len(self._facts) >= MAX_FACTS_IN_AN_EVENT:
             raise RuntimeError(f"one event emitted over {MAX_FACTS_IN_AN_EVENT} facts")
         urls = self._match.codec.fact_urls
+        kept = Fact((urls[type(fact)], fact.SerializeToString()), to, None)
+        self._facts.append(kept)
         stored = self.record.facts.add()
         body = stored.body
-        body.type_url, body.value = urls[type(fact)], fact.SerializeToString()
+        body.type_url, body.value = kept.body
         if to.public:
             stored.public = True
         else:
             stored.seats.extend(to.seats)
             if cover is not None:
-                face_down = stored.cover
-                face_down.type_url, face_down.value = urls[type(cover)], cover.SerializeToString()
+                face_down, kept.cover = stored.cover, (urls[type(cover)], cover.SerializeToString())
+                face_down.type_url, face_down.value = kept.cover
         self._match.apply(fact)
 
     def __enter__(self) -> "Draft":
@@ -109,7 +100,7 @@ class Draft(Context):
                 error = late
         else:
             is_refusal = isinstance(error, Refused) and self._kind == event_pb2.EVENT_KIND_ACTION
-        if self._emitted or not is_refusal:
+        if self._facts or not is_refusal:
             self._match.rewind(self.seq - 1)
         if isinstance(error, Exception) and not is_refusal:
             raise GameFault(self._match.game.id) from error
@@ -126,16 +117,13 @@ class Draft(Context):
         if table.outcome is not None:
             waits = []
         for wait in waits:
-            record.prompts.add(
-                seat=wait.seat,
-                kind=wait.kind,
-                key=wait.key,
-                opened_seq=wait.opened_seq,
-                due_clock_micros=wait.due_clock_micros,
-                optional=wait.optional,
-            )
+            stored = record.prompts.add()
+            stored.seat, stored.kind, stored.key = wait.seat, wait.kind, wait.key
+            stored.opened_seq = wait.opened_seq
+            if wait.due_clock_micros or wait.optional:
+                stored.due_clock_micros, stored.optional = wait.due_clock_micros, wait.optional
         record.draws = self.chance.draws
         if table.status == match_pb2.MATCH_STATUS_PAUSED:
             record.paused = True
         data = record.SerializeToString()
-        match.append(record, Entry(data, match.mark_for(data)), waits, self._request)
+        match.append(record, Entry(data, match.mark_for(data)), waits, self._facts, self._request)

@@ -4,25 +4,11 @@ from array import array
 from copy import copy
 
 from tablefold.api.v1 import errors_pb2
-from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine.errors import MatchError
 from tablefold.engine.keys import MARK_BYTES
-
-
-def request_of(sender: int, command: Command) -> tuple[str, int]:
-    """A command's key among all of a match's requests, if it has one, and a hash of what it asks.
-
-    The hash differs between processes, so it is never stored.
-    """
-    move = command.move
-    if request_id := move.request_id:
-        action = move.action
-        return f"{sender}:{request_id}", hash((action.type_url or move.talk.text, action.value))
-    if request_id := command.order.request_id:
-        return f"{sender}:{request_id}", hash(command.order.SerializeToString())
-    return "", 0
+from tablefold.engine.requests import Requests
 
 
 class History:
@@ -32,8 +18,7 @@ class History:
         self.marks = bytearray()
         self.clocks = array("q")
         self.seats = array("H")
-        self.fingerprints = array("q")
-        self.requests: dict[str, int] = {}
+        self.requests = Requests()
         self.backdated: dict[int, int] = {}
         self.settled_by: dict[int, int] = {}
         self.verdicts: dict[int, MoveResult] = {}
@@ -63,8 +48,9 @@ class History:
     def truncate(self, seq: int) -> None:
         """Forget every event after `seq`."""
         del self.marks[seq * MARK_BYTES :]
-        del self.clocks[seq:], self.seats[seq:], self.fingerprints[seq:]
-        for by_value in (self.requests, self.settled_by, self.lost_races):
+        del self.clocks[seq:], self.seats[seq:]
+        self.requests.truncate(seq)
+        for by_value in (self.settled_by, self.lost_races):
             while by_value and next(reversed(by_value.values())) > seq:
                 by_value.popitem()
         for by_key in (self.backdated, self.verdicts):

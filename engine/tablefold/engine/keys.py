@@ -30,8 +30,18 @@ def mark_key(keys: MatchKeyed) -> bytes:
     return _hash(b"marks", b"", keys.secret)
 
 
-def next_mark(key: bytes, previous: bytes, data: bytes) -> bytes:
-    return blake2b(previous + data, key=key, digest_size=MARK_BYTES).digest()
+class Marker:
+    """Makes one match's marks."""
+
+    __slots__ = ("_keyed_hash",)
+
+    def __init__(self, keys: MatchKeyed) -> None:
+        self._keyed_hash = blake2b(key=mark_key(keys), digest_size=MARK_BYTES)
+
+    def next_mark(self, previous: bytes, data: bytes) -> bytes:
+        state = self._keyed_hash.copy()
+        state.update(previous + data)
+        return state.digest()
 
 
 def token_hash(token: str) -> bytes:

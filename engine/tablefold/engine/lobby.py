@@ -12,8 +12,9 @@ from tablefold.engine.codec import codec_of, pack
 from tablefold.engine.draft import Cause, Draft
 from tablefold.engine.errors import GameFault, MatchError
 from tablefold.engine.game import AnyGame
-from tablefold.engine.match import FORMAT_VERSION, Match
+from tablefold.engine.match import Match
 from tablefold.engine.options import apply_options, apply_settings
+from tablefold.engine.records import FORMAT_VERSION
 
 LOBBY = match_pb2.MATCH_STATUS_LOBBY
 PLAYING = match_pb2.MATCH_STATUS_PLAYING
@@ -88,7 +89,7 @@ def is_full(match: Match) -> bool:
 
 def join(match: Match, command: Command, time_micros: int) -> int:
     """Seat a player, and return the seat. A token that already has one gets it again."""
-    if command.token_hash and (seat := match.table.seat_with(command.token_hash)):
+    if command.token_hash and (seat := match.table.tokens.get(command.token_hash, 0)):
         return seat
     if is_full(match) and match.table.status != match_pb2.MATCH_STATUS_CLOSED:
         raise MatchError(
@@ -222,7 +223,7 @@ def _replace_token(match: Match, seat: int, token_hash: bytes, cause: Cause) -> 
             f"The server plays seat {seat}: it has no token.",
         )
     taken = (match.keyed.host_token_hash, match.keyed.spectator_token_hash, b"")
-    if token_hash in taken or match.table.seat_with(token_hash) not in (0, seat):
+    if token_hash in taken or match.table.tokens.get(token_hash, 0) not in (0, seat):
         raise MatchError(
             errors_pb2.ERROR_REASON_INVALID_REQUEST,
             "That token is already in use in this match. Make a new one.",

@@ -4,70 +4,31 @@ import math
 import pickle
 from collections.abc import Callable, Iterable
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 from google.protobuf.message import DecodeError, Message
 
-from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
+from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
 from tablefold.api.v1.move_pb2 import MoveResult, RaceLost
 from tablefold.engine import keys
 from tablefold.engine.chance import Chance
 from tablefold.engine.codec import REFEREE_FACTS, codec_of
-from tablefold.engine.errors import DamagedLog, MatchError
+from tablefold.engine.errors import DamagedLog
 from tablefold.engine.game import AnyGame
-from tablefold.engine.history import History, request_of
+from tablefold.engine.history import History
 from tablefold.engine.prompts import Wait, carry_over, to_micros
+from tablefold.engine.records import Entry, Fact, facts_in, newer_than_us, read_charter, waits_in
 from tablefold.engine.registry import find_game
+from tablefold.engine.requests import NO_REQUEST, Request, request_of
 from tablefold.engine.table import Claim, Table, Window
-
-FORMAT_VERSION = 1
 
 # A rewind folds at most this many events, and a copy of the state is made this seldom.
 _EVENTS_BETWEEN_COPIES = 32
 _UNUSUAL_KINDS = frozenset(
     {event_pb2.EVENT_KIND_CLAIM, event_pb2.EVENT_KIND_RACE_LOST, event_pb2.EVENT_KIND_VOID}
 )
-
-
-class Entry(NamedTuple):
-    """An event as it is stored: a serialized `Record`, and its mark."""
-
-    data: bytes
-    mark: bytes
-
-
-def read_charter(first: bytes) -> tuple[MatchInfo, MatchKeyed]:
-    """What the first record says of its match."""
-    created, keyed = event_pb2.MatchCreated(), MatchKeyed()
-    try:
-        record = Record.FromString(first)
-        if record.format_version > FORMAT_VERSION:
-            raise newer_than_us(f"format {record.format_version}", FORMAT_VERSION)
-        found = [
-            fact.body.Unpack(into)
-            for fact, into in zip(record.facts, (created, keyed), strict=False)
-        ]
-    except DecodeError:
-        raise DamagedLog(1, "its bytes can't be parsed") from None
-    if found != [True, True] or not record.format_version or len(keyed.secret) != keys.SECRET_BYTES:
-        raise DamagedLog(1, "it does not create a match")
-    return created.match, keyed
-
-
-def waits_in(record: Record) -> list[Wait]:
-    return [
-        Wait(p.seat, p.kind, p.key, p.opened_seq, p.due_clock_micros, p.optional)
-        for p in record.prompts
-    ]
-
-
-def newer_than_us(what: str, ours: int) -> MatchError:
-    return MatchError(
-        errors_pb2.ERROR_REASON_NEWER_FORMAT,
-        f"This match is in {what}, and this release reads up to {ours}. Upgrade to open it.",
-    )
 
 
 class Match:
@@ -94,8 +55,9 @@ class Match:
         self.due_clock: tuple[Record | None, int | None] = None, None
         """What `timers` last worked out, and after which event."""
         self._waits: list[Wait] | None = []
+        self._facts: list[Fact] | None = None
         self._recent: list[Entry] = []
-        self._mark_key = keys.mark_key(keyed)
+        self._marker = keys.Marker(keyed)
         self._copy_state()
 
     @classmethod
@@ -107,7 +69,7 @@ class Match:
             raise DamagedLog(1, "it is missing")
         charter, keyed = read_charter(first.data)
         # Checked before the game is looked up, so that damage isn't taken for a missing game.
-        if keys.next_mark(keys.mark_key(keyed), b"", first.data) != first.mark:
+        if keys.Marker(keyed).next_mark(b"", first.data) != first.mark:
             raise DamagedLog(1, "its mark does not match its bytes")
         if not math.isfinite(charter.settings.max_lag_seconds * 1e6):
             raise DamagedLog(1, "its max_lag_seconds is not a length of time")
@@ -132,6 +94,13 @@ class Match:
         if self._waits is None:
             self._waits = waits_in(self.last)
         return self._waits
+
+    @property
+    def facts(self) -> list[Fact]:
+        """Those of the last event."""
+        if self._facts is None:
+            self._facts = facts_in(self.last)
+        return self._facts
 
     def is_asked(self, seat: int) -> bool:
         """Whether play is waiting for this seat."""
@@ -158,10 +127,11 @@ class Match:
             raise DamagedLog(seq, f"event {record.seq} stands in its place")
         if self.mark_for(entry.data) != entry.mark:
             raise DamagedLog(seq, "its mark does not match its bytes and the events before it")
-        if record.rules_version < max(1, self.last.rules_version):
+        version = record.rules_version
+        if not version or version < self.last.rules_version:
             raise DamagedLog(seq, "it is from older rules than any that could have decided it")
-        if record.rules_version > self.game.rules_version:
-            rules = f"version {record.rules_version} of the rules of {self.game.id}"
+        if version > self.game.rules_version:
+            rules = f"version {version} of the rules of {self.game.id}"
             raise newer_than_us(rules, self.game.rules_version)
         try:
             # A slice is quicker to go through than a repeated field.
@@ -172,7 +142,7 @@ class Match:
             raise DamagedLog(seq, f"it can't be folded ({type(error).__name__})") from error
 
     def mark_for(self, data: bytes) -> bytes:
-        return keys.next_mark(self._mark_key, self.mark, data)
+        return self._marker.next_mark(self.mark, data)
 
     def apply(self, fact: Message) -> None:
         """Apply one fact of the next event."""
@@ -192,24 +162,27 @@ class Match:
         record: Record,
         entry: Entry,
         waits: list[Wait] | None = None,
-        request: tuple[str, int] | None = None,
+        facts: list[Fact] | None = None,
+        request: Request | None = None,
     ) -> None:
-        """Make an event, whose facts have been applied, the last one."""
+        """Make an event, whose facts have been applied, the last one.
+
+        A draft hands over the parts that it has, which would be slow to read from the record.
+        """
         history, seat = self.history, record.seat
         self.seq = seq = self.seq + 1
-        self.mark, self.last, self._waits = entry.mark, record, waits
+        self.mark, self.last, self._waits, self._facts = entry.mark, record, waits, facts
         self._recent.append(entry)
         history.marks += entry.mark
         history.clocks.append(record.clock_micros)
         history.seats.append(seat)
-        fingerprint = 0
         if claim_seq := record.claim_seq:
             self._settle(claim_seq)
-        elif not seat or seat in self.table.seats:
-            key, fingerprint = request or request_of(self.sender(seat), record.command)
-            if key:
-                history.requests[key] = seq
-        history.fingerprints.append(fingerprint)
+            request = NO_REQUEST
+        elif request is None:
+            has_sender = not seat or seat in self.table.seats
+            request = request_of(self.sender(seat), record.command) if has_sender else NO_REQUEST
+        history.requests.append(request)
         if backdated := record.backdated_micros:
             history.backdated[seq] = backdated
         if record.kind in _UNUSUAL_KINDS:
@@ -255,7 +228,7 @@ class Match:
         """Go back to just after event `seq`, dropping any facts that were applied since."""
         kept = self._recent[: len(self._recent) - len(self.entries_after(seq))]
         self.table, self.last, self._waits = pickle.loads(self._copy)
-        self.seq, self._recent = self._copy_seq, []
+        self.seq, self._recent, self._facts = self._copy_seq, [], None
         self.history.truncate(self.seq)
         self.mark = self.history.mark(self.seq)
         for entry in kept:

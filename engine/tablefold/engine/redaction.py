@@ -1,21 +1,20 @@
-"""Everything that leaves a match for a viewer is made here, from audiences alone."""
+"""An event as each viewer sees it, made from its facts' audiences alone."""
 
-from google.protobuf.message import Message
-
-from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.log_pb2 import Record
-from tablefold.api.v1.match_pb2 import LegalActions, MatchInfo
+from tablefold.api.v1.match_pb2 import Prompt
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.audience import ALL
-from tablefold.engine.codec import pack, type_url
-from tablefold.engine.errors import GameFault
-from tablefold.engine.game import Legal, Ranged
-from tablefold.engine.history import request_of
-from tablefold.engine.match import Match, waits_in
+from tablefold.engine.codec import Packed, type_url
+from tablefold.engine.match import Match
 from tablefold.engine.narration import narrate
+from tablefold.engine.prompts import Wait
+from tablefold.engine.records import facts_in, waits_in
+from tablefold.engine.requests import request_of
+from tablefold.engine.wire import fields_of
 
-LEGAL_ACTIONS_IN_AN_UPDATE = 500
+_UPDATE, _EVENT, _PROMPT = fields_of(Update), fields_of(Event), fields_of(Prompt)
 
 
 def event_for(match: Match, record: Record, viewer: int) -> Event:
@@ -24,56 +23,68 @@ def event_for(match: Match, record: Record, viewer: int) -> Event:
 
 
 def update_for(match: Match, record: Record, viewer: int) -> Update:
-    """An event and the prompts after it. `add_table` completes the one for the last event."""
-    return Telling(match, record).to(viewer)
+    """An event and the prompts after it."""
+    return Update.FromString(Telling(match, record).to(viewer))
+
+
+def is_result(record: Record) -> bool:
+    """Whether this is the event that gives the match its outcome."""
+    facts = record.facts
+    return bool(facts) and facts[-1].body.type_url == type_url(event_pb2.MatchEnded)
 
 
 class Telling:
-    """One event, for any number of viewers. What they all get is worked out once."""
+    """One event as serialized `Update`s. What its viewers have in common is worked out once."""
 
-    __slots__ = ("_common", "_facts", "_kind", "_match", "_record", "_seat")
+    __slots__ = ("_facts", "_head", "_kind", "_match", "_record", "_seat", "_standing", "_stories")
 
     def __init__(self, match: Match, record: Record) -> None:
         self._match, self._record = match, record
-        self._kind, self._seat, self._facts = record.kind, record.seat, record.facts[:]
-        self._common = update = Update()
-        cursor, event, time_micros = update.cursor, update.event, record.time_micros
-        cursor.seq = event.seq = seq = record.seq
-        cursor.mark = event.mark = match.mark if seq == match.seq else match.history.mark(seq)
-        event.kind, event.seat, event.time_micros = self._kind, self._seat, time_micros
-        if claim_seq := record.claim_seq:
-            event.claim_seq = claim_seq
-        for wait in match.waits if record is match.last else waits_in(record):
-            prompt = update.prompts.add()
-            prompt.seat, prompt.kind, prompt.opened_seq = wait.seat, wait.kind, wait.opened_seq
-            if wait.optional:
-                prompt.optional = True
-            if wait.due_clock_micros and not record.paused:
-                prompt.deadline_micros = time_micros + wait.due_clock_micros - record.clock_micros
+        self._kind, self._seat = kind, seat = record.kind, record.seat
+        if record is match.last:
+            seq, mark, waits, self._facts = match.seq, match.mark, match.waits, match.facts
+        else:
+            seq, waits, self._facts = record.seq, waits_in(record), facts_in(record)
+            mark = match.history.mark(seq)
+        # An `Event` starts with the fields of a `Cursor`.
+        cursor = _EVENT.seq[seq] + _EVENT.mark[len(mark)] + mark
+        self._head = cursor + _EVENT.kind[kind] + _EVENT.seat[seat]
+        self._head += _EVENT.time_micros[record.time_micros] + _EVENT.claim_seq[record.claim_seq]
+        self._standing = _UPDATE.cursor[len(cursor)] + cursor
+        for wait in waits:
+            self._standing += _prompt(wait, record)
+        self._stories: dict[tuple[Packed, ...], bytes] = {}
 
-    def to(self, viewer: int) -> Update:
-        match, record = self._match, self._record
-        update = Update()
-        update.CopyFrom(self._common)
-        if viewer > 0:
-            update.seat = viewer
-        event = update.event
-        facts: list[Message] = []
-        for stored in self._facts:
-            if stored.public or viewer == ALL or viewer in stored.seats[:]:
-                shown = stored.body
-            elif stored.HasField("cover"):
-                shown = stored.cover
-            else:
-                continue
-            event.facts.append(shown)
-            facts.append(match.codec.fact(shown))
-        event.text = narrate(match.game, self._kind, self._seat, facts, match.table.names)
-        if viewer == ALL or self._is_sender(viewer):
-            command = record.command
+    def without_event(self, seat: int) -> bytes:
+        return self._standing + _UPDATE.seat[seat]
+
+    def to(self, viewer: int) -> bytes:
+        seen = []
+        for fact in self._facts:
+            if fact.audience.public or viewer in fact.audience.seats or viewer == ALL:
+                seen.append(fact.body)
+            elif fact.cover is not None:
+                seen.append(fact.cover)
+        event = self._stories.get(shown := tuple(seen)) or self._story(shown)
+        if self._is_sender(viewer) or viewer == ALL:
+            command = self._record.command
             if command.HasField("move"):
-                event.move.CopyFrom(command.move)
-        return update
+                event += _EVENT.move.of(command.move.SerializeToString())
+        seat = _UPDATE.seat[viewer] if viewer > 0 else b""
+        return b"".join((self._standing, _UPDATE.event[len(event)], event, seat))
+
+    def _story(self, shown: tuple[Packed, ...]) -> bytes:
+        """The event with these facts. Its text is made from the very bytes that are sent."""
+        match, codec = self._match, self._match.codec
+        facts, parts = [], [self._head]
+        for url, value in shown:
+            facts.append(codec.fact_types[url].FromString(value))
+            packed = codec.as_any(url, value)
+            parts += _EVENT.facts[len(packed)], packed
+        text = narrate(match.game, self._kind, self._seat, facts, match.table.names).encode()
+        parts += _EVENT.text[len(text)], text
+        story = self._stories[shown] = b"".join(parts)
+        return story
 
     def _is_sender(self, viewer: int) -> bool:
         if self._kind != event_pb2.EVENT_KIND_TALK:
@@ -83,78 +94,20 @@ class Telling:
         if viewer not in match.table.seats:
             return False
         key, _ = request_of(match.sender(viewer), record.command)
-        return match.history.requests.get(key) == (record.claim_seq or record.seq)
+        return match.history.requests.find(key) == (record.claim_seq or record.seq)
 
 
-def add_table(
-    update: Update, match: Match, viewer: int, *, view: bool, legal: bool, info: bool
-) -> None:
-    """Add how things stand now."""
-    if info:
-        update.match.CopyFrom(match_info(match))
-    if view and (seen := view_for(match, viewer)) is not None:
-        packed = update.view
-        packed.type_url, packed.value = match.codec.view_url, seen.SerializeToString()
-    if legal and viewer > 0:
-        update.legal_actions.CopyFrom(legal_page(match, viewer, 0, LEGAL_ACTIONS_IN_AN_UPDATE))
-
-
-def match_info(match: Match, *, with_config: bool = True) -> MatchInfo:
-    info = MatchInfo()
-    info.CopyFrom(match.charter)
-    if not with_config:
-        info.ClearField("config")
-    info.status = match.table.status
-    info.players.extend(match.table.players())
-    if match.table.outcome is not None:
-        info.outcome.CopyFrom(match.table.outcome)
-    return info
-
-
-def view_for(match: Match, viewer: int) -> Message | None:
-    """The game's view, once the match has started."""
-    if match.table.state is None:
-        return None
-    try:
-        view: Message = match.game.view(match.table.state, viewer)
-    except Exception as error:
-        raise GameFault(match.game.id) from error
-    return view
-
-
-def legal_for(match: Match, seat: int) -> list[Legal]:
-    """What a seat may do now."""
-    table = match.table
-    if table.status != match_pb2.MATCH_STATUS_PLAYING or table.seats[seat].resigned:
-        return []
-    try:
-        return list(match.game.legal_actions(table.state, seat))
-    except Exception as error:
-        raise GameFault(match.game.id) from error
-
-
-def legal_page(match: Match, seat: int, offset: int, size: int) -> LegalActions:
-    """A page token is "SEQ:OFFSET", so that it expires with the next event."""
-    legal = legal_for(match, seat)
-    page = LegalActions(total=len(legal))
-    if offset + size < len(legal):
-        page.next_page_token = f"{match.released_seq}:{offset + size}"
-    view = view_for(match, seat) if legal else None
-    for choice in legal[offset : offset + size]:
-        action = choice.action if isinstance(choice, Ranged) else choice
-        try:
-            text = match.game.describe_action(action, view)
-        except Exception as error:
-            raise GameFault(match.game.id) from error
-        listed = page.actions.add(
-            action=pack(action), text=text, contested=type(action) in match.game.contested
-        )
-        if isinstance(choice, Ranged):
-            listed.ranges.add(field=choice.field, min=choice.min, max=choice.max)
-    return page
-
-
-def is_result(record: Record) -> bool:
-    """Whether this is the event that gives the match its outcome."""
-    facts = record.facts
-    return bool(facts) and facts[-1].body.type_url == type_url(event_pb2.MatchEnded)
+def _prompt(wait: Wait, record: Record) -> bytes:
+    deadline = 0
+    if wait.due_clock_micros and not record.paused:
+        deadline = record.time_micros + wait.due_clock_micros - record.clock_micros
+    kind = wait.kind.encode()
+    parts = (
+        _PROMPT.seat[wait.seat],
+        _PROMPT.kind[len(kind)],
+        kind,
+        _PROMPT.opened_seq[wait.opened_seq],
+        _PROMPT.deadline_micros[deadline],
+        _PROMPT.optional[wait.optional],
+    )
+    return _UPDATE.prompts.of(b"".join(parts))

@@ -6,9 +6,9 @@ from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine import claims, moves
 from tablefold.engine.draft import Cause
 from tablefold.engine.errors import MatchError
-from tablefold.engine.history import request_of
 from tablefold.engine.match import Match
-from tablefold.engine.timers import tick
+from tablefold.engine.requests import request_of
+from tablefold.engine.timers import is_due, tick
 from tablefold.engine.wording import plain
 
 MAX_REQUEST_ID_BYTES = 64
@@ -20,20 +20,19 @@ def execute(match: Match, seat: int, command: Command, time_micros: int) -> Move
     The answer is the verdict, or the number of a claim whose verdict `verdict_of` gives once its
     window has closed. Whatever was overdue happens first. A `MatchError` appends nothing more.
     """
-    while tick(match, time_micros):
-        pass
+    while is_due(match, time_micros):
+        tick(match, time_micros)
     move = command.move
     request_id = move.request_id or command.order.request_id
     if len(request_id.encode()) > MAX_REQUEST_ID_BYTES:
         raise _invalid(f"request_id is over {MAX_REQUEST_ID_BYTES} bytes.")
-    key, fingerprint = request = request_of(match.sender(seat), command)
-    if (seq := match.history.requests.get(key)) is not None:
-        return _repeat(match, seq, request_id, fingerprint)
+    key, content = request = request_of(match.sender(seat), command)
+    if seq := match.history.requests.find(key):
+        return _repeat(match, seq, request_id, content)
     if command.HasField("move"):
         _check(match, move, request_id)
 
-    cause = Cause(time_micros, seat, command)
-    cause.request = request
+    cause = Cause(time_micros, seat, command, request=request)
     result: MoveResult | None
     if match.lag_micros:
         clock = match.clock_at(time_micros)
@@ -62,8 +61,8 @@ def verdict_of(match: Match, seq: int, request_id: str) -> MoveResult | None:
     return result
 
 
-def _repeat(match: Match, seq: int, request_id: str, fingerprint: int) -> MoveResult | int:
-    if match.history.fingerprints[seq - 1] != fingerprint:
+def _repeat(match: Match, seq: int, request_id: str, content: int) -> MoveResult | int:
+    if match.history.requests.contents[seq - 1] != content:
         raise MatchError(
             errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
             f"Request id '{plain(request_id)}' was used for something else. Make a new one.",

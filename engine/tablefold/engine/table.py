@@ -44,6 +44,8 @@ class Table(Struct):
     status: MatchStatus.ValueType = match_pb2.MATCH_STATUS_LOBBY
     seats: dict[int, Seat] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
+    tokens: dict[bytes, int] = field(default_factory=dict)
+    """The seat that each token's hash holds."""
     departed: list[bytes] = field(default_factory=list)
     """The token hashes of those who left the lobby, so that a retried leave succeeds."""
     roster_seq: int = 1
@@ -69,13 +71,6 @@ class Table(Struct):
 
     def players(self) -> list[Player]:
         return [self.player(number) for number in sorted(self.seats)]
-
-    def seat_with(self, token_hash: bytes) -> int:
-        """The seat that this token holds, or 0."""
-        for number, seat in self.seats.items():
-            if seat.token_hash == token_hash:
-                return number
-        return 0
 
     def evolve(self, fact: Message, seq: int) -> None:
         """Apply one of the referee's facts."""
@@ -116,3 +111,4 @@ class Table(Struct):
                 return
         self.roster_seq = seq
         self.names = {n: plain(seat.name) or f"Seat {n}" for n, seat in self.seats.items()}
+        self.tokens = {seat.token_hash: n for n, seat in self.seats.items() if seat.token_hash}

@@ -70,7 +70,9 @@ def next_due(match: Match) -> int | None:
 
 
 def is_due(match: Match, time_micros: int) -> bool:
-    due = _due_clock(match)
+    as_of, due = match.due_clock
+    if as_of is not match.last:
+        due = _due_clock(match)
     return due is not None and match.clock_at(time_micros) >= due
 
 

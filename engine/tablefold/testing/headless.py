@@ -12,9 +12,10 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.bots import AnyBot
 from tablefold.engine import AnyGame, Chance, lobby
 from tablefold.engine.codec import REFEREE_FACTS, pack, type_url
-from tablefold.engine.match import Entry, Match
+from tablefold.engine.match import Match
+from tablefold.engine.position import legal_for, view_for
 from tablefold.engine.prompts import to_micros
-from tablefold.engine.redaction import legal_for, view_for
+from tablefold.engine.records import Entry
 from tablefold.engine.referee import execute
 from tablefold.engine.timers import next_due, tick
 

@@ -10,7 +10,7 @@ from tablefold.bots import action_of, any_of
 from tablefold.engine import ALL, Chance, Ranged
 from tablefold.engine.codec import REFEREE_FACTS
 from tablefold.engine.match import Match, clone
-from tablefold.engine.redaction import legal_for
+from tablefold.engine.position import legal_for
 from tablefold.testing.report import CheckFailed, Law, brief, difference
 from tablefold.testing.steps import Step, facts_seen, playing, take, trying, viewer_name, viewers
 from tablefold.testing.unlisted import Listing, ends_of, just_outside, mutated

@@ -12,7 +12,7 @@ from tablefold.bots import action_of, any_of
 from tablefold.engine import Chance, Legal, Prompt
 from tablefold.engine.codec import REFEREE_FACTS
 from tablefold.engine.match import Match, clone
-from tablefold.engine.redaction import legal_for
+from tablefold.engine.position import legal_for
 from tablefold.testing.laws import check_invariants
 from tablefold.testing.report import CheckFailed, CheckReport, Law, brief, difference
 from tablefold.testing.steps import Step, facts_seen, playing, trying, viewer_name, viewers

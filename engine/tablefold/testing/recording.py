@@ -8,7 +8,8 @@ from google.protobuf.message import Message
 
 from tablefold.engine import ALL, AnyGame
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import event_for, legal_for
+from tablefold.engine.position import legal_for
+from tablefold.engine.redaction import event_for
 from tablefold.testing.checker import MAX_EVENTS
 from tablefold.testing.headless import start_match
 from tablefold.testing.laws import require_accepted

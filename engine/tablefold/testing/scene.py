@@ -12,8 +12,9 @@ from tablefold.bots import action_of
 from tablefold.engine import ALL, Chance, Game, Legal
 from tablefold.engine.codec import REFEREE_FACTS
 from tablefold.engine.match import clone
+from tablefold.engine.position import legal_for
 from tablefold.engine.prompts import to_micros
-from tablefold.engine.redaction import event_for, legal_for
+from tablefold.engine.redaction import event_for
 from tablefold.engine.timers import next_due, tick
 from tablefold.testing.headless import facts_in, send, start_match
 

@@ -53,7 +53,7 @@ def identify(match: Match, hashed: bytes) -> Caller:
     """A wrong token is an error even where none is needed, so that a mistake can't pass unseen."""
     if not hashed:
         return Caller(may_watch=match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE)
-    seat, is_host = match.table.seat_with(hashed), hashed == match.keyed.host_token_hash
+    seat, is_host = match.table.tokens.get(hashed, 0), hashed == match.keyed.host_token_hash
     if seat or is_host or hashed == match.keyed.spectator_token_hash:
         return Caller(seat, is_host)
     raise MatchError(
@@ -74,7 +74,7 @@ def require_watcher(match: Match, hashed: bytes) -> Caller:
 def require_seat(match: Match, hashed: bytes) -> int:
     if not hashed:
         raise _missing("Send the token that JoinMatch gave your seat.")
-    if seat := match.table.seat_with(hashed):
+    if seat := match.table.tokens.get(hashed, 0):
         return seat
     identify(match, hashed)
     raise _not_allowed("That token has no seat. Send the one that JoinMatch gave you.")

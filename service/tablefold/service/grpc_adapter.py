@@ -29,6 +29,9 @@ class GrpcAdapter:
                 # Or two servers would silently share a port.
                 ("grpc.so_reuseport", 0),
                 ("grpc.max_receive_message_length", settings.max_message_bytes),
+                # Requests are small, and probing for a wider window costs a ping for most of them.
+                ("grpc.http2.bdp_probe", 0),
+                ("grpc.enable_channelz", 0),
                 # Clients may ping as often as they like, and a dead one is dropped in a minute.
                 ("grpc.http2.min_ping_interval_without_data_ms", 500),
                 ("grpc.keepalive_permit_without_calls", 1),

@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import logging
+import os
 import resource
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -24,7 +26,18 @@ def serve(settings: Settings, log_level: str, on_ready: Callable[[Server], None]
     with suppress(ValueError, OSError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    _let_threads_take_turns()
     uvloop.run(_serve(settings, on_ready))
+
+
+def _let_threads_take_turns() -> None:
+    """gRPC's threads otherwise interrupt the event loop for every message, at a sixth of its cost.
+
+    Under this policy a thread that wakes takes an idle core, or waits for its turn.
+    """
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 async def _serve(settings: Settings, on_ready: Callable[[Server], None]) -> None:

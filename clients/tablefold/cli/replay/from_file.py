@@ -13,7 +13,8 @@ from tablefold.cli.replay.source import Replay
 from tablefold.engine import read_archive
 from tablefold.engine.errors import DamagedLog
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import add_table, event_for, match_info, update_for
+from tablefold.engine.position import match_info, whole_update
+from tablefold.engine.redaction import event_for
 
 
 class FileReplay(Replay):
@@ -40,9 +41,7 @@ class FileReplay(Replay):
         for entry in self._log[match.seq : seq]:
             match.fold(entry)
         with _showing(seq):
-            update = update_for(match, match.last, viewer)
-            add_table(update, match, viewer, view=True, legal=True, info=True)
-        return update
+            return whole_update(match, viewer)
 
     def view_in(self, update: Update) -> Message | None:
         view_type: type[Message] = self._whole.game.view_type

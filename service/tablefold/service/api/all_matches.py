@@ -12,7 +12,8 @@ from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.play_pb2 import MatchEvent, WatchMatchesRequest, WatchMatchesResponse
 from tablefold.engine import SPECTATOR, MatchError, find_game
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import event_for, is_result, match_info
+from tablefold.engine.position import match_info
+from tablefold.engine.redaction import event_for, is_result
 from tablefold.service.api import checks
 from tablefold.service.live import indexing
 from tablefold.service.live.hub import Hub

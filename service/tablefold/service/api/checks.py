@@ -35,7 +35,8 @@ def command_for(move: Move, settings: Settings) -> Command:
     else:
         check_size("talk.text", len(move.talk.text), settings.max_talk_chars, "characters")
         move.ClearField("seen")
-    command = Command(move=move)
+    command = Command()
+    command.move.CopyFrom(move)
     command.DiscardUnknownFields()
     return command
 

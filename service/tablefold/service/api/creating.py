@@ -10,8 +10,8 @@ from tablefold.api.v1.match_pb2 import BotSeat, Player
 from tablefold.engine import MatchError, OptionError, check_range, find_game, lobby
 from tablefold.engine.keys import SECRET_BYTES, token_hash
 from tablefold.engine.match import Match
+from tablefold.engine.position import match_info
 from tablefold.engine.prompts import to_micros
-from tablefold.engine.redaction import match_info
 from tablefold.service import access
 from tablefold.service.api.checks import check_packed, check_size
 from tablefold.service.live.turn import Turn

@@ -10,7 +10,7 @@ from tablefold.engine import find_game, installed_games, lobby
 from tablefold.engine.errors import DamagedLog
 from tablefold.engine.keys import token_hash
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import match_info
+from tablefold.engine.position import match_info
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.catalogue import game_info
@@ -77,7 +77,7 @@ class LobbyService:
 
         def work(turn: Turn) -> pb.LeaveMatchResponse:
             table, before = turn.match.table, turn.match.seq
-            has_left = hashed in table.departed and not table.seat_with(hashed)
+            has_left = hashed in table.departed and not table.tokens.get(hashed, 0)
             if not has_left:
                 seat = access.require_seat(turn.match, hashed)
                 if not table.seats[seat].resigned and table.outcome is None:

@@ -7,7 +7,7 @@ from contextlib import aclosing, contextmanager
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import play_pb2 as pb
 from tablefold.engine import MatchError
-from tablefold.engine.redaction import LEGAL_ACTIONS_IN_AN_UPDATE, legal_page
+from tablefold.engine.position import LEGAL_ACTIONS_IN_AN_UPDATE, legal_page
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.all_matches import FeedReader
@@ -35,7 +35,7 @@ class PlayService:
             session.heartbeat()
             reader = asyncio.create_task(_read(frames, session))
             try:
-                while (frame := await session.frame()) is not None:
+                async for frame in session.frames():
                     yield frame
             finally:
                 reader.cancel()
@@ -49,7 +49,7 @@ class PlayService:
             for asked in request.subscriptions:
                 session.subscribe(asked)
             session.stop_reading()
-            while (frame := await session.frame()) is not None:
+            async for frame in session.frames():
                 yield frame
 
     async def watch_matches(self, request: pb.WatchMatchesRequest) -> AsyncGenerator[bytes]:
@@ -121,6 +121,7 @@ async def _read(frames: AsyncIterator[pb.PlayRequest], session: Session) -> None
     try:
         async for frame in frames:
             session.receive(frame)
+            del frame  # Or each idle stream would keep its last.
     except Exception as error:
         session.stop(as_match_error(error))
     session.stop_reading()

@@ -7,7 +7,8 @@ from tablefold.api.v1 import replay_pb2 as pb
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.engine import MatchError, archive
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import add_table, event_for, update_for
+from tablefold.engine.position import whole_update
+from tablefold.engine.redaction import event_for
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.live.hub import Hub
@@ -43,9 +44,7 @@ class ReplayService:
                 then.fold(entry)
             then.checkpoint()
         assert then is not None
-        update = update_for(then, then.last, viewer)
-        add_table(update, then, viewer, view=True, legal=True, info=True)
-        return pb.GetViewResponse(update=update)
+        return pb.GetViewResponse(update=whole_update(then, viewer))
 
     async def export_match(self, request: pb.ExportMatchRequest) -> AsyncGenerator[bytes]:
         def work(turn: Turn) -> Match:

@@ -1,5 +1,7 @@
 """One `Play` or `Watch` stream: its subscriptions, and the moves made on them."""
 
+from collections.abc import AsyncGenerator
+
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.api.v1.play_pb2 import (
@@ -13,8 +15,8 @@ from tablefold.engine import MatchError
 from tablefold.service.api.checks import command_for, invalid
 from tablefold.service.live.hub import Hub, server_full
 from tablefold.service.live.jobs import StreamedMove
-from tablefold.service.live.outbox import Outbox, field
-from tablefold.service.live.subscriber import Subscriber
+from tablefold.service.live.outbox import Outbox
+from tablefold.service.live.subscriber import DELIVERIES, Subscriber
 from tablefold.service.live.subscribing import Subscribe
 from tablefold.service.statuses import in_band
 
@@ -37,11 +39,8 @@ class Session:
         self._waiting_moves = 0
         self._is_reading = True
 
-    async def frame(self) -> bytes | None:
-        """The next frame to send, or none at the end."""
-        if self._queued:
-            self._admit()
-        return await self._outbox.frame()
+    def frames(self) -> AsyncGenerator[bytes]:
+        return self._outbox.frames(on_room=self._admit)
 
     def heartbeat(self) -> None:
         if self._outbox.is_finished:
@@ -49,7 +48,6 @@ class Session:
             self.close()
         now = PlayResponse(server_time_micros=self._hub.clock.now())
         self._outbox.put(now.SerializeToString())
-        self._outbox.wake()
 
     def receive(self, frame: PlayRequest) -> None:
         for asked in frame.subscribe[:]:
@@ -158,8 +156,7 @@ class Session:
         self._tell(Delivery(subscription_id=number, result=result))
 
     def _tell(self, delivery: Delivery) -> None:
-        self._outbox.put(field(PlayResponse.DELIVERIES_FIELD_NUMBER, delivery.SerializeToString()))
-        self._outbox.wake()
+        self._outbox.put(DELIVERIES.of(delivery.SerializeToString()))
 
     def _finish_if_done(self) -> None:
         if not (self._is_reading or self._subscribers or self._waiting_moves):

@@ -17,9 +17,10 @@ from tablefold.engine import Chance, MatchError
 from tablefold.engine.codec import pack
 from tablefold.engine.errors import GameFault
 from tablefold.engine.match import Match
+from tablefold.engine.position import legal_for, view_for
 from tablefold.engine.prompts import to_micros
-from tablefold.engine.redaction import legal_for, view_for
 from tablefold.engine.referee import execute
+from tablefold.engine.requests import key_of
 from tablefold.service.live.turn import Turn
 
 log = logging.getLogger(__name__)
@@ -77,7 +78,7 @@ def _next_move(match: Match, *, at_random: bool = False) -> BotMove | None:
     request_id = f"bot-{seen}"
     quickest = None
     for number, seat in match.table.seats.items():
-        if not seat.bot or f"{seat.joined_seq}:{request_id}" in match.history.requests:
+        if not seat.bot or match.history.requests.find(key_of(seat.joined_seq, request_id)):
             continue
         try:
             chosen = _choose(match, number, at_random or seat.bot == match_pb2.BOT_LEVEL_RANDOM)

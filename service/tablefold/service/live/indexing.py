@@ -2,7 +2,7 @@
 
 from tablefold.api.v1 import match_pb2
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import match_info
+from tablefold.engine.position import match_info
 from tablefold.service.store.layout import GROWTH, listing
 from tablefold.service.store.logs import NO_DEADLINE
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.engine import MatchError
 from tablefold.engine.errors import DamagedLog, GameFault
-from tablefold.engine.match import Entry, Match
+from tablefold.engine.match import Match
+from tablefold.engine.records import Entry
 from tablefold.engine.timers import next_due
 from tablefold.service.live import indexing
 from tablefold.service.live.alarm import Alarm
@@ -155,7 +156,8 @@ class LiveMatch:
         except MatchError as error:
             if isinstance(error, GameFault):
                 turn.note_fault(error)
-            turn.effects.append(partial(job.fail, error))
+            # Without its traceback, which would keep the whole batch's matches in memory.
+            turn.effects.append(partial(job.fail, MatchError(error.reason, error.message)))
 
     def _next_due(self) -> int | None:
         match = self.match

@@ -1,27 +1,13 @@
 """A stream's bounded queue of deliveries."""
 
 import asyncio
+from collections.abc import AsyncGenerator, Callable
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 
 # Well under the 4 MiB that clients accept by default.
 _FRAME_BYTES = 512 << 10
-
-
-def field(number: int, payload: bytes) -> bytes:
-    """A serialized message as a field of another, so that shared bytes needn't be made again."""
-    size, tag = len(payload), number << 3 | 2
-    if size < 128:
-        return b"%c%c%b" % (tag, size, payload)
-    if size < 16_384:
-        return b"%c%c%c%b" % (tag, size & 127 | 128, size >> 7, payload)
-    header = [tag]
-    while size > 127:
-        header.append(size & 127 | 128)
-        size >>= 7
-    header.append(size)
-    return bytes(header) + payload
 
 
 def too_slow() -> MatchError:
@@ -46,12 +32,13 @@ class Outbox:
         self.failure: MatchError | None = None
         self.is_finished = False
 
-    def put(self, part: bytes, *, is_paced: bool = False) -> None:
-        """Queue a part. `wake` has it sent."""
-        if self.reserve(len(part), is_paced=is_paced):
+    def put(self, part: bytes, is_paced: bool = False) -> None:
+        if self.reserve(len(part), is_paced):
             self._parts.append(part)
+            if self._ready is not None:
+                self._wake()
 
-    def reserve(self, size: int, *, is_paced: bool = False) -> bool:
+    def reserve(self, size: int, is_paced: bool = False) -> bool:
         """What was paced, by waiting for room, never cuts the stream off.
 
         With that, and what is queued being sent before the cut, a reader who resumes always gets
@@ -63,25 +50,31 @@ class Outbox:
             self.size += size
         return not self.is_finished
 
-    def wake(self) -> None:
-        if self._ready is not None and not self._ready.done():
-            self._ready.set_result(None)
+    def _wake(self) -> None:
+        ready, self._ready = self._ready, None
+        if ready is not None and not ready.done():
+            ready.set_result(None)
 
     def finish(self, failure: MatchError | None = None) -> None:
         """End the stream after what is queued."""
         if not self.is_finished:
             self.is_finished, self.failure = True, failure
-            self.wake()
+            self._wake()
 
-    async def frame(self) -> bytes | None:
-        """All that is queued, once there is any. None at the end, unless that is a failure."""
-        while not self._parts:
-            if self.failure is not None:
-                raise self.failure
-            if self.is_finished:
-                return None
-            self._ready = asyncio.get_running_loop().create_future()
-            await self._ready
+    async def frames(self, on_room: Callable[[], None]) -> AsyncGenerator[bytes]:
+        """Each is all that was queued. They end with the stream, or raise its failure."""
+        loop = asyncio.get_running_loop()
+        while self._parts or not self.is_finished:
+            if self._parts:
+                yield self._take_frame()
+                on_room()
+            else:
+                self._ready = loop.create_future()
+                await self._ready
+        if self.failure is not None:
+            raise self.failure
+
+    def _take_frame(self) -> bytes:
         parts, count = self._parts, len(self._parts)
         if self.size > _FRAME_BYTES:
             count = size = 0
@@ -103,6 +96,5 @@ class Outbox:
     async def room(self) -> None:
         """History waits for its reader, where live events can't."""
         while not self.has_room:
-            self.wake()
             self._drained = self._drained or asyncio.Event()
             await self._drained.wait()

@@ -3,10 +3,13 @@
 import asyncio
 from typing import Protocol
 
-from tablefold.api.v1.play_pb2 import Delivery, Subscription
+from tablefold.api.v1.play_pb2 import Delivery, PlayResponse, Subscription
 from tablefold.engine import MatchError
+from tablefold.engine.wire import fields_of
 from tablefold.service.access import hash_of
-from tablefold.service.live.outbox import Outbox, field
+from tablefold.service.live.outbox import Outbox
+
+DELIVERIES = fields_of(PlayResponse).deliveries
 
 
 class Listener(Protocol):
@@ -47,20 +50,13 @@ class Subscriber:
         self._prefix = Delivery(subscription_id=asked.id).SerializeToString()
 
     def addressed(self, delivery: bytes) -> bytes:
-        return field(1, self._prefix + delivery)
-
-    def _send(self, delivery: bytes) -> None:
-        """Queue a serialized `Delivery` that lacks only its subscription's id."""
-        if self.backlog is not None:
-            if self.outbox.reserve(len(delivery), is_paced=not self.backlog):
-                self.backlog.append(delivery)
-        elif not self.is_over:
-            self.outbox.put(self.addressed(delivery), is_paced=not self.is_open)
+        """A serialized `Delivery` that lacks only its subscription's id, as part of a frame."""
+        prefix = self._prefix
+        return DELIVERIES[len(prefix) + len(delivery)] + prefix + delivery
 
     def tell(self, delivery: bytes) -> None:
         """Send what has no place among the updates, even once the subscription is over."""
         self.outbox.put(self.addressed(delivery))
-        self.outbox.wake()
 
     def tell_if_over(self, delivery: bytes) -> None:
         if self.is_over:
@@ -80,11 +76,13 @@ class Subscriber:
 
     def deliver(self, next_up: bytes | MatchError | None) -> None:
         """A delivery to send, or the way in which the subscription ends."""
-        if isinstance(next_up, bytes):
-            self._send(next_up)
-            self.outbox.wake()
-        else:
+        if not isinstance(next_up, bytes):
             self.end(next_up)
+        elif self.backlog is not None:
+            if self.outbox.reserve(len(next_up), is_paced=not self.backlog):
+                self.backlog.append(next_up)
+        elif not self.is_over:
+            self.outbox.put(self.addressed(next_up), not self.is_open)
 
     def take_backlog(self) -> list[bytes | MatchError | None]:
         backlog, self.backlog = self.backlog or [], None

@@ -9,7 +9,7 @@ from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.play_pb2 import Delivery
 from tablefold.engine import MatchError
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import update_for
+from tablefold.engine.redaction import Telling, update_for
 from tablefold.service import access
 from tablefold.service.live.jobs import Job
 from tablefold.service.live.subscriber import Subscriber
@@ -38,10 +38,9 @@ class Subscribe(Job):
             match.history.check(self._after)
             after = self._after.seq
         view, legal = subscriber.with_view, subscriber.with_legal
-        update = update_for(match, match.last, seat)
-        if after == head:
-            update.ClearField("event")
-        present = turn.delivery(update, seat, view, legal, info=True) + _CAUGHT_UP
+        telling = Telling(match, match.last)
+        told = telling.without_event(seat) if after == head else telling.to(seat)
+        present = turn.delivery(told, seat, view, legal, info=True) + _CAUGHT_UP
         turn.messages.append((head, subscriber, present))
         if match.table.status == match_pb2.MATCH_STATUS_CLOSED:
             turn.messages.append((head, subscriber, None))
@@ -71,7 +70,6 @@ class Subscribe(Job):
                     delivery = Delivery(update=update_for(match, record, seat))
                     await outbox.room()
                     outbox.put(subscriber.addressed(delivery.SerializeToString()), is_paced=True)
-                outbox.wake()
         except Exception as error:
             subscriber.history = None
             subscriber.abandon(as_match_error(error))
@@ -80,4 +78,3 @@ class Subscribe(Job):
         for waiting in subscriber.take_backlog():
             subscriber.deliver(waiting)
         subscriber.note_open()
-        outbox.wake()

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import MoveResult
-from tablefold.api.v1.play_pb2 import Delivery, Update
+from tablefold.api.v1.play_pb2 import Delivery
 from tablefold.engine import SPECTATOR, MatchError
 from tablefold.engine.errors import GameFault
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import Telling, add_table
+from tablefold.engine.position import position_for
+from tablefold.engine.redaction import Telling
 from tablefold.engine.timers import is_due, tick
+from tablefold.engine.wire import fields_of
 from tablefold.service.live.fan_out import Crowd
-from tablefold.service.live.outbox import field
 from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.statuses import log_fault
 from tablefold.service.store.logs import unknown_match
@@ -25,8 +26,7 @@ if TYPE_CHECKING:
 Message: TypeAlias = tuple[int, Subscriber | Crowd, bytes | MatchError | None]
 """The event that it must wait for, whom it is for, and a delivery or their subscription's end."""
 
-_UPDATE = Delivery.UPDATE_FIELD_NUMBER
-_RESULT = Delivery.RESULT_FIELD_NUMBER
+_UPDATE, _RESULT = fields_of(Delivery).update, fields_of(Delivery).result
 
 
 class Turn:
@@ -86,7 +86,7 @@ class Turn:
         if has_event:
             self._untold = actor, result
         else:
-            self.effects.append(partial(actor.tell, field(_RESULT, result.SerializeToString())))
+            self.effects.append(partial(actor.tell, _RESULT.of(result.SerializeToString())))
 
     def tell(self) -> None:
         """Stage the last move's event, as must be done before the match changes again.
@@ -97,7 +97,7 @@ class Turn:
         if self._untold is None:
             return
         (actor, result), self._untold = self._untold, None
-        told = field(_RESULT, result.SerializeToString())
+        told = _RESULT.of(result.SerializeToString())
         if actor.is_open and actor in self.live.subscribers.players:
             self.publish(actor, told)
             self.preparations.append(partial(actor.tell_if_over, told))
@@ -116,7 +116,7 @@ class Turn:
         telling, info = Telling(match, match.last), table.roster_seq == seq
         made: dict[tuple[int, bool, bool], bytes] = {}
         for subscriber in subscribers.players:
-            viewer = table.seat_with(subscriber.token_hash)
+            viewer = table.tokens.get(subscriber.token_hash, 0)
             audience = viewer, subscriber.with_view, subscriber.with_legal
             delivery = made.get(audience)
             if delivery is None:
@@ -135,15 +135,10 @@ class Turn:
             if is_last:
                 messages.append((seq, crowd, None))
 
-    def delivery(self, update: Update, viewer: int, view: bool, legal: bool, info: bool) -> bytes:
+    def delivery(self, told: bytes, viewer: int, view: bool, legal: bool, info: bool) -> bytes:
         """The last event's update with the table as it stands, as a serialized `Delivery`."""
-        match = self.match
-        try:
-            add_table(update, match, viewer, view=view, legal=legal, info=info)
-        except GameFault as fault:
-            # The event stands, so it is sent without whatever the game failed to make.
-            self.note_fault(fault)
-        return field(_UPDATE, update.SerializeToString())
+        position = position_for(self.match, viewer, view, legal, info, self.note_fault)
+        return _UPDATE.of(told + position)
 
 
 def _unseated() -> MatchError:

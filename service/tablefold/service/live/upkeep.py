@@ -18,6 +18,9 @@ log = logging.getLogger(__name__)
 _SWEEP_SECONDS = 0.1
 # A server that holds a match fires its deadline on time. The others give it this long to.
 _HEAD_START_MICROS = 50_000
+# A busy server that finds only its own appends in the feeds reads them less often.
+_BUSY_MATCHES = 16
+_BUSY_PAUSE_SECONDS = 0.025
 _POSTPONE_MICROS = 10_000_000
 _PASSING = (errors_pb2.ERROR_REASON_STORE_UNAVAILABLE, errors_pb2.ERROR_REASON_STORE_FULL)
 
@@ -41,24 +44,34 @@ class Follower:
     async def _follow(self, lane: Lane) -> None:
         numbers = await self._find_ends(lane)
         # Whatever was missed while the feeds were not followed is in the logs.
-        for watched in self._hub.matches.values():
-            if watched.lane is lane and watched.subscribers:
-                watched.refresh()
+        self._refresh_watched(lane)
         block = min(1, self._hub.settings.redis_timeout_seconds / 2)
         while True:
             self.newest.update(numbers)
             self.grown.set()
             self.grown = asyncio.Event()
             found = await self._feeds.wait_after(numbers, block)
-            for match_id, head in found.items():
-                live = self._hub.matches.get(match_id)
-                if live and not head:
-                    self._hub.forget_if_idle(live)
-                elif live and live.subscribers and head > live.seq:
-                    live.refresh()
+            news = [self._note(match_id, head) for match_id, head in found.items()]
+            if len(news) >= _BUSY_MATCHES and not any(news):
+                await asyncio.sleep(_BUSY_PAUSE_SECONDS)
             # A feed that went back, as when Redis is emptied or fails over, would look quiet.
             if not found and await self._find_ends(lane, before=numbers) != numbers:
                 return
+
+    def _refresh_watched(self, lane: Lane) -> None:
+        for live in self._hub.matches.values():
+            if live.lane is lane and live.subscribers:
+                live.refresh()
+
+    def _note(self, match_id: str, head: int) -> bool:
+        """Whether another server has added to a match that is watched here."""
+        live = self._hub.matches.get(match_id)
+        if live and not head:
+            self._hub.forget_if_idle(live)
+        elif live and live.subscribers and head > live.seq:
+            live.refresh()
+            return True
+        return False
 
     async def _find_ends(self, lane: Lane, before: dict[int, int] | None = None) -> dict[int, int]:
         """Where each feed ends, or with `before`, that place unless the feed now ends earlier."""
@@ -75,6 +88,11 @@ class _Overdue(Job):
 
     def __init__(self, match_id: str, unopened: set[str]) -> None:
         self._match_id, self._unopened = match_id, unopened
+
+    def submit_to(self, hub: Hub) -> None:
+        live = hub.live(self._match_id, within_limits=False)
+        live.refresh(reindex=True)
+        live.submit(self)
 
     def run(self, turn: Turn) -> None:
         pass
@@ -104,9 +122,7 @@ async def sweep(hub: Hub, lane: Lane) -> None:
                 hub.is_on_time.set()
             for match_id in overdue:
                 with suppress(MatchError):
-                    live = hub.live(match_id, within_limits=False)
-                    live.refresh(reindex=True)
-                    live.submit(_Overdue(match_id, unopened))
+                    _Overdue(match_id, unopened).submit_to(hub)
         await asyncio.sleep(_SWEEP_SECONDS)
 
 

@@ -9,25 +9,28 @@
 local feed_length, page, batch = ARGV[1], ARGV[2], ARGV[3]
 
 -- Where in KEYS the log and its shard's keys are, the expected head and the count of entries; then
--- the head's mark, the match's id, its next deadline, its feed note, its listing and its summary.
-local MATCH = '>I2I2I4I4 I4c0 I4c0 I4c0 I4c0 I4c0 I4c0'
+-- the head's mark, the match's id, its next deadline, its listing, its feed note and its summary.
+local MATCH = '>I2I2I4I4 c16 c16 s s Bc0 I4c0'
 -- A record and its mark.
 local ENTRY = '>I4c0 c16'
 
+local function id_of(seq)
+  return string.format('%d-0', seq)
+end
+
+local function is_at(entry, seq, mark)
+  return entry and entry[2][4] == mark and entry[1] == id_of(seq)
+end
+
 local function compare(log, head, mark)
-  local found = redis.pcall('XRANGE', log, head .. '-0', '+', 'COUNT', page)
-  if found.err then
+  local last = redis.pcall('XREVRANGE', log, '+', '-', 'COUNT', '1')
+  if last.err then
     return 'damaged'
+  elseif is_at(last[1], head, mark) or (head == 0 and not last[1]) then
+    return nil
   end
-  if head > 0 then
-    local first = table.remove(found, 1)
-    if not first or first[1] ~= head .. '-0' or first[2][4] ~= mark then
-      return 'diverged'
-    end
-  end
-  if #found > 0 then
-    return found
-  end
+  local missed = redis.call('XRANGE', log, id_of(head), '+', 'COUNT', page)
+  return (head == 0 or is_at(table.remove(missed, 1), head, mark)) and missed or 'diverged'
 end
 
 local function index(shard, id, due, note, listing, summary)
@@ -48,14 +51,14 @@ end
 
 local replies, at = {}, 1
 while at <= #batch do
-  local key, shard, head, count, mark, id, due, note, listing, summary, record
-  key, shard, head, count, mark, id, due, note, listing, summary, at = struct.unpack(MATCH, batch, at)
+  local key, shard, head, count, mark, id, due, listing, note, summary, record
+  key, shard, head, count, mark, id, due, listing, note, summary, at = struct.unpack(MATCH, batch, at)
   local log = KEYS[key]
   local refusal = compare(log, head, mark)
   for seq = head + 1, head + count do
     record, mark, at = struct.unpack(ENTRY, batch, at)
     -- Only the first can fail: Redis refuses an id that the stream has had before.
-    if not refusal and redis.pcall('XADD', log, seq .. '-0', 'e', record, 'm', mark).err then
+    if not refusal and redis.pcall('XADD', log, id_of(seq), 'e', record, 'm', mark).err then
       refusal = 'damaged'
     end
   end

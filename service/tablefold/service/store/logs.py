@@ -6,18 +6,21 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from msgspec import Struct
+
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 from tablefold.engine.errors import DamagedLog
-from tablefold.engine.keys import mark_key, next_mark
-from tablefold.engine.match import Entry, Match
+from tablefold.engine.keys import Marker
+from tablefold.engine.match import Match
+from tablefold.engine.records import Entry
 from tablefold.service.store.connection import Connection, Script
 from tablefold.service.store.layout import GROWTH, SHARD_KEYS, log_key, shard_of
 
 PAGE = 200
 _PAGES_AT_A_TIME = 2
 
-_NUMBERS = struct.Struct(">HHII")
+_MATCH = struct.Struct(">HHII16s16s")
 _APPEND = Script("append.lua")
 _CONFIRM = Script("append.lua", "allow-oom")
 _DELETE = Script("delete.lua", "allow-oom")
@@ -28,8 +31,8 @@ KEEP_DEADLINE = b""
 NO_DEADLINE = b"never"
 
 
-class Append(NamedTuple):
-    """With no entries, it only confirms the head. append.lua reads the fields in this order."""
+class Append(Struct, gc=False):
+    """With no entries, it only confirms the head."""
 
     shard: int
     key: bytes
@@ -60,16 +63,24 @@ class Logs:
         packed: list[bytes] = []
         shard_at: dict[int, int] = {}
         writes = False
-        for shard, key, head, entries, *texts in batch:
-            if shard not in shard_at:
-                shard_at[shard] = len(keys) + 1
-                keys += SHARD_KEYS[shard]
-            keys.append(key)
-            packed.append(_NUMBERS.pack(len(keys), shard_at[shard], head, len(entries)))
-            for text in texts:
-                packed += (len(text).to_bytes(4), text)
-            for data, mark in entries:
-                packed += (len(data).to_bytes(4), data, mark)
+        for each in batch:
+            if each.shard not in shard_at:
+                shard_at[each.shard] = len(keys) + 1
+                keys += SHARD_KEYS[each.shard]
+            keys.append(each.key)
+            header = _MATCH.pack(
+                len(keys),
+                shard_at[each.shard],
+                each.head,
+                len(each.entries),
+                each.mark,
+                each.match_id,
+            )
+            packed += header, each.due, b"\0", each.listing, b"\0"
+            packed += len(each.note).to_bytes(1), each.note
+            packed += len(each.summary).to_bytes(4), each.summary
+            for data, mark in each.entries:
+                packed += len(data).to_bytes(4), data, mark
                 writes = True
         arguments = [self._feed_length, PAGE + 1, b"".join(packed)]
         replies = await self._redis.run(_APPEND if writes else _CONFIRM, keys, arguments)
@@ -91,10 +102,10 @@ class Logs:
 
     async def read_back(self, match: Match, after: int, through: int) -> AsyncIterator[list[Entry]]:
         """As `read`, once sure that the entries are still those that `match` folded."""
-        key, mark = mark_key(match.keyed), match.history.mark
+        marker, mark = Marker(match.keyed), match.history.mark
         async for entries in self.read(match.charter.match_id, after, through):
             for seq, entry in enumerate(entries, after + 1):
-                if not next_mark(key, mark(seq - 1), entry.data) == entry.mark == mark(seq):
+                if not marker.next_mark(mark(seq - 1), entry.data) == entry.mark == mark(seq):
                     raise DamagedLog(seq, "it has changed in Redis since it was stored")
             yield entries
             after += len(entries)

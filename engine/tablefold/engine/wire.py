@@ -1,0 +1,53 @@
+"""Protobuf's wire format, for joining parts that are already serialized.
+
+Building a message for each viewer would cost more than deciding the event did. With
+`EVENT = fields_of(Event)`, a number's whole field is `EVENT.seq[7]`, and that of a message, text or
+bytes is `EVENT.mark[len(mark)] + mark`.
+"""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from google.protobuf.message import Message
+
+_VARINT, _LENGTH_DELIMITED = 0, 2
+_LARGEST_KEPT = 1024
+
+
+@lru_cache(maxsize=256)
+def _varint(value: int) -> bytes:
+    """The cache holds the high groups, which a time shares with the one before."""
+    return bytes((value,)) if value < 128 else bytes((value & 127 | 128,)) + _varint(value >> 7)
+
+
+class Field(dict[int, bytes]):
+    """A field's tag followed by a number. It is a dict because a look-up is cheaper than a call."""
+
+    def __init__(self, number: int, wire_type: int) -> None:
+        self._tag = _varint(number << 3 | wire_type)
+        if wire_type == _VARINT:
+            self[0] = b""
+
+    def __missing__(self, value: int) -> bytes:
+        start = self._tag + _varint(value & 0xFFFF_FFFF_FFFF_FFFF)
+        if 0 <= value <= _LARGEST_KEPT:
+            self[value] = start
+        return start
+
+    def of(self, payload: bytes) -> bytes:
+        return self[len(payload)] + payload
+
+
+class Fields:
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Field: ...
+
+
+def fields_of(message: type[Message]) -> Fields:
+    """Each `Field` by its name. Packed, zigzag and fixed-width numbers are not provided for."""
+    fields = Fields()
+    for each in message.DESCRIPTOR.fields:
+        has_length = each.type in (each.TYPE_MESSAGE, each.TYPE_STRING, each.TYPE_BYTES)
+        setattr(fields, each.name, Field(each.number, _LENGTH_DELIMITED if has_length else _VARINT))
+    return fields
