@@ -2,15 +2,14 @@
 
 import pytest
 
-from tablefold.engine.position import legal_for
-from tablefold.engine.redaction import update_for
+from tablefold.engine.position import legal_for, whole_update
 from tablefold.engine.timers import next_due
 from tests.support.sitting import START, Sitting, fails_with
 from tests.support.snatch import Grab, Peek, Roll
 
 
 def deadlines(sitting):
-    prompts = update_for(sitting.match, sitting.match.last, 1).prompts
+    prompts = whole_update(sitting.match, 1).prompts
     return [prompt.deadline_micros for prompt in prompts]
 
 

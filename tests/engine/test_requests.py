@@ -31,7 +31,5 @@ def test_a_copy_goes_its_own_way():
     requests = Requests()
     requests.append((5, 0))
     twin = copy(requests)
-    assert twin == requests
     twin.append((6, 0))
     assert (twin.find(5), twin.find(6), requests.find(6)) == (1, 2, 0)
-    assert twin != requests

@@ -133,7 +133,9 @@ class Sitting:
 
 
 def whole_state(match):
-    return match.table, vars(match.history), match.waits, match.last, match.cursor
+    requests = match.history.requests
+    history = vars(match.history) | {"requests": (requests.keys, requests.contents)}
+    return match.table, history, match.waits, match.last, match.cursor
 
 
 def fails_with(reason, words=""):

@@ -7,7 +7,7 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import moves
 from tablefold.engine.audience import NOBODY, only
 from tablefold.engine.draft import Cause, Draft
-from tablefold.engine.errors import FaultHandler, GameFault, MatchError
+from tablefold.engine.errors import DamagedLog, FaultHandler, GameFault, MatchError
 from tablefold.engine.lobby import PLAYING
 from tablefold.engine.match import Match
 from tablefold.engine.table import Claim
@@ -37,6 +37,12 @@ def must_queue(match: Match, command: Command, clock: int) -> bool:
     return overdue or _is_contested(match, command)
 
 
+def queued_leave(match: Match, seat: int) -> int:
+    """The claim of a seat that has asked to leave, or 0. A leave has no request id."""
+    claims = match.table.window.claims if match.table.window else ()
+    return next((c.seq for c in claims if c.seat == seat and c.command.HasField("leave")), 0)
+
+
 def queue(match: Match, command: Command, cause: Cause) -> MoveResult | None:
     """Log a claim, unless the command would not be accepted even now.
 
@@ -57,6 +63,8 @@ def settle(match: Match, claim: Claim, time_micros: int, on_fault: FaultHandler 
     before = match.seq
     try:
         result = moves.decide(match, claim.command, cause)
+    except DamagedLog:
+        raise
     except MatchError as error:
         if on_fault is not None and isinstance(error, GameFault):
             on_fault(error)

@@ -89,7 +89,7 @@ def is_full(match: Match) -> bool:
 
 def join(match: Match, command: Command, time_micros: int) -> int:
     """Seat a player, and return the seat. A token that already has one gets it again."""
-    if command.token_hash and (seat := match.table.tokens.get(command.token_hash, 0)):
+    if seat := match.table.tokens.get(command.token_hash):
         return seat
     if is_full(match) and match.table.status != match_pb2.MATCH_STATUS_CLOSED:
         raise MatchError(

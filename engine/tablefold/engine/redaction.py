@@ -19,12 +19,7 @@ _UPDATE, _EVENT, _PROMPT = fields_of(Update), fields_of(Event), fields_of(Prompt
 
 def event_for(match: Match, record: Record, viewer: int) -> Event:
     """Any event of the match's, up to its last, as `viewer` sees it."""
-    return update_for(match, record, viewer).event
-
-
-def update_for(match: Match, record: Record, viewer: int) -> Update:
-    """An event and the prompts after it."""
-    return Update.FromString(Telling(match, record).to(viewer))
+    return Update.FromString(Telling(match, record).to(viewer)).event
 
 
 def is_result(record: Record) -> bool:

@@ -17,7 +17,7 @@ MAX_REQUEST_ID_BYTES = 64
 def execute(match: Match, seat: int, command: Command, time_micros: int) -> MoveResult | int:
     """Decide a move or a leave of `seat`, or with seat 0 an order of the host's.
 
-    The answer is the verdict, or the number of a claim whose verdict `verdict_of` gives once its
+    The answer is the verdict, or the number of a claim, whose verdict a repeat gets once its
     window has closed. Whatever was overdue happens first. A `MatchError` appends nothing more.
     """
     while is_due(match, time_micros):
@@ -31,6 +31,8 @@ def execute(match: Match, seat: int, command: Command, time_micros: int) -> Move
         return _repeat(match, seq, request_id, content)
     if command.HasField("move"):
         _check(match, move, request_id)
+    elif command.HasField("leave") and (seq := claims.queued_leave(match, seat)):
+        return seq
 
     cause = Cause(time_micros, seat, command, request=request)
     result: MoveResult | None

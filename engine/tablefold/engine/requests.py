@@ -29,59 +29,52 @@ def request_of(sender: int, command: Command) -> Request:
 
 
 class Requests:
-    """A hash table in arrays. A dict would be most of a long match's memory, at six times this."""
+    """A hash table in arrays. A dict would take six times the memory: most of a long match's."""
 
-    __slots__ = ("_keys", "_slots", "contents")
+    __slots__ = ("_indexed", "_slots", "contents", "keys")
 
     def __init__(self) -> None:
-        self._keys = array("q")
-        self.contents = array("q")
-        """The hash of what event `seq` asked is at `seq - 1`, like its key."""
+        self.keys, self.contents = array("q"), array("q")
+        """The two parts of event `seq`'s request are at `seq - 1`."""
         self._slots = array("I", [0]) * 64
         """An event's number is in the first free slot from its key on. Half are always free."""
+        self._indexed = 0
+        """Events go into the slots only when asked for, which a replay never does."""
+
+    def append(self, request: Request) -> None:
+        self.keys.append(request[0])
+        self.contents.append(request[1])
 
     def find(self, key: int) -> int:
         """The first event with this key, or 0."""
+        keys = self.keys
+        while len(keys) * 2 > len(self._slots):
+            self._slots, self._indexed = array("I", [0]) * (len(self._slots) * 2), 0
+        while self._indexed < len(keys):
+            new = keys[self._indexed]
+            self._indexed += 1
+            if new and not self._slots[place := self._place(new)]:
+                self._slots[place] = self._indexed
         return self._slots[self._place(key)]
-
-    def append(self, request: Request) -> None:
-        """Note the next event's."""
-        key, content = request
-        self._keys.append(key)
-        self.contents.append(content)
-        seq = len(self._keys)
-        if seq * 2 > len(self._slots):
-            self._slots = array("I", [0]) * (len(self._slots) * 2)
-            for earlier, key in enumerate(self._keys, 1):
-                self._note(key, earlier)
-        else:
-            self._note(key, seq)
 
     def truncate(self, seq: int) -> None:
         """Forget every event after `seq`. Going last first leaves no gap in a run of slots."""
-        while len(self._keys) > seq:
-            place = self._place(self._keys[-1])
-            if self._slots[place] == len(self._keys):
+        while self._indexed > seq:
+            place = self._place(self.keys[self._indexed - 1])
+            if self._slots[place] == self._indexed:
                 self._slots[place] = 0
-            del self._keys[-1], self.contents[-1]
-
-    def _note(self, key: int, seq: int) -> None:
-        if key and not self._slots[place := self._place(key)]:
-            self._slots[place] = seq
+            self._indexed -= 1
+        del self.keys[seq:], self.contents[seq:]
 
     def _place(self, key: int) -> int:
         slots = self._slots
         place = key % len(slots)
-        while (seq := slots[place]) and self._keys[seq - 1] != key:
+        while (seq := slots[place]) and self.keys[seq - 1] != key:
             place = (place + 1) % len(slots)
         return place
 
     def __copy__(self) -> "Requests":
         twin = Requests()
-        twin._keys, twin.contents, twin._slots = self._keys[:], self.contents[:], self._slots[:]
+        twin.keys, twin.contents = self.keys[:], self.contents[:]
+        twin._slots, twin._indexed = self._slots[:], self._indexed
         return twin
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Requests):
-            return NotImplemented
-        return (self._keys, self.contents) == (other._keys, other.contents)

@@ -70,9 +70,7 @@ def next_due(match: Match) -> int | None:
 
 
 def is_due(match: Match, time_micros: int) -> bool:
-    as_of, due = match.due_clock
-    if as_of is not match.last:
-        due = _due_clock(match)
+    due = _due_clock(match)
     return due is not None and match.clock_at(time_micros) >= due
 
 

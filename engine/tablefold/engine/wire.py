@@ -8,9 +8,12 @@ bytes is `EVENT.mark[len(mark)] + mark`.
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from google.protobuf.descriptor import FieldDescriptor as Kind
 from google.protobuf.message import Message
 
 _VARINT, _LENGTH_DELIMITED = 0, 2
+_HAVE_LENGTHS = {Kind.TYPE_MESSAGE, Kind.TYPE_STRING, Kind.TYPE_BYTES}
+_VARINTS = {Kind.TYPE_BOOL, Kind.TYPE_ENUM, Kind.TYPE_INT64, Kind.TYPE_UINT32, Kind.TYPE_UINT64}
 _LARGEST_KEPT = 1024
 
 
@@ -45,9 +48,11 @@ class Fields:
 
 
 def fields_of(message: type[Message]) -> Fields:
-    """Each `Field` by its name. Packed, zigzag and fixed-width numbers are not provided for."""
+    """Each `Field` by its name, but for the kinds of number that would be written otherwise."""
     fields = Fields()
     for each in message.DESCRIPTOR.fields:
-        has_length = each.type in (each.TYPE_MESSAGE, each.TYPE_STRING, each.TYPE_BYTES)
-        setattr(fields, each.name, Field(each.number, _LENGTH_DELIMITED if has_length else _VARINT))
+        if each.type in _HAVE_LENGTHS:
+            setattr(fields, each.name, Field(each.number, _LENGTH_DELIMITED))
+        elif each.type in _VARINTS and not (each.is_repeated or each.has_presence):
+            setattr(fields, each.name, Field(each.number, _VARINT))
     return fields

@@ -74,7 +74,7 @@ def require_watcher(match: Match, hashed: bytes) -> Caller:
 def require_seat(match: Match, hashed: bytes) -> int:
     if not hashed:
         raise _missing("Send the token that JoinMatch gave your seat.")
-    if seat := match.table.tokens.get(hashed, 0):
+    if seat := match.table.tokens.get(hashed):
         return seat
     identify(match, hashed)
     raise _not_allowed("That token has no seat. Send the one that JoinMatch gave you.")

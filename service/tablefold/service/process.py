@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import uvloop
 
@@ -26,18 +27,20 @@ def serve(settings: Settings, log_level: str, on_ready: Callable[[Server], None]
     with suppress(ValueError, OSError):
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-    _let_threads_take_turns()
     uvloop.run(_serve(settings, on_ready))
 
 
-def _let_threads_take_turns() -> None:
-    """gRPC's threads otherwise interrupt the event loop for every message, at a sixth of its cost.
+def _let_other_threads_wait() -> None:
+    """gRPC's threads wake for every message, and would push the event loop off its core each time.
 
-    Under this policy a thread that wakes takes an idle core, or waits for its turn.
+    Under Linux's batch policy, a thread that wakes takes an idle core or waits for its turn.
     """
-    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+    if sys.platform == "linux":
         with suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+            others = {int(task.name) for task in Path("/proc/self/task").iterdir()} - {os.getpid()}
+            for thread in others:
+                with suppress(ProcessLookupError):
+                    os.sched_setscheduler(thread, os.SCHED_BATCH, os.sched_param(0))
 
 
 async def _serve(settings: Settings, on_ready: Callable[[Server], None]) -> None:
@@ -49,6 +52,7 @@ async def _serve(settings: Settings, on_ready: Callable[[Server], None]) -> None
         gc.freeze()
         # A move leaves almost no cycles, and the default looks for them many times in each batch.
         gc.set_threshold(20_000, 20, 20)
+        _let_other_threads_wait()
         log.info("Serving.", extra=vars(server))
         on_ready(server)
         await stopping.wait()

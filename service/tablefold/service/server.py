@@ -18,6 +18,7 @@ from tablefold.service.api.routes import Route, routes
 from tablefold.service.grpc_adapter import GrpcAdapter
 from tablefold.service.listening import address_of, check_certificate, require_free_port
 from tablefold.service.live import upkeep
+from tablefold.service.live.following import FeedFollower
 from tablefold.service.live.hub import Hub
 from tablefold.service.metrics import Metrics
 from tablefold.service.settings import Settings, StartError
@@ -60,7 +61,7 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
 
         logs = Logs(connection, for_reads, settings.feed_length)
         hub = Hub(settings, logs, Metrics(), is_cluster=connection.is_cluster)
-        follower = upkeep.Follower(hub, Feeds(connection))
+        follower = FeedFollower(hub, Feeds(connection))
         play = PlayService(hub, Feeds(for_reads), follower)
         services = LobbyService(hub, Listings(for_reads)), play, ReplayService(hub)
         calls = list(routes(settings.api_key, *services))

@@ -16,8 +16,8 @@ from tablefold.engine.position import match_info
 from tablefold.engine.redaction import event_for, is_result
 from tablefold.service.api import checks
 from tablefold.service.live import indexing
+from tablefold.service.live.following import FeedFollower
 from tablefold.service.live.hub import Hub
-from tablefold.service.live.upkeep import Follower
 from tablefold.service.store.feeds import Feeds, Note
 from tablefold.service.store.layout import SHARDS, Growth
 
@@ -32,7 +32,7 @@ _UNREADABLE = (
 )
 
 
-class Position(msgspec.Struct, array_like=True, frozen=True):
+class Place(msgspec.Struct, array_like=True, frozen=True):
     """How far one shard's feed has been read. A cursor is one of these for each."""
 
     number: int = 0
@@ -42,18 +42,18 @@ class Position(msgspec.Struct, array_like=True, frozen=True):
     """If that note's events have been given only in part, the last that was."""
 
 
-def _encode(positions: list[Position]) -> str:
-    return base64.urlsafe_b64encode(msgspec.msgpack.encode(positions)).decode()
+def _encode(places: list[Place]) -> str:
+    return base64.urlsafe_b64encode(msgspec.msgpack.encode(places)).decode()
 
 
-def _decode(cursor: str) -> list[Position]:
+def _decode(cursor: str) -> list[Place]:
     try:
-        positions = msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=list[Position])
+        places = msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=list[Place])
     except (ValueError, msgspec.MsgspecError):
-        positions = []
-    if len(positions) != SHARDS or not all(0 <= each.number < 1 << 63 for each in positions):
+        places = []
+    if len(places) != SHARDS or not all(0 <= each.number < 1 << 63 for each in places):
         raise checks.invalid("cursor is not one that WatchMatches gave. Send it unchanged.")
-    return positions
+    return places
 
 
 def _expired() -> MatchError:
@@ -68,12 +68,12 @@ class FeedReader:
     """It reads at its consumer's pace, so a slow one holds no memory here."""
 
     def __init__(
-        self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: Follower
+        self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: FeedFollower
     ) -> None:
         if request.game:
             find_game(request.game)
         self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
-        self._positions = _decode(request.cursor) if request.cursor else []
+        self._places = _decode(request.cursor) if request.cursor else []
         self._interrupted = asyncio.Event()
         self._failure: MatchError | None = None
 
@@ -88,7 +88,7 @@ class FeedReader:
         """It holds nothing between frames."""
 
     async def frames(self) -> AsyncGenerator[WatchMatchesResponse]:
-        self._positions = self._positions or await asyncio.gather(*map(self._start, range(SHARDS)))
+        self._places = self._places or await asyncio.gather(*map(self._start, range(SHARDS)))
         shards, must_answer = list(range(SHARDS)), True
         while self._failure is None:
             grown, events, size, is_behind = self._follower.grown, [], 0, False
@@ -110,33 +110,33 @@ class FeedReader:
             self._interrupted.clear()
             newest = self._follower.newest
             shards = [
-                s for s in range(SHARDS) if must_answer or newest[s] != self._positions[s].number
+                s for s in range(SHARDS) if must_answer or newest[s] != self._places[s].number
             ]
         raise self._failure
 
     def _frame(self, events: list[MatchEvent], *, caught_up: bool) -> WatchMatchesResponse:
         return WatchMatchesResponse(
             events=events,
-            cursor=_encode(self._positions),
+            cursor=_encode(self._places),
             caught_up=caught_up,
             server_time_micros=self._hub.clock.now(),
         )
 
-    async def _start(self, shard: int) -> Position:
+    async def _start(self, shard: int) -> Place:
         if self._request.from_oldest:
             oldest = await self._feeds.starting_at(shard, 1, 1)
-            return Position(oldest[0].number - 1) if oldest else Position()
+            return Place(oldest[0].number - 1) if oldest else Place()
         newest = await self._feeds.newest(shard)
-        return Position(newest.number, newest.growth.check) if newest else Position()
+        return Place(newest.number, newest.growth.check) if newest else Place()
 
     async def _read(self, shards: list[int]) -> list[list[Note]]:
         """Each from its last note again, to see that the feed still goes on from there."""
         read = self._feeds.starting_at
-        numbers = ((shard, self._positions[shard].number) for shard in shards)
+        numbers = ((shard, self._places[shard].number) for shard in shards)
         return await asyncio.gather(*(read(*place, _NOTES_AT_A_TIME) for place in numbers))
 
     async def _events(self, shard: int, notes: list[Note]) -> AsyncGenerator[MatchEvent]:
-        at = self._positions[shard]
+        at = self._places[shard]
         if notes and notes[0].number == at.number:
             if at.check not in (b"", notes[0].growth.check):
                 raise _expired()
@@ -146,10 +146,10 @@ class FeedReader:
             if number > at.number or at.seq:
                 after = max(growth.after, at.seq if number == at.number else 0)
                 for event in await self._events_of(growth, after):
-                    self._positions[shard] = Position(number, growth.check, event.event.seq)
-                    event.cursor = _encode(self._positions)
+                    self._places[shard] = Place(number, growth.check, event.event.seq)
+                    event.cursor = _encode(self._places)
                     yield event
-            self._positions[shard] = Position(number, growth.check)
+            self._places[shard] = Place(number, growth.check)
 
     async def _events_of(self, growth: Growth, after: int) -> list[MatchEvent]:
         request, match_id = self._request, growth.match_id

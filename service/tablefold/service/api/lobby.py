@@ -3,11 +3,11 @@
 import re
 import secrets
 
+from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import lobby_pb2 as pb
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import MatchInfo, Player
 from tablefold.engine import find_game, installed_games, lobby
-from tablefold.engine.errors import DamagedLog
 from tablefold.engine.keys import token_hash
 from tablefold.engine.match import Match
 from tablefold.engine.position import match_info
@@ -77,7 +77,7 @@ class LobbyService:
 
         def work(turn: Turn) -> pb.LeaveMatchResponse:
             table, before = turn.match.table, turn.match.seq
-            has_left = hashed in table.departed and not table.tokens.get(hashed, 0)
+            has_left = hashed in table.departed and hashed not in table.tokens
             if not has_left:
                 seat = access.require_seat(turn.match, hashed)
                 if not table.seats[seat].resigned and table.outcome is None:
@@ -155,7 +155,9 @@ class LobbyService:
 
         try:
             entry = await self._hub.call(request.match_id, work)
-        except DamagedLog:
+        except MatchError as error:
+            if error.reason != errors_pb2.ERROR_REASON_LOG_DAMAGED:
+                raise
             entry = await self._listing_of_damaged(request)
         await self._hub.delete(request.match_id, entry)
         return pb.DeleteMatchResponse()

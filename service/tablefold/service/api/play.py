@@ -12,10 +12,10 @@ from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.all_matches import FeedReader
 from tablefold.service.api.session import Session
+from tablefold.service.live.following import FeedFollower
 from tablefold.service.live.hub import Hub, server_full, shutting_down
 from tablefold.service.live.jobs import Sender
 from tablefold.service.live.turn import Turn
-from tablefold.service.live.upkeep import Follower
 from tablefold.service.statuses import as_match_error
 from tablefold.service.store.feeds import Feeds
 
@@ -24,7 +24,7 @@ _MOST_LEGAL_ACTIONS = 2000
 
 
 class PlayService:
-    def __init__(self, hub: Hub, feeds: Feeds, follower: Follower) -> None:
+    def __init__(self, hub: Hub, feeds: Feeds, follower: FeedFollower) -> None:
         self._hub, self._feeds, self._follower = hub, feeds, follower
         self._streams: dict[Session | FeedReader, None] = {}
         hub.metrics.streams.set_function(lambda: len(self._streams))

@@ -115,9 +115,9 @@ class Session:
                 self.stop(failure)
         elif failure is not None:
             error = in_band(failure, self._hub.metrics)
-            self._tell(Delivery(subscription_id=subscriber.id, error=error))
+            self._send(Delivery(subscription_id=subscriber.id, error=error))
         else:
-            self._tell(Delivery(subscription_id=subscriber.id, ended=True))
+            self._send(Delivery(subscription_id=subscriber.id, ended=True))
             self._ended[subscriber.id] = subscriber
             if len(self._ended) > _ENDED_KEPT:
                 del self._ended[next(iter(self._ended))]
@@ -153,9 +153,9 @@ class Session:
 
     def _fail_move(self, number: int, request_id: str, error: MatchError) -> None:
         result = MoveResult(request_id=request_id, error=in_band(error, self._hub.metrics))
-        self._tell(Delivery(subscription_id=number, result=result))
+        self._send(Delivery(subscription_id=number, result=result))
 
-    def _tell(self, delivery: Delivery) -> None:
+    def _send(self, delivery: Delivery) -> None:
         self._outbox.put(DELIVERIES.of(delivery.SerializeToString()))
 
     def _finish_if_done(self) -> None:

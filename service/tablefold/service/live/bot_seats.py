@@ -15,7 +15,7 @@ from tablefold.api.v1.move_pb2 import Move
 from tablefold.bots import AnyBot, RandomBot, sensible_bot
 from tablefold.engine import Chance, MatchError
 from tablefold.engine.codec import pack
-from tablefold.engine.errors import GameFault
+from tablefold.engine.errors import DamagedLog, GameFault
 from tablefold.engine.match import Match
 from tablefold.engine.position import legal_for, view_for
 from tablefold.engine.prompts import to_micros
@@ -59,13 +59,15 @@ class BotSeats:
 
 
 def _send(turn: Turn, move: BotMove | None, now: int) -> bool:
-    turn.tell()
+    turn.stage_last_move()
     match, before = turn.match, turn.match.seq
     try:
         if move is not None:
             execute(match, move.seat, move.command, now)
     except GameFault as fault:
         turn.note_fault(fault)
+    except DamagedLog:
+        raise
     except MatchError:
         log.exception("A bot's move was not valid.", extra={"match_id": match.charter.match_id})
     turn.publish_since(before, now)

@@ -55,11 +55,18 @@ class Lane:
                 await self._send(self._begin_turns())
 
     def _begin_turns(self) -> "dict[LiveMatch, Append]":
-        batch = {}
+        """Each step is taken for all matches before the next, which suits the CPU's caches."""
+        decided, batch = [], {}
         for live in list(islice(self._ready, _MATCHES_IN_A_BATCH)):
             del self._ready[live]
             try:
-                batch[live] = live.begin_turn()
+                live.begin_turn()
+                decided.append(live)
+            except Exception as error:
+                live.give_up(error)
+        for live in decided:
+            try:
+                batch[live] = live.stage_turn()
             except Exception as error:
                 live.give_up(error)
         return batch

@@ -15,7 +15,7 @@ from tablefold.service.live.alarm import Alarm
 from tablefold.service.live.bot_seats import BotSeats
 from tablefold.service.live.fan_out import Subscribers
 from tablefold.service.live.jobs import Job, rate_limited
-from tablefold.service.live.turn import Message, Turn
+from tablefold.service.live.turn import Staged, Turn
 from tablefold.service.statuses import as_match_error
 from tablefold.service.store.connection import store_full
 from tablefold.service.store.layout import log_key, shard_of
@@ -28,6 +28,11 @@ log = logging.getLogger(__name__)
 
 _UNKNOWN = -1
 _RETRY_MICROS = 250_000
+
+
+def _bare(error: MatchError) -> MatchError:
+    """Without its traceback, which would keep the whole batch's matches in memory."""
+    return MatchError(error.reason, error.message)
 
 
 class LiveMatch:
@@ -49,7 +54,7 @@ class LiveMatch:
         self._stored_mark = b""
         self._released_seq = 0
         self._deferred: list[Job] = []
-        self._held: list[Message] = []
+        self._held: list[Staged] = []
         self._is_behind = False
         self._frozen_until = 0
         """While Redis is full, timers and bots wait, so that reads can still be confirmed."""
@@ -96,11 +101,11 @@ class LiveMatch:
 
     # Deciding
 
-    def begin_turn(self) -> Append:
-        """Decide all that is waiting, and say what Redis must store or confirm."""
+    def begin_turn(self) -> None:
+        """Decide all that is waiting."""
         if self._is_behind:
             self._turn = Turn(self, [])
-            return self._append(KEEP_DEADLINE)
+            return
         jobs = self._deferred + self.inbox if self._deferred else self.inbox
         self._turn = turn = Turn(self, jobs)
         turn.deferred, self._deferred = self._deferred, []
@@ -119,6 +124,13 @@ class LiveMatch:
             self._advance(turn, now)
             if self.match and self.match.table.has_bots and self._bots.play(turn, now):
                 self._advance(turn, now)
+
+    def stage_turn(self) -> Append:
+        """Make the turn's last updates, and say what Redis must store or confirm."""
+        assert self._turn is not None
+        if self._is_behind:
+            return self._append(KEEP_DEADLINE)
+        self._turn.stage_last_move()
         self._due = self._next_due()
         due = KEEP_DEADLINE if self._due == self._indexed_due else indexing.deadline(self._due)
         return self._append(due)
@@ -150,14 +162,15 @@ class LiveMatch:
         if not job.is_command and self._has_open_window():
             turn.deferred.append(job)
             return
-        turn.tell()
+        turn.stage_last_move()
         try:
             job.run(turn)
+        except DamagedLog:
+            raise
         except MatchError as error:
             if isinstance(error, GameFault):
                 turn.note_fault(error)
-            # Without its traceback, which would keep the whole batch's matches in memory.
-            turn.effects.append(partial(job.fail, MatchError(error.reason, error.message)))
+            turn.effects.append(partial(job.fail, _bare(error)))
 
     def _next_due(self) -> int | None:
         match = self.match
@@ -189,7 +202,6 @@ class LiveMatch:
             self._is_behind = False
             self.lane.schedule(self)
             return
-        turn.tell()
         self._deferred, self._indexed_due = turn.deferred, self._due
         self._release(turn)
         if self.match is None:
@@ -273,14 +285,14 @@ class LiveMatch:
         elif self._is_behind:
             jobs, self.inbox = jobs + self.inbox, []
         for job in jobs:
-            job.fail(error)
+            job.fail(_bare(error))
         self._indexed_due = _UNKNOWN
         if self.subscribers:
             self.alarm.set(now + _RETRY_MICROS)
 
     def give_up(self, cause: Exception) -> None:
         """Fail all of this match's callers, and leave the other matches alone."""
-        error = as_match_error(cause)
+        error = _bare(as_match_error(cause))
         if error.reason == errors_pb2.ERROR_REASON_LOG_DAMAGED:
             log.error("%s", error, extra={"match_id": self.match_id})
         turn, self._turn = self._turn, None

@@ -20,7 +20,7 @@ def too_slow() -> MatchError:
 class Outbox:
     """Holds the fields of the next `PlayResponse` or `WatchResponse`, which are alike."""
 
-    __slots__ = ("_drained", "_limit", "_parts", "_ready", "failure", "is_finished", "size")
+    __slots__ = ("_drained", "_failure", "_limit", "_parts", "_ready", "is_finished", "size")
 
     def __init__(self, limit_bytes: int) -> None:
         self._limit = limit_bytes
@@ -29,16 +29,16 @@ class Outbox:
         self._drained: asyncio.Event | None = None
         self.size = 0
         """Also counts what subscribers keep back while they send history."""
-        self.failure: MatchError | None = None
+        self._failure: MatchError | None = None
         self.is_finished = False
 
-    def put(self, part: bytes, is_paced: bool = False) -> None:
-        if self.reserve(len(part), is_paced):
+    def put(self, part: bytes, *, is_paced: bool = False) -> None:
+        if self.reserve(len(part), is_paced=is_paced):
             self._parts.append(part)
             if self._ready is not None:
                 self._wake()
 
-    def reserve(self, size: int, is_paced: bool = False) -> bool:
+    def reserve(self, size: int, *, is_paced: bool = False) -> bool:
         """What was paced, by waiting for room, never cuts the stream off.
 
         With that, and what is queued being sent before the cut, a reader who resumes always gets
@@ -58,7 +58,7 @@ class Outbox:
     def finish(self, failure: MatchError | None = None) -> None:
         """End the stream after what is queued."""
         if not self.is_finished:
-            self.is_finished, self.failure = True, failure
+            self.is_finished, self._failure = True, failure
             self._wake()
 
     async def frames(self, on_room: Callable[[], None]) -> AsyncGenerator[bytes]:
@@ -71,8 +71,8 @@ class Outbox:
             else:
                 self._ready = loop.create_future()
                 await self._ready
-        if self.failure is not None:
-            raise self.failure
+        if self._failure is not None:
+            raise self._failure
 
     def _take_frame(self) -> bytes:
         parts, count = self._parts, len(self._parts)

@@ -54,13 +54,13 @@ class Subscriber:
         prefix = self._prefix
         return DELIVERIES[len(prefix) + len(delivery)] + prefix + delivery
 
-    def tell(self, delivery: bytes) -> None:
+    def send_now(self, delivery: bytes) -> None:
         """Send what has no place among the updates, even once the subscription is over."""
         self.outbox.put(self.addressed(delivery))
 
-    def tell_if_over(self, delivery: bytes) -> None:
+    def send_if_over(self, delivery: bytes) -> None:
         if self.is_over:
-            self.tell(delivery)
+            self.send_now(delivery)
 
     def note_open(self) -> None:
         self.is_open = True
@@ -82,7 +82,7 @@ class Subscriber:
             if self.outbox.reserve(len(next_up), is_paced=not self.backlog):
                 self.backlog.append(next_up)
         elif not self.is_over:
-            self.outbox.put(self.addressed(next_up), not self.is_open)
+            self.outbox.put(self.addressed(next_up), is_paced=not self.is_open)
 
     def take_backlog(self) -> list[bytes | MatchError | None]:
         backlog, self.backlog = self.backlog or [], None

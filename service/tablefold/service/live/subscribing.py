@@ -9,7 +9,8 @@ from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.play_pb2 import Delivery
 from tablefold.engine import MatchError
 from tablefold.engine.match import Match
-from tablefold.engine.redaction import Telling, update_for
+from tablefold.engine.redaction import Telling
+from tablefold.engine.wire import fields_of
 from tablefold.service import access
 from tablefold.service.live.jobs import Job
 from tablefold.service.live.subscriber import Subscriber
@@ -17,7 +18,7 @@ from tablefold.service.live.turn import Turn
 from tablefold.service.statuses import as_match_error
 from tablefold.service.store.logs import Logs
 
-_CAUGHT_UP = Delivery(caught_up=True).SerializeToString()
+_DELIVERY = fields_of(Delivery)
 
 
 class Subscribe(Job):
@@ -40,7 +41,7 @@ class Subscribe(Job):
         view, legal = subscriber.with_view, subscriber.with_legal
         telling = Telling(match, match.last)
         told = telling.without_event(seat) if after == head else telling.to(seat)
-        present = turn.delivery(told, seat, view, legal, info=True) + _CAUGHT_UP
+        present = turn.delivery(told, seat, view, legal, info=True) + _DELIVERY.caught_up[True]
         turn.messages.append((head, subscriber, present))
         if match.table.status == match_pb2.MATCH_STATUS_CLOSED:
             turn.messages.append((head, subscriber, None))
@@ -67,9 +68,9 @@ class Subscribe(Job):
             async for entries in self._logs.read_back(match, after, through):
                 for entry in entries:
                     record = Record.FromString(entry.data)
-                    delivery = Delivery(update=update_for(match, record, seat))
+                    delivery = _DELIVERY.update.of(Telling(match, record).to(seat))
                     await outbox.room()
-                    outbox.put(subscriber.addressed(delivery.SerializeToString()), is_paced=True)
+                    outbox.put(subscriber.addressed(delivery), is_paced=True)
         except Exception as error:
             subscriber.history = None
             subscriber.abandon(as_match_error(error))

@@ -23,15 +23,15 @@ if TYPE_CHECKING:
     from tablefold.service.live.jobs import Job
     from tablefold.service.live.live_match import LiveMatch
 
-Message: TypeAlias = tuple[int, Subscriber | Crowd, bytes | MatchError | None]
+Staged: TypeAlias = tuple[int, Subscriber | Crowd, bytes | MatchError | None]
 """The event that it must wait for, whom it is for, and a delivery or their subscription's end."""
 
-_UPDATE, _RESULT = fields_of(Delivery).update, fields_of(Delivery).result
+_DELIVERY = fields_of(Delivery)
 
 
 class Turn:
     __slots__ = (
-        "_untold",
+        "_last_move",
         "deferred",
         "effects",
         "jobs",
@@ -49,10 +49,10 @@ class Turn:
         """Those that wait for an open window to close."""
         self.preparations: list[Callable[[], None]] = []
         """When it is confirmed, these are called, then the messages sent, then the effects."""
-        self.messages: list[Message] = []
+        self.messages: list[Staged] = []
         self.effects: list[Callable[[], None]] = []
         self.subscribed: list[Subscriber] = []
-        self._untold: tuple[Subscriber, MoveResult] | None = None
+        self._last_move: tuple[Subscriber, MoveResult] | None = None
 
     @property
     def match(self) -> Match:
@@ -63,7 +63,7 @@ class Turn:
     def run_timers(self, time_micros: int) -> None:
         match = self.live.match
         while match is not None and is_due(match, time_micros):
-            self.tell()
+            self.stage_last_move()
             tick(match, time_micros, self.note_fault)
             self.publish()
 
@@ -82,28 +82,29 @@ class Turn:
             self.run_timers(time_micros)
 
     def acknowledge(self, actor: Subscriber, result: MoveResult, *, has_event: bool) -> None:
-        """Stage a move's result. One with an event is left for `tell`."""
+        """Stage a move's result. One with an event is left for `stage_last_move`."""
         if has_event:
-            self._untold = actor, result
+            self._last_move = actor, result
         else:
-            self.effects.append(partial(actor.tell, _RESULT.of(result.SerializeToString())))
+            self.effects.append(
+                partial(actor.send_now, _DELIVERY.result.of(result.SerializeToString()))
+            )
 
-    def tell(self) -> None:
+    def stage_last_move(self) -> None:
         """Stage the last move's event, as must be done before the match changes again.
 
-        Usually that is only once it is stored: a lost conflict then wastes no updates, and making
-        a batch's together is quicker than between its decisions.
+        It is put off because making a batch's updates together is quicker.
         """
-        if self._untold is None:
+        if self._last_move is None:
             return
-        (actor, result), self._untold = self._untold, None
-        told = _RESULT.of(result.SerializeToString())
+        (actor, verdict), self._last_move = self._last_move, None
+        result = _DELIVERY.result.of(verdict.SerializeToString())
         if actor.is_open and actor in self.live.subscribers.players:
-            self.publish(actor, told)
-            self.preparations.append(partial(actor.tell_if_over, told))
+            self.publish(actor, result)
+            self.preparations.append(partial(actor.send_if_over, result))
         else:
             self.publish()
-            self.preparations.append(partial(actor.tell, told))
+            self.preparations.append(partial(actor.send_now, result))
 
     def publish(self, actor: Subscriber | None = None, result: bytes = b"") -> None:
         """Stage the match's last event for each subscriber, with its actor's result."""
@@ -135,10 +136,10 @@ class Turn:
             if is_last:
                 messages.append((seq, crowd, None))
 
-    def delivery(self, told: bytes, viewer: int, view: bool, legal: bool, info: bool) -> bytes:
+    def delivery(self, update: bytes, viewer: int, view: bool, legal: bool, info: bool) -> bytes:
         """The last event's update with the table as it stands, as a serialized `Delivery`."""
         position = position_for(self.match, viewer, view, legal, info, self.note_fault)
-        return _UPDATE.of(told + position)
+        return _DELIVERY.update.of(update + position)
 
 
 def _unseated() -> MatchError:
