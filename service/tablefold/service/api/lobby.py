@@ -7,7 +7,7 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import lobby_pb2 as pb
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import MatchInfo, Player
-from tablefold.engine import find_game, installed_games, lobby
+from tablefold.engine import MatchError, find_game, installed_games, lobby
 from tablefold.engine.keys import token_hash
 from tablefold.engine.match import Match
 from tablefold.engine.position import match_info
