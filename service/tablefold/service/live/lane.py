@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _MATCHES_IN_A_BATCH = 256
+_PASSES_FROM_SOCKET_TO_INBOX = 3
 
 
 class Lane:
@@ -52,7 +53,16 @@ class Lane:
             await self._has_work.wait()
             self._has_work.clear()
             while self._ready:
+                await self._gather()
                 await self._send(self._begin_turns())
+
+    async def _gather(self) -> None:
+        """Let the last batch's updates leave, and the moves that have already come be read."""
+        count = 1
+        while count < len(self._ready) < _MATCHES_IN_A_BATCH:
+            count = len(self._ready)
+            for _ in range(_PASSES_FROM_SOCKET_TO_INBOX):
+                await asyncio.sleep(0)
 
     def _begin_turns(self) -> "dict[LiveMatch, Append]":
         """Each step is taken for all matches before the next, which suits the CPU's caches."""
