@@ -1,7 +1,7 @@
 """Measures Tablefold and boardgame.io on the same work. docs/performance.md has the method."""
 
 import argparse
-import inspect
+import asyncio
 import json
 import os
 import platform
@@ -10,6 +10,8 @@ import signal
 import statistics
 import sys
 import tempfile
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import uvloop
@@ -19,18 +21,31 @@ from rich.table import Table
 from tests.support.toy import install_toy
 
 
-def measure(suites, runs):
-    """The suites take turns, so that a slow spell of the machine falls on all of them."""
-    results = {name: [] for name in suites}
-    for run in range(1, runs + 1):
-        for name, suite in suites.items():
-            figures = suite()
-            results[name].append(uvloop.run(figures) if inspect.iscoroutine(figures) else figures)
-            print(f"run {run} of {runs}: {name} {json.dumps(results[name][-1])}", file=sys.stderr)
-    return {
-        name: {figure: spread([run[figure] for run in found]) for figure in found[0]}
-        for name, found in results.items()
-    }
+async def take_turns(suites):
+    """Each suite's figures. Only one runs at a time, until it gives way to the next."""
+    turn = asyncio.Lock()
+
+    async def give_way():
+        turn.release()
+        await turn.acquire()
+
+    async def run(suite):
+        await turn.acquire()
+        figures = await suite(give_way)
+        turn.release()
+        return figures
+
+    return dict(zip(suites, await asyncio.gather(*map(run, suites.values())), strict=True))
+
+
+def measure(groups, runs):
+    """Each suite's figures from each run."""
+    results = defaultdict(list)
+    for run, group in product(range(1, runs + 1), groups):
+        for name, figures in uvloop.run(take_turns(group)).items():
+            results[name].append(figures)
+            print(f"run {run} of {runs}: {name} {json.dumps(figures)}", file=sys.stderr)
+    return results
 
 
 def spread(values):
@@ -39,12 +54,10 @@ def spread(values):
 
 def show(report):
     table = Table("suite", "figure", "median", "min", "max", box=None)
-    for suite, figures in report["suites"].items():
+    for suite, figures in (report["suites"] | {"ratios": report["ratio_spreads"]}).items():
         for figure, values in figures.items():
             numbers = (f"{v:,.0f}" if v >= 100 else f"{v:.2f}" for v in values.values())
             table.add_row(suite, figure, *numbers)
-    for name, ratio in report["ratios"].items():
-        table.add_row("ratios", name, f"{ratio:.2f}")
     Console().print(table)
 
 
@@ -62,18 +75,31 @@ def main():
         # The toy game must be installed before anything imports it, here and in the servers.
         os.environ["PYTHONPATH"] = toy = str(install_toy(Path(folder)))
         sys.path.append(toy)
-        from tests.bench.suites import RATIOS, SUITES
+        from tests.bench.suites import GROUPS, RATIOS
 
-        if unknown := set(arguments.only or ()) - set(SUITES):
-            parser.error(f"no suite {', '.join(unknown)}; the suites are {', '.join(SUITES)}")
-        suites = measure({name: SUITES[name] for name in arguments.only or SUITES}, arguments.runs)
-    ratios = {
-        name: suites[top][figure]["median"] / suites[bottom][other]["median"]
-        for name, ((top, figure), (bottom, other)) in RATIOS.items()
-        if top in suites and bottom in suites
+        names = [name for group in GROUPS for name in group]
+        wanted = set(arguments.only or names)
+        if unknown := wanted.difference(names):
+            parser.error(f"no suite {', '.join(unknown)}; the suites are {', '.join(names)}")
+        if arguments.runs < 1:
+            parser.error("--runs must be at least 1")
+        groups = [{name: group[name] for name in group if name in wanted} for group in GROUPS]
+        results = measure(groups, arguments.runs)
+    suites = {
+        name: {figure: spread([run[figure] for run in runs]) for figure in runs[0]}
+        for name, runs in results.items()
     }
+    spreads = {
+        name: spread(
+            [a[figure] / b[other] for a, b in zip(results[top], results[low], strict=True)]
+        )
+        for name, ((top, figure), (low, other)) in RATIOS.items()
+        if top in results and low in results
+    }
+    ratios = {name: values["median"] for name, values in spreads.items()}
     machine = {"python": platform.python_version(), "cores": os.cpu_count()}
     report = {"machine": machine, "runs": arguments.runs, "suites": suites, "ratios": ratios}
+    report["ratio_spreads"] = spreads
     if arguments.json:
         print(json.dumps(report, indent=2))
     else:

@@ -9,6 +9,7 @@ from tablefold.bots import RandomBot
 from tablefold.engine import find_game, installed_games
 from tablefold.engine.match import Match
 from tablefold.testing.headless import play, send, start_match
+from tests.bench.served import MATCHES, MOVES, SPELL, WAVES
 
 PLAYS = [toy_pb2.Play(index=index) for index in range(5)]
 
@@ -23,19 +24,26 @@ def play_toy(seed, moves):
     return match
 
 
-def headless(matches=100, moves=100):
-    play_toy(0, moves)
-    start = perf_counter()
-    for seed in range(matches):
-        play_toy(seed, moves)
-    return {"moves_per_second": matches * moves / (perf_counter() - start)}
+async def headless(give_way):
+    play_toy(0, MOVES)
+    seconds = 0
+    for first in range(0, WAVES * MATCHES, SPELL):
+        await give_way()
+        start = perf_counter()
+        for seed in range(first, first + SPELL):
+            play_toy(seed, MOVES)
+        seconds += perf_counter() - start
+    return {"moves_per_second": WAVES * MATCHES * MOVES / seconds}
 
 
-def folding(events=20_000):
-    log = play_toy(0, events).entries_after(0)
-    start = perf_counter()
-    Match.load(log)
-    return {"events_per_second": len(log) / (perf_counter() - start)}
+async def folding(give_way, events=10_000, times=16):
+    log, seconds = play_toy(0, events).entries_after(0), 0
+    for _ in range(times):
+        await give_way()
+        start = perf_counter()
+        Match.load(log)
+        seconds += perf_counter() - start
+    return {"events_per_second": times * len(log) / seconds}
 
 
 @cache

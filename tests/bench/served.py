@@ -4,8 +4,9 @@ import asyncio
 import statistics
 import tempfile
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
-from time import perf_counter, process_time
+from time import clock_gettime, perf_counter, process_time
 
 import psutil
 
@@ -17,7 +18,14 @@ from tests.support.wire import Table, Wire
 MATCHES = 100
 MOVES = 100
 WAVES = 2
+SPELL = 25
+"""Moves a match, or headless matches, between two turns of the other suites."""
 RAISED_LIMITS = ("--max-actions-per-second", 1_000_000, "--max-subscriptions", 100_000)
+
+
+def _cpu_clock(pid):
+    """As Linux's `clock_getcpuclockid` gives. psutil's times are only good to 10 ms."""
+    return ~pid << 3 | 2
 
 
 class Stack:
@@ -27,7 +35,10 @@ class Stack:
 
     def cpu_seconds(self):
         """Of the servers and Redis, with the children that rewrite its append-only file."""
-        return sum(sum(process.cpu_times()[:4]) for process in self._processes)
+        return sum(
+            clock_gettime(_cpu_clock(process.pid)) + sum(process.cpu_times()[2:4])
+            for process in self._processes
+        )
 
     def server_kib(self):
         """Resident, less the pages of files, which the kernel takes back when it likes."""
@@ -52,21 +63,30 @@ def quantile_ms(seconds, share):
     return sorted(seconds)[int(share * len(seconds))] * 1000
 
 
-async def timed(stack, generator, waves, moves=MOVES):
-    cpu, own_cpu, start = stack.cpu_seconds(), process_time(), perf_counter()
-    latencies = [each for wave in waves for each in await generator.play(wave, moves)]
-    seconds = perf_counter() - start
+async def alone():
+    """Stands in for `give_way`."""
+
+
+async def timed(stack, generator, waves, moves=MOVES, give_way=alone):
+    latencies, cpu, own_cpu, seconds = [], 0, 0, 0
+    for wave, done in product(waves, range(0, moves, SPELL)):
+        await give_way()
+        before = stack.cpu_seconds(), process_time(), perf_counter()
+        latencies += await generator.play(wave, min(SPELL, moves - done))
+        cpu += stack.cpu_seconds() - before[0]
+        own_cpu += process_time() - before[1]
+        seconds += perf_counter() - before[2]
     return {
-        "actions_per_cpu_second": len(latencies) / (stack.cpu_seconds() - cpu),
+        "actions_per_cpu_second": len(latencies) / cpu,
         "actions_per_second": len(latencies) / seconds,
-        "generator_busy": (process_time() - own_cpu) / seconds,
+        "generator_busy": own_cpu / seconds,
         "p50_ms": quantile_ms(latencies, 0.5),
         "p99_ms": quantile_ms(latencies, 0.99),
     }
 
 
 async def load(
-    game="toy", players=2, sync="everysec", servers=1, waves=WAVES, moves=MOVES, **layout
+    give_way, game="toy", players=2, sync="everysec", servers=1, waves=WAVES, moves=MOVES, **layout
 ):
     """As boardgame_io/bench.js does: a wave of matches to warm up, and then the measured ones."""
     with running(servers=servers, sync=sync) as stack:
@@ -74,7 +94,7 @@ async def load(
             await generator.play(await generator.open(MATCHES, game, players), moves)
             server, redis = stack.server_kib(), stack.redis_kib()
             opened = [await generator.open(MATCHES, game, players) for _ in range(waves)]
-            figures = await timed(stack, generator, opened, moves)
+            figures = await timed(stack, generator, opened, moves, give_way)
             server, redis = stack.server_kib() - server, stack.redis_kib() - redis
     return figures | {
         "kib_per_match": server / (waves * MATCHES),
@@ -119,20 +139,27 @@ async def crowd(spectators=1000, moves=10):
     }
 
 
-async def micros_an_action(stack, generator, waves, moves=MOVES):
-    return 1e6 / (await timed(stack, generator, waves, moves))["actions_per_cpu_second"]
+async def compare_costs(*loads, rounds=16):
+    """CPU microseconds an action for each stack, generator and tables, taking turns."""
+    spells = [[await timed(*load, SPELL) for load in loads] for _ in range(rounds)]
+    return [
+        statistics.mean(1e6 / spell["actions_per_cpu_second"] for spell in of_one)
+        for of_one in zip(*spells, strict=True)
+    ]
 
 
-async def long_matches(matches=10, sample=500):
+async def long_matches(matches=10):
+    """Ten young matches take turns with ten old ones."""
     with running() as stack:
         async with Generator(stack.servers, multiplexed=True) as generator:
-            tables = await generator.open(matches)
-            await generator.play(tables, 100)
-            early = await micros_an_action(stack, generator, [tables], sample)
-            await generator.play(tables, 10_000 - 100 - sample)
-            late = await micros_an_action(stack, generator, [tables], sample)
+            young, old = await generator.open(matches), await generator.open(matches)
+            await generator.play(young, 100)
+            await generator.play(old, 10_000)
+            early, late = await compare_costs(
+                (stack, generator, [young]), (stack, generator, [old]), rounds=32
+            )
         with stack.redis.client() as client:
-            key = log_key(tables[0].match.id)
+            key = log_key(old[0].match.id)
             stored = client.memory_usage(key, samples=0) / client.xlen(key)
     return {
         "cpu_us_from_event_100": early,
@@ -143,16 +170,21 @@ async def long_matches(matches=10, sample=500):
 
 
 async def many_matches(matches=10_000):
-    """A hundred play at a time, first alone and then among others that are all subscribed to."""
-    with running() as stack:
-        async with Generator(stack.servers, multiplexed=True) as generator:
-            first = await generator.open(MATCHES)
-            await generator.play(first, MOVES)
-            few = await micros_an_action(stack, generator, [first] * WAVES)
-            others = await generator.open(matches - MATCHES)
-            spread = [others[wave::99] for wave in range(WAVES)]
-            many = await micros_an_action(stack, generator, spread)
-    return {"cpu_us_among_100": few, "cpu_us_among_10000": many, "growth": many / few}
+    """A hundred play on a server of their own, and as many among others, all subscribed to."""
+    with running() as small, running() as large:
+        async with (
+            Generator(small.servers, multiplexed=True) as few,
+            Generator(large.servers, multiplexed=True) as many,
+        ):
+            spread = (await many.open(matches))[:: matches // MATCHES]
+            loads = (small, few, [await few.open(MATCHES)]), (large, many, [spread])
+            await compare_costs(*loads, rounds=2)
+            among_few, among_many = await compare_costs(*loads, rounds=8)
+    return {
+        "cpu_us_among_100": among_few,
+        "cpu_us_among_10000": among_many,
+        "growth": among_many / among_few,
+    }
 
 
 async def turnover(matches=10_000, warm_up=2000):

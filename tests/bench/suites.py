@@ -5,29 +5,39 @@ from functools import partial
 from tablefold.engine import installed_games
 from tests.bench import in_process, peer, served
 
-SUITES = {
-    "boardgame_io": partial(peer.run, "load"),
-    "per_player": served.load,
-    "multiplexed": partial(served.load, multiplexed=True),
-    "per_player_always": partial(served.load, sync="always"),
-    "multiplexed_always": partial(served.load, multiplexed=True, sync="always"),
-    "boardgame_io_headless": partial(peer.run, "headless"),
-    "headless": in_process.headless,
+# These are given a `give_way` to await, and those of a group take turns. The machine's speed drifts
+# within seconds, and that way it drifts for all of them alike.
+ABREAST = [
+    {
+        "boardgame_io": partial(peer.run, "load"),
+        "per_player": served.load,
+        "multiplexed": partial(served.load, multiplexed=True),
+        "per_player_always": partial(served.load, sync="always"),
+        "multiplexed_always": partial(served.load, multiplexed=True, sync="always"),
+        "two_servers": partial(served.load, servers=2),
+        "two_servers_split": partial(served.load, servers=2, split=True),
+    },
+    {
+        "boardgame_io_headless": partial(peer.run, "headless"),
+        "headless": in_process.headless,
+        "folding": in_process.folding,
+    },
+]
+for game in installed_games():
+    if game.id != "toy":
+        real = partial(served.load, game=game.id, players=game.min_players, waves=1, moves=20)
+        ABREAST.append({game.id: real, f"{game.id}_multiplexed": partial(real, multiplexed=True)})
+
+ALONE = {
     "quiet": served.quiet,
     "quiet_always": partial(served.quiet, sync="always"),
-    "folding": in_process.folding,
     "cold_load": lambda: served.cold_load(in_process.longest_log()),
     "spectators": served.crowd,
     "long_matches": served.long_matches,
     "many_matches": served.many_matches,
     "turnover": served.turnover,
-    "two_servers": partial(served.load, servers=2),
-    "two_servers_split": partial(served.load, servers=2, split=True),
 }
-for game in installed_games():
-    if game.id != "toy":
-        real = partial(served.load, game.id, game.min_players, waves=1, moves=20)
-        SUITES |= {game.id: real, f"{game.id}_multiplexed": partial(real, multiplexed=True)}
+GROUPS = ABREAST + [{name: lambda _, suite=suite: suite()} for name, suite in ALONE.items()]
 
 THROUGHPUT = "actions_per_cpu_second"
 # Each is a suite and figure over another. More is better for Tablefold.
@@ -37,5 +47,7 @@ RATIOS = {
     "loaded_p99": (("boardgame_io", "p99_ms"), ("per_player", "p99_ms")),
     "memory": (("boardgame_io", "kib_per_match"), ("per_player", "kib_per_match")),
     "memory_with_redis": (("boardgame_io", "kib_per_match"), ("per_player", "total_kib_per_match")),
+    "two_servers": (("two_servers", THROUGHPUT), ("per_player", THROUGHPUT)),
+    "two_servers_split": (("two_servers_split", THROUGHPUT), ("per_player", THROUGHPUT)),
     "headless": (("headless", "moves_per_second"), ("boardgame_io_headless", "moves_per_second")),
 }

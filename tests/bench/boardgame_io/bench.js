@@ -4,6 +4,7 @@ process.env.NODE_ENV = 'production'; // turns off boardgame.io's development-onl
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
 const path = require('node:path');
+const { createInterface } = require('node:readline');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { CreateGameReducer, InitializeGame, ProcessGameConfig } = require('boardgame.io/internal');
 const { Player } = require('./client');
@@ -12,12 +13,16 @@ const toy = require('./game');
 const MOVES = 100; // in a match
 const MATCHES = 100; // playing at once
 const WAVES = 2; // measured batches of MATCHES, after one to warm up
+const SPELL = 25; // moves a match, or headless matches, between two turns of the other suites
 const QUIET_GAP_MS = 5;
 const DEADLINE_MS = 600_000;
 
 const range = (n) => Array.from({ length: n }, (_, i) => i);
 const quantile = (xs, q) => [...xs].sort((a, b) => a - b)[Math.floor(q * xs.length)];
 let nextMatch = 0;
+
+const turns = createInterface({ input: process.stdin }).on('close', () => process.exit(1));
+const giveWay = () => (process.stdout.write('\n'), once(turns, 'line'));
 
 async function startServer() {
   const child = fork(path.join(__dirname, 'server.js'), [], { execArgv: ['--expose-gc'], stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
@@ -33,8 +38,8 @@ async function openMatch(port) {
 }
 
 /** Closed loop: a player moves once it sees the other's move. Latency is from submit until then. */
-async function playMatch(players, latencies, gapMs = 0) {
-  for (let move = 0; move < MOVES; move++) {
+async function playMatch(players, latencies, { from = 0, to = MOVES, gapMs = 0 } = {}) {
+  for (let move = from; move < to; move++) {
     const start = performance.now();
     await new Promise((seen) => {
       players[(move + 1) % 2].onUpdate = (state) => state.G.played === move + 1 && seen();
@@ -55,23 +60,30 @@ async function load() {
   const waves = [];
   for (const _ of range(WAVES)) waves.push(await open(MATCHES));
   const loaded = [];
-  const [serverCpu, generatorCpu, start] = [await server.ask('cpu'), process.cpuUsage(), performance.now()];
-  for (const wave of waves) await Promise.all(wave.map((match) => playMatch(match, loaded)));
-  const seconds = (performance.now() - start) / 1000;
-  const { user, system } = process.cpuUsage(generatorCpu);
-  const serverUs = (await server.ask('cpu')).us - serverCpu.us;
+  let [serverUs, generatorUs, seconds] = [0, 0, 0];
+  for (const wave of waves) {
+    for (let from = 0; from < MOVES; from += SPELL) {
+      await giveWay();
+      const [serverCpu, generatorCpu, start] = [await server.ask('cpu'), process.cpuUsage(), performance.now()];
+      await Promise.all(wave.map((match) => playMatch(match, loaded, { from, to: from + SPELL })));
+      seconds += (performance.now() - start) / 1000;
+      const { user, system } = process.cpuUsage(generatorCpu);
+      generatorUs += user + system;
+      serverUs += (await server.ask('cpu')).us - serverCpu.us;
+    }
+  }
   const after = await server.ask('memory'); // every match is still connected, MOVES moves in
 
   const quiet = [];
   const quietMatches = await open(3);
-  for (const match of quietMatches) await playMatch(match, quiet, QUIET_GAP_MS);
+  for (const match of quietMatches) await playMatch(match, quiet, { gapMs: QUIET_GAP_MS });
 
   for (const player of [warmup, waves, quietMatches].flat(3)) player.close();
   await server.stop();
   return {
     actions_per_cpu_second: (loaded.length * 1e6) / serverUs,
     actions_per_second: loaded.length / seconds,
-    generator_busy: (user + system) / 1e6 / seconds,
+    generator_busy: generatorUs / 1e6 / seconds,
     p50_ms: quantile(loaded, 0.5),
     p99_ms: quantile(loaded, 0.99),
     kib_per_match: (after.kib - before.kib) / (WAVES * MATCHES),
@@ -79,23 +91,32 @@ async function load() {
   };
 }
 
-function reduce() {
+async function headless() {
   const game = ProcessGameConfig(toy);
   const reducer = CreateGameReducer({ game });
-  const start = performance.now();
-  for (const _ of range(MATCHES)) {
-    let state = InitializeGame({ game, numPlayers: 2 });
-    for (let move = 0; move < MOVES; move++) {
-      state = reducer(state, { type: 'MAKE_MOVE', payload: { type: 'play', args: [move % 5], playerID: String(move % 2) } });
+  const play = (matches) => {
+    const start = performance.now();
+    for (const _ of range(matches)) {
+      let state = InitializeGame({ game, numPlayers: 2 });
+      for (let move = 0; move < MOVES; move++) {
+        state = reducer(state, { type: 'MAKE_MOVE', payload: { type: 'play', args: [move % 5], playerID: String(move % 2) } });
+      }
+      if (state.G.played !== MOVES) throw new Error('the reducer rejected a move');
     }
-    if (state.G.played !== MOVES) throw new Error('the reducer rejected a move');
+    return (performance.now() - start) / 1000;
+  };
+  play(MATCHES);
+  let seconds = 0;
+  for (const _ of range((WAVES * MATCHES) / SPELL)) {
+    await giveWay();
+    seconds += play(SPELL);
   }
-  return { moves_per_second: (MATCHES * MOVES * 1000) / (performance.now() - start) };
+  return { moves_per_second: (WAVES * MATCHES * MOVES) / seconds };
 }
 
 async function main() {
   setTimeout(() => { throw new Error('benchmark timed out'); }, DEADLINE_MS);
-  const suites = { load, headless: () => (reduce(), reduce()) };
+  const suites = { load, headless };
   process.stdout.write(`${JSON.stringify(await suites[process.argv[2]]())}\n`, () => process.exit());
 }
 
