@@ -5,10 +5,18 @@ from google.protobuf.descriptor import FieldDescriptor
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tablefold.api.v1.event_pb2 import MatchCreated
+from tablefold.api.v1.event_pb2 import ClaimDropped, MatchCreated
 from tablefold.api.v1.log_pb2 import MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import Cursor
-from tablefold.engine import Chance, MatchError, audit, find_game, read_archive, write_archive
+from tablefold.engine import (
+    Chance,
+    MatchError,
+    Refused,
+    audit,
+    find_game,
+    read_archive,
+    write_archive,
+)
 from tablefold.engine.archive import HEADER, MAGIC, frame
 from tablefold.engine.codec import pack
 from tablefold.engine.errors import DamagedLog
@@ -125,6 +133,53 @@ def test_widening_a_facts_audience_is_found():
     records[9].facts[0].seats.append(2)
     report = checked(forge(records))
     assert (report.bad_seq, report.problem[:19]) == (10, "its fact 1, Peeked,")
+
+
+@pytest.mark.parametrize(("field", "passes"), [("text", True), ("reason", False)])
+def test_a_later_release_may_reword_an_ending_but_not_change_its_reason(field, passes):
+    class Later(Snatch):
+        def outcome(self, state):
+            if outcome := super().outcome(state):
+                setattr(outcome, field, "Finished.")
+            return outcome
+
+    report = audit(LOG, [SITTING.match.cursor], lambda _: Later())
+    assert (report.passed, "MatchEnded" in report.problem) == (passes, not passes)
+
+
+class Jealous(Snatch):
+    """It turns down a peek once the prize has gone, so a peek behind a grab is dropped."""
+
+    def __init__(self, error):
+        self.error = error
+
+    def decide(self, state, seat, action, context):
+        if isinstance(action, Peek) and state.taken:
+            raise self.error
+        super().decide(state, seat, action, context)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "error"), [("refused", Refused("LATE", "Too late.")), ("error", KeyError())]
+)
+def test_a_dropped_claim_may_be_reworded_but_keeps_its_reason(verdict, error):
+    game = Jealous(error)
+    sitting = Sitting(game, config=Config(rounds=2), arbitration=REACTION)
+    sitting.wait(5).act(1, Roll())
+    sitting.wait(300).act(1, Grab(), reacted=290)
+    sitting.wait(10).act(2, Peek(number=1))
+    records, dropped = sitting.wait(200, on_fault=lambda _: None).close().records, ClaimDropped()
+    [void] = [r for r in records if r.facts and r.facts[0].body.Unpack(dropped)]
+    assert dropped.result.WhichOneof("verdict") == verdict
+
+    def audited_with(**fields):
+        said = getattr(dropped.result, verdict)
+        said.MergeFrom(type(said)(**fields))
+        void.facts[0].body.Pack(dropped)
+        return audit(forge(records), games=lambda _: game)
+
+    assert audited_with(message="In other words.").passed
+    assert audited_with(reason="ERROR_REASON_INTERNAL").bad_seq == void.seq
 
 
 class Loaded(Chance):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 from msgspec import Struct
 
 from tablefold.api.v1 import event_pb2, match_pb2
@@ -163,9 +163,21 @@ def _compare(match: Match, decided: Record, stored: Record) -> None:
 def _is_same_fact(match: Match, ours: StoredFact, theirs: StoredFact) -> bool:
     def parts(fact: StoredFact) -> tuple[object, ...]:
         cover = match.codec.fact(fact.cover) if fact.HasField("cover") else None
-        return fact.public, list(fact.seats), match.codec.fact(fact.body), cover
+        return fact.public, list(fact.seats), _without_wording(match.codec.fact(fact.body)), cover
 
     try:
         return parts(ours) == parts(theirs)
     except (KeyError, DecodeError):
         return False
+
+
+def _without_wording(fact: Message) -> Message:
+    """Clear the stored sentences, which a later release may word differently."""
+    if isinstance(fact, event_pb2.MatchEnded):
+        fact.outcome.ClearField("text")
+    elif isinstance(fact, event_pb2.ClaimDropped):
+        # Clearing a field of an unset verdict would make it the verdict.
+        verdict = fact.result.WhichOneof("verdict")
+        if verdict in ("refused", "error"):
+            getattr(fact.result, verdict).ClearField("message")
+    return fact
