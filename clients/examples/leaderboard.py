@@ -44,11 +44,11 @@ def follow(client: Client, database: sqlite3.Connection, *, once: bool) -> None:
     for frame in client.watch_matches(cursor, from_oldest=True, starts_and_results_only=True):
         with database:
             move = "UPDATE feed SET cursor = ? WHERE cursor = ?"
-            if not database.execute(move, (frame.cursor, cursor)).rowcount:
+            if not database.execute(move, (frame.feed_cursor, cursor)).rowcount:
                 sys.exit("error: another leaderboard is writing to this database.")
             for event in frame.events:
                 count(database, event.match)
-        cursor = frame.cursor
+        cursor = frame.feed_cursor
         if once and frame.caught_up:
             return
 

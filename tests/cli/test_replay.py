@@ -108,7 +108,7 @@ def test_diff_names_what_changed(replay, file):
     ]
     assert rows == [
         "phase PHASE_COUP → PHASE_CAPTURED",
-        "seats[seat=2].spoils 0 → 16",
+        "seats[seat=2].spoils_size 0 → 16",
         "battlefield lost Joker",
         "deck_size 40 → 25",
         "captor 0 → 2",

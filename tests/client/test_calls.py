@@ -1,3 +1,4 @@
+import asyncio
 import inspect
 import subprocess
 import sys
@@ -79,6 +80,30 @@ async def test_each_error_has_its_type_and_reason(client):
             await call
         assert errors_pb2.ErrorReason.Name(raised.value.reason) == f"ERROR_REASON_{reason}"
         assert str(raised.value).endswith(".")
+
+
+_UNPACK_WHOLE = """
+import sys
+from tablefold.api.v1.match_pb2 import Viewer
+from tablefold.client import Client
+
+with Client(sys.argv[1]) as client:
+    client.load_types()
+    for event in client.list_events(sys.argv[2], viewer=Viewer(all=True)):
+        for fact in event.facts:
+            name = client.unpack(fact).DESCRIPTOR.full_name
+            print(client.descriptor_pool.FindMessageTypeByName(name).name)
+"""
+
+
+async def test_every_fact_of_a_match_seen_whole_can_be_unpacked(server, client):
+    match = await start(client)
+    await client.leave_match(match.id, match.tokens[0])
+    await play_out(client, match)
+    # In a process of its own, since the engine, which this one has imported, loads log.proto.
+    command = [sys.executable, "-c", _UNPACK_WHOLE, server.address, match.id]
+    names = await asyncio.to_thread(subprocess.check_output, command, text=True, timeout=60)
+    assert {"MatchKeyed", "SeatKeyed", "MatchClosed"} <= set(names.split())
 
 
 async def test_a_failed_move_leaves_its_subscription_running(client):

@@ -101,7 +101,7 @@ def test_a_late_answer_cannot_land_on_the_next_prompt():
     for seat in (1, 2):
         sitting.act(seat, Roll())
         sitting.act(seat, Grab())
-    assert sitting.act(1, Roll(), seen=first_asked).refused.reason == "PROMPT_NOT_SEEN"
+    assert sitting.act(1, Roll(), seen=first_asked).refused.reason == "NOT_SEEN"
     assert sitting.act(2, Roll()).refused.reason == "NOT_ASKED"
 
 

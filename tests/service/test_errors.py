@@ -152,8 +152,8 @@ async def test_a_page_token_or_feed_cursor_that_we_did_not_give(wire):
             await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest(page_token=token))
         with fails("INVALID_REQUEST", "page_token"):
             await wire.events(table, page_token=token)
-        with fails("INVALID_REQUEST", "cursor"):
-            await wire.play.WatchMatches(play_pb2.WatchMatchesRequest(cursor=token)).read()
+        with fails("INVALID_REQUEST", "feed_cursor"):
+            await wire.play.WatchMatches(play_pb2.WatchMatchesRequest(feed_cursor=token)).read()
 
 
 async def test_each_limit_is_adjustable_and_refused_by_name(start_server):

@@ -15,7 +15,7 @@ async def read_feed(wire, **fields):
         events += frame.events
         if frame.caught_up:
             call.cancel()
-            return events, frame.cursor
+            return events, frame.feed_cursor
     raise AssertionError("the feed ended")
 
 
@@ -26,7 +26,7 @@ async def test_the_feed_gives_each_public_event_once_and_resumes_from_any(wire):
     tables = await asyncio.gather(
         finished(wire, labels=labels), finished(wire, labels=labels, **by_reaction), finished(wire)
     )
-    events, end = await read_feed(wire, cursor=start, labels=labels)
+    events, end = await read_feed(wire, feed_cursor=start, labels=labels)
     for table in tables[:2]:
         assert [e.event for e in events if e.match_id == table.id] == await wire.events(table)
     assert tables[2].id not in {each.match_id for each in events}
@@ -35,9 +35,9 @@ async def test_the_feed_gives_each_public_event_once_and_resumes_from_any(wire):
         return sorted((each.match_id, each.event.seq) for each in some)
 
     for index in [*range(6), *range(6, len(events), 7)]:
-        rest, _ = await read_feed(wire, cursor=events[index].cursor, labels=labels)
+        rest, _ = await read_feed(wire, feed_cursor=events[index].feed_cursor, labels=labels)
         assert places(rest) == places(events[index + 1 :])
-    assert (await read_feed(wire, cursor=end, labels=labels))[0] == []
+    assert (await read_feed(wire, feed_cursor=end, labels=labels))[0] == []
 
 
 async def test_a_result_stands_alone_and_comes_live(wire):
@@ -67,7 +67,7 @@ async def test_a_deleted_match_does_not_stop_the_feed(wire):
     _, start = await read_feed(wire)
     gone, kept = await finished(wire, labels=labels), await finished(wire, labels=labels)
     await wire.lobby.DeleteMatch(lobby_pb2.DeleteMatchRequest(match_id=gone.id, token=gone.host))
-    events, _ = await read_feed(wire, cursor=start, labels=labels)
+    events, _ = await read_feed(wire, feed_cursor=start, labels=labels)
     assert {each.match_id for each in events} == {kept.id}
 
 
@@ -83,7 +83,7 @@ async def test_a_deleted_matchs_notes_are_not_taken_for_one_that_has_its_id(wire
     await wire.lobby.DeleteMatch(lobby_pb2.DeleteMatchRequest(match_id=table.id, token=table.host))
     await wire.lobby.CreateMatch(request)
     await wire.join(table)
-    events, _ = await read_feed(wire, cursor=start, labels=labels)
+    events, _ = await read_feed(wire, feed_cursor=start, labels=labels)
     assert [each.event for each in events] == await wire.events(table)
 
 
@@ -95,10 +95,10 @@ async def test_a_cursor_that_the_feed_has_passed_or_lost_is_an_error(start_redis
         for _ in range(250):
             await wire.submit(table, 1, talk())
         with fails("CURSOR_EXPIRED"):
-            await read_feed(wire, cursor=early)
+            await read_feed(wire, feed_cursor=early)
         events, late = await read_feed(wire, from_oldest=True)
         assert events[-1].event.seq == (await wire.head(table)).seq
         with redis.client() as client:
             client.flushall()
         with fails("CURSOR_EXPIRED"):
-            await read_feed(wire, cursor=late)
+            await read_feed(wire, feed_cursor=late)

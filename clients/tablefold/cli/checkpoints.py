@@ -28,7 +28,7 @@ class Checkpoint:
         if kept_for := kept.get("match_id", ""):
             self.cursor = Cursor(seq=kept["seq"], mark=b64decode(kept["mark"]))
         else:
-            self.feed_cursor = str(kept["cursor"])
+            self.feed_cursor = str(kept["feed_cursor"])
         if kept_for != self._match_id:
             what = f"match {kept_for}" if kept_for else "--all"
             raise Failure(f"{self._path} is the checkpoint for {what}. Give another file.")
@@ -37,8 +37,8 @@ class Checkpoint:
         mark = b64encode(cursor.mark).decode()
         self._write({"match_id": self._match_id, "seq": cursor.seq, "mark": mark})
 
-    def keep_feed(self, cursor: str) -> None:
-        self._write({"cursor": cursor})
+    def keep_feed(self, feed_cursor: str) -> None:
+        self._write({"feed_cursor": feed_cursor})
 
     def _write(self, place: dict[str, Any]) -> None:
         if self._path is not None:

@@ -131,7 +131,7 @@ async def _follow_feed(
                 say_json(line.pop("event") | line)
             else:
                 say(f"{item.match_id}  {item.game}  {item.event.seq:>4}  {item.event.text}")
-            checkpoint.keep_feed(item.cursor)
-        checkpoint.keep_feed(frame.cursor)
+            checkpoint.keep_feed(item.feed_cursor)
+        checkpoint.keep_feed(frame.feed_cursor)
         if frame.caught_up and not how.follow:
             return

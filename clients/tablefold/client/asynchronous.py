@@ -270,7 +270,7 @@ class AsyncClient:
 
     async def watch_matches(
         self,
-        cursor: str = "",
+        feed_cursor: str = "",
         *,
         from_oldest: bool = False,
         game: str = "",
@@ -279,12 +279,12 @@ class AsyncClient:
     ) -> AsyncGenerator[play_pb2.WatchMatchesResponse, None]:
         """The public events of all listed matches, a frame at a time, for ever.
 
-        Store a frame's cursor together with what you make of its events, and pass it here to go
-        on with no gap and no repeat.
+        Store a frame's `feed_cursor` together with what you make of its events, and pass it here
+        to go on with no gap and no repeat.
         """
         request = play_pb2.WatchMatchesRequest(
-            cursor=cursor,
-            from_oldest=from_oldest and not cursor,
+            feed_cursor=feed_cursor,
+            from_oldest=from_oldest and not feed_cursor,
             game=game,
             labels=labels,
             starts_and_results_only=starts_and_results_only,
@@ -296,7 +296,7 @@ class AsyncClient:
             try:
                 async for frame in call:
                     outage.end()
-                    request.cursor, request.from_oldest = frame.cursor, False
+                    request.feed_cursor, request.from_oldest = frame.feed_cursor, False
                     yield frame
             except grpc.aio.AioRpcError as status:
                 await outage.wait(transport.failure(route, status))

@@ -11,7 +11,7 @@ from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.protobuf.message import Message
 
-from tablefold.api.v1 import event_pb2
+from tablefold.api.v1 import log_pb2
 
 
 def pack(message: Message) -> any_pb2.Any:
@@ -52,7 +52,8 @@ class MessageTypes:
 
         for file in files:
             add(file)
-        add_ours(event_pb2.DESCRIPTOR)
+        # With its imports, it has all of the referee's facts, even those that only Viewer.all gets.
+        add_ours(log_pb2.DESCRIPTOR)
         self.pool = pool
 
     def find(self, full_name: str) -> type[Message]:

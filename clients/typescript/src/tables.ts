@@ -20,10 +20,10 @@ function card({ rank, suit }: PlayingCard): Node {
 
 export const takeoverTable: Draw = (packed, mySeat, nameOf) => {
   const view = anyUnpack(packed, ViewSchema)!;
-  const seats = view.seats.map(({ seat, handSize, spoils, resigned }) =>
+  const seats = view.seats.map(({ seat, handSize, spoilsSize, resigned }) =>
     element("div", `seat ${seat === mySeat ? "mine" : ""} ${resigned ? "out" : ""}`, [
       element("b", "", nameOf(seat)),
-      element("small", "", `${spoils} spoils · ${handSize} in hand`),
+      element("small", "", `${spoilsSize} spoils · ${handSize} in hand`),
     ]),
   );
   const deck = element("span", "card back", `${view.deckSize}`);

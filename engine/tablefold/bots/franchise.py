@@ -28,7 +28,7 @@ class _Judge:
     def __init__(self, seat: int, view: pb.View) -> None:
         self._view = view
         self._squares = {(each.square.row, each.square.column): each for each in view.squares}
-        self._companies: dict[int, pb.CompanyView] = {c.company: c for c in view.companies}
+        self._companies: dict[int, pb.Valuation] = {c.company: c for c in view.companies}
         self._stocks: Counter[int] = Counter(
             {held.company: held.stocks for held in view.seats[seat - 1].holdings}
         )

@@ -35,5 +35,7 @@ class TakeoverBot(Bot[pb.View]):
 
 
 def _is_running_out_the_deck(seat: int, view: pb.View) -> bool:
-    rivals = (other.spoils for other in view.seats if other.seat != seat and not other.resigned)
-    return view.deck_size <= HOME_STRETCH and view.seats[seat - 1].spoils > max(rivals)
+    rivals = (
+        other.spoils_size for other in view.seats if other.seat != seat and not other.resigned
+    )
+    return view.deck_size <= HOME_STRETCH and view.seats[seat - 1].spoils_size > max(rivals)

@@ -39,5 +39,5 @@ class Context(ABC):
                     return
                 asked = True
         if asked:
-            raise Refused("PROMPT_NOT_SEEN", "The table has moved on: look again, then answer.")
+            raise Refused("NOT_SEEN", "The table has moved on: look again, then answer.")
         raise Refused("NOT_ASKED", "You are not being asked for that now.")

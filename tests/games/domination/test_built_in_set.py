@@ -6,7 +6,7 @@ from itertools import permutations
 
 import pytest
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.games.domination.cards.checking import complete_set
 from tablefold.games.domination.cards.reading import built_in_set
 from tablefold.games.domination.cards.vocabulary import (

@@ -182,4 +182,4 @@ def test_an_answer_to_one_question_does_not_land_on_the_next():
     scene, _ = attacked(two={"deployed": ["Dune Buggy"]})
     before = scene.seq
     scene.act(1, TOP)
-    assert scene.refusal(1, TOP, seen=before) == "PROMPT_NOT_SEEN"
+    assert scene.refusal(1, TOP, seen=before) == "NOT_SEEN"

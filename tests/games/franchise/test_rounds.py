@@ -66,7 +66,7 @@ def test_a_late_play_does_not_land_in_the_next_round():
     scene = position()
     seen = scene.seq
     take_defaults(scene)
-    assert scene.refusal(1, scene.legal(1)[0], seen=seen) == "PROMPT_NOT_SEEN"
+    assert scene.refusal(1, scene.legal(1)[0], seen=seen) == "NOT_SEEN"
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ def test_a_late_end_of_turn_does_not_end_the_next():
     scene = position()
     seen = scene.seq
     go_round(scene)
-    assert scene.refusal(1, pb.EndTurn(), seen=seen) == "PROMPT_NOT_SEEN"
+    assert scene.refusal(1, pb.EndTurn(), seen=seen) == "NOT_SEEN"
 
 
 def test_one_clock_runs_for_the_whole_turn():

@@ -103,7 +103,7 @@ def test_a_late_answer_does_not_land_on_the_second_part_of_a_split():
     war.split("9♣", "4♦", 4, "5♥")
     seen = war.seq
     war.do(pb.Pass())
-    assert war.refusal(2, pb.Pass(), seen=seen) == "PROMPT_NOT_SEEN"
+    assert war.refusal(2, pb.Pass(), seen=seen) == "NOT_SEEN"
 
 
 @pytest.mark.rule("S31")

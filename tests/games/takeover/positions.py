@@ -41,4 +41,4 @@ def hand(scene, seat):
 
 
 def spoils(scene):
-    return [seat.spoils for seat in scene.view(0).seats]
+    return [seat.spoils_size for seat in scene.view(0).seats]

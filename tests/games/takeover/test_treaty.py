@@ -90,4 +90,4 @@ def test_an_answer_to_a_cancelled_offer_does_not_land_on_the_next():
     first = scene.seq
     scene.act(1, deploy("6♠"))
     scene.act(1, pb.OfferTreaty())
-    assert scene.refusal(2, ACCEPT, seen=first) == "PROMPT_NOT_SEEN"
+    assert scene.refusal(2, ACCEPT, seen=first) == "NOT_SEEN"

@@ -121,7 +121,7 @@ def _heading(view: pb.View) -> Text:
     return Text.assemble((f"Round {view.round} of {view.config.rounds}  ", "bold"), (note, "dim"))
 
 
-def _company(held: pb.CompanyView, stocks: int) -> Text:
+def _company(held: pb.Valuation, stocks: int) -> Text:
     tiles = Text().join(RESOURCES[resource] for resource in held.resources)
     line = Text.assemble(
         (f" {_letter(held.company)} ", f"black on {COLOURS[held.company]}"),

@@ -84,14 +84,14 @@ def _seats(view: pb.View, viewer: int, names: Mapping[int, str]) -> Table:
     grid = Table.grid(padding=(0, 1))
     for width in (3, _NAME_WIDTH, 19, _BAR_WIDTH + 4, 15):
         grid.add_column(width=width, no_wrap=True)
-    most = max((seat.spoils for seat in view.seats), default=0)
+    most = max((seat.spoils_size for seat in view.seats), default=0)
     for seat in view.seats:
         is_mine = seat.seat == viewer
         grid.add_row(
             Text(f"{'▸' if is_mine else ' '}{seat.seat:>2}", "bold cyan" if is_mine else "dim"),
             seat_name(seat.seat, names, _NAME_WIDTH, "bold cyan" if is_mine else ""),
             _hand(seat),
-            _spoils(seat.spoils, most),
+            _spoils(seat.spoils_size, most),
             _doing(view, seat),
             style="dim" if seat.resigned else "",
         )

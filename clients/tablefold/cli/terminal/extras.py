@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from google.protobuf.message import Message
 
-from tablefold.api.domination.v1 import cards_pb2 as domination_cards
+from tablefold.api.domination.v1 import card_set_pb2 as domination_cards
 from tablefold.api.domination.v1 import domination_pb2 as domination
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import cards_pb2

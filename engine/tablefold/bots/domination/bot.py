@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from google.protobuf.message import Message
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.bots.base import Bot, Choice, action_of
 from tablefold.bots.domination.appraisal import UNITS, Appraisal

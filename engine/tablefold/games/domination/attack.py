@@ -1,6 +1,6 @@
 """The attack that opens every turn."""
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import EVERYONE, Context
 from tablefold.games.domination import reactions, steps, strength

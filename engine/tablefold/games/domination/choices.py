@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from google.protobuf.message import Message
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import Context, Prompt, Refused
 from tablefold.games.domination import attack, effects, reactions, turn

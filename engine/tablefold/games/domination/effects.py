@@ -2,7 +2,7 @@
 
 from typing import TypeAlias
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import EVERYONE, Context
 from tablefold.engine.kit import top

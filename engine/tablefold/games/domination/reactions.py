@@ -1,6 +1,6 @@
 """Answering a trigger from the hand (D18)."""
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import Context
 from tablefold.games.domination import dealing, steps, strength

@@ -3,9 +3,9 @@
 from google.protobuf.message import Message
 from msgspec import Struct, field
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
-from tablefold.api.domination.v1.cards_pb2 import Card
+from tablefold.api.domination.v1.card_set_pb2 import Card
 from tablefold.engine import UnknownFact
 from tablefold.games.domination.cards.vocabulary import COMBAT_BONUSES, all_cards
 from tablefold.games.domination.cards.wording import card_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import EVERYONE, Context
 

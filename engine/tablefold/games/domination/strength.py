@@ -1,6 +1,6 @@
 """What an effect or an army amounts to, as the table stands. All of it is public."""
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.games.domination.state import State, opponent_of
 
 _WITH = {

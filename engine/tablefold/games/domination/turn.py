@@ -1,6 +1,6 @@
 """A turn from its attack to its clean-up, and the end of the match."""
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import EVERYONE, Context
 from tablefold.games.domination import attack, dealing, effects, reactions, steps

@@ -44,9 +44,9 @@ def invest(seat: int, company: Company, context: Context) -> None:
     context.emit(chosen, to=only(seat), cover=pb.InvestmentChosen(seat=seat))
 
 
-def valuations(state: State) -> dict[Company, pb.CompanyView]:
+def valuations(state: State) -> dict[Company, pb.Valuation]:
     """F16, F17"""
-    companies = {company: pb.CompanyView(company=company) for company in state.companies}
+    companies = {company: pb.Valuation(company=company) for company in state.companies}
     for square in state.cubes:
         if controller := state.controller(square):
             held = companies[controller]
@@ -62,7 +62,7 @@ def valuations(state: State) -> dict[Company, pb.CompanyView]:
     return companies
 
 
-def worth(stocks: Iterable[Company], companies: dict[Company, pb.CompanyView]) -> int:
+def worth(stocks: Iterable[Company], companies: dict[Company, pb.Valuation]) -> int:
     """F18"""
     return sum(companies[company].value_dollars for company in stocks)
 

@@ -22,7 +22,7 @@ def view(state: State, viewer: int) -> pb.View:
             seat=seat,
             hand_size=len(hand),
             hand=card_messages(hand) if sees(viewer, seat) else (),
-            spoils=len(state.spoils[seat]),
+            spoils_size=len(state.spoils[seat]),
             resigned=seat in state.resigned,
         )
     if treaty := state.treaty:

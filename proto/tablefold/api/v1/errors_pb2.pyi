@@ -60,7 +60,9 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_MATCH_NOT_CLOSED: _ErrorReason.ValueType  # 17
     """FAILED_PRECONDITION: only a closed match is exported, seen whole or deleted."""
     ERROR_REASON_WRONG_STATUS: _ErrorReason.ValueType  # 18
-    """FAILED_PRECONDITION: the match's status does not allow this, such as resuming one not paused."""
+    """FAILED_PRECONDITION: the match's status does not allow this, such as resuming one not paused,
+    or it has too few players to start.
+    """
     ERROR_REASON_UNKNOWN_CURSOR: _ErrorReason.ValueType  # 19
     """OUT_OF_RANGE: the log has no such event, or has another with that number. Start again from the
     current view.
@@ -133,7 +135,9 @@ ERROR_REASON_MATCH_CLOSED: ErrorReason.ValueType  # 16
 ERROR_REASON_MATCH_NOT_CLOSED: ErrorReason.ValueType  # 17
 """FAILED_PRECONDITION: only a closed match is exported, seen whole or deleted."""
 ERROR_REASON_WRONG_STATUS: ErrorReason.ValueType  # 18
-"""FAILED_PRECONDITION: the match's status does not allow this, such as resuming one not paused."""
+"""FAILED_PRECONDITION: the match's status does not allow this, such as resuming one not paused,
+or it has too few players to start.
+"""
 ERROR_REASON_UNKNOWN_CURSOR: ErrorReason.ValueType  # 19
 """OUT_OF_RANGE: the log has no such event, or has another with that number. Start again from the
 current view.
@@ -174,7 +178,7 @@ class Error(_message.Message):
     REASON_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
     code: _builtins.int
-    """The gRPC status code that a call failing this way would have."""
+    """The gRPC status code that a call failing this way would have. Zero inside ClaimDropped."""
     reason: Global___ErrorReason.ValueType
     """Why it failed."""
     message: _builtins.str

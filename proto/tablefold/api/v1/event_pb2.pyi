@@ -124,7 +124,7 @@ class Event(_message.Message):
     kind: Global___EventKind.ValueType
     """What caused it."""
     seat: _builtins.int
-    """Whose it is. Zero for the host's and the referee's own."""
+    """Whose it is; for a timeout, the seat that was asked. Zero for the host's and the referee's own."""
     time_micros: _builtins.int
     """When it was decided, in microseconds since 1970 UTC."""
     text: _builtins.str
@@ -134,7 +134,8 @@ class Event(_message.Message):
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]:
         """What happened, a step at a time: the game's facts, and those of this file and RaceLost. A fact
-        that this viewer may not see is left out, or given in its face-down form.
+        that this viewer may not see is left out, or given in its face-down form. A match that is
+        seen whole also has MatchKeyed and SeatKeyed, of log.proto.
         """
 
     @_builtins.property

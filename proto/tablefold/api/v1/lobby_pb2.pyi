@@ -121,7 +121,9 @@ class OptionInfo(_message.Message):
     description: _builtins.str
     """What it does."""
     default_value: _builtins.str
-    """Its default, as a person would type it. Empty if `description` says how it is worked out."""
+    """Its default, as a person would type it: for a bool, "on" or "off". Empty if `description` says
+    how it is worked out.
+    """
     min: _builtins.float
     """For a number, the lowest allowed."""
     max: _builtins.float

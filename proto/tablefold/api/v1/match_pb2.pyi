@@ -162,7 +162,7 @@ Global___Cursor: _TypeAlias = Cursor  # noqa: Y015
 
 @_typing.final
 class Viewer(_message.Message):
-    """Whose eyes to look through. With neither field set, a spectator's."""
+    """Whose eyes to look through. With neither field set, a spectator's. With both, `all` wins."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -145,7 +145,7 @@ class MoveResult(_message.Message):
 
     @_builtins.property
     def error(self) -> _errors_pb2.Error:
-        """Only on a Play stream: what Submit would have failed with."""
+        """Only on a Play stream and in ClaimDropped: what Submit would have failed with."""
 
     def __init__(
         self,
@@ -177,8 +177,8 @@ class Refusal(_message.Message):
     MESSAGE_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
     """A stable code. The game's .proto file lists its own. The referee's are NOT_STARTED, PAUSED,
-    MATCH_OVER, RESIGNED, NOT_ASKED (the seat has no such prompt), PROMPT_NOT_SEEN (the move quotes
-    an event from before its prompt) and TALK_LIMIT.
+    MATCH_OVER, RESIGNED, NOT_ASKED (the seat has no such prompt), NOT_SEEN (the move quotes an
+    event from before what it answers; a game may give this too) and TALK_LIMIT.
     """
     message: _builtins.str
     """The reason as a sentence."""

@@ -104,7 +104,7 @@ class Update(_message.Message):
 
     @_builtins.property
     def legal_actions(self) -> _match_pb2.LegalActions:
-        """What the seat may do, if asked for."""
+        """What the seat may do, if asked for: at most 500 actions. ListLegalActions gives the rest."""
 
     @_builtins.property
     def match(self) -> _match_pb2.MatchInfo:
@@ -475,15 +475,15 @@ class WatchMatchesRequest(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-    CURSOR_FIELD_NUMBER: _builtins.int
+    FEED_CURSOR_FIELD_NUMBER: _builtins.int
     FROM_OLDEST_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     STARTS_AND_RESULTS_ONLY_FIELD_NUMBER: _builtins.int
-    cursor: _builtins.str
-    """Go on after the event or frame that had this cursor. Empty starts from now."""
+    feed_cursor: _builtins.str
+    """Go on after the event or frame that had this feed cursor. Empty starts from now."""
     from_oldest: _builtins.bool
-    """With no cursor, start from the oldest event that the feed still has."""
+    """With no `feed_cursor`, start from the oldest event that the feed still has."""
     game: _builtins.str
     """Only matches of this game."""
     starts_and_results_only: _builtins.bool
@@ -495,7 +495,7 @@ class WatchMatchesRequest(_message.Message):
     def __init__(
         self,
         *,
-        cursor: _builtins.str = ...,
+        feed_cursor: _builtins.str = ...,
         from_oldest: _builtins.bool = ...,
         game: _builtins.str = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
@@ -503,7 +503,7 @@ class WatchMatchesRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "from_oldest", b"from_oldest", "game", b"game", "labels", b"labels", "starts_and_results_only", b"starts_and_results_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["feed_cursor", b"feed_cursor", "from_oldest", b"from_oldest", "game", b"game", "labels", b"labels", "starts_and_results_only", b"starts_and_results_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -519,12 +519,12 @@ class MatchEvent(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
-    CURSOR_FIELD_NUMBER: _builtins.int
+    FEED_CURSOR_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     game: _builtins.str
     """Its game's id."""
-    cursor: _builtins.str
+    feed_cursor: _builtins.str
     """Resumes the feed after this event. It is opaque."""
     @_builtins.property
     def event(self) -> _event_pb2.Event:
@@ -543,11 +543,11 @@ class MatchEvent(_message.Message):
         game: _builtins.str = ...,
         event: _event_pb2.Event | None = ...,
         match: _match_pb2.MatchInfo | None = ...,
-        cursor: _builtins.str = ...,
+        feed_cursor: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event", "game", b"game", "match", b"match", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "feed_cursor", b"feed_cursor", "game", b"game", "match", b"match", "match_id", b"match_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -560,10 +560,10 @@ class WatchMatchesResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     EVENTS_FIELD_NUMBER: _builtins.int
-    CURSOR_FIELD_NUMBER: _builtins.int
+    FEED_CURSOR_FIELD_NUMBER: _builtins.int
     CAUGHT_UP_FIELD_NUMBER: _builtins.int
     SERVER_TIME_MICROS_FIELD_NUMBER: _builtins.int
-    cursor: _builtins.str
+    feed_cursor: _builtins.str
     """Resumes the feed after this frame. Keep it even from an empty frame, so that it does not expire."""
     caught_up: _builtins.bool
     """The feed had nothing more when this frame was made."""
@@ -577,13 +577,13 @@ class WatchMatchesResponse(_message.Message):
         self,
         *,
         events: _abc.Iterable[Global___MatchEvent] | None = ...,
-        cursor: _builtins.str = ...,
+        feed_cursor: _builtins.str = ...,
         caught_up: _builtins.bool = ...,
         server_time_micros: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "cursor", b"cursor", "events", b"events", "server_time_micros", b"server_time_micros"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "events", b"events", "feed_cursor", b"feed_cursor", "server_time_micros", b"server_time_micros"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -52,7 +52,7 @@ def _decode(cursor: str) -> list[Place]:
     except (ValueError, msgspec.MsgspecError):
         places = []
     if len(places) != SHARDS or not all(0 <= each.number < 1 << 63 for each in places):
-        raise checks.invalid("cursor is not one that WatchMatches gave. Send it unchanged.")
+        raise checks.invalid("feed_cursor is not one that WatchMatches gave. Send it unchanged.")
     return places
 
 
@@ -73,7 +73,7 @@ class FeedReader:
         if request.game:
             find_game(request.game)
         self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
-        self._places = _decode(request.cursor) if request.cursor else []
+        self._places = _decode(request.feed_cursor) if request.feed_cursor else []
         self._interrupted = asyncio.Event()
         self._failure: MatchError | None = None
 
@@ -117,7 +117,7 @@ class FeedReader:
     def _frame(self, events: list[MatchEvent], *, caught_up: bool) -> WatchMatchesResponse:
         return WatchMatchesResponse(
             events=events,
-            cursor=_encode(self._places),
+            feed_cursor=_encode(self._places),
             caught_up=caught_up,
             server_time_micros=self._hub.clock.now(),
         )
@@ -147,7 +147,7 @@ class FeedReader:
                 after = max(growth.after, at.seq if number == at.number else 0)
                 for event in await self._events_of(growth, after):
                     self._places[shard] = Place(number, growth.check, event.event.seq)
-                    event.cursor = _encode(self._places)
+                    event.feed_cursor = _encode(self._places)
                     yield event
             self._places[shard] = Place(number, growth.check)
 

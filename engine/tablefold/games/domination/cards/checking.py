@@ -13,7 +13,7 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.games.domination.cards import vocabulary
 from tablefold.games.domination.cards.mistakes import (

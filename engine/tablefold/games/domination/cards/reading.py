@@ -10,7 +10,7 @@ from typing import Any
 from google.protobuf.descriptor import EnumDescriptor
 from google.protobuf.message import Message
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.games.domination.cards.mistakes import Spot, nearest, quoted, short_names
 
 # Deeper than any valid set, so that the checks can name the card's real mistake.

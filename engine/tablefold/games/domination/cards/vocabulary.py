@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from tablefold.api.domination.v1 import cards_pb2 as cards
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 
 UNITS = (cards.CARD_KIND_MECH, cards.CARD_KIND_VEHICLE, cards.CARD_KIND_INFANTRY)
 SUPPORTS = (cards.CARD_KIND_SUPPORT, cards.CARD_KIND_SUPPORT_ATTACK, cards.CARD_KIND_REACTION)

@@ -40,7 +40,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
-from tablefold.api.domination.v1 import cards_pb2 as _cards_pb2
+from tablefold.api.domination.v1 import card_set_pb2 as _card_set_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -180,7 +180,7 @@ class Config(_message.Message):
     max_turns: _builtins.int
     """The match ends after this many turns, each player's go being one: 10-2,000, default 200."""
     @_builtins.property
-    def card_set(self) -> _cards_pb2.CardSet:
+    def card_set(self) -> _card_set_pb2.CardSet:
         """The cards to play with. By default, the built-in set, which is then recorded here."""
 
     @_builtins.property
@@ -194,7 +194,7 @@ class Config(_message.Message):
     def __init__(
         self,
         *,
-        card_set: _cards_pb2.CardSet | None = ...,
+        card_set: _card_set_pb2.CardSet | None = ...,
         units: _abc.Iterable[_builtins.str] | None = ...,
         supports: _abc.Iterable[_builtins.str] | None = ...,
         first_seat: _builtins.int | None = ...,
@@ -581,10 +581,10 @@ class Step(_message.Message):
     """Whose card, attack or chance to answer it is."""
     card: _builtins.str
     """The card whose effect it is, if any."""
-    trigger: _cards_pb2.Trigger.ValueType
+    trigger: _card_set_pb2.Trigger.ValueType
     """For STEP_KIND_REACTIONS, the trigger."""
     @_builtins.property
-    def effect(self) -> _cards_pb2.Effect:
+    def effect(self) -> _card_set_pb2.Effect:
         """For STEP_KIND_EFFECT, the effect. Its amount is what is still to be done."""
 
     def __init__(
@@ -593,8 +593,8 @@ class Step(_message.Message):
         kind: Global___StepKind.ValueType = ...,
         seat: _builtins.int = ...,
         card: _builtins.str = ...,
-        effect: _cards_pb2.Effect | None = ...,
-        trigger: _cards_pb2.Trigger.ValueType = ...,
+        effect: _card_set_pb2.Effect | None = ...,
+        trigger: _card_set_pb2.Trigger.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -947,7 +947,7 @@ class BonusGained(_message.Message):
     AMOUNT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
-    kind: _cards_pb2.EffectKind.ValueType
+    kind: _card_set_pb2.EffectKind.ValueType
     """Of what: actions, buys, resources, attack, defence or a lower overrun."""
     amount: _builtins.int
     """How much."""
@@ -955,7 +955,7 @@ class BonusGained(_message.Message):
         self,
         *,
         seat: _builtins.int = ...,
-        kind: _cards_pb2.EffectKind.ValueType = ...,
+        kind: _card_set_pb2.EffectKind.ValueType = ...,
         amount: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -1054,7 +1054,9 @@ Global___SeatWithdrawn: _TypeAlias = SeatWithdrawn  # noqa: Y015
 
 @_typing.final
 class View(_message.Message):
-    """The table, as one viewer sees it."""
+    """The table, as one viewer sees it. It has no Config, whose card set is too large to send with
+    every update: `supply` and `max_turns` hold what play needs, and MatchInfo.config has the rest.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1134,13 +1136,13 @@ class Pile(_message.Message):
     count: _builtins.int
     """How many are left."""
     @_builtins.property
-    def card(self) -> _cards_pb2.Card:
+    def card(self) -> _card_set_pb2.Card:
         """Its card."""
 
     def __init__(
         self,
         *,
-        card: _cards_pb2.Card | None = ...,
+        card: _card_set_pb2.Card | None = ...,
         text: _builtins.str = ...,
         count: _builtins.int = ...,
     ) -> None: ...

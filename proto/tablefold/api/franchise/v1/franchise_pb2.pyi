@@ -924,14 +924,14 @@ class RoundEnded(_message.Message):
     round: _builtins.int
     """Its number."""
     @_builtins.property
-    def companies(self) -> _containers.RepeatedCompositeFieldContainer[Global___CompanyView]:
+    def companies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Valuation]:
         """How each company now stands."""
 
     def __init__(
         self,
         *,
         round: _builtins.int = ...,
-        companies: _abc.Iterable[Global___CompanyView] | None = ...,
+        companies: _abc.Iterable[Global___Valuation] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1092,7 +1092,7 @@ class View(_message.Message):
         """The options, with defaults filled in: the number of rounds among them."""
 
     @_builtins.property
-    def companies(self) -> _containers.RepeatedCompositeFieldContainer[Global___CompanyView]:
+    def companies(self) -> _containers.RepeatedCompositeFieldContainer[Global___Valuation]:
         """Each company in the match, in order."""
 
     @_builtins.property
@@ -1112,7 +1112,7 @@ class View(_message.Message):
         waiting: _abc.Iterable[_builtins.int] | None = ...,
         next_investment_round: _builtins.int = ...,
         config: Global___Config | None = ...,
-        companies: _abc.Iterable[Global___CompanyView] | None = ...,
+        companies: _abc.Iterable[Global___Valuation] | None = ...,
         squares: _abc.Iterable[Global___SquareView] | None = ...,
         deck: Global___Cards | None = ...,
         discard_size: _builtins.int = ...,
@@ -1180,8 +1180,10 @@ class SeatView(_message.Message):
 Global___SeatView: _TypeAlias = SeatView  # noqa: Y015
 
 @_typing.final
-class CompanyView(_message.Message):
-    """How a company stands. It is all public."""
+class Valuation(_message.Message):
+    """How a company stands. It is all public. RoundEnded stores it in the log, so a change to it is a
+    change to a fact: what only a view needs belongs elsewhere.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1217,7 +1219,7 @@ class CompanyView(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___CompanyView: _TypeAlias = CompanyView  # noqa: Y015
+Global___Valuation: _TypeAlias = Valuation  # noqa: Y015
 
 @_typing.final
 class SquareView(_message.Message):

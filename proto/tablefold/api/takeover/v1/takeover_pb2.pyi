@@ -634,7 +634,10 @@ Global___TableIdled: _TypeAlias = TableIdled  # noqa: Y015
 
 @_typing.final
 class View(_message.Message):
-    """The table, as one viewer sees it."""
+    """The table, as one viewer sees it. It has no `waiting`, since a battle waits for nobody: `captor`
+    and `treaty` say who is asked at other times, as Update.prompts does. It has no Config, since the
+    options only make up the deck and set the prompts' deadlines: MatchInfo.config has them.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -699,13 +702,13 @@ class SeatView(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     HAND_SIZE_FIELD_NUMBER: _builtins.int
     HAND_FIELD_NUMBER: _builtins.int
-    SPOILS_FIELD_NUMBER: _builtins.int
+    SPOILS_SIZE_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     hand_size: _builtins.int
     """How many cards it holds."""
-    spoils: _builtins.int
+    spoils_size: _builtins.int
     """How many cards it has captured."""
     resigned: _builtins.bool
     """It is out of play."""
@@ -719,12 +722,12 @@ class SeatView(_message.Message):
         seat: _builtins.int = ...,
         hand_size: _builtins.int = ...,
         hand: _abc.Iterable[_cards_pb2.PlayingCard] | None = ...,
-        spoils: _builtins.int = ...,
+        spoils_size: _builtins.int = ...,
         resigned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "hand_size", b"hand_size", "resigned", b"resigned", "seat", b"seat", "spoils", b"spoils"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hand", b"hand", "hand_size", b"hand_size", "resigned", b"resigned", "seat", b"seat", "spoils_size", b"spoils_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
