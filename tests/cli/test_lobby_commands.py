@@ -88,7 +88,7 @@ def test_host_gives_every_order(client):
     assert [player["name"] for player in removed["match"]["players"]] == ["A", "C"]
     for order, status in [("start", "playing"), ("pause", "paused"), ("resume", "playing")]:
         assert tablefold("host", match_id, order).out == f"Match {match_id}: {status}.\n"
-    token = tablefold("host", match_id, "new-token", 2).out.strip()
+    token = tablefold("host", match_id, "replace-token", 2).out.strip()
     assert client.get_match(match_id, token).seat == 2
     assert "closed" in tablefold("host", match_id, "delete", code=1).err
     tablefold("host", match_id, "abort")

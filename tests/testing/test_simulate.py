@@ -52,7 +52,7 @@ def hostile(install):
             return [Figure("+<b>", label, -1) for label in HOSTILE]
 
     install(Hostile())
-    return ["toy", "--games", 2, "--bots", "random", "--workers", 1]
+    return ["toy", "--games", 2, "--bot-level", "random", "--workers", 1]
 
 
 def test_wins_and_endings_are_counted_by_seat_bot_and_order():
@@ -79,7 +79,7 @@ def test_wins_and_endings_are_counted_by_seat_bot_and_order():
 
 
 def test_the_seed_decides_the_result_and_the_number_of_workers_does_not():
-    call = ["takeover", "--games", "12", "--bots", "sensible,random", "--json", "--workers"]
+    call = ["takeover", "--games", "12", "--bot-level", "sensible,random", "--json", "--workers"]
     three = subprocess.run([*COMMAND, *call, "3"], capture_output=True, text=True, check=True)
     assert (three.stdout, three.stderr) == (run(*call, 1), "")
     first, other = json.loads(three.stdout), json.loads(run(*call, 1, "--seed", 2))
@@ -144,8 +144,8 @@ def test_the_page_without_matplotlib_names_the_extra():
     ("arguments", "complaint"),
     [
         (["--players", 11], "players must be from 2 to 10"),
-        (["--bots", "clever"], "sensible or random"),
-        (["--players", 2, "--bots", "random,random,random"], "3 bots, but there are 2 seats"),
+        (["--bot-level", "clever"], "sensible or random"),
+        (["--players", 2, "--bot-level", "random,random,random"], "3 bots, but there are 2 seats"),
         (["--compare", "decks=1"], "KEY=A,B"),
         (["--compare", "decks=1,1"], "different values"),
         (["--compare", "decks=1,99"], "decks must be from 1 to 8"),

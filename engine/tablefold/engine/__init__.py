@@ -14,6 +14,7 @@ from tablefold.engine.game import AnyGame, Figure, Game, Legal, Names, Ranged
 from tablefold.engine.options import Option, check_range
 from tablefold.engine.outcome import rank
 from tablefold.engine.prompts import Prompt
+from tablefold.engine.records import Entry
 from tablefold.engine.registry import find_game, installed_games
 from tablefold.engine.wording import counted, listed
 
@@ -27,6 +28,7 @@ __all__ = [
     "AuditReport",
     "Chance",
     "Context",
+    "Entry",
     "Figure",
     "Game",
     "Legal",

@@ -1,14 +1,13 @@
 """The checker that every game must pass."""
 
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
 from itertools import count, islice
 from typing import Any
 
 from google.protobuf.message import Message
 
 from tablefold.engine import AnyGame, OptionError, check_range
-from tablefold.testing.headless import full_lobby
+from tablefold.testing.headless import config_with, full_lobby
 from tablefold.testing.report import CheckFailed, CheckReport, Law
 from tablefold.testing.trial import Terms, check_match
 
@@ -40,8 +39,7 @@ def check_game(
     Options are keywords, or a whole `config`: `check_game(Takeover(), jokers_per_deck=0)`.
     """
     check_range("thoroughness", thoroughness, 0, 1)
-    whole = game.config_type() if config is None else copy(config)
-    whole.MergeFrom(game.config_type(**options))
+    whole = config_with(game, config, options)
     if seeds is None:
         seeds = _SEEDS if matches is None else count(1)
     if isinstance(seeds, int):

@@ -1,7 +1,9 @@
 """A match with no server: the same engine, a seed for its secret, and a clock that we move."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from hashlib import blake2b
+from typing import Any
 
 from google.protobuf.message import Message
 
@@ -26,6 +28,13 @@ _MOST_EVENTS = 100_000
 
 class Stuck(AssertionError):
     """A match will not end: nobody acts and no deadline is running, or it goes on and on."""
+
+
+def config_with(game: AnyGame, config: Message | None, options: Mapping[str, Any]) -> Message:
+    """A copy of `config`, or an empty one, with the options merged into it."""
+    whole: Message = game.config_type() if config is None else copy(config)
+    whole.MergeFrom(game.config_type(**options))
+    return whole
 
 
 def full_lobby(

@@ -11,7 +11,7 @@ from tablefold.engine.match import Match
 from tablefold.engine.position import legal_for
 from tablefold.engine.redaction import event_for
 from tablefold.testing.checker import MAX_EVENTS
-from tablefold.testing.headless import start_match
+from tablefold.testing.headless import config_with, start_match
 from tablefold.testing.laws import require_accepted
 from tablefold.testing.report import CheckFailed, Law
 from tablefold.testing.steps import Step, take
@@ -20,13 +20,16 @@ from tablefold.testing.styles import RANDOM, Players
 _USUAL_PLAYERS = 3
 
 
-def playthrough(game: AnyGame, players: int = 0, *, seed: int = 1, **options: Any) -> str:
+def playthrough(
+    game: AnyGame, players: int = 0, *, seed: int = 1, config: Message | None = None, **options: Any
+) -> str:
     """One match of random play, seen whole, as text. It uses no bot, so tuning one changes nothing.
 
-    By default there are three players, or as near to that as the game allows.
+    By default there are three players, or as near to that as the game allows. Options are
+    keywords, or a whole `config`.
     """
     players = players or min(max(_USUAL_PLAYERS, game.min_players), game.max_players)
-    match = start_match(game, players, seed, game.config_type(**options))
+    match = start_match(game, players, seed, config_with(game, config, options))
     chooser = Players(RANDOM, seed)
     lines = [f"{game.title}: {players} players, seed {seed}, {RANDOM.name}", "", *_event(match)]
     while (outcome := match.table.outcome) is None:

@@ -16,7 +16,7 @@ from tablefold.engine.position import legal_for
 from tablefold.engine.prompts import to_micros
 from tablefold.engine.redaction import event_for
 from tablefold.engine.timers import next_due, tick
-from tablefold.testing.headless import facts_in, send, start_match
+from tablefold.testing.headless import config_with, facts_in, send, start_match
 
 StateT = TypeVar("StateT")
 ViewT = TypeVar("ViewT", bound=Message)
@@ -46,7 +46,7 @@ class _LoadedChance(Chance):
 class Scene(Generic[StateT, ViewT]):
     """A started match on the real referee, whose position a test may set.
 
-    Options are keywords: `Scene(Takeover(), players=3, jokers_per_deck=0)`.
+    Options are keywords, or a whole `config`: `Scene(Takeover(), players=3, jokers_per_deck=0)`.
     """
 
     def __init__(
@@ -56,12 +56,13 @@ class Scene(Generic[StateT, ViewT]):
         *,
         seed: int = 1,
         turn_seconds: float = 0,
+        config: Message | None = None,
         **options: Any,
     ) -> None:
         self._game = game
         self._rolls: list[int] = []
         settings = MatchSettings(turn_seconds=turn_seconds)
-        config = game.config_type(**options)
+        config = config_with(game, config, options)
         self._match = start_match(game, players or game.min_players, seed, config, settings)
         self._match.make_chance = self._loaded_chance
         self._now = self._match.last.time_micros

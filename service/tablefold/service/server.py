@@ -21,7 +21,7 @@ from tablefold.service.live import upkeep
 from tablefold.service.live.following import FeedFollower
 from tablefold.service.live.hub import Hub
 from tablefold.service.metrics import Metrics
-from tablefold.service.settings import Settings, StartError
+from tablefold.service.settings import Settings, StartError, data_folder
 from tablefold.service.store.connection import Connection, without_password
 from tablefold.service.store.feeds import Feeds
 from tablefold.service.store.listings import Listings
@@ -53,7 +53,7 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
     installed_games()
     async with AsyncExitStack() as stack:
         url = settings.redis_url
-        url = url or await stack.enter_async_context(private_redis(settings.data_folder()))
+        url = url or await stack.enter_async_context(private_redis(data_folder(settings)))
         connection = await Connection.open(url, settings.redis_timeout_seconds, warn=True)
         stack.push_async_callback(connection.close)
         for_reads = await Connection.open(url, settings.redis_timeout_seconds)

@@ -65,7 +65,8 @@ class Settings:
         if (self.tls_cert is None) != (self.tls_key is None):
             raise StartError("TLS needs both --tls-cert and --tls-key.")
 
-    def data_folder(self) -> Path:
-        if self.data_dir is not None:
-            return Path(self.data_dir)
-        return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "tablefold"
+
+def data_folder(settings: Settings) -> Path:
+    if settings.data_dir is not None:
+        return Path(settings.data_dir)
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "tablefold"

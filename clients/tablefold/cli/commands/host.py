@@ -13,19 +13,19 @@ def register(app: typer.Typer) -> None:
 def host(
     match_id: flags.MatchId,
     order: Annotated[
-        Literal["start", "pause", "resume", "remove", "new-token", "abort", "delete"],
+        Literal["start", "pause", "resume", "remove", "replace-token", "abort", "delete"],
         typer.Argument(metavar="ORDER", case_sensitive=False, help="What to do."),
     ],
     seat: Annotated[
         int | None,
-        typer.Argument(metavar="SEAT", min=1, max=1000, help="For remove and new-token."),
+        typer.Argument(metavar="SEAT", min=1, max=1000, help="For remove and replace-token."),
     ] = None,
     token: flags.Token = None,
     server: flags.Server = None,
     as_json: flags.Json = False,
 ) -> None:
     """Start, pause, resume, abort or delete a match; remove a player, or give them a new token."""
-    if (order in ("remove", "new-token")) != (seat is not None):
+    if (order in ("remove", "replace-token")) != (seat is not None):
         raise WrongCall(f"{order} takes no seat." if seat else f"{order} needs a seat's number.")
 
     from tablefold.cli import tokens
@@ -46,7 +46,7 @@ def host(
             client.delete_match(match_id, token)
             tokens.forget(match_id)
             line, data = f"Match {match_id} is deleted.", {}
-        elif order == "new-token":
+        elif order == "replace-token":
             line = client.replace_token(match_id, token, seat or 0)
             data = {"seat_token": line}
         else:

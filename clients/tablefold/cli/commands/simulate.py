@@ -25,10 +25,10 @@ def simulate(
     seed: flags.Seed = 1,
     options: flags.Options = None,
     config: flags.ConfigFile = None,
-    bots: Annotated[
+    bot_level: Annotated[
         str,
         typer.Option(
-            metavar="KIND,...",
+            metavar="LEVEL,...",
             help="sensible or random, for each seat. The last fills the rest, and seats rotate.",
         ),
     ] = "sensible",
@@ -61,7 +61,7 @@ def simulate(
         find_game(game),
         players=players,
         seed=seed or 0,
-        bots=bots,
+        bots=bot_level,
         options=options,
         file=config,
         compare=compare or [],

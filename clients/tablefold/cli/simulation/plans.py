@@ -47,7 +47,7 @@ def variants_of(
         seats = settings.players or max(game.min_players, len(kinds))
         check_range("players", seats, game.min_players, game.max_players)
         if len(kinds) > seats:
-            raise WrongCall(f"--bots names {len(kinds)} bots, but there are {seats} seats.")
+            raise WrongCall(f"--bot-level names {len(kinds)} bots, but there are {seats} seats.")
         lobby = full_lobby(game, seats, seed, config, settings)
         lineup = (*kinds, *kinds[-1:] * (seats - len(kinds)))
         plan = Plan(game, config, lineup, seed, settings.turn_seconds)
@@ -58,7 +58,9 @@ def variants_of(
 def _bot_kinds(game: AnyGame, text: str) -> list[str]:
     kinds = [kind.strip().lower() for kind in text.split(",")]
     if not set(kinds) <= set(BOTS):
-        raise WrongCall(f"--bots takes {' or '.join(BOTS)}, with commas between, not '{text}'.")
+        raise WrongCall(
+            f"--bot-level takes {' or '.join(BOTS)}, with commas between, not '{text}'."
+        )
     if "sensible" in kinds:
         try:
             bot = sensible_bot(game.id)

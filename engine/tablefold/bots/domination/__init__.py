@@ -1,5 +1,3 @@
 """A sensible player of Domination, with any card set."""
 
-from tablefold.bots.domination.bot import DominationBot
-
-__all__ = ["DominationBot"]
+from tablefold.bots.domination.bot import DominationBot as DominationBot

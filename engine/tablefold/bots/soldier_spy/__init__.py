@@ -1,5 +1,3 @@
 """The sensible bot for Technician, Magician, Soldier, Spy."""
 
-from tablefold.bots.soldier_spy.bot import SoldierSpyBot
-
-__all__ = ["SoldierSpyBot"]
+from tablefold.bots.soldier_spy.bot import SoldierSpyBot as SoldierSpyBot
