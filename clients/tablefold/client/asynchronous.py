@@ -150,12 +150,7 @@ class AsyncClient:
     async def leave_match(self, match_id: str, token: str) -> None:
         """Free your seat in the lobby, or resign it in play."""
         request = lobby_pb2.LeaveMatchRequest(match_id=match_id, token=token)
-        gone = (
-            errors_pb2.ERROR_REASON_TOKEN_INVALID,
-            errors_pb2.ERROR_REASON_WRONG_STATUS,
-            errors_pb2.ERROR_REASON_MATCH_CLOSED,
-        )
-        await self._transport.call_once(lambda to: to.lobby.LeaveMatch, request, gone)
+        await self._transport.call(lambda to: to.lobby.LeaveMatch, request)
 
     async def get_match(self, match_id: str, token: str = "") -> lobby_pb2.GetMatchResponse:
         """The match as it stands, its last cursor, and the token's seat."""

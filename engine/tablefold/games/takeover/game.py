@@ -22,6 +22,7 @@ from tablefold.engine import (
 from tablefold.engine.kit import cards_from
 from tablefold.games.takeover import battle, choices, dealing, text, treaty, view
 from tablefold.games.takeover.codes import Ask, Ending
+from tablefold.games.takeover.figures import figures
 from tablefold.games.takeover.state import HAND_SIZE, State, evolve
 
 MAX_DECKS = 8
@@ -178,10 +179,4 @@ class Takeover(Game[State, pb.Config, pb.View]):
             assert all(len(state.hands[seat]) == HAND_SIZE for seat in state.playing)
 
     def figures(self, state: State, facts: Sequence[Message], outcome: Outcome) -> Iterable[Figure]:
-        captures = [fact for fact in facts if isinstance(fact, pb.BattleCaptured)]
-        coups = [fact.seat for fact in captures if fact.coup]
-        yield Figure("In a match", "battles", len(captures) - len(coups))
-        yield Figure("In a match", "coups", len(coups))
-        yield Figure("In a match", "treaties", sum(isinstance(f, pb.TreatySigned) for f in facts))
-        for standing in outcome.standings:
-            yield Figure("Wins, by coups won", str(coups.count(standing.seat)), standing.rank == 1)
+        return figures(facts, outcome)

@@ -109,7 +109,7 @@ class LobbyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def LeaveMatch(self, request, context):
-        """Frees your seat in the lobby, or resigns it in play.
+        """Frees your seat in the lobby, or resigns it in play. A retry succeeds, and changes nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -44,7 +44,7 @@ class LobbyServiceStub:
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.JoinMatchRequest, _lobby_pb2.JoinMatchResponse]
     """Takes a seat."""
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.LeaveMatchRequest, _lobby_pb2.LeaveMatchResponse]
-    """Frees your seat in the lobby, or resigns it in play."""
+    """Frees your seat in the lobby, or resigns it in play. A retry succeeds, and changes nothing."""
     GetMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.GetMatchRequest, _lobby_pb2.GetMatchResponse]
     """Describes one match."""
     ListMatches: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ListMatchesRequest, _lobby_pb2.ListMatchesResponse]
@@ -70,7 +70,7 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     JoinMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.JoinMatchRequest, _lobby_pb2.JoinMatchResponse]  # type: ignore[assignment]
     """Takes a seat."""
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.LeaveMatchRequest, _lobby_pb2.LeaveMatchResponse]  # type: ignore[assignment]
-    """Frees your seat in the lobby, or resigns it in play."""
+    """Frees your seat in the lobby, or resigns it in play. A retry succeeds, and changes nothing."""
     GetMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.GetMatchRequest, _lobby_pb2.GetMatchResponse]  # type: ignore[assignment]
     """Describes one match."""
     ListMatches: _aio.UnaryUnaryMultiCallable[_lobby_pb2.ListMatchesRequest, _lobby_pb2.ListMatchesResponse]  # type: ignore[assignment]
@@ -117,7 +117,7 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _lobby_pb2.LeaveMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.LeaveMatchResponse, _abc.Awaitable[_lobby_pb2.LeaveMatchResponse]]:
-        """Frees your seat in the lobby, or resigns it in play."""
+        """Frees your seat in the lobby, or resigns it in play. A retry succeeds, and changes nothing."""
 
     @_abc_1.abstractmethod
     def GetMatch(
