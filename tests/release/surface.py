@@ -1,4 +1,4 @@
-"""The Python names, arguments, commands and flags that programs may rely on, one to a line."""
+"""The names, arguments, commands, flags and choices that programs may rely on, one to a line."""
 
 import inspect
 from importlib import import_module
@@ -6,9 +6,18 @@ from importlib import import_module
 import typer.main
 
 from tablefold.cli.assembly import build_app
-from tablefold.engine import installed_games
+from tablefold.engine import Outcome, installed_games
 
 PACKAGES = ["bots", "cli", "client", "engine", "engine.kit", "service", "testing"]
+# Programs are only given these, so their constructors may change.
+NOT_CONSTRUCTED = {
+    "tablefold.client.AsyncSubscription",
+    "tablefold.client.Subscription",
+    "tablefold.engine.AuditReport",
+    "tablefold.engine.Context",
+    "tablefold.service.Server",
+    "tablefold.testing.CheckReport",
+}
 
 
 def public_packages():
@@ -26,24 +35,51 @@ def _arguments(name, thing):
         yield f"{name}({each.name}) {how}"
 
 
+def _is_function(thing):
+    """A plain one, a bound classmethod, or one behind a decorator such as `cache`."""
+    return inspect.ismethod(thing) or inspect.isfunction(inspect.unwrap(thing))
+
+
+def _error_attributes(kind):
+    """They are set by the constructor, so only an instance shows them."""
+    if not inspect.isfunction(kind.__init__):
+        return []
+    # Any value will do for the others, and `UnknownFact` needs a message.
+    return vars(kind(*(Outcome() for _ in inspect.signature(kind).parameters)))
+
+
+def _members(name, kind):
+    members = {*vars(kind), *inspect.get_annotations(kind)}
+    if issubclass(kind, Exception):
+        members.update(_error_attributes(kind))
+    for member in sorted(members):
+        if not member.startswith("_"):
+            yield f"{name}.{member}"
+            if _is_function(method := getattr(kind, member, None)):
+                yield from _arguments(f"{name}.{member}", method)
+
+
 def _python(name, thing):
     yield name
     if not getattr(thing, "__module__", "").startswith("tablefold."):
         return
-    if inspect.isfunction(thing) or inspect.isclass(thing):
+    if not inspect.isclass(thing):
+        if _is_function(thing):
+            yield from _arguments(name, thing)
+        return
+    if name not in NOT_CONSTRUCTED:
         yield from _arguments(name, thing)
-    if inspect.isclass(thing) and not name.startswith("tablefold.games."):
-        for member in sorted({*vars(thing), *inspect.get_annotations(thing)}):
-            if not member.startswith("_"):
-                yield f"{name}.{member}"
-                if inspect.isfunction(method := vars(thing).get(member)):
-                    yield from _arguments(f"{name}.{member}", method)
+    if not name.startswith("tablefold.games."):
+        yield from _members(name, thing)
 
 
 def _commands(name, command):
     yield name
     for parameter in command.params:
-        yield from (f"{name} {flag}" for flag in parameter.opts if flag.startswith("-"))
+        flags = [f for f in (*parameter.opts, *parameter.secondary_opts) if f.startswith("-")]
+        yield from (f"{name} {flag}" for flag in flags)
+        for choice in getattr(parameter.type, "choices", ()):
+            yield " ".join([name, *flags[:1], str(choice)])
     for word, inner in getattr(command, "commands", {}).items():
         yield from _commands(f"{name} {word}", inner)
 

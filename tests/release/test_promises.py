@@ -13,7 +13,7 @@ from tablefold.engine.match import Match
 from tablefold.engine.position import whole_update
 from tablefold.engine.records import FORMAT_VERSION
 from tests.release.record import SURFACE, as_json, table_at
-from tests.release.surface import public_packages, surface
+from tests.release.surface import NOT_CONSTRUCTED, public_packages, surface
 from tests.support.playing import play_out
 from tests.support.processes import RedisProcess
 from tests.support.wire import Table, Wire, talk
@@ -37,6 +37,20 @@ def as_recorded(now, recorded):
 
 def test_every_released_name_argument_command_and_flag_is_still_there():
     assert sorted(set(SURFACE.read_text().splitlines()) - set(surface())) == []
+
+
+def test_the_surface_has_what_is_easily_missed_and_no_private_constructor():
+    lines = set(surface())
+    assert lines >= {
+        "tablefold.engine.find_game(game_id) at 0",
+        "tablefold.engine.Chance.from_seed(parts) at 0",
+        "tablefold.client.TablefoldError.code",
+        "tablefold.testing.CheckFailed.law",
+        "tablefold watch --no-follow",
+        "tablefold host replace-token",
+    }
+    assert not [line for line in lines if line.partition("(")[0] in NOT_CONSTRUCTED and "(" in line]
+    assert lines >= NOT_CONSTRUCTED
 
 
 def test_each_public_package_lists_its_names():
