@@ -78,7 +78,7 @@ def _commands(name, command):
     for parameter in command.params:
         flags = [f for f in (*parameter.opts, *parameter.secondary_opts) if f.startswith("-")]
         yield from (f"{name} {flag}" for flag in flags)
-        for choice in getattr(parameter.type, "choices", ()):
+        for choice in parameter.type_descriptor.choices or ():
             yield " ".join([name, *flags[:1], str(choice)])
     for word, inner in getattr(command, "commands", {}).items():
         yield from _commands(f"{name} {word}", inner)
