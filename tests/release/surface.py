@@ -31,7 +31,7 @@ def _arguments(name, thing):
     except (TypeError, ValueError):
         return
     for place, each in enumerate(parameters):
-        how = "by name" if each.kind is each.KEYWORD_ONLY else f"at {place}"
+        how = "by name" if each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD) else f"at {place}"
         yield f"{name}({each.name}) {how}"
 
 

@@ -43,7 +43,7 @@ def test_the_surface_has_what_is_easily_missed_and_no_private_constructor():
     lines = set(surface())
     assert lines >= {
         "tablefold.engine.find_game(game_id) at 0",
-        "tablefold.engine.Chance.from_seed(parts) at 0",
+        "tablefold.engine.Chance.from_seed(seed) at 0",
         "tablefold.client.TablefoldError.code",
         "tablefold.testing.CheckFailed.law",
         "tablefold watch --no-follow",
