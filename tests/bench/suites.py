@@ -29,6 +29,7 @@ for game in installed_games():
         ABREAST.append({game.id: real, f"{game.id}_multiplexed": partial(real, multiplexed=True)})
 
 ALONE = {
+    "boardgame_io_memory": partial(peer.run, "memory", served.alone),
     "quiet": served.quiet,
     "quiet_always": partial(served.quiet, sync="always"),
     "cold_load": lambda: served.cold_load(in_process.longest_log()),
@@ -40,13 +41,14 @@ ALONE = {
 GROUPS = ABREAST + [{name: lambda _, suite=suite: suite()} for name, suite in ALONE.items()]
 
 THROUGHPUT = "actions_per_cpu_second"
+THEIR_MEMORY = ("boardgame_io_memory", "kib_per_match")
 # Each is a suite and figure over another. More is better for Tablefold.
 RATIOS = {
     "per_player": (("per_player", THROUGHPUT), ("boardgame_io", THROUGHPUT)),
     "multiplexed": (("multiplexed", THROUGHPUT), ("boardgame_io", THROUGHPUT)),
     "loaded_p99": (("boardgame_io", "p99_ms"), ("per_player", "p99_ms")),
-    "memory": (("boardgame_io", "kib_per_match"), ("per_player", "kib_per_match")),
-    "memory_with_redis": (("boardgame_io", "kib_per_match"), ("per_player", "total_kib_per_match")),
+    "memory": (THEIR_MEMORY, ("per_player", "kib_per_match")),
+    "memory_with_redis": (THEIR_MEMORY, ("per_player", "total_kib_per_match")),
     "two_servers": (("two_servers", THROUGHPUT), ("per_player", THROUGHPUT)),
     "two_servers_split": (("two_servers_split", THROUGHPUT), ("per_player", THROUGHPUT)),
     "headless": (("headless", "moves_per_second"), ("boardgame_io_headless", "moves_per_second")),

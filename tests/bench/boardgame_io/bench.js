@@ -1,5 +1,5 @@
 'use strict';
-// One run of boardgame.io on the toy game, printed as JSON. Usage: node bench.js load|headless
+// One run of boardgame.io on the toy game, printed as JSON. Usage: node bench.js load|memory|headless
 process.env.NODE_ENV = 'production'; // turns off boardgame.io's development-only checks
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
@@ -56,7 +56,6 @@ async function load() {
   const warmup = await open(MATCHES);
   await Promise.all(warmup.map((match) => playMatch(match, [])));
 
-  const before = await server.ask('memory');
   const waves = [];
   for (const _ of range(WAVES)) waves.push(await open(MATCHES));
   const loaded = [];
@@ -72,7 +71,6 @@ async function load() {
       serverUs += (await server.ask('cpu')).us - serverCpu.us;
     }
   }
-  const after = await server.ask('memory'); // every match is still connected, MOVES moves in
 
   const quiet = [];
   const quietMatches = await open(3);
@@ -86,9 +84,26 @@ async function load() {
     generator_busy: generatorUs / 1e6 / seconds,
     p50_ms: quantile(loaded, 0.5),
     p99_ms: quantile(loaded, 0.99),
-    kib_per_match: (after.kib - before.kib) / (WAVES * MATCHES),
     quiet_p99_ms: quantile(quiet, 0.99),
   };
+}
+
+/** It never gives way: an idle V8 shrinks its heap, which would hide what the matches added. */
+async function memory() {
+  const server = await startServer();
+  const play = async () => {
+    const wave = await Promise.all(range(MATCHES).map(() => openMatch(server.port)));
+    await Promise.all(wave.map((match) => playMatch(match, [])));
+    return wave;
+  };
+  const waves = [await play()];
+  const before = await server.ask('memory');
+  for (const _ of range(WAVES)) waves.push(await play());
+  const after = await server.ask('memory'); // every match is still connected, MOVES moves in
+  for (const player of waves.flat(2)) player.close();
+  await server.stop();
+  const each = (name) => (after[name] - before[name]) / (WAVES * MATCHES);
+  return { kib_per_match: each('kib'), heap_kib_per_match: each('heapKib') };
 }
 
 async function headless() {
@@ -116,7 +131,7 @@ async function headless() {
 
 async function main() {
   setTimeout(() => { throw new Error('benchmark timed out'); }, DEADLINE_MS);
-  const suites = { load, headless };
+  const suites = { load, memory, headless };
   process.stdout.write(`${JSON.stringify(await suites[process.argv[2]]())}\n`, () => process.exit());
 }
 

@@ -13,7 +13,8 @@ process.on('message', (question) => {
     process.send({ us: user + system });
   } else if (question === 'memory') {
     global.gc();
-    process.send({ kib: Number(/RssAnon:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]) });
+    const kib = Number(/RssAnon:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
+    process.send({ kib, heapKib: process.memoryUsage().heapUsed / 1024 });
   }
 });
 
