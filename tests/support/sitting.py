@@ -75,7 +75,7 @@ class Sitting:
 
     def move(self, seat, move, request_id=None):
         move.request_id = f"r{next(self._ids)}" if request_id is None else request_id
-        return execute(self.match, seat, Command(move=move), self.now)
+        return execute(self.match, seat, move, self.now)
 
     def leave(self, seat):
         return execute(self.match, seat, Command(leave=Command.Leave()), self.now)

@@ -17,6 +17,7 @@ from tablefold.engine.match import Match
 from tablefold.engine.records import Entry
 from tablefold.engine.referee import execute
 from tablefold.engine.registry import find_game
+from tablefold.engine.requests import unwrapped
 from tablefold.engine.timers import tick
 
 
@@ -128,7 +129,7 @@ def _check_decision(judge: Match, record: Record) -> None:
         if command.HasField("join"):
             lobby.join(judge, command, record.time_micros)
         elif record.seat in ((0,) if command.HasField("order") else judge.table.seats):
-            result = execute(judge, record.seat, command, record.time_micros)
+            result = execute(judge, record.seat, unwrapped(command), record.time_micros)
         else:
             raise DamagedLog(record.seq, "its sender had no right to that command")
     if judge.seq != record.seq:

@@ -1,5 +1,6 @@
 """Packing a game's messages into `Any`, and back."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import TypeAlias
@@ -38,6 +39,8 @@ REFEREE_FACTS: frozenset[type[Message]] = frozenset(
 Packed: TypeAlias = tuple[str, bytes]
 """The two fields of an `Any`."""
 
+_SHORT_ACTION_BYTES = 32
+_ACTIONS_REMEMBERED = 1024
 _ANY = fields_of(any_pb2.Any)
 
 
@@ -60,6 +63,8 @@ class Codec:
         self._game_id = game.id
         self._actions = _by_url(game.actions)
         self._config = _by_url([game.config_type])
+        self._known: dict[type[Message], set[bytes]] = defaultdict(set)
+        """Short messages that have no unknown field. Most are sent again and again."""
         self.view_url = type_url(game.view_type)
         self.fact_types = _by_url([*game.facts, *REFEREE_FACTS])
         self.fact_urls = {kind: url for url, kind in self.fact_types.items()}
@@ -93,14 +98,18 @@ class Codec:
                 errors_pb2.ERROR_REASON_WRONG_GAME,
                 f"{name} is not {role} of {self._game_id}. Send one of: {names}.",
             )
+        sent = packed.value
         try:
-            message = kind.FromString(packed.value)
+            message = kind.FromString(sent)
         except DecodeError:
             raise _malformed(kind, "its bytes can't be parsed") from None
-        message.DiscardUnknownFields()
-        size, sent = message.ByteSize(), packed.value
-        if size != len(sent) and size != kind.FromString(sent).ByteSize():
-            raise _malformed(kind, "it has fields that this server doesn't know")
+        if sent not in (known := self._known[kind]):
+            size = message.ByteSize()
+            message.DiscardUnknownFields()
+            if message.ByteSize() != size:
+                raise _malformed(kind, "it has fields that this server doesn't know")
+            if len(sent) <= _SHORT_ACTION_BYTES and len(known) < _ACTIONS_REMEMBERED:
+                known.add(sent)
         return message
 
 

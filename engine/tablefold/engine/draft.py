@@ -6,14 +6,15 @@ from google.protobuf.message import Message
 from msgspec import Struct
 
 from tablefold.api.v1 import event_pb2, match_pb2
-from tablefold.api.v1.log_pb2 import Command, Record
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine.audience import EVERYONE, Audience
 from tablefold.engine.context import Context
 from tablefold.engine.errors import GameFault, Refused
 from tablefold.engine.match import Match
 from tablefold.engine.prompts import Wait
 from tablefold.engine.records import Entry, Fact
-from tablefold.engine.requests import Request
+from tablefold.engine.requests import Asked, Request
 
 # Stops a game that loops for ever, long before it fills a server's memory.
 MAX_FACTS_IN_AN_EVENT = 5_000
@@ -33,12 +34,12 @@ class Cause(Struct):
 
     time_micros: int
     seat: int = 0
-    command: Command | None = None
+    asked: Asked | None = None
     moment_micros: int | None = None
     """When it counts as having happened, on the match clock, if earlier than now."""
     claim_seq: int = 0
     request: Request | None = None
-    """What `request_of` gives for the command, if the referee has that at hand."""
+    """What `request_of` gives for what is asked, if the referee has that at hand."""
 
 
 class Draft(Context):
@@ -56,8 +57,10 @@ class Draft(Context):
         record.seq, record.kind, record.seat = self.seq, kind, cause.seat
         record.time_micros = max(cause.time_micros, last.time_micros)
         record.clock_micros, record.rules_version = clock, self.rules_version
-        if cause.command is not None:
-            record.command.CopyFrom(cause.command)
+        if isinstance(cause.asked, Move):
+            record.command.move.CopyFrom(cause.asked)
+        elif cause.asked is not None:
+            record.command.CopyFrom(cause.asked)
         if cause.moment_micros is not None:
             record.backdated_micros, record.claim_seq = clock - cause.moment_micros, cause.claim_seq
         self._waits = waits = match.waits

@@ -20,6 +20,10 @@ class MatchError(Exception):
         return self.message
 
 
+def invalid(message: str) -> MatchError:
+    return MatchError(errors_pb2.ERROR_REASON_INVALID_REQUEST, message)
+
+
 class OptionError(MatchError):
     """An option or setting is wrong. The message names it, and what is allowed."""
 

@@ -1,24 +1,20 @@
-"""A match's life around its play: creating, joining, starting, leaving, and the host's orders."""
+"""A match's life around its play: creating, joining, starting, leaving and closing."""
 
 from google.protobuf import any_pb2
 
 from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, SeatKeyed
 from tablefold.api.v1.match_pb2 import MatchInfo, MatchSettings, Outcome, Player
-from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import keys
 from tablefold.engine.audience import EVERYONE, NOBODY
 from tablefold.engine.codec import codec_of, pack
 from tablefold.engine.draft import Cause, Draft
-from tablefold.engine.errors import GameFault, MatchError
+from tablefold.engine.errors import GameFault, MatchError, invalid
 from tablefold.engine.game import AnyGame
 from tablefold.engine.match import Match
 from tablefold.engine.options import apply_options, apply_settings
 from tablefold.engine.records import FORMAT_VERSION
-
-LOBBY = match_pb2.MATCH_STATUS_LOBBY
-PLAYING = match_pb2.MATCH_STATUS_PLAYING
-PAUSED = match_pb2.MATCH_STATUS_PAUSED
+from tablefold.engine.table import LOBBY, PAUSED, PLAYING
 
 _STATUS_IN_WORDS = {
     LOBBY: "has not started",
@@ -48,7 +44,7 @@ def create(
     )
     charter.settings.DiscardUnknownFields()
     apply_settings(charter.settings, game.min_players, game.max_players)
-    charter.config.CopyFrom(_configured(game, config, charter.settings.players))
+    charter.config.CopyFrom(configured(game, config, charter.settings.players))
     match = Match(game, charter, keyed)
     with Draft(match, event_pb2.EVENT_KIND_CREATED, Cause(time_micros)) as draft:
         draft.record.format_version = FORMAT_VERSION
@@ -57,7 +53,7 @@ def create(
     return match
 
 
-def _configured(game: AnyGame, packed: any_pb2.Any | None, players: int) -> any_pb2.Any:
+def configured(game: AnyGame, packed: any_pb2.Any | None, players: int) -> any_pb2.Any:
     config = game.config_type() if packed is None else codec_of(game).config(packed)
     apply_options(config, game.options)
     try:
@@ -117,9 +113,7 @@ def join(match: Match, command: Command, time_micros: int) -> int:
 def _free_seat(match: Match, asked: Command.Join) -> int:
     seat, count = asked.player.seat, match.charter.settings.players
     if seat > count:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_INVALID_REQUEST, f"seat must be from 1 to {count}, not {seat}."
-        )
+        raise invalid(f"seat must be from 1 to {count}, not {seat}.")
     if match.charter.settings.invitation_only and not asked.player.bot:
         invitations = list(match.keyed.invitation_hashes)
         known = asked.invitation_hash in invitations
@@ -168,74 +162,3 @@ def close(match: Match, cause: Cause) -> None:
     seed = match.keyed.seed if match.keyed.HasField("seed") else None
     with Draft(match, event_pb2.EVENT_KIND_CLOSED, cause) as draft:
         draft.emit(event_pb2.MatchClosed(secret=match.keyed.secret, seed=seed), to=EVERYONE)
-
-
-def obey(match: Match, command: Command, cause: Cause) -> None:
-    """Carry out an order of the host's."""
-    order: HostOrder = command.order
-    match order.WhichOneof("kind"):
-        case "start":
-            _start_early(match, cause)
-        case "pause":
-            require_status(match, "pause", PLAYING)
-            with Draft(match, event_pb2.EVENT_KIND_PAUSED, cause) as draft:
-                draft.emit(event_pb2.MatchPaused(), to=EVERYONE)
-        case "resume":
-            require_status(match, "resume", PAUSED)
-            with Draft(match, event_pb2.EVENT_KIND_RESUMED, cause) as draft:
-                draft.emit(event_pb2.MatchResumed(), to=EVERYONE)
-        case "remove":
-            require_status(match, "remove a player", LOBBY, PLAYING, PAUSED)
-            _require_player(match, order.remove.seat)
-            vacate(match, order.remove.seat, cause, removed=True)
-        case "replace_token":
-            _replace_token(match, order.replace_token.seat, command.token_hash, cause)
-        case "abort":
-            require_status(match, "abort", LOBBY, PLAYING, PAUSED)
-            abort(match, cause, "ABORTED", "The host aborted the match.")
-        case _:
-            raise MatchError(
-                errors_pb2.ERROR_REASON_INVALID_REQUEST,
-                "The order is empty. Set start, pause, resume, remove, replace_token or abort.",
-            )
-
-
-def _start_early(match: Match, cause: Cause) -> None:
-    require_status(match, "start", LOBBY)
-    game, players = match.game, len(match.table.seats)
-    if players < game.min_players:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_WRONG_STATUS,
-            f"Can't start: {game.id} needs {game.min_players} players, and has {players}.",
-        )
-    # The config was checked for a full table, and must also suit this one.
-    _configured(game, match.charter.config, players)
-    start(match, cause)
-
-
-def _replace_token(match: Match, seat: int, token_hash: bytes, cause: Cause) -> None:
-    require_status(match, "replace a token", LOBBY, PLAYING, PAUSED)
-    _require_player(match, seat)
-    occupant = match.table.seats[seat]
-    if occupant.bot:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_INVALID_REQUEST,
-            f"The server plays seat {seat}: it has no token.",
-        )
-    taken = (match.keyed.host_token_hash, match.keyed.spectator_token_hash, b"")
-    if token_hash in taken or match.table.tokens.get(token_hash, 0) not in (0, seat):
-        raise MatchError(
-            errors_pb2.ERROR_REASON_INVALID_REQUEST,
-            "That token is already in use in this match. Make a new one.",
-        )
-    with Draft(match, event_pb2.EVENT_KIND_TOKEN_REPLACED, cause) as draft:
-        draft.emit(event_pb2.TokenReplaced(seat=seat), to=EVERYONE)
-        draft.emit(SeatKeyed(seat=seat, token_hash=token_hash, entropy=occupant.entropy), to=NOBODY)
-
-
-def _require_player(match: Match, seat: int) -> None:
-    occupant = match.table.seats.get(seat)
-    if occupant is None or occupant.resigned:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_INVALID_REQUEST, f"Nobody is playing in seat {seat}."
-        )

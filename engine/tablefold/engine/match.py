@@ -21,7 +21,7 @@ from tablefold.engine.history import History
 from tablefold.engine.prompts import Wait, carry_over, to_micros
 from tablefold.engine.records import Entry, Fact, facts_in, newer_than_us, read_charter, waits_in
 from tablefold.engine.registry import find_game
-from tablefold.engine.requests import NO_REQUEST, Request, request_of
+from tablefold.engine.requests import NO_REQUEST, Request, request_of, unwrapped
 from tablefold.engine.table import Claim, Table, Window
 
 # A rewind folds at most this many events, and a copy of the state is made this seldom.
@@ -40,9 +40,12 @@ class Match:
         self.charter = charter
         """The match as it was created."""
         self.keyed = keyed
-        self.turn_seconds = charter.settings.turn_seconds
-        by_reaction = charter.settings.arbitration == match_pb2.ARBITRATION_REACTION
-        self.lag_micros = to_micros(charter.settings.max_lag_seconds) if by_reaction else 0
+        settings = charter.settings
+        self.turn_seconds = settings.turn_seconds
+        by_reaction = settings.arbitration == match_pb2.ARBITRATION_REACTION
+        self.lag_micros = to_micros(settings.max_lag_seconds) if by_reaction else 0
+        is_open = settings.spectators == match_pb2.SPECTATORS_ANYONE
+        self.is_public = is_open and not settings.unlisted
         self.max_events = keyed.max_events
         self.rules_version = game.rules_version
         """What new events are decided by. Only the audit sets another."""
@@ -180,8 +183,10 @@ class Match:
             self._settle(claim_seq)
             request = NO_REQUEST
         elif request is None:
-            has_sender = not seat or seat in self.table.seats
-            request = request_of(self.sender(seat), record.command) if has_sender else NO_REQUEST
+            if seat and seat not in self.table.seats:
+                request = NO_REQUEST
+            else:
+                request = request_of(self.sender(seat), unwrapped(record.command))
         history.requests.append(request)
         if backdated := record.backdated_micros:
             history.backdated[seq] = backdated
@@ -201,7 +206,8 @@ class Match:
         if record.kind == event_pb2.EVENT_KIND_CLAIM:
             if self.table.window is None:
                 self.table.window = Window(self.seq, record.clock_micros + self.lag_micros, [])
-            claim = Claim(self.seq, record.seat, self.history.moment(self.seq), record.command)
+            moment = self.history.moment(self.seq)
+            claim = Claim(self.seq, record.seat, moment, unwrapped(record.command))
             self.table.window.claims.append(claim)
         for stored in record.facts:
             match self.codec.fact(stored.body):
@@ -227,7 +233,8 @@ class Match:
     def rewind(self, seq: int) -> None:
         """Go back to just after event `seq`, dropping any facts that were applied since."""
         kept = self._recent[: len(self._recent) - len(self.entries_after(seq))]
-        self.table, self.last, self._waits = pickle.loads(self._copy)
+        self.table, last, self._waits = pickle.loads(self._copy)
+        self.last = Record.FromString(last)
         self.seq, self._recent, self._facts = self._copy_seq, [], None
         self.history.truncate(self.seq)
         self.mark = self.history.mark(self.seq)
@@ -257,7 +264,8 @@ class Match:
         )
 
     def _copy_state(self) -> None:
-        self._copy = pickle.dumps((self.table, self.last, self._waits), pickle.HIGHEST_PROTOCOL)
+        parts = self.table, self.last.SerializeToString(), self._waits
+        self._copy = pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)
         self._copy_seq = self.seq
         self._recent = []
 

@@ -2,31 +2,32 @@
 
 from google.protobuf.message import Message
 
-from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
-from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import Move, MoveResult, RaceLost, Refusal
-from tablefold.engine import lobby
+from tablefold.engine import lobby, orders
 from tablefold.engine.audience import EVERYONE
 from tablefold.engine.draft import Cause, Draft
-from tablefold.engine.errors import GameFault, MatchError, Refused
-from tablefold.engine.lobby import LOBBY, PAUSED, PLAYING
+from tablefold.engine.errors import GameFault, Refused, invalid
 from tablefold.engine.match import Match
+from tablefold.engine.requests import Asked
+from tablefold.engine.table import LOBBY, PAUSED, PLAYING
 
 # Without a bound, a player could talk a match up to its event limit to escape a loss.
 MAX_TALKS_A_SEAT = 500
 
 
-def decide(match: Match, command: Command, cause: Cause) -> MoveResult:
+def decide(match: Match, asked: Asked, cause: Cause) -> MoveResult:
     """Append at most one event, and give the verdict, without its request id."""
     try:
-        match command.WhichOneof("kind"):
-            case "move":
-                if lost := _move(match, command.move, cause):
-                    return MoveResult(race_lost=lost)
-            case "order":
-                lobby.obey(match, command, cause)
-            case _:
-                _leave(match, cause)
+        if isinstance(asked, Move):
+            if lost := _move(match, asked, cause):
+                return MoveResult(race_lost=lost)
+        elif asked.HasField("order"):
+            orders.obey(match, asked, cause)
+        elif asked.HasField("leave"):
+            _leave(match, cause)
+        else:
+            raise invalid("That is not a move, an order or a leave.")
     except Refused as refused:
         return MoveResult(refused=Refusal(reason=refused.reason, message=refused.message))
     result = MoveResult()
@@ -45,10 +46,7 @@ def _move(match: Match, move: Move, cause: Cause) -> RaceLost | None:
         case "talk":
             _talk(match, move.talk.text, cause)
         case _:
-            raise MatchError(
-                errors_pb2.ERROR_REASON_INVALID_REQUEST,
-                "The move is empty. Set one of action, resign and talk.",
-            )
+            raise invalid("The move is empty. Set one of action, resign and talk.")
     return None
 
 
@@ -110,7 +108,7 @@ def _require_not_over(match: Match) -> None:
 def _talk(match: Match, text: str, cause: Cause) -> None:
     _require_not_over(match)
     if not text.strip():
-        raise MatchError(errors_pb2.ERROR_REASON_INVALID_REQUEST, "talk.text is empty.")
+        raise invalid("talk.text is empty.")
     if match.table.seats[cause.seat].talks >= MAX_TALKS_A_SEAT:
         raise Refused("TALK_LIMIT", f"A seat may talk {MAX_TALKS_A_SEAT} times in a match.")
     name = match.table.player(cause.seat).name

@@ -88,7 +88,7 @@ class Telling:
         match, record = self._match, self._record
         if viewer not in match.table.seats:
             return False
-        key, _ = request_of(match.sender(viewer), record.command)
+        key, _ = request_of(match.sender(viewer), record.command.move)
         return match.history.requests.find(key) == (record.claim_seq or record.seq)
 
 

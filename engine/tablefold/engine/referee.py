@@ -1,20 +1,19 @@
 """The way into a match for a seat's or the host's command: retries, deadlines and races first."""
 
 from tablefold.api.v1 import errors_pb2
-from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine import claims, moves
 from tablefold.engine.draft import Cause
-from tablefold.engine.errors import MatchError
+from tablefold.engine.errors import MatchError, invalid
 from tablefold.engine.match import Match
-from tablefold.engine.requests import request_of
+from tablefold.engine.requests import Asked, id_of, request_of
 from tablefold.engine.timers import is_due, tick
 from tablefold.engine.wording import plain
 
 MAX_REQUEST_ID_BYTES = 64
 
 
-def execute(match: Match, seat: int, command: Command, time_micros: int) -> MoveResult | int:
+def execute(match: Match, seat: int, asked: Asked, time_micros: int) -> MoveResult | int:
     """Decide a move or a leave of `seat`, or with seat 0 an order of the host's.
 
     The answer is the verdict, or the number of a claim, whose verdict a repeat gets once its
@@ -22,27 +21,26 @@ def execute(match: Match, seat: int, command: Command, time_micros: int) -> Move
     """
     while is_due(match, time_micros):
         tick(match, time_micros)
-    move = command.move
-    request_id = move.request_id or command.order.request_id
+    request_id = id_of(asked)
     if len(request_id.encode()) > MAX_REQUEST_ID_BYTES:
-        raise _invalid(f"request_id is over {MAX_REQUEST_ID_BYTES} bytes.")
-    key, content = request = request_of(match.sender(seat), command)
+        raise invalid(f"request_id is over {MAX_REQUEST_ID_BYTES} bytes.")
+    key, content = request = request_of(match.sender(seat), asked)
     if seq := match.history.requests.find(key):
         return _repeat(match, seq, request_id, content)
-    if command.HasField("move"):
-        _check(match, move, request_id)
-    elif command.HasField("leave") and (seq := claims.queued_leave(match, seat)):
+    if isinstance(asked, Move):
+        _check(match, asked, request_id)
+    elif asked.HasField("leave") and (seq := claims.queued_leave(match, seat)):
         return seq
 
-    cause = Cause(time_micros, seat, command, request=request)
+    cause = Cause(time_micros, seat, asked, None, 0, request)
     result: MoveResult | None
     if match.lag_micros:
         clock = match.clock_at(time_micros)
-        cause.moment_micros = claims.moment_of(match, command, clock)
-        decide = claims.queue if claims.must_queue(match, command, clock) else moves.decide
-        result = decide(match, command, cause)
+        cause.moment_micros = claims.moment_of(match, asked, clock)
+        decide = claims.queue if claims.must_queue(match, asked, clock) else moves.decide
+        result = decide(match, asked, cause)
     else:
-        result = moves.decide(match, command, cause)
+        result = moves.decide(match, asked, cause)
     if result is None:
         return match.seq
     result.request_id = request_id
@@ -78,14 +76,10 @@ def _repeat(match: Match, seq: int, request_id: str, content: int) -> MoveResult
 
 def _check(match: Match, move: Move, request_id: str) -> None:
     if not request_id:
-        raise _invalid("A move needs a request_id: any text that is new for this seat.")
+        raise invalid("A move needs a request_id: any text that is new for this seat.")
     seen = move.seen
     if seq := seen.seq:
         if seq != match.seq or seen.mark != match.mark:
             match.history.check(seen)
     elif move.HasField("action"):
-        raise _invalid("An action needs `seen`: the cursor of the last event that you received.")
-
-
-def _invalid(message: str) -> MatchError:
-    return MatchError(errors_pb2.ERROR_REASON_INVALID_REQUEST, message)
+        raise invalid("An action needs `seen`: the cursor of the last event that you received.")

@@ -4,6 +4,10 @@ from array import array
 from typing import TypeAlias
 
 from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import Move
+
+Asked: TypeAlias = Move | Command
+"""A move, or a command of another kind. Wrapping each move in a `Command` would copy it."""
 
 Request: TypeAlias = tuple[int, int]
 """A request's key, or 0 if it has no id, and a hash of what it asks.
@@ -18,14 +22,21 @@ def key_of(sender: int, request_id: str) -> int:
     return hash((sender, request_id)) or 1
 
 
-def request_of(sender: int, command: Command) -> Request:
-    move = command.move
-    if request_id := move.request_id:
-        action = move.action
-        return key_of(sender, request_id), hash((action.type_url or move.talk.text, action.value))
-    if request_id := command.order.request_id:
-        return key_of(sender, request_id), hash(command.order.SerializeToString())
-    return NO_REQUEST
+def unwrapped(command: Command) -> Asked:
+    return command.move if command.HasField("move") else command
+
+
+def id_of(asked: Asked) -> str:
+    return asked.request_id if isinstance(asked, Move) else asked.order.request_id
+
+
+def request_of(sender: int, asked: Asked) -> Request:
+    if isinstance(asked, Move):
+        request_id, action = asked.request_id, asked.action
+        content = hash((action.type_url or asked.talk.text, action.value))
+    else:
+        request_id, content = asked.order.request_id, hash(asked.order.SerializeToString())
+    return (key_of(sender, request_id), content) if request_id else NO_REQUEST
 
 
 class Requests:
@@ -36,7 +47,7 @@ class Requests:
     def __init__(self) -> None:
         self.keys, self.contents = array("q"), array("q")
         """The two parts of event `seq`'s request are at `seq - 1`."""
-        self._slots = array("I", [0]) * 64
+        self._slots = array("I", [0]) * 256
         """An event's number is in the first free slot from its key on. Half are always free."""
         self._indexed = 0
         """Events go into the slots only when asked for, which a replay never does."""

@@ -7,7 +7,12 @@ from msgspec import Struct, field
 
 from tablefold.api.v1 import event_pb2, log_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchStatus, Outcome, Player
+from tablefold.engine.requests import Asked
 from tablefold.engine.wording import plain
+
+LOBBY = match_pb2.MATCH_STATUS_LOBBY
+PLAYING = match_pb2.MATCH_STATUS_PLAYING
+PAUSED = match_pb2.MATCH_STATUS_PAUSED
 
 
 class Seat(Struct):
@@ -29,7 +34,7 @@ class Claim(Struct):
     seq: int
     seat: int
     moment_micros: int
-    command: log_pb2.Command
+    asked: Asked
 
 
 class Window(Struct):

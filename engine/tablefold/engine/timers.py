@@ -7,9 +7,9 @@ from tablefold.engine import claims, lobby
 from tablefold.engine.audience import EVERYONE
 from tablefold.engine.draft import Cause, Draft
 from tablefold.engine.errors import FaultHandler, GameFault
-from tablefold.engine.lobby import LOBBY, PLAYING
 from tablefold.engine.match import Match
 from tablefold.engine.prompts import Prompt, Wait
+from tablefold.engine.table import LOBBY, PLAYING
 
 
 def _first_deadline(match: Match) -> Wait | None:

@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import MatchSettings
-from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.bots import AnyBot
 from tablefold.engine import AnyGame, Chance, lobby
 from tablefold.engine.codec import REFEREE_FACTS, pack, type_url
@@ -73,8 +73,7 @@ def send(
     match: Match, seat: int, action: Message | None, time_micros: int, seen: int | None = None
 ) -> MoveResult:
     """Make a move under arrival arbitration. No action means resigning."""
-    command = Command()
-    move = command.move
+    move = Move()
     move.request_id = str(match.seq)
     cursor = move.seen
     cursor.seq = seq = match.seq if seen is None else seen
@@ -84,7 +83,7 @@ def send(
     else:
         packed = move.action
         packed.type_url, packed.value = type_url(type(action)), action.SerializeToString()
-    result = execute(match, seat, command, time_micros)
+    result = execute(match, seat, move, time_micros)
     if isinstance(result, int):
         raise ValueError("headless play is by arrival arbitration")
     return result

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import Viewer
 from tablefold.engine import ALL, SPECTATOR, MatchError
+from tablefold.engine.errors import invalid
 from tablefold.engine.keys import token_hash
 from tablefold.engine.match import Match
 
@@ -18,9 +19,8 @@ _TOKEN_LENGTHS = range(22, 257)
 
 def own_or_new_token(token: str, field: str) -> str:
     if token and len(token) not in _TOKEN_LENGTHS:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_INVALID_REQUEST,
-            f"{field} must be 22 to 256 characters that hold 128 random bits, or empty to get one.",
+        raise invalid(
+            f"{field} must be 22 to 256 characters that hold 128 random bits, or empty to get one."
         )
     return token or secrets.token_urlsafe(18)
 
@@ -106,9 +106,7 @@ def choose_viewer(match: Match, hashed: bytes, asked: Viewer | None) -> int:
         if match.table.status != match_pb2.MATCH_STATUS_CLOSED:
             raise _not_allowed(f"Until the match closes, only its token sees as seat {asked.seat}.")
         if asked.seat not in match.table.seats:
-            raise MatchError(
-                errors_pb2.ERROR_REASON_INVALID_REQUEST, f"This match has no seat {asked.seat}."
-            )
+            raise invalid(f"This match has no seat {asked.seat}.")
     return asked.seat
 
 

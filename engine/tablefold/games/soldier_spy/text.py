@@ -170,15 +170,32 @@ _FIXED_LABELS: dict[type[Message], str] = {
 }
 
 
+class _CardNames:
+    """Each card's name and place in the last view, which a page of actions asks about in turn."""
+
+    def __init__(self) -> None:
+        self._last: tuple[pb.View | None, dict[int, tuple[str, str]]] = None, {}
+
+    def of(self, view: pb.View) -> dict[int, tuple[str, str]]:
+        known, names = self._last
+        if known is not view:
+            names = {
+                each.handle: (_card(each), f" in seat {seat.seat}'s {_POSITIONS[unit.position]}")
+                for seat in view.seats[:]
+                for unit in seat.units[:]
+                for each in unit.cards[:]
+            }
+            self._last = view, names
+        return names
+
+
+_CARD_NAMES = _CardNames()
+
+
 def describe_action(action: Message, view: pb.View) -> str:
     def card(handle: int, *, where: bool = False) -> str:
-        for seat in view.seats:
-            for unit in seat.units:
-                for each in unit.cards:
-                    if each.handle == handle:
-                        place = f" in seat {seat.seat}'s {_POSITIONS[unit.position]}"
-                        return _card(each) + (place if where else "")
-        return f"#{handle}"
+        name, place = _CARD_NAMES.of(view).get(handle, (f"#{handle}", ""))
+        return name + place if where else name
 
     match action:
         case pb.SwapUnits():

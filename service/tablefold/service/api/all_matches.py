@@ -11,6 +11,7 @@ from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.play_pb2 import MatchEvent, WatchMatchesRequest, WatchMatchesResponse
 from tablefold.engine import SPECTATOR, MatchError, find_game
+from tablefold.engine.errors import invalid
 from tablefold.engine.match import Match
 from tablefold.engine.position import match_info
 from tablefold.engine.redaction import event_for, is_result
@@ -52,7 +53,7 @@ def _decode(cursor: str) -> list[Place]:
     except (ValueError, msgspec.MsgspecError):
         places = []
     if len(places) != SHARDS or not all(0 <= each.number < 1 << 63 for each in places):
-        raise checks.invalid("feed_cursor is not one that WatchMatches gave. Send it unchanged.")
+        raise invalid("feed_cursor is not one that WatchMatches gave. Send it unchanged.")
     return places
 
 

@@ -5,15 +5,11 @@ from collections.abc import Mapping
 from google.protobuf import any_pb2
 
 from tablefold.api.v1 import errors_pb2
-from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine import MatchError
+from tablefold.engine.errors import invalid
 from tablefold.service.settings import Settings
-
-
-def invalid(message: str) -> MatchError:
-    return MatchError(errors_pb2.ERROR_REASON_INVALID_REQUEST, message)
 
 
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
@@ -29,16 +25,15 @@ def check_packed(what: str, packed: any_pb2.Any, limit: int) -> None:
     check_size(f"{what}'s type_url", len(packed.type_url), 256, "characters")
 
 
-def command_for(move: Move, settings: Settings) -> Command:
+def admit(move: Move, settings: Settings) -> Move:
+    """Check its size, and drop whatever else it carries, which would be stored."""
     if move.HasField("action"):
         check_packed("The action", move.action, settings.max_action_bytes)
     else:
         check_size("talk.text", len(move.talk.text), settings.max_talk_chars, "characters")
         move.ClearField("seen")
-    command = Command()
-    command.move.CopyFrom(move)
-    command.DiscardUnknownFields()
-    return command
+    move.DiscardUnknownFields()
+    return move
 
 
 def page_size(asked: int, usual: int, most: int) -> int:

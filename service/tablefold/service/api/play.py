@@ -7,6 +7,7 @@ from contextlib import aclosing, contextmanager
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import play_pb2 as pb
 from tablefold.engine import MatchError
+from tablefold.engine.errors import invalid
 from tablefold.engine.position import LEGAL_ACTIONS_IN_AN_UPDATE, legal_page
 from tablefold.service import access
 from tablefold.service.api import checks
@@ -42,7 +43,7 @@ class PlayService:
 
     async def watch(self, request: pb.WatchRequest) -> AsyncGenerator[bytes]:
         if not request.subscriptions:
-            raise checks.invalid("Watch needs at least one subscription.")
+            raise invalid("Watch needs at least one subscription.")
         session = Session(self._hub, fails_whole=True)
         with self._counted(session):
             session.heartbeat()
@@ -60,8 +61,8 @@ class PlayService:
                     yield frame.SerializeToString()
 
     async def submit(self, request: pb.SubmitRequest) -> pb.SubmitResponse:
-        command = checks.command_for(request.move, self._hub.settings)
-        sender, now = Sender(command, access.hash_of(request.token)), self._hub.clock.now()
+        move = checks.admit(request.move, self._hub.settings)
+        sender, now = Sender(move, access.hash_of(request.token)), self._hub.clock.now()
 
         def work(turn: Turn) -> pb.SubmitResponse:
             before = turn.match.seq

@@ -12,7 +12,8 @@ from tablefold.api.v1.play_pb2 import (
     SubscriptionMove,
 )
 from tablefold.engine import MatchError
-from tablefold.service.api.checks import command_for, invalid
+from tablefold.engine.errors import invalid
+from tablefold.service.api.checks import admit
 from tablefold.service.live.hub import Hub, server_full
 from tablefold.service.live.jobs import StreamedMove
 from tablefold.service.live.outbox import Outbox
@@ -137,8 +138,8 @@ class Session:
                 )
             if self._waiting_moves >= _MAX_WAITING_MOVES:
                 raise server_full(f"{_MAX_WAITING_MOVES:,} moves waiting on a stream")
-            command = command_for(tagged.move, self._hub.settings)
-            job = StreamedMove(command, subscriber, self._on_move_done)
+            move = admit(tagged.move, self._hub.settings)
+            job = StreamedMove(move, subscriber, self._on_move_done)
             self._hub.live(subscriber.match_id).submit(job)
             self._waiting_moves += 1
         except MatchError as error:

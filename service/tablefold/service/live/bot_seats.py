@@ -10,7 +10,6 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from tablefold.api.v1 import match_pb2
-from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.bots import AnyBot, RandomBot, sensible_bot
 from tablefold.engine import Chance, MatchError
@@ -29,7 +28,7 @@ log = logging.getLogger(__name__)
 class BotMove(NamedTuple):
     due_micros: int
     seat: int
-    command: Command
+    sent: Move
 
 
 class BotSeats:
@@ -63,7 +62,7 @@ def _send(turn: Turn, move: BotMove | None, now: int) -> bool:
     match, before = turn.match, turn.match.seq
     try:
         if move is not None:
-            execute(match, move.seat, move.command, now)
+            execute(match, move.seat, move.sent, now)
     except GameFault as fault:
         turn.note_fault(fault)
     except DamagedLog:
@@ -96,7 +95,7 @@ def _next_move(match: Match, *, at_random: bool = False) -> BotMove | None:
     move = Move(request_id=request_id, seen=match.history.cursor(seen), action=pack(action))
     if type(action) in match.game.contested:
         move.reaction_micros = delay
-    return BotMove(seen_micros + delay, number, Command(move=move))
+    return BotMove(seen_micros + delay, number, move)
 
 
 def _choose(match: Match, seat: int, at_random: bool) -> tuple[int, Message] | None:

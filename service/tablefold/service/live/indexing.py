@@ -12,11 +12,10 @@ def deadline(due_micros: int | None) -> bytes:
 
 
 def note(match: Match, released_before: int, match_id: bytes) -> bytes:
-    table, settings = match.table, match.charter.settings
-    public = settings.spectators == match_pb2.SPECTATORS_ANYONE and not settings.unlisted
+    table = match.table
     milestone = table.started_seq > released_before or table.ended_seq > released_before
-    span = released_before, match.released_seq
-    return GROWTH.pack(match.seq, *span, public, milestone, match.mark) + match_id
+    fields = match.seq, released_before, match.released_seq, match.is_public, milestone, match.mark
+    return GROWTH.pack(*fields) + match_id
 
 
 def listing_of(match: Match) -> bytes:

@@ -7,10 +7,10 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from tablefold.api.v1 import errors_pb2
-from tablefold.api.v1.log_pb2 import Command
-from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine import MatchError
 from tablefold.engine.referee import execute
+from tablefold.engine.requests import Asked, id_of
 from tablefold.service import access
 from tablefold.service.live.subscriber import Subscriber
 from tablefold.service.live.turn import Turn
@@ -65,10 +65,10 @@ class Queued(Exception):
 class Sender:
     """One caller's command, on its way through however many turns it takes."""
 
-    __slots__ = ("_claim", "_is_charged", "command", "token_hash")
+    __slots__ = ("_claim", "_is_charged", "asked", "token_hash")
 
-    def __init__(self, command: Command, token_hash: bytes) -> None:
-        self.command = command
+    def __init__(self, asked: Asked, token_hash: bytes) -> None:
+        self.asked = asked
         self.token_hash = token_hash
         self._is_charged = False
         self._claim = 0
@@ -84,7 +84,7 @@ class Sender:
         """Decide it. The caller publishes the event, if there is one and it is no claim."""
         match = turn.match
         before = match.seq
-        result = execute(match, seat, self.command, time_micros)
+        result = execute(match, seat, self.asked, time_micros)
         if isinstance(result, int):
             if match.seq > before:
                 self._claim = result
@@ -106,11 +106,11 @@ class StreamedMove(Job):
 
     def __init__(
         self,
-        command: Command,
+        move: Move,
         subscriber: Subscriber,
         on_done: Callable[[Subscriber, str, MatchError | None], None],
     ) -> None:
-        self._sender = Sender(command, subscriber.token_hash)
+        self._sender = Sender(move, subscriber.token_hash)
         self._subscriber = subscriber
         self._on_done = on_done
 
@@ -129,7 +129,7 @@ class StreamedMove(Job):
         self._on_done(self._subscriber, "", None)
 
     def fail(self, error: MatchError) -> None:
-        self._on_done(self._subscriber, self._sender.command.move.request_id, error)
+        self._on_done(self._subscriber, id_of(self._sender.asked), error)
 
 
 def rate_limited(per_second: int) -> MatchError:

@@ -9,6 +9,7 @@ from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.play_pb2 import Delivery
 from tablefold.engine import MatchError
 from tablefold.engine.match import Match
+from tablefold.engine.position import position_for
 from tablefold.engine.redaction import Telling
 from tablefold.engine.wire import fields_of
 from tablefold.service import access
@@ -41,7 +42,8 @@ class Subscribe(Job):
         view, legal = subscriber.with_view, subscriber.with_legal
         telling = Telling(match, match.last)
         told = telling.without_event(seat) if after == head else telling.to(seat)
-        present = turn.delivery(told, seat, view, legal, info=True) + _DELIVERY.caught_up[True]
+        told += position_for(match, seat, view, legal, info=True, on_fault=turn.note_fault)
+        present = _DELIVERY.update.of(told) + _DELIVERY.caught_up[True]
         turn.messages.append((head, subscriber, present))
         if match.table.status == match_pb2.MATCH_STATUS_CLOSED:
             turn.messages.append((head, subscriber, None))

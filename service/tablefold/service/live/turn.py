@@ -115,13 +115,15 @@ class Turn:
         seq, table, messages = match.seq, match.table, self.messages
         is_last = table.status == match_pb2.MATCH_STATUS_CLOSED
         telling, info = Telling(match, match.last), table.roster_seq == seq
+        on_fault = self.note_fault
         made: dict[tuple[int, bool, bool], bytes] = {}
         for subscriber in subscribers.players:
             viewer = table.tokens.get(subscriber.token_hash, 0)
-            audience = viewer, subscriber.with_view, subscriber.with_legal
-            delivery = made.get(audience)
-            if delivery is None:
-                delivery = made[audience] = self.delivery(telling.to(viewer), *audience, info)
+            view, legal = subscriber.with_view, subscriber.with_legal
+            if (delivery := made.get(audience := (viewer, view, legal))) is None:
+                position = position_for(match, viewer, view, legal, info, on_fault)
+                update = telling.to(viewer) + position
+                delivery = made[audience] = _DELIVERY.update[len(update)] + update
             if subscriber is actor:
                 delivery += result
             messages.append((seq, subscriber, delivery))
@@ -129,17 +131,14 @@ class Turn:
                 messages.append((seq, subscriber, _unseated()))
             elif is_last:
                 messages.append((seq, subscriber, None))
-        for with_view, spectators in subscribers.spectators.items():
+        for view, spectators in subscribers.spectators.items():
             crowd = Crowd(list(spectators), self.live.fan_out)
-            delivery = self.delivery(telling.to(SPECTATOR), SPECTATOR, with_view, False, info)
-            messages.append((seq, crowd, delivery))
+            position = position_for(
+                match, SPECTATOR, view, legal=False, info=info, on_fault=on_fault
+            )
+            messages.append((seq, crowd, _DELIVERY.update.of(telling.to(SPECTATOR) + position)))
             if is_last:
                 messages.append((seq, crowd, None))
-
-    def delivery(self, update: bytes, viewer: int, view: bool, legal: bool, info: bool) -> bytes:
-        """The last event's update with the table as it stands, as a serialized `Delivery`."""
-        position = position_for(self.match, viewer, view, legal, info, self.note_fault)
-        return _DELIVERY.update.of(update + position)
 
 
 def _unseated() -> MatchError:
