@@ -94,7 +94,7 @@ class FeedReader:
         while self._failure is None:
             grown, events, size, is_behind = self._follower.grown, [], 0, False
             for shard, notes in zip(shards, await self._read(shards), strict=True):
-                is_behind |= len(notes) == _NOTES_AT_A_TIME
+                is_behind |= len(notes) >= _NOTES_AT_A_TIME
                 async for event in self._events(shard, notes):
                     events.append(event)
                     size += event.ByteSize()
@@ -126,7 +126,7 @@ class FeedReader:
     async def _start(self, shard: int) -> Place:
         if self._request.from_oldest:
             oldest = await self._feeds.starting_at(shard, 1, 1)
-            return Place(oldest[0].number - 1) if oldest else Place()
+            return Place(oldest[0].previous) if oldest else Place()
         newest = await self._feeds.newest(shard)
         return Place(newest.number, newest.growth.check) if newest else Place()
 
@@ -141,9 +141,9 @@ class FeedReader:
         if notes and notes[0].number == at.number:
             if at.check not in (b"", notes[0].growth.check):
                 raise _expired()
-        elif at.seq or (notes[0].number != at.number + 1 if notes else at.number):
+        elif at.seq or (notes[0].previous != at.number if notes else at.number):
             raise _expired()
-        for number, growth in notes:
+        for number, _, growth in notes:
             if number > at.number or at.seq:
                 after = max(growth.after, at.seq if number == at.number else 0)
                 for event in await self._events_of(growth, after):

@@ -14,8 +14,8 @@ def deadline(due_micros: int | None) -> bytes:
 def note(match: Match, released_before: int, match_id: bytes) -> bytes:
     table = match.table
     milestone = table.started_seq > released_before or table.ended_seq > released_before
-    fields = match.seq, released_before, match.released_seq, match.is_public, milestone, match.mark
-    return GROWTH.pack(*fields) + match_id
+    through, public = match.released_seq, match.is_public
+    return GROWTH.pack(match.seq, released_before, through, public, milestone, match.mark, match_id)
 
 
 def listing_of(match: Match) -> bytes:

@@ -33,9 +33,11 @@ local function compare(log, head, mark)
   return (head == 0 or is_at(table.remove(missed, 1), head, mark)) and missed or 'diverged'
 end
 
+local notes = {}
+
 local function index(shard, id, due, note, listing, summary)
   if note ~= '' then
-    redis.call('XADD', KEYS[shard], 'MAXLEN', '~', feed_length, '0-*', 'g', note)
+    notes[shard] = (notes[shard] or '') .. note
   end
   if due == 'never' then
     redis.call('ZREM', KEYS[shard + 1], id)
@@ -63,5 +65,8 @@ while at <= #batch do
     end
   end
   replies[#replies + 1] = refusal or index(shard, id, due, note, listing, summary)
+end
+for shard, joined in pairs(notes) do
+  redis.call('XADD', KEYS[shard], 'MAXLEN', '~', feed_length, '0-*', 'g', joined)
 end
 return replies

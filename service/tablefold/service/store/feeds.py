@@ -1,16 +1,22 @@
-"""The shards' feeds, which say which matches have grown."""
+"""The shards' feeds, which say which matches have grown.
+
+An entry has the notes of one batch, since a stream costs by the entry. A note's number is its
+entry's times `_STRIDE`, less the count of notes after it there.
+"""
 
 from typing import Any, NamedTuple
 
 from tablefold.service.store.connection import Connection
 from tablefold.service.store.layout import GROWTH, SHARD_KEYS, Growth
 
+_STRIDE = 1 << 16
 _SHARD_OF_FEED = {keys.feed: shard for shard, keys in enumerate(SHARD_KEYS)}
 
 
 class Note(NamedTuple):
     number: int
-    """Its place in its feed. They count up from 1, so a gap shows."""
+    previous: int
+    """The number of the note before it, or 0, so that a gap shows."""
     growth: Growth
 
 
@@ -19,7 +25,18 @@ class Gap(Exception):
 
 
 def _notes(entries: Any) -> list[Note]:
-    return [Note(int(id_[2:]), Growth.decode(fields[b"g"])) for id_, fields in entries]
+    notes = []
+    for id_, fields in entries:
+        growths, last = Growth.all_in(fields[b"g"]), int(id_[2:]) * _STRIDE
+        previous = last - _STRIDE
+        for number, growth in enumerate(growths, last - len(growths) + 1):
+            notes.append(Note(number, previous, growth))
+            previous = number
+    return notes
+
+
+def _entry_id(number: int) -> bytes:
+    return b"0-%d" % ((number + _STRIDE - 1) // _STRIDE)
 
 
 class Feeds:
@@ -28,19 +45,21 @@ class Feeds:
 
     async def newest(self, shard: int) -> Note | None:
         found = await self._redis.call("XREVRANGE", SHARD_KEYS[shard].feed, "+", "-", "COUNT", 1)
-        return next(iter(_notes(found)), None)
+        return _notes(found)[-1] if found else None
 
     async def starting_at(self, shard: int, number: int, count: int) -> list[Note]:
+        """At least `count` notes, if there are so many."""
         feed = SHARD_KEYS[shard].feed
-        return _notes(await self._redis.call("XRANGE", feed, f"0-{number}", "+", "COUNT", count))
+        found = await self._redis.call("XRANGE", feed, _entry_id(number), "+", "COUNT", count)
+        return [note for note in _notes(found) if note.number >= number]
 
     async def wait_after(self, numbers: dict[int, int], block_seconds: float) -> dict[str, int]:
-        """The heads of the matches that have grown after these notes, which it moves on.
+        """The heads of the matches that have grown after these newest notes, which it moves on.
 
         On a Cluster, ask for one shard at a time. Raises `Gap` if notes were missed.
         """
         feeds = [SHARD_KEYS[shard].feed for shard in numbers]
-        ids = [f"0-{number}" for number in numbers.values()]
+        ids = map(_entry_id, numbers.values())
         block = max(1, round(block_seconds * 1000))
         found = await self._redis.call(
             "XREAD", "COUNT", 1000, "BLOCK", block, "STREAMS", *feeds, *ids
@@ -48,10 +67,10 @@ class Feeds:
         heads = {}
         for feed, entries in found or ():
             shard = _SHARD_OF_FEED[feed]
-            numbers[shard] += len(entries)
-            if entries[-1][0] != b"0-%d" % numbers[shard]:
+            numbers[shard] += len(entries) * _STRIDE
+            if entries[-1][0] != _entry_id(numbers[shard]):
                 raise Gap
             for _, fields in entries:
-                note = fields[b"g"]
-                heads[note[GROWTH.size :].decode()] = GROWTH.unpack_from(note)[0]
-        return heads
+                for note in GROWTH.iter_unpack(fields[b"g"]):
+                    heads[note[-1]] = note[0]
+        return {match_id.decode(): head for match_id, head in heads.items()}

@@ -23,7 +23,7 @@ def log_key(match_id: str) -> bytes:
 
 class ShardKeys(NamedTuple):
     feed: bytes
-    """A trimmed stream of `Growth`s in `g`, with the ids 0-1, 0-2 and so on."""
+    """A trimmed stream with the ids 0-1, 0-2 and so on. Each has `Growth`s in `g`."""
     deadlines: bytes
     """Match ids, scored by when each next needs a server."""
     listed: bytes
@@ -42,8 +42,8 @@ def listing(match_id: str, created_micros: int) -> bytes:
     return f"{created_micros:016x}:{match_id}".encode()
 
 
-GROWTH = struct.Struct(">III??4s")
-"""A `Growth`'s fields but the last, which follows them as it is."""
+GROWTH = struct.Struct(">III??4s16s")
+"""A `Growth`'s fields."""
 
 
 class Growth(NamedTuple):
@@ -61,5 +61,5 @@ class Growth(NamedTuple):
     match_id: str
 
     @classmethod
-    def decode(cls, data: bytes) -> "Growth":
-        return cls._make((*GROWTH.unpack_from(data), data[GROWTH.size :].decode()))
+    def all_in(cls, data: bytes) -> list["Growth"]:
+        return [cls._make((*rest, id_.decode())) for *rest, id_ in GROWTH.iter_unpack(data)]

@@ -112,7 +112,7 @@ class Logs:
 
     async def delete(self, match_id: str, listing: bytes) -> None:
         keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]
-        note = GROWTH.pack(0, 0, 0, False, False, b"") + match_id.encode()
+        note = GROWTH.pack(0, 0, 0, False, False, b"", match_id.encode())
         await self._redis.run(_DELETE, keys, [match_id, listing, note])
 
     async def overdue(self, shards: Sequence[int], by_micros: int) -> tuple["Reading", list[str]]:
