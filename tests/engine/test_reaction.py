@@ -180,3 +180,11 @@ def test_claims_that_outlast_the_match_are_each_answered():
     assert verdicts == ["race_lost", "refused", "error"]
     assert sitting.wait(GRACE_MS + 149).status == "ENDED"
     sitting.assert_sound()
+
+
+def test_a_leave_that_is_sent_again_in_a_window_is_one_claim():
+    sitting = rolled()
+    sitting.act(2, Grab())
+    assert sitting.leave(3) == sitting.leave(3) == ROLLED + 2
+    assert sitting.wait(200).kinds_after(ROLLED) == "CLAIM CLAIM ACTION RESIGNED"
+    sitting.assert_sound()

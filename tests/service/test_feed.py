@@ -4,6 +4,7 @@ import asyncio
 
 from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2, play_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
+from tablefold.service.store.layout import SHARD_KEYS, SHARDS, Growth
 from tests.support.playing import finished
 from tests.support.wire import Table, Wire, fails, new_token, talk
 
@@ -38,6 +39,32 @@ async def test_the_feed_gives_each_public_event_once_and_resumes_from_any(wire):
         rest, _ = await read_feed(wire, feed_cursor=events[index].feed_cursor, labels=labels)
         assert places(rest) == places(events[index + 1 :])
     assert (await read_feed(wire, feed_cursor=end, labels=labels))[0] == []
+
+
+async def test_the_feed_resumes_from_within_a_batch(shared_redis, wire):
+    labels = {"test": new_token()}
+    # More matches than shards, so some share a feed, and one frame of moves makes one batch.
+    tables = [await wire.create(labels=labels) for _ in range(SHARDS + 4)]
+    frame, call = play_pb2.PlayRequest(), wire.play.Play()
+    for number, table in enumerate(tables):
+        await wire.join(table)
+        frame.subscribe.add(id=number, match_id=table.id, token=table.tokens[1])
+        frame.moves.add(subscription_id=number, move=talk())
+    _, start = await read_feed(wire)
+    await call.write(frame)
+    results = 0
+    while results < len(tables):
+        results += sum(each.HasField("result") for each in (await call.read()).deliveries)
+    call.cancel()
+    with shared_redis.client() as client:
+        entries = [entry for keys in SHARD_KEYS for _, entry in client.xrange(keys.feed)]
+    assert max(len(Growth.all_in(entry[b"g"])) for entry in entries) > 1
+
+    events, _ = await read_feed(wire, feed_cursor=start, labels=labels)
+    assert sorted(each.match_id for each in events) == sorted(table.id for table in tables)
+    for index, event in enumerate(events):
+        rest, _ = await read_feed(wire, feed_cursor=event.feed_cursor, labels=labels)
+        assert [each.match_id for each in rest] == [each.match_id for each in events[index + 1 :]]
 
 
 async def test_a_result_stands_alone_and_comes_live(wire):

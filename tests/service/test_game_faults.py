@@ -4,20 +4,30 @@ import asyncio
 
 import pytest
 
-from tablefold.api.v1 import event_pb2
+from tablefold.api.v1 import errors_pb2, event_pb2, play_pb2
 from tablefold.engine import audit, read_archive
 from tests.support import snatch
 from tests.support.playing import finished
-from tests.support.wire import Wire, fails, move, unpack
+from tests.support.wire import Wire, fails, move, talk, unpack
 
 
 class Fragile(snatch.Snatch):
     id = "fragile"
+    fails_next_fold = False
 
     def decide(self, state, seat, action, context):
         super().decide(state, seat, action, context)
         if action == snatch.Peek(number=13):
             raise ZeroDivisionError("a hidden card")
+        if action == snatch.Peek(number=66):
+            self.fails_next_fold = True
+            raise ZeroDivisionError("and going back will fail too")
+
+    def evolve(self, state, fact):
+        if self.fails_next_fold:
+            self.fails_next_fold = False
+            raise ZeroDivisionError("once")
+        super().evolve(state, fact)
 
 
 @pytest.fixture
@@ -56,3 +66,21 @@ async def test_a_game_that_raises_midway_appends_nothing(start_server, with_frag
         with fails("UNKNOWN_GAME", "fails to load"):
             await wire.create("unloadable")
     assert "ZeroDivisionError" in server.log()
+
+
+async def test_a_match_that_cannot_go_back_is_loaded_again(start_server, with_fragile):
+    async with Wire(start_server(env=with_fragile).address) as wire:
+        table = await wire.started("fragile")
+        head = await wire.act(table, 1, snatch.Peek(number=1))
+        frame, call = play_pb2.PlayRequest(), wire.play.Play()
+        frame.subscribe.add(match_id=table.id, token=table.tokens[1])
+        frame.moves.add(move=move(snatch.Peek(number=66), head))
+        frame.moves.add(move=talk())
+        await call.write(frame)
+        results = []
+        while len(results) < 2:
+            results += [d.result for d in (await call.read()).deliveries if d.HasField("result")]
+        call.cancel()
+        assert [each.error.reason for each in results] == [errors_pb2.ERROR_REASON_LOG_DAMAGED] * 2
+        assert await wire.head(table) == head
+        assert (await wire.submit(table, 1, talk())).accepted.seq == head.seq + 1

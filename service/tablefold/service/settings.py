@@ -50,9 +50,7 @@ class Settings:
     retention_seconds: float = _setting(0.0, "Delete closed matches after this. 0: never.", 0, 1e9)
     grace_seconds: float = _setting(1.0, "How long lost races are logged after the end.", 0, 60)
     idle_seconds: float = _setting(60.0, "A match that nobody uses leaves memory after this.", 0.01)
-    feed_length: int = _setting(
-        50_000, "Batches of appends that each shard's feed keeps.", 1
-    )
+    feed_length: int = _setting(50_000, "Batches of appends that each shard's feed keeps.", 1)
     drain_seconds: float = _setting(5.0, "How long a stopping server waits for calls to end.", 0)
 
     def __post_init__(self) -> None:
