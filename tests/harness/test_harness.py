@@ -28,7 +28,9 @@ async def test_the_harness_fails_without_the_head_check(tmp_path, monkeypatch, p
             faults=0,
             patience_seconds=10,
         )
-    assert any("two moves were acknowledged as event" in each for each in verdict.problems)
+    # Two events get one number. Whether both were moves, and so acknowledged, is up to the timing.
+    signs = ("two moves were acknowledged as event", "stands in its place")
+    assert any(sign in problem for sign in signs for problem in verdict.problems)
 
 
 async def test_racers_on_three_servers_have_one_winner(start_server):
