@@ -139,7 +139,7 @@ async def crowd(spectators=1000, moves=10):
     }
 
 
-async def compare_costs(*loads, rounds=16):
+async def compare_costs(*loads, rounds):
     """CPU microseconds an action for each stack, generator and tables, taking turns."""
     spells = [[await timed(*load, SPELL) for load in loads] for _ in range(rounds)]
     return [

@@ -5,7 +5,7 @@ from types import TracebackType
 from google.protobuf.message import Message
 from msgspec import Struct
 
-from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine.audience import EVERYONE, Audience
@@ -15,6 +15,7 @@ from tablefold.engine.match import Match
 from tablefold.engine.prompts import Wait
 from tablefold.engine.records import Entry, Fact
 from tablefold.engine.requests import Asked, Request
+from tablefold.engine.table import PAUSED
 
 # Stops a game that loops for ever, long before it fills a server's memory.
 MAX_FACTS_IN_AN_EVENT = 5_000
@@ -126,7 +127,7 @@ class Draft(Context):
             if wait.due_clock_micros or wait.optional:
                 stored.due_clock_micros, stored.optional = wait.due_clock_micros, wait.optional
         record.draws = self.chance.draws
-        if table.status == match_pb2.MATCH_STATUS_PAUSED:
+        if table.status == PAUSED:
             record.paused = True
         data = record.SerializeToString()
         match.append(record, Entry(data, match.mark_for(data)), waits, self._facts, self._request)

@@ -19,7 +19,14 @@ from tablefold.engine.errors import DamagedLog
 from tablefold.engine.game import AnyGame
 from tablefold.engine.history import History
 from tablefold.engine.prompts import Wait, carry_over, to_micros
-from tablefold.engine.records import Entry, Fact, facts_in, newer_than_us, read_charter, waits_in
+from tablefold.engine.records import (
+    Entry,
+    Fact,
+    newer_than_us,
+    read_charter,
+    stored_facts,
+    waits_in,
+)
 from tablefold.engine.registry import find_game
 from tablefold.engine.requests import NO_REQUEST, Request, request_of, unwrapped
 from tablefold.engine.table import Claim, Table, Window
@@ -102,7 +109,7 @@ class Match:
     def facts(self) -> list[Fact]:
         """Those of the last event."""
         if self._facts is None:
-            self._facts = facts_in(self.last)
+            self._facts = stored_facts(self.last)
         return self._facts
 
     def is_asked(self, seat: int) -> bool:

@@ -2,13 +2,13 @@
 
 from google.protobuf.message import Message
 
-from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.match_pb2 import LegalAction, LegalActions, MatchInfo, NumberRange
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.errors import FaultHandler, GameFault
 from tablefold.engine.game import Legal, Ranged
 from tablefold.engine.match import Match
 from tablefold.engine.redaction import Telling
+from tablefold.engine.table import PLAYING
 from tablefold.engine.wire import fields_of
 
 LEGAL_ACTIONS_IN_AN_UPDATE = 500
@@ -77,7 +77,7 @@ def view_for(match: Match, viewer: int) -> Message | None:
 def legal_for(match: Match, seat: int) -> list[Legal]:
     """What a seat may do now."""
     table = match.table
-    if table.status != match_pb2.MATCH_STATUS_PLAYING or table.seats[seat].resigned:
+    if table.status != PLAYING or table.seats[seat].resigned:
         return []
     try:
         return list(match.game.legal_actions(table.state, seat))

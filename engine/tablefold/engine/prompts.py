@@ -50,12 +50,10 @@ def carry_over(
     acted: bool,
 ) -> list[Wait]:
     """The waits after event `seq`: those that were open keep their clocks, and the rest start."""
+    still_open = {(wait.seat, wait.kind, wait.key): wait for wait in before}
     waits = []
     for prompt in prompts:
-        wait = None
-        for old in before:
-            if old.key == prompt.key and old.seat == prompt.seat and old.kind == prompt.kind:
-                wait = old
+        wait = still_open.get((prompt.seat, prompt.kind, prompt.key))
         if wait is None or (acted and prompt.restarts):
             seconds = prompt.seconds
             if seconds is None and turn_seconds and not prompt.optional:

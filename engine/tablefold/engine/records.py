@@ -50,7 +50,7 @@ def read_charter(first: bytes) -> tuple[MatchInfo, MatchKeyed]:
     return created.match, keyed
 
 
-def facts_in(record: Record) -> list[Fact]:
+def stored_facts(record: Record) -> list[Fact]:
     return [
         Fact(
             (stored.body.type_url, stored.body.value),

@@ -10,8 +10,8 @@ from tablefold.engine.codec import Packed, type_url
 from tablefold.engine.match import Match
 from tablefold.engine.narration import narrate
 from tablefold.engine.prompts import Wait
-from tablefold.engine.records import facts_in, waits_in
-from tablefold.engine.requests import request_of
+from tablefold.engine.records import stored_facts, waits_in
+from tablefold.engine.requests import key_of
 from tablefold.engine.wire import fields_of
 
 _UPDATE, _EVENT, _PROMPT = fields_of(Update), fields_of(Event), fields_of(Prompt)
@@ -39,7 +39,7 @@ class Telling:
         if record is match.last:
             seq, mark, waits, self._facts = match.seq, match.mark, match.waits, match.facts
         else:
-            seq, waits, self._facts = record.seq, waits_in(record), facts_in(record)
+            seq, waits, self._facts = record.seq, waits_in(record), stored_facts(record)
             mark = match.history.mark(seq)
         # An `Event` starts with the fields of a `Cursor`.
         cursor = _EVENT.seq[seq] + _EVENT.mark[len(mark)] + mark
@@ -88,7 +88,7 @@ class Telling:
         match, record = self._match, self._record
         if viewer not in match.table.seats:
             return False
-        key, _ = request_of(match.sender(viewer), record.command.move)
+        key = key_of(match.sender(viewer), record.command.move.request_id)
         return match.history.requests.find(key) == (record.claim_seq or record.seq)
 
 

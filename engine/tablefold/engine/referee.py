@@ -32,7 +32,7 @@ def execute(match: Match, seat: int, asked: Asked, time_micros: int) -> MoveResu
     elif asked.HasField("leave") and (seq := claims.queued_leave(match, seat)):
         return seq
 
-    cause = Cause(time_micros, seat, asked, None, 0, request)
+    cause = Cause(time_micros, seat, asked, request=request)
     result: MoveResult | None
     if match.lag_micros:
         clock = match.clock_at(time_micros)

@@ -46,7 +46,7 @@ class Window(Struct):
 
 
 class Table(Struct):
-    status: MatchStatus.ValueType = match_pb2.MATCH_STATUS_LOBBY
+    status: MatchStatus.ValueType = LOBBY
     seats: dict[int, Seat] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
     tokens: dict[bytes, int] = field(default_factory=dict)
@@ -95,14 +95,14 @@ class Table(Struct):
                     self.departed.append(token_hash)
             case event_pb2.MatchStarted():
                 self.seats = dict(enumerate((self.seats[n] for n in sorted(self.seats)), start=1))
-                self.status, self.started_seq = match_pb2.MATCH_STATUS_PLAYING, seq
+                self.status, self.started_seq = PLAYING, seq
                 self.has_bots = any(seat.bot for seat in self.seats.values())
             case event_pb2.PlayerResigned():
                 self.seats[fact.seat].resigned = True
             case event_pb2.MatchPaused():
-                self.status = match_pb2.MATCH_STATUS_PAUSED
+                self.status = PAUSED
             case event_pb2.MatchResumed():
-                self.status = match_pb2.MATCH_STATUS_PLAYING
+                self.status = PLAYING
             case event_pb2.MatchEnded():
                 self.status = match_pb2.MATCH_STATUS_ENDED
                 self.outcome, self.ended_seq = fact.outcome, seq
