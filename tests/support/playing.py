@@ -1,8 +1,10 @@
 """Playing a served match over the bare contract."""
 
+import asyncio
 import random
 
 from tablefold.api.v1 import match_pb2
+from tests.support.wire import talk
 
 QUICK_BOT = match_pb2.BotSeat(reaction_seconds=0)
 
@@ -27,3 +29,14 @@ async def finished(wire, game="takeover", players=2, **fields):
     table = await wire.create(game, players=players, bots=[QUICK_BOT] * players, **fields)
     await wire.closed(table)
     return table
+
+
+async def talk_until(wire, table, seq):
+    """Lengthen a match to exactly `seq` events. Its seats take turns to talk."""
+    seats = sorted(table.tokens)
+    numbers = range((await wire.head(table)).seq, seq)
+    for batch in range(0, len(numbers), 100):
+        await asyncio.gather(
+            *(wire.submit(table, seats[n % len(seats)], talk()) for n in numbers[batch:][:100])
+        )
+    assert (await wire.head(table)).seq == seq

@@ -39,9 +39,11 @@ class ReplayService:
         match, viewer, head = await self._open(request, request.seq)
         then = None
         async for entries in self._hub.logs.read_back(match, 0, request.seq or head):
-            then = then or Match.load([entries.pop(0)])
             for entry in entries:
-                then.fold(entry)
+                if then is None:
+                    then = Match.load([entry])
+                else:
+                    then.fold(entry)
             then.checkpoint()
         assert then is not None
         return pb.GetViewResponse(update=whole_update(then, viewer))

@@ -107,8 +107,8 @@ class Logs:
             for seq, entry in enumerate(entries, after + 1):
                 if not marker.next_mark(mark(seq - 1), entry.data) == entry.mark == mark(seq):
                     raise DamagedLog(seq, "it has changed in Redis since it was stored")
-            yield entries
             after += len(entries)
+            yield entries
 
     async def delete(self, match_id: str, listing: bytes) -> None:
         keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]
