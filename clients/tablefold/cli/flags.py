@@ -7,8 +7,17 @@ import typer
 
 Level = Literal["sensible", "random"]
 
+
+def match_id_from(typed: str) -> str:
+    """A match's id is in lower case, and a pasted one often brings a space with it."""
+    return typed.strip().lower()
+
+
 GameId = Annotated[str, typer.Argument(metavar="GAME", help="The game's id.")]
-MatchId = Annotated[str, typer.Argument(metavar="MATCH", help="The match's id.")]
+MATCH_ARGUMENT = typer.Argument(
+    metavar="MATCH", help="The match's id.", callback=lambda typed: typed and match_id_from(typed)
+)
+MatchId = Annotated[str, MATCH_ARGUMENT]
 Server = Annotated[
     str | None,
     typer.Option(

@@ -56,4 +56,4 @@ def play(
             " Give a game, and --bots."
         )
     else:
-        run(joining.play_match(server, target, player))
+        run(joining.play_match(server, flags.match_id_from(target), player))

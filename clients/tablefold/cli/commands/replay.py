@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tablefold.cli.flags import Json, Kinds, MatchId, Seats, Server, Token
+from tablefold.cli.flags import Json, Kinds, Seats, Server, Token
 
 Target = Annotated[
     str, typer.Argument(metavar="MATCH-OR-FILE", help="A match's id, or an exported .tfm file.")
@@ -147,7 +147,7 @@ def verify(
 
 
 def export(
-    match_id: MatchId,
+    match_id: Annotated[str, typer.Argument(metavar="MATCH", help="The match's id.")],
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write it: NAME.tfm.")],
     server: Server = None,
     token: Token = None,

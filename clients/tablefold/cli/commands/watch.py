@@ -12,7 +12,7 @@ def register(app: typer.Typer) -> None:
 
 
 def watch(
-    match_id: Annotated[str | None, typer.Argument(metavar="MATCH", help="The match's id.")] = None,
+    match_id: Annotated[str | None, flags.MATCH_ARGUMENT] = None,
     every_match: Annotated[
         bool, typer.Option("--all", help="Follow every listed match, from now.")
     ] = False,

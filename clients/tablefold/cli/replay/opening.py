@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tablefold.cli.flags import match_id_from
 from tablefold.cli.replay.from_file import FileReplay
 from tablefold.cli.replay.source import Replay
 
@@ -23,7 +24,7 @@ def open_replay(target: str, server: str | None, token: str | None) -> Iterator[
     from tablefold.cli.replay.from_server import ServerReplay
 
     with connect(server) as client:
-        yield ServerReplay(client, target, token)
+        yield ServerReplay(client, match_id_from(target), token)
 
 
 def archive_of(target: str, server: str | None, token: str | None) -> bytes:
@@ -34,4 +35,4 @@ def archive_of(target: str, server: str | None, token: str | None) -> bytes:
     from tablefold.cli.replay.from_server import ServerReplay
 
     with connect(server) as client:
-        return ServerReplay(client, target, token).export()
+        return ServerReplay(client, match_id_from(target), token).export()

@@ -1,0 +1,50 @@
+"""Games, matches and servers, named as people type them."""
+
+import subprocess
+
+import pytest
+
+from tablefold.client import Client
+from tests.cli.shell import finished_match, new_match, spawned, tablefold
+
+
+@pytest.fixture(autouse=True)
+def client(server, monkeypatch):
+    monkeypatch.setenv("TABLEFOLD_SERVER", server.address)
+    with Client(server.address) as client:
+        yield client
+
+
+def pasted(match_id):
+    return f" {match_id.upper()}\xa0\r"
+
+
+def test_a_pasted_match_id_finds_its_match_and_its_remembered_tokens():
+    match_id = new_match("--spectators", "nobody", "--bots", 1, "--bot-delay", 0, "--seed", 1)
+    typed = pasted(match_id)
+    assert "is set up" in tablefold("watch", typed, "--no-follow").out
+    assert "is set up" in tablefold("replay", "log", typed).out
+    tablefold("bot", typed, "--delay", 0)
+    assert tablefold("host", typed, "delete").out == f"Match {match_id} is deleted.\n"
+
+
+def test_play_takes_a_seat_by_a_pasted_id_and_finds_it_again():
+    match_id = new_match("--bots", 1, "--bot-delay", 60)
+    for typed in (pasted(match_id), match_id):
+        with spawned("play", typed, stdin=subprocess.DEVNULL) as process:
+            _, err = process.communicate()
+        assert f"Come back with: tablefold play {match_id}" in err
+
+
+def test_a_checkpoint_fits_its_match_however_the_id_is_typed(tmp_path):
+    match_id, place = finished_match(), ("--checkpoint", tmp_path / "place")
+    assert tablefold("watch", pasted(match_id), *place, "--json").objects
+    assert not tablefold("watch", match_id, *place, "--json").objects
+    assert "kept cursor" in tablefold("replay", "verify", pasted(match_id), *place).out
+
+
+def test_a_files_name_keeps_its_capitals(tmp_path):
+    first, second = tmp_path / "Final.tfm", tmp_path / "Copy.tfm"
+    tablefold("replay", "export", pasted(finished_match()), first)
+    tablefold("replay", "export", first, second)
+    assert first.read_bytes() == second.read_bytes()
