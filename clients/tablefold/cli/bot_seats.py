@@ -1,6 +1,7 @@
 """Bots that play as any client does: over gRPC, from views and legal actions."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import NamedTuple
@@ -55,6 +56,7 @@ class BotSeats:
                 try:
                     if not await self._receive(timeout_seconds):
                         return
+                    since = time.monotonic()
                     plans = await self._plans(match_id, self._bot)
                 except TimeoutError:
                     if plans:
@@ -62,8 +64,13 @@ class BotSeats:
                         plans = []
                         continue
                     # Its choice was turned down, and nothing has changed. Any move is better.
+                    since = time.monotonic()
                     plans = await self._plans(match_id, RandomBot())
-                timeout_seconds = plans[0].delay_seconds * self._pace if plans else None
+                # Choosing takes longer with some hands, so it must not add to the delay.
+                spent = time.monotonic() - since
+                timeout_seconds = (
+                    max(0, plans[0].delay_seconds * self._pace - spent) if plans else None
+                )
 
     async def _receive(self, timeout_seconds: float | None) -> bool:
         """Bring every seat to the newest event. No means that the match has closed."""
@@ -116,7 +123,8 @@ class BotSeats:
             return None
         name = choice.action.DESCRIPTOR.full_name
         is_contested = any(each.contested and each.action.TypeName() == name for each in listed)
-        return _Plan(bot.delay_seconds(choice, None, chance), seat, choice.action, is_contested)
+        pace = Chance.from_seed("delay", self._seed, update.cursor.seq, seat.seat)
+        return _Plan(bot.delay_seconds(choice, None, pace), seat, choice.action, is_contested)
 
     def _unpack(self, listed: LegalAction) -> Legal:
         action: Message = self._client.unpack(listed.action)

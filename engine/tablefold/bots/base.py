@@ -15,7 +15,10 @@ ViewT = TypeVar("ViewT", bound=Message)
 class Choice(Struct, frozen=True):
     action: Message
     patience: float = 1.0
-    """How many reaction times to wait first. If another event comes, the bot chooses again."""
+    """How many reaction times to wait first. If play moves on, the bot chooses again.
+
+    Everyone sees how long a move takes, so this must depend only on what is public.
+    """
 
 
 class Bot(ABC, Generic[ViewT]):
@@ -39,7 +42,10 @@ class Bot(ABC, Generic[ViewT]):
     def delay_seconds(
         self, choice: Choice, reaction_seconds: float | None, chance: Chance
     ) -> float:
-        """How long to wait before sending a choice: reactions vary by half either way."""
+        """How long to wait before sending a choice: reactions vary by half either way.
+
+        `chance` must not be the one that `choose` drew from, as its draws may depend on secrets.
+        """
         usual = self.reaction_seconds if reaction_seconds is None else reaction_seconds
         return usual * choice.patience * chance.between(500, 1500) / 1000
 

@@ -89,6 +89,19 @@ def send(
     return result
 
 
+def bot_move(
+    match: Match, seat: int, bot: AnyBot, chance: Chance, reaction_seconds: float | None = None
+) -> tuple[int, Message] | None:
+    """The microseconds that a seat's bot would wait, and its action, if it would act."""
+    if not (legal := legal_for(match, seat)):
+        return None
+    choice = bot.choose(seat, view_for(match, seat), legal, match.is_asked(seat), chance)
+    if choice is None:
+        return None
+    pace = Chance.from_seed("delay", match.table.chance_key.hex(), match.seq, seat)
+    return to_micros(bot.delay_seconds(choice, reaction_seconds, pace)), choice.action
+
+
 def step(
     match: Match, bots: Sequence[AnyBot], chance: Chance, reaction_seconds: float | None = None
 ) -> None:
@@ -96,13 +109,10 @@ def step(
     now, due = match.last.time_micros, next_due(match)
     quickest: tuple[int, int, Message] | None = None
     for seat, bot in enumerate(bots, start=1):
-        if not (legal := legal_for(match, seat)):
-            continue
-        choice = bot.choose(seat, view_for(match, seat), legal, match.is_asked(seat), chance)
-        if choice is not None:
-            when = now + to_micros(bot.delay_seconds(choice, reaction_seconds, chance))
-            if quickest is None or when < quickest[0]:
-                quickest = when, seat, choice.action
+        if (move := bot_move(match, seat, bot, chance, reaction_seconds)) is not None:
+            delay, action = move
+            if quickest is None or now + delay < quickest[0]:
+                quickest = now + delay, seat, action
     if quickest is not None and (due is None or quickest[0] < due):
         when, seat, action = quickest
         result = send(match, seat, action, when)

@@ -2,8 +2,9 @@ from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.bots import RandomBot
 from tablefold.bots.soldier_spy import SoldierSpyBot
 from tablefold.engine import Chance
+from tablefold.engine.position import legal_for, view_for
 from tablefold.games.soldier_spy import SoldierSpy
-from tablefold.testing.headless import facts_in, play
+from tablefold.testing.headless import facts_in, play, start_match, step
 from tests.games.soldier_spy.positions import War
 
 
@@ -33,6 +34,20 @@ def test_it_names_the_difference_when_it_knows_both_cards():
         state.pieces[war["9♠"]].seen_by = (2,)
     war.attack("9♠", "3♥")
     assert choice(war) == pb.Wager(difference=6)
+
+
+def test_it_takes_as_long_to_pass_with_a_defence_as_with_none():
+    bot, patience = SoldierSpyBot(), {}
+    for seed in range(3):
+        match, chance = start_match(SoldierSpy(), 2, seed), Chance.from_seed(seed)
+        while match.table.outcome is None:
+            for seat in match.table.state.waiting:
+                view, legal = view_for(match, seat), legal_for(match, seat)
+                if view.phase == pb.PHASE_ANSWER:
+                    chosen = bot.choose(seat, view, legal, True, chance)
+                    patience.setdefault(len(legal) > 1, set()).add(chosen.patience)
+            step(match, [bot, bot], chance)
+    assert patience[True] == patience[False]
 
 
 def test_the_figures_add_up_to_what_happened():

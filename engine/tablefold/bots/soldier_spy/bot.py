@@ -14,6 +14,8 @@ from tablefold.engine import Chance, Legal
 
 _CHEAPER_THAN_A_BALLISTA = 4
 _DEARER_THAN_A_BALLISTA = 8
+# By the phase alone, which is public. A quick forced Pass would show that it holds no defence.
+_PATIENCE = {pb.PHASE_SETUP: 0.5, pb.PHASE_ROUND: 0.7}
 
 
 class SoldierSpyBot(Bot[pb.View]):
@@ -23,23 +25,26 @@ class SoldierSpyBot(Bot[pb.View]):
         self, seat: int, view: pb.View, legal: Sequence[Legal], asked: bool, chance: Chance
     ) -> Choice:
         actions = [action_of(each) for each in legal]
-        if len(actions) == 1:
-            return Choice(actions[0], patience=0.5)
-        match view.phase:
-            case pb.PHASE_SETUP:
-                return Choice(_arrange(view.seats[seat - 1], actions), patience=0.5)
-            case pb.PHASE_ROUND:
-                return Choice(Commander(seat, view).choose(actions), patience=0.7)
-            case pb.PHASE_ANSWER:
-                return Choice(_answer(Beliefs(view), actions))
-            case pb.PHASE_DUEL:
-                allowed = [each.difference for each in actions if isinstance(each, pb.Wager)]
-                return Choice(pb.Wager(difference=best_wager(Beliefs(view), allowed)))
-            case pb.PHASE_SACRIFICE:
-                return Choice(_save_ballista(seat, Beliefs(view), actions))
-            case pb.PHASE_STOP:
-                return Choice(pb.AnswerStop(accept=not view.seats[seat - 1].commanders))
-        return Choice(chance.choice(actions))
+        action = actions[0] if len(actions) == 1 else _best(seat, view, actions, chance)
+        return Choice(action, _PATIENCE.get(view.phase, 1))
+
+
+def _best(seat: int, view: pb.View, actions: list[Message], chance: Chance) -> Message:
+    match view.phase:
+        case pb.PHASE_SETUP:
+            return _arrange(view.seats[seat - 1], actions)
+        case pb.PHASE_ROUND:
+            return Commander(seat, view).choose(actions)
+        case pb.PHASE_ANSWER:
+            return _answer(Beliefs(view), actions)
+        case pb.PHASE_DUEL:
+            allowed = [each.difference for each in actions if isinstance(each, pb.Wager)]
+            return pb.Wager(difference=best_wager(Beliefs(view), allowed))
+        case pb.PHASE_SACRIFICE:
+            return _save_ballista(seat, Beliefs(view), actions)
+        case pb.PHASE_STOP:
+            return pb.AnswerStop(accept=not view.seats[seat - 1].commanders)
+    return chance.choice(actions)
 
 
 def _arrange(army: pb.SeatView, actions: list[Message]) -> Message:

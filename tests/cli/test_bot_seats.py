@@ -1,0 +1,66 @@
+"""The delays of the command line's bots tell nothing of how they chose."""
+
+import time
+
+import pytest
+
+from tablefold.bots import RandomBot
+from tablefold.cli.bot_seats import BotSeats
+from tablefold.client import AsyncClient, AsyncSubscription
+
+
+class Planned(Exception):
+    pass
+
+
+class Laborious(RandomBot):
+    reaction_seconds = 10
+
+    def __init__(self, draws=0, thinking_seconds=0):
+        self.draws, self.thinking_seconds = draws, thinking_seconds
+
+    def choose(self, seat, view, legal, asked, chance):
+        for _ in range(self.draws):
+            chance.die()
+        time.sleep(self.thinking_seconds)
+        return super().choose(seat, view, legal, asked, chance)
+
+    def delay_seconds(self, choice, reaction_seconds, chance):
+        self.delay = super().delay_seconds(choice, reaction_seconds, chance)
+        return self.delay
+
+
+@pytest.fixture
+async def first_wait(server, monkeypatch):
+    """Gives the seconds that a bot sets out to wait before the first move of one match."""
+    receive = AsyncSubscription.receive
+
+    async def stop_at_a_wait(self, timeout_seconds=None):
+        if timeout_seconds is not None:
+            raise Planned(timeout_seconds)
+        return await receive(self)
+
+    monkeypatch.setattr(AsyncSubscription, "receive", stop_at_a_wait)
+    async with AsyncClient(server.address) as client:
+        await client.load_types()
+        match_id = (await client.create_match("takeover", players=2)).match.match_id
+        tokens = [(await client.join_match(match_id)).token for _ in range(2)]
+
+        async def wait_of(bot):
+            with pytest.raises(Planned) as planned:
+                await BotSeats(client, bot, None, seed=1).play(match_id, tokens[:1])
+            return planned.value.args[0]
+
+        yield wait_of
+
+
+async def test_the_draws_of_a_choice_leave_its_delay_alone(first_wait):
+    bots = [Laborious(draws) for draws in range(4)]
+    for bot in bots:
+        await first_wait(bot)
+    assert len({bot.delay for bot in bots}) == 1
+
+
+async def test_the_time_spent_choosing_is_part_of_the_delay(first_wait):
+    bot = Laborious(thinking_seconds=0.05)
+    assert await first_wait(bot) <= bot.delay - bot.thinking_seconds
