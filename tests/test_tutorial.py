@@ -68,6 +68,14 @@ def test_the_pages_commands_check_play_and_replay_it(site, tmp_path):
     check, _, log, _, _ = (run(line, tmp_path, site) for line in blocks("sh")[1].splitlines())
     assert "toy passes: 9 matches" in check
     assert log.count(", and draws ") == 100
+    whole = json.loads(run("tablefold replay show toy.tfm --as all --json", tmp_path, site))
+    assert [len(hand["cards"]) for hand in whole["view"]["hands"]] == whole["view"]["hand_sizes"]
+
+
+def test_the_checker_has_no_warning_for_it(site, tmp_path):
+    imports = "from tablefold.testing import check_game; from toy_cards.game import Toy"
+    script = f"{imports}; print(check_game(Toy(), players=[2, 10]).warnings)"
+    assert run(f'python -c "{script}"', tmp_path, site) == "[]\n"
 
 
 def test_the_pages_bot_and_drawing_are_found_and_used(tmp_path):

@@ -6,9 +6,20 @@ from itertools import count
 
 import pytest
 
-from tablefold.engine import EVERYONE, NOBODY, OptionError, Prompt, Ranged, Refused, only, rank
+from tablefold.engine import (
+    ALL,
+    EVERYONE,
+    NOBODY,
+    SPECTATOR,
+    OptionError,
+    Prompt,
+    Ranged,
+    Refused,
+    only,
+    rank,
+)
 from tablefold.engine.kit import redeal
-from tablefold.testing import CheckFailed, check_game, playthrough
+from tablefold.testing import CheckFailed, Scene, check_game, playthrough
 from tests.testing.toy import CARDS, HIGHEST_BET, Toy, pb
 
 FAULTS = {}
@@ -32,6 +43,28 @@ class ShowsTheTopCard(Toy):
 class ShowsASpectatorAHand(Toy):
     def view(self, state, viewer):
         return super().view(state, viewer or 1)
+
+
+@breaks("whole-view")
+class TakesAllForASpectator(Toy):
+    def view(self, state, viewer):
+        return super().view(state, max(viewer, SPECTATOR))
+
+
+@breaks("whole-view")
+class ShowsAllTheDeckButNoHand(Toy):
+    def view(self, state, viewer):
+        if viewer == ALL:
+            return pb.View(cards=state.deck, bets=state.bets.values())
+        return super().view(state, viewer)
+
+
+@breaks("whole-view")
+class ShowsAllTheHandsButNoBet(Toy):
+    def view(self, state, viewer):
+        view = super().view(state, viewer)
+        view.ClearField("bets")
+        return view
 
 
 @breaks("fact-leak")
@@ -271,6 +304,61 @@ def test_the_audit_catches_a_whim_that_no_sample_did():
 
     with pytest.raises(CheckFailed, match=r"law 'audit'.*\n.*BetMade"):
         check_game(Whimsical(), seeds=[4], thoroughness=0)
+
+
+class ResamplesAnImpossibleBet(Toy):
+    def resample_hidden(self, state, viewer, chance):
+        super().resample_hidden(state, viewer, chance)
+        state.bets.update({seat: 9 for seat in state.bets if seat != viewer})
+
+
+class TripsInAView(ResamplesAnImpossibleBet):
+    def view(self, state, viewer):
+        range(HIGHEST_BET + 1)[max(state.bets.values())]
+        return super().view(state, viewer)
+
+
+class TripsInAMove(ResamplesAnImpossibleBet):
+    def decide(self, state, seat, action, context):
+        range(HIGHEST_BET + 1)[max(state.bets.values())]
+        super().decide(state, seat, action, context)
+
+
+class TripsInResampling(Toy):
+    def resample_hidden(self, state, viewer, chance):
+        state.deck[len(CARDS)]
+
+
+@pytest.mark.parametrize("game", [TripsInAView, TripsInAMove, TripsInResampling])
+def test_a_crash_in_a_resampled_world_alone_says_so(game):
+    with pytest.raises(
+        CheckFailed, match=r"(?s)only in a world that was resampled.*IndexError"
+    ) as failure:
+        check_game(game(), seeds=[4])
+    assert failure.value.law == "resampling"
+    assert isinstance(failure.value.__cause__, IndexError)
+
+
+def test_a_crash_in_both_worlds_is_the_fault_of_the_rules():
+    class CannotExpire(Toy):
+        def expire(self, state, prompt, context):
+            raise IndexError
+
+    with pytest.raises(CheckFailed, match="never-raises") as failure:
+        check_game(CannotExpire(), seeds=[3], thoroughness=1)
+    assert "resampled" not in str(failure.value)
+
+
+def test_a_crash_after_another_shuffle_says_so():
+    real = Scene(Toy(), 2, seed=4).state.deck
+
+    class KnowsOneDeck(Toy):
+        def start(self, state, context):
+            super().start(state, context)
+            assert state.deck == real
+
+    with pytest.raises(CheckFailed, match=r"(?s)never-raises.*another order for a shuffle"):
+        check_game(KnowsOneDeck(), players=2, seeds=[4])
 
 
 def test_a_shuffle_that_hides_nothing_is_no_leak():

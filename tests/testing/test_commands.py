@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tablefold.engine import find_game
-from tablefold.testing import commands, playthrough
+from tablefold.testing import check_game, commands, playthrough
 from tests.testing.test_checker import BetsAloud
 from tests.testing.toy import Toy
 
@@ -23,6 +23,13 @@ def test_the_long_run_reports_the_same_with_any_number_of_workers():
     assert two.stdout == run(*call, 1).stdout
     assert two.stdout.startswith("takeover passes: 4 matches")
     assert "never occurred: Slap" in two.stdout
+
+
+def test_the_command_is_as_thorough_as_the_library(monkeypatch):
+    monkeypatch.setattr(commands, "find_game", lambda _: Toy())
+    examined = check_game(Toy(), matches=10).examined
+    printed = run("check", "toy", "--matches", 10, "--workers", 1).stdout
+    assert f" {examined} positions examined" in printed
 
 
 def test_a_kind_that_never_occurred_can_fail_the_run():

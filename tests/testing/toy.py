@@ -4,6 +4,7 @@ import grpc
 from msgspec import Struct, field
 
 from tablefold.engine import (
+    ALL,
     EVERYONE,
     NOBODY,
     Figure,
@@ -128,6 +129,9 @@ class Toy(Game):
         return state.turn >= state.turns
 
     def view(self, state, viewer):
+        if viewer == ALL:
+            cards = [hand[0] for hand in state.hands.values()]
+            return pb.View(turn=state.turn, cards=cards, bets=state.bets.values())
         card = state.hands.get(viewer, [0])[0]
         return pb.View(turn=state.turn, card=card, bet=state.bets.get(viewer, 0))
 

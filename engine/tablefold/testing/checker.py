@@ -12,6 +12,7 @@ from tablefold.testing.report import CheckFailed, CheckReport, Law
 from tablefold.testing.trial import Terms, check_match
 
 MAX_EVENTS = 20_000
+THOROUGHNESS = 0.05
 _SEEDS = 5
 _TRIES_TO_CHANGE_A_PART = 30
 
@@ -22,7 +23,7 @@ def check_game(
     players: int | Iterable[int] | None = None,
     seeds: int | Iterable[int] | None = None,
     matches: int | None = None,
-    thoroughness: float = 0.05,
+    thoroughness: float = THOROUGHNESS,
     max_events: int = MAX_EVENTS,
     observe: Callable[[Message], object] | None = None,
     config: Message | None = None,

@@ -24,7 +24,7 @@ from tablefold.engine import (
     listed,
 )
 from tablefold.engine.errors import GameFault
-from tablefold.testing.checker import MAX_EVENTS, add_up, player_counts, tables
+from tablefold.testing.checker import MAX_EVENTS, THOROUGHNESS, add_up, player_counts, tables
 from tablefold.testing.recording import playthrough
 from tablefold.testing.report import CheckFailed, CheckReport
 from tablefold.testing.trial import Terms, check_match
@@ -54,7 +54,7 @@ def check(
     ] = None,
     thoroughness: Annotated[
         float, typer.Option(min=0, max=1, help="The share of positions that get the costly checks.")
-    ] = 0.01,
+    ] = THOROUGHNESS,
     max_events: Annotated[
         int, typer.Option(min=1, help="A match that is longer counts as never ending.")
     ] = MAX_EVENTS,
@@ -84,6 +84,8 @@ def check(
             finally:
                 reports.close()
             typer.echo("\n".join(_summary(game, report)))
+            for warning in report.warnings:
+                typer.echo(f"warning: {game.id}: {warning}", err=True)
             if require_all and (gaps := report.never_occurred + report.never_changed):
                 typer.echo(f"error: {game.id} never showed {listed(gaps)}.", err=True)
                 passed = False

@@ -1,6 +1,6 @@
 """The leak check: two worlds that differ only in secrets must look the same to a viewer."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -8,15 +8,24 @@ from google.protobuf.message import Message
 from msgspec import Struct
 
 from tablefold.api.v1.event_pb2 import MatchEnded
-from tablefold.bots import action_of, any_of
-from tablefold.engine import Chance, Legal, Prompt
+from tablefold.bots import AnyBot, action_of, any_of
+from tablefold.engine import Chance, Legal, Prompt, listed
 from tablefold.engine.codec import REFEREE_FACTS
-from tablefold.engine.match import Match, clone
+from tablefold.engine.match import Match
 from tablefold.engine.position import legal_for
-from tablefold.testing.laws import check_invariants
-from tablefold.testing.report import CheckFailed, CheckReport, Law, brief, difference
+from tablefold.testing.headless import bot_move
+from tablefold.testing.report import (
+    CheckFailed,
+    Law,
+    Warn,
+    brief,
+    crash,
+    difference,
+    differing_field,
+)
 from tablefold.testing.steps import Step, facts_seen, playing, trying, viewer_name, viewers
 from tablefold.testing.unlisted import Listing, ends_of
+from tablefold.testing.worlds import in_twin
 
 T = TypeVar("T")
 
@@ -44,7 +53,7 @@ class _Sequel(Struct):
     position: _Position
 
 
-def check_shuffles(real: Match, step: Step, chance: Chance) -> None:
+def check_shuffles(real: Match, step: Step, chance: Chance, warn: Warn) -> None:
     """A secret that is made within an event, as by the first deal, is in no state to resample.
 
     So the step is taken again with one of its shuffles changed, for those whom that is hidden from.
@@ -70,31 +79,16 @@ def check_shuffles(real: Match, step: Step, chance: Chance) -> None:
     ours = worlds()
     for number in chance.shuffled(range(1, shuffles + 1))[:_SHUFFLE_SAMPLES]:
         shuffles, changed = 0, number
-        for viewer, (hidden, sequel) in worlds().items():
+        try:
+            theirs = worlds()
+        except Exception as error:
+            why = "This raises with another order for a shuffle, not in the match as it was played."
+            failure = crash(Law.NEVER_RAISES, error, why)
+            raise failure from failure.__cause__
+        for viewer, (hidden, sequel) in theirs.items():
             if hidden != ours[viewer][0]:
                 premise = f"For {viewer_name(viewer)}, with another order for a shuffle in {step}"
-                _compare_sequels(real, viewer, ours[viewer][1], sequel, premise)
-
-
-def resampled(real: Match, viewer: int, chance: Chance, report: CheckReport) -> Match:
-    """Another world, which this viewer must not be able to tell from the real one."""
-    game, state = real.game, clone(real.table.state)
-    game.resample_hidden(state, viewer, chance)
-    after = game.hidden_parts(state, viewer)
-    for name, part in game.hidden_parts(real.table.state, viewer).items():
-        report.resampled[name] += _holds_something(part)
-        report.changed[name] += after.get(name) != part
-    twin = real.fork(state)
-    check_invariants(twin, Law.RESAMPLING, f"resampling for {viewer_name(viewer)}")
-    return twin
-
-
-def _holds_something(part: object) -> bool:
-    if isinstance(part, Mapping):
-        part = list(part.values())
-    if isinstance(part, Collection) and not isinstance(part, str | bytes):
-        return any(map(_holds_something, part))
-    return bool(part)
+                _compare_sequels(real, viewer, ours[viewer][1], sequel, premise, warn)
 
 
 def _premise(viewer: int) -> str:
@@ -102,30 +96,35 @@ def _premise(viewer: int) -> str:
 
 
 def check_position(real: Match, twin: Match, viewer: int) -> None:
-    _compare_positions(_Position.of(real, viewer), _Position.of(twin, viewer), _premise(viewer))
+    ours = _Position.of(real, viewer)
+    with in_twin(viewer):
+        _compare_positions(ours, _Position.of(twin, viewer), _premise(viewer))
 
 
 def check_refusals(real: Match, twin: Match, steps: Iterable[Step]) -> None:
     for step in steps:
-        with trying(real, step) as ours, trying(twin, step) as theirs:
+        with trying(real, step) as ours, in_twin(step.seat), trying(twin, step) as theirs:
             if ours != theirs:
                 why = f"the verdict on {step} changes:\n{difference(ours, theirs)}"
                 raise CheckFailed(Law.REFUSAL_LEAK, f"{_premise(step.seat)}, {why}")
 
 
-def common_step(real: Match, twin: Match, chance: Chance) -> Step:
+def common_step(real: Match, twin: Match, viewer: int, chance: Chance) -> Step:
     """Some seat's action that is legal in both worlds, or failing that its resignation."""
     seat = chance.choice(playing(real))
     if legal := legal_for(real, seat):
-        theirs = Listing(legal_for(twin, seat))
+        with in_twin(viewer):
+            theirs = Listing(legal_for(twin, seat))
         for _ in range(3):
             if (action := any_of(legal, chance)) in theirs:
                 return Step(seat, action)
     return Step(seat)
 
 
-def check_next_event(real: Match, twin: Match, viewer: int, step: Step) -> None:
-    with trying(twin, step) as result:
+def check_next_event(real: Match, twin: Match, viewer: int, step: Step, warn: Warn) -> None:
+    with trying(real, step):
+        ours = _sequel(real, viewer)
+    with in_twin(viewer), trying(twin, step) as result:
         if not result.HasField("accepted"):
             if step.seat != viewer:
                 # It takes a card, say, that its seat doesn't hold in this world.
@@ -133,17 +132,42 @@ def check_next_event(real: Match, twin: Match, viewer: int, step: Step) -> None:
             why = f"{step} is no longer accepted: {brief(result)}"
             raise CheckFailed(Law.REFUSAL_LEAK, f"{_premise(viewer)}, {why}")
         theirs = _sequel(twin, viewer)
-    with trying(real, step):
-        ours = _sequel(real, viewer)
-    _compare_sequels(real, viewer, ours, theirs, f"{_premise(viewer)}, after {step}")
+    _compare_sequels(real, viewer, ours, theirs, f"{_premise(viewer)}, after {step}", warn)
 
 
-def check_sealed(real: Match, seat: int, chance: Chance) -> None:
+def check_delays(real: Match, twin: Match, viewer: int, bot: AnyBot, chance: Chance) -> None:
+    """Another seat's bot takes the same time in both worlds, if its move looks the same in both."""
+
+    def seen(world: Match, step: Step) -> list[Message] | None:
+        with trying(world, step) as result:
+            return facts_seen(world, viewer) if result.HasField("accepted") else None
+
+    for seat in (each for each in playing(real) if each != viewer):
+        seed = chance.below(2**64)
+        if (ours := bot_move(real, seat, bot, Chance.from_seed(seed))) is None:
+            continue
+        with in_twin(viewer):
+            theirs = bot_move(twin, seat, bot, Chance.from_seed(seed))
+        if theirs is None or ours[0] == theirs[0]:
+            continue
+        facts = seen(real, Step(seat, ours[1]))
+        with in_twin(viewer):
+            if facts is not None and facts == seen(twin, Step(seat, theirs[1])):
+                raise CheckFailed(
+                    Law.DELAY_LEAK,
+                    f"{_premise(viewer)}, seat {seat}'s bot takes {theirs[0] / 1e6:g} seconds over"
+                    f" {brief(theirs[1])}, in place of {ours[0] / 1e6:g} over {brief(ours[1])}."
+                    " The moves look the same, so the delay gives a secret away. A Choice's"
+                    " patience must depend only on what is public.",
+                )
+
+
+def check_sealed(real: Match, seat: int, chance: Chance, warn: Warn) -> None:
     """Two actions of one sealed type look the same to everyone but their sender."""
     legal, others = legal_for(real, seat), [viewer for viewer in viewers(real) if viewer != seat]
     for kind in real.game.sealed:
-        listed = [each for each in legal if isinstance(action_of(each), kind)]
-        actions = [action for each in chance.shuffled(listed)[:2] for action in ends_of(each)]
+        of_kind = [each for each in legal if isinstance(action_of(each), kind)]
+        actions = [action for each in chance.shuffled(of_kind)[:2] for action in ends_of(each)]
         if len(actions) < 2:
             continue
         steps = Step(seat, actions[0]), Step(seat, actions[-1])
@@ -154,7 +178,7 @@ def check_sealed(real: Match, seat: int, chance: Chance) -> None:
         for viewer, first, second in zip(others, *sequels, strict=True):
             premise = f"For {viewer_name(viewer)}, between {steps[0]} and {steps[1]}"
             try:
-                _compare_sequels(real, viewer, first, second, premise)
+                _compare_sequels(real, viewer, first, second, premise, warn)
             except CheckFailed as failure:
                 raise CheckFailed(Law.SEALED_LEAK, failure.message) from None
 
@@ -164,25 +188,34 @@ def _sequel(match: Match, viewer: int) -> _Sequel:
 
 
 def _compare_sequels(
-    match: Match, viewer: int, ours: _Sequel, theirs: _Sequel, premise: str
+    match: Match, viewer: int, ours: _Sequel, theirs: _Sequel, premise: str, warn: Warn
 ) -> None:
-    def reveal(facts: Sequence[Message | None]) -> bool:
+    def revealing(facts: Sequence[Message | None]) -> list[Message]:
         games = (fact for fact in facts if fact is not None and type(fact) not in REFEREE_FACTS)
-        return any(match.game.reveals(fact, viewer) for fact in games)
+        return [fact for fact in games if match.game.reveals(fact, viewer)]
 
     if all(any(isinstance(f, MatchEnded) for f in sequel.facts) for sequel in (ours, theirs)):
         return  # C8
     for pair in zip_longest(ours.facts, theirs.facts):
         if pair[0] != pair[1]:
-            if reveal(pair):
+            if revealing(pair):
                 return
             raise CheckFailed(
                 Law.FACT_LEAK,
                 f"{premise}, the facts first differ at one that `reveals` doesn't name:\n"
                 f"- {brief(pair[0])}\n+ {brief(pair[1])}",
             )
-    if not reveal(ours.facts):
+    if not (meant_to_tell := revealing(ours.facts)):
         _compare_positions(ours.position, theirs.position, f"{premise}, with the same facts")
+    elif (view := ours.position.view) != theirs.position.view:
+        place = view.DESCRIPTOR.name + differing_field(view, theirs.position.view)
+        kinds = listed(sorted({fact.DESCRIPTOR.name for fact in meant_to_tell}))
+        warn(
+            f"{place} after {kinds}",
+            f"The next event can show {viewer_name(viewer)} something new in {place} that its facts"
+            f" don't tell them. `reveals` names {kinds}, so put it there, with them in the"
+            " audience. Otherwise their log, and any frontend that follows events, will miss it.",
+        )
 
 
 def _compare_positions(ours: _Position, theirs: _Position, premise: str) -> None:

@@ -1,16 +1,25 @@
 """What the checker has to say: a broken law, or what its matches covered."""
 
 from collections import Counter
+from collections.abc import Callable, MutableSequence
 from difflib import unified_diff
 from enum import StrEnum
 from itertools import islice
 from pprint import pformat
+from traceback import format_exception
+from typing import TypeAlias
 
 from google.protobuf import text_format
 from google.protobuf.message import Message
 from msgspec import Struct, field
 
+from tablefold.engine.errors import GameFault
+
 _LINES_OF_A_DIFFERENCE = 30
+_FRAMES_SHOWN = 4
+
+Warn: TypeAlias = Callable[[str, str], None]
+"""Takes a place in the game, such as a prompt or a field, and what is amiss there."""
 
 
 class Law(StrEnum):
@@ -30,6 +39,8 @@ class Law(StrEnum):
     REFUSAL_LEAK = "refusal-leak"
     FACT_LEAK = "fact-leak"
     SEALED_LEAK = "sealed-leak"
+    DELAY_LEAK = "delay-leak"
+    WHOLE_VIEW = "whole-view"
     RESAMPLING = "resampling"
 
 
@@ -66,6 +77,13 @@ class CheckReport(Struct):
     """How often resampling changed each hidden part."""
     secret_facts: int = 0
     """The facts that were not for everyone."""
+    _warnings: dict[str, str] = field(default_factory=dict)
+    """The first for each place in the game."""
+
+    @property
+    def warnings(self) -> list[str]:
+        """Likely mistakes that break no law. Each names its place, and a match that showed it."""
+        return list(self._warnings.values())
 
     @property
     def never_occurred(self) -> list[str]:
@@ -83,9 +101,21 @@ class CheckReport(Struct):
             if isinstance(ours, Counter):
                 # Unlike `+`, this keeps the zeros.
                 ours.update(theirs)
+            elif isinstance(ours, dict):
+                ours.update({place: text for place, text in theirs.items() if place not in ours})
             else:
                 setattr(self, name, ours + theirs)
         return self
+
+
+def crash(law: Law, error: Exception, *preamble: str) -> CheckFailed:
+    """The failure for what a game raised, with the end of its traceback."""
+    cause = (error.__cause__ or error) if isinstance(error, GameFault) else error
+    lines = format_exception(cause, limit=-_FRAMES_SHOWN, chain=False)
+    notes = getattr(error, "__notes__", []) if cause is not error else []
+    failure = CheckFailed(law, "\n".join([*preamble, *notes, "".join(lines).rstrip()]))
+    failure.__cause__ = cause
+    return failure
 
 
 def brief(message: Message | None) -> str:
@@ -105,3 +135,17 @@ def difference(first: object, second: object) -> str:
 
     changes = unified_diff(lines(first), lines(second), lineterm="", n=3)
     return "\n".join(islice(changes, 2, 2 + _LINES_OF_A_DIFFERENCE))
+
+
+def differing_field(first: Message, second: Message) -> str:
+    """The path to the first field in which two unequal messages differ, as in ".seats.hand"."""
+    for name in first.DESCRIPTOR.fields_by_name:
+        ours, theirs = getattr(first, name), getattr(second, name)
+        if ours == theirs:
+            continue
+        if isinstance(ours, MutableSequence) and len(ours) == len(theirs):
+            ours, theirs = next(
+                pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]
+            )
+        return f".{name}{differing_field(ours, theirs) if isinstance(ours, Message) else ''}"
+    return ""

@@ -53,7 +53,7 @@ def style_of(seed: int) -> Style:
 
 
 @cache
-def _bot_of(game_id: str) -> AnyBot:
+def bot_of(game_id: str) -> AnyBot:
     try:
         return sensible_bot(game_id)
     except ImportError as error:
@@ -110,7 +110,7 @@ class Players:
         chance = self._chance
         if not self._style.bot or not chance.below(_STEPS_TO_A_WHIM):
             return None
-        bot = _bot_of(match.game.id)
+        bot = bot_of(match.game.id)
         for seat in chance.shuffled(playing(match)):
             if legal := legal_for(match, seat):
                 view, asked = view_for(match, seat), match.is_asked(seat)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from traceback import format_exception
 
 from google.protobuf import text_format
 from google.protobuf.message import Message
@@ -14,17 +13,18 @@ from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.engine import ALL, SPECTATOR, AnyGame, Chance, audit
 from tablefold.engine.codec import REFEREE_FACTS
-from tablefold.engine.errors import DamagedLog, GameFault
+from tablefold.engine.errors import DamagedLog
 from tablefold.engine.match import Match
-from tablefold.testing import laws, leaks
+from tablefold.testing import laws, leaks, worlds
 from tablefold.testing.headless import facts_in, full_lobby
-from tablefold.testing.report import CheckFailed, CheckReport, Law
+from tablefold.testing.prompt_keys import PromptKeys
+from tablefold.testing.report import CheckFailed, CheckReport, Law, crash
 from tablefold.testing.steps import Step, playing, take, time_left, viewers
-from tablefold.testing.styles import Players, style_of
+from tablefold.testing.styles import Players, bot_of, style_of
+from tablefold.testing.whole_view import check_whole_view
 
 _FAVOUR_FOR_THE_NEW = 10
 """A kind of position is this much likelier to be examined the first time that it comes up."""
-_FRAMES_SHOWN = 4
 
 
 class Terms(Struct, frozen=True):
@@ -52,6 +52,7 @@ class _Trial:
         self._chance = Chance.from_seed("checks", seed, players)
         self._occurred: Counter[Hashable] = Counter()
         self._earlier: list[Step] = []
+        self._keys = PromptKeys()
         self._report = CheckReport(
             matches=1,
             actions=Counter({kind.DESCRIPTOR.name: 0 for kind in terms.game.actions}),
@@ -62,14 +63,9 @@ class _Trial:
         try:
             self._play()
             self._conclude()
-        except CheckFailed as failure:
-            raise self._located(failure.law, failure.message) from failure.__cause__
         except Exception as error:
-            cause = (error.__cause__ or error) if isinstance(error, GameFault) else error
-            lines = format_exception(cause, limit=-_FRAMES_SHOWN, chain=False)
-            notes = getattr(error, "__notes__", []) if cause is not error else []
-            why = "\n".join([*notes, "".join(lines).rstrip()])
-            raise self._located(Law.NEVER_RAISES, why) from cause
+            failure = error if isinstance(error, CheckFailed) else crash(Law.NEVER_RAISES, error)
+            raise self._located(failure.law, failure.message) from failure.__cause__
         return self._report
 
     def _full_lobby(self) -> Match:
@@ -90,7 +86,7 @@ class _Trial:
         length = self._rehearsed_length() if self._style.resignations else 0
         match, players = self._match, Players(self._style, self._seed, length)
         laws.check_repeatable(match.fork(), Step())
-        leaks.check_shuffles(match, Step(), self._chance)
+        leaks.check_shuffles(match, Step(), self._chance, self._warn)
         self._advance(Step())
         while match.table.outcome is None:
             if match.seq >= self._terms.max_events:
@@ -116,6 +112,7 @@ class _Trial:
         laws.check_outcome(match)
         self._fold()
         self._count_facts()
+        self._keys.note(match)
         if self._samples(frozenset(fact.body.type_url for fact in match.last.facts)):
             laws.check_text(match, [ALL, *viewers(match)])
 
@@ -162,21 +159,26 @@ class _Trial:
             strays += laws.strays(real, seat, self._earlier, chance)
             laws.check_unlisted(real, strays)
             laws.check_resigning(real, chance.choice(playing(real)))
-            leaks.check_sealed(real, seat, chance)
-        leaks.check_shuffles(real, step, chance)
+            leaks.check_sealed(real, seat, chance, self._warn)
+        leaks.check_shuffles(real, step, chance, self._warn)
         for viewer in (seat, chance.choice([v for v in viewers(real) if v != seat])):
-            twin = leaks.resampled(real, viewer, chance, self._report)
+            twin = worlds.twin_of(real, viewer, chance)
+            worlds.count_changes(real, twin, viewer, self._report)
             leaks.check_position(real, twin, viewer)
             if viewer == seat:
                 leaks.check_refusals(real, twin, strays)
-            leaks.check_next_event(real, twin, viewer, step)
+            leaks.check_next_event(real, twin, viewer, step, self._warn)
             if can_move:
-                leaks.check_next_event(real, twin, viewer, leaks.common_step(real, twin, chance))
+                common = leaks.common_step(real, twin, viewer, chance)
+                leaks.check_next_event(real, twin, viewer, common, self._warn)
+                leaks.check_delays(real, twin, viewer, bot_of(real.game.id), chance)
+        check_whole_view(real, chance)
 
     def _conclude(self) -> None:
         match, game = self._match, self._terms.game
         outcome = match.table.outcome
         assert outcome is not None
+        self._keys.conclude(self._warn)
         laws.check_views(match)
         laws.check_text(match, [ALL, *viewers(match)])
         while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
@@ -192,6 +194,10 @@ class _Trial:
             raise CheckFailed(Law.AUDIT, why)
         self._report.events = match.seq
         self._report.endings[outcome.reason] += 1
+
+    def _warn(self, place: str, why: str) -> None:
+        where = f"With {self._players} players and seed {self._seed}, after event {self._match.seq}"
+        self._report._warnings.setdefault(place, f"{where}: {why}")
 
     def _located(self, law: str, why: str) -> CheckFailed:
         terms, players, seed = self._terms, self._players, self._seed

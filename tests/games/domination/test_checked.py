@@ -7,7 +7,7 @@ from tests.games.domination.positions import parsed, small_set
 
 def test_it_keeps_every_law():
     report = check_game(Domination(), seeds=4)
-    assert report.never_changed == []
+    assert report.never_changed == report.warnings == []
     assert report.timeouts
 
 

@@ -6,7 +6,7 @@ from tablefold.testing import Scene, check_game
 
 def test_it_keeps_every_law_at_every_player_count():
     report = check_game(Franchise(), rounds=6, invest_every=3, thoroughness=0.05)
-    assert report.never_changed == []
+    assert report.never_changed == report.warnings == []
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ SHORTEST, LONGEST = (pb.Routes(**dict.fromkeys(ROUTES, blips)) for blips in (6, 
 
 def test_it_keeps_every_law_at_every_player_count():
     report = check_game(Mad(), health=3, routes=SHORTEST, max_turns=50, thoroughness=0.02)
-    assert report.never_changed == []
+    assert report.never_changed == report.warnings == []
     assert {"LAST_COUNTRY", "ALLIANCE", "TURN_LIMIT"} <= set(report.endings)
 
 

@@ -7,7 +7,7 @@ from tablefold.testing import check_game
 
 def test_it_keeps_every_law_at_every_player_count():
     report = check_game(SoldierSpy(), seeds=[1, 3], thoroughness=0.005)
-    assert report.never_changed == []
+    assert report.never_changed == report.warnings == []
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from tablefold.testing import check_game
 @pytest.mark.parametrize("players", range(2, 11))
 def test_every_number_of_players(players):
     # Between them the seeds cover each way of playing, and the large tables are slow.
-    check_game(
+    report = check_game(
         Takeover(), players=players, seeds=4 if players < 4 else [players], thoroughness=0.02
     )
+    assert report.warnings == []
 
 
 @pytest.mark.parametrize(

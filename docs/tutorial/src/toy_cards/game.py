@@ -4,7 +4,7 @@ from google.protobuf.message import Message
 from msgspec import Struct
 
 from tablefold import engine
-from tablefold.engine import EVERYONE, NOBODY, Chance, Context, Outcome, Prompt, only
+from tablefold.engine import ALL, EVERYONE, NOBODY, Chance, Context, Outcome, Prompt, only
 from tablefold.engine.kit import left_of, redeal, top
 from toy_cards import toy_pb2 as pb
 
@@ -95,12 +95,14 @@ class Toy(engine.Game[State, pb.Config, pb.View]):
         return engine.rank(reason, "The game is over.", scores, resigned=resigned)
 
     def view(self, state: State, viewer: int) -> pb.View:
+        shown = state.hands.values() if viewer == ALL else ()
         return pb.View(
             hand=state.hands.get(viewer),
             hand_sizes=[len(hand) for hand in state.hands.values()],
             deck_size=len(state.deck),
             top=state.discard[-1] if state.discard else None,
             played=state.played,
+            hands=[pb.Hand(cards=hand) for hand in shown],
         )
 
     def describe(self, facts: Sequence[Message], names: engine.Names) -> Iterator[str]:

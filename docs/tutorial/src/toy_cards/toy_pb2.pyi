@@ -180,6 +180,7 @@ class View(_message.Message):
     DECK_SIZE_FIELD_NUMBER: _builtins.int
     TOP_FIELD_NUMBER: _builtins.int
     PLAYED_FIELD_NUMBER: _builtins.int
+    HANDS_FIELD_NUMBER: _builtins.int
     deck_size: _builtins.int
     top: _builtins.int
     """The last card played."""
@@ -193,6 +194,10 @@ class View(_message.Message):
     def hand_sizes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """In seat order."""
 
+    @_builtins.property
+    def hands(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hand]:
+        """In seat order. Only in a match seen whole."""
+
     def __init__(
         self,
         *,
@@ -201,13 +206,36 @@ class View(_message.Message):
         deck_size: _builtins.int = ...,
         top: _builtins.int | None = ...,
         played: _builtins.int = ...,
+        hands: _abc.Iterable[Global___Hand] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "top", b"top"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "deck_size", b"deck_size", "hand", b"hand", "hand_sizes", b"hand_sizes", "played", b"played", "top", b"top"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_top", b"_top", "deck_size", b"deck_size", "hand", b"hand", "hand_sizes", b"hand_sizes", "hands", b"hands", "played", b"played", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
     _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
 
 Global___View: _TypeAlias = View  # noqa: Y015
+
+@_typing.final
+class Hand(_message.Message):
+    """One seat's cards."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CARDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    def __init__(
+        self,
+        *,
+        cards: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cards", b"cards"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hand: _TypeAlias = Hand  # noqa: Y015
