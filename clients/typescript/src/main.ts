@@ -41,7 +41,10 @@ async function showLobby(games: GameInfo[]): Promise<void> {
       const title = games.find((each) => each.game === game)?.title ?? game;
       const link = element("a", "", `${title} · ${MatchStatus[status].toLowerCase()}`);
       link.href = linkTo(matchId);
-      return element("li", "", [link, element("p", "", players.map(({ name }) => name).join(", "))]);
+      return element("li", "", [
+        link,
+        element("p", "", players.map(({ name }) => name).join(", ")),
+      ]);
     });
     byId("matches").replaceChildren(...(rows.length ? rows : [element("li", "", "None yet.")]));
     await new Promise((resolve) => setTimeout(resolve, 5000));
@@ -60,8 +63,8 @@ async function main(): Promise<void> {
 }
 
 // Each of the server's errors is a sentence that says what to do.
-onunhandledrejection = (event) => {
+addEventListener("unhandledrejection", (event) => {
   say("problem", ConnectError.from(event.reason).rawMessage);
   if (event.reason instanceof ConnectError) event.preventDefault();
-};
+});
 void main();

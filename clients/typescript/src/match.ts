@@ -24,7 +24,10 @@ export async function showMatch(matchId: string, games: GameInfo[]): Promise<voi
     if (verdict.case === "refused") say("verdict", verdict.value.message);
     if (verdict.case === "raceLost") {
       const { winningSeat, marginMicros } = verdict.value;
-      say("verdict", `${nameOf(winningSeat) || "The clock"} beat you by ${marginMicros / 1000n} ms.`);
+      say(
+        "verdict",
+        `${nameOf(winningSeat) || "The clock"} beat you by ${marginMicros / 1000n} ms.`,
+      );
     }
   }
 
@@ -44,29 +47,42 @@ export async function showMatch(matchId: string, games: GameInfo[]): Promise<voi
     match = update.match ?? match;
     if (update.event?.seq === 1) byId("feed").replaceChildren();
     if (update.event?.text) {
-      byId("feed").prepend(Object.assign(element("li", "", update.event.text), { value: update.event.seq }));
+      byId("feed").prepend(
+        Object.assign(element("li", "", update.event.text), { value: update.event.seq }),
+      );
     }
     if (update.view) byId("table").replaceChildren(...draw(update.view, update.seat, nameOf));
     say("status", statusOf(match, update, nameOf));
     byId("join").hidden = !!token || match.status !== MatchStatus.LOBBY || game.game !== "takeover";
     byId("talk").hidden = !token || !!match.outcome;
     offer(update.legalActions?.actions ?? [], ({ action, contested }) => {
-      const reactionMicros = contested ? BigInt(Math.round((performance.now() - seenAt) * 1000)) : undefined;
-      return send({ seen: update.cursor, reactionMicros, kind: { case: "action", value: action! } });
+      const reactionMicros = contested
+        ? BigInt(Math.round((performance.now() - seenAt) * 1000))
+        : undefined;
+      return send({
+        seen: update.cursor,
+        reactionMicros,
+        kind: { case: "action", value: action! },
+      });
     });
   }
 }
 
 function statusOf(match: MatchInfo, update: Update, nameOf: (seat: number) => string): string {
   if (match.outcome) {
-    const winners = match.outcome.standings.filter(({ rank }) => rank === 1).map(({ seat }) => nameOf(seat));
-    return `Game over. ${match.outcome.text}` + (winners.length ? ` First: ${winners.join(", ")}.` : "");
+    const winners = match.outcome.standings
+      .filter(({ rank }) => rank === 1)
+      .map(({ seat }) => nameOf(seat));
+    const first = winners.length ? ` First: ${winners.join(", ")}.` : "";
+    return `Game over. ${match.outcome.text}${first}`;
   }
   if (match.status === MatchStatus.LOBBY) {
     return `${match.players.length} of ${match.settings?.players} seats taken. Share this page's address.`;
   }
   if (match.status === MatchStatus.PAUSED) return "Paused by the host.";
-  const awaited = new Set(update.prompts.filter((each) => each.seat && !each.optional).map(({ seat }) => seat));
+  const awaited = new Set(
+    update.prompts.filter((each) => each.seat && !each.optional).map(({ seat }) => seat),
+  );
   if (awaited.has(update.seat)) return "Your move.";
   return awaited.size ? `Waiting for ${[...awaited].map(nameOf).join(", ")}.` : "Anyone may play.";
 }
@@ -81,7 +97,10 @@ function offer(actions: LegalAction[], choose: (action: LegalAction) => Promise<
   actions.forEach((action, index) => {
     const button =
       buttons().find(({ textContent }) => textContent === action.text) ??
-      row.insertBefore(element("button", action.contested ? "contested" : "", action.text), buttons()[index] ?? null);
+      row.insertBefore(
+        element("button", action.contested ? "contested" : "", action.text),
+        buttons()[index] ?? null,
+      );
     button.onclick = () => choose(action);
   });
 }

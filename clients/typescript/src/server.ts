@@ -8,13 +8,24 @@ import { LobbyService } from "./gen/tablefold/api/v1/lobby_pb";
 import { CursorSchema } from "./gen/tablefold/api/v1/match_pb";
 import { PlayService, type Update } from "./gen/tablefold/api/v1/play_pb";
 
-export const baseUrl = new URLSearchParams(location.search).get("server") ?? "http://127.0.0.1:8080";
-const transport = createConnectTransport({ baseUrl, useBinaryFormat: true, defaultTimeoutMs: 10_000 });
+export const baseUrl =
+  new URLSearchParams(location.search).get("server") ?? "http://127.0.0.1:8080";
+const transport = createConnectTransport({
+  baseUrl,
+  useBinaryFormat: true,
+  defaultTimeoutMs: 10_000,
+});
 export const lobby = createClient(LobbyService, transport);
 export const play = createClient(PlayService, transport);
 
 // A failed fetch is Unknown, and a stream that we gave up on is Canceled.
-const PASSING = [Code.Unavailable, Code.ResourceExhausted, Code.DeadlineExceeded, Code.Unknown, Code.Canceled];
+const PASSING = [
+  Code.Unavailable,
+  Code.ResourceExhausted,
+  Code.DeadlineExceeded,
+  Code.Unknown,
+  Code.Canceled,
+];
 // The server sends a heartbeat every 10 seconds.
 const SILENCE_MS = 25_000;
 
@@ -49,7 +60,10 @@ export async function* follow(matchId: string, token: string): AsyncGenerator<Up
     let silence = expectFrame();
     try {
       const subscriptions = [{ matchId, token, after, withView: true, withLegalActions: true }];
-      for await (const frame of play.watch({ subscriptions }, { signal: abort.signal, timeoutMs: 0 })) {
+      for await (const frame of play.watch(
+        { subscriptions },
+        { signal: abort.signal, timeoutMs: 0 },
+      )) {
         clearTimeout(silence);
         silence = expectFrame();
         for (const { update } of frame.deliveries) {

@@ -42,7 +42,9 @@ export const takeoverTable: Draw = (packed, mySeat, nameOf) => {
 export function anyTable(game: GameInfo): Draw {
   const registry = createFileRegistry(game.descriptors!);
   const schema = registry.getMessage(game.viewType)!;
-  return (packed) => [outline(toJson(schema, anyUnpack(packed, schema)!, { registry, useProtoFieldName: true }))];
+  return (packed) => [
+    outline(toJson(schema, anyUnpack(packed, schema)!, { registry, useProtoFieldName: true })),
+  ];
 }
 
 function outline(value: JsonValue): Node {
