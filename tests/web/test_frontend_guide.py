@@ -1,41 +1,19 @@
 """Runs the examples of docs/writing-a-frontend.md, as the page gives them."""
 
 import json
-import os
 import re
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 
+from tablefold.api.v1.move_pb2 import MoveResult
+from tests.support.frontend_guide import DOCS, PAGE, aimed, example, run, run_script
 from tests.support.tools import require
-
-DOCS = Path(__file__).parents[2] / "docs"
-PAGE = (DOCS / "writing-a-frontend.md").read_text(encoding="utf-8")
-
-
-def example(heading, language):
-    section = PAGE.split(f"# {heading}\n")[1].split("\n## ")[0]
-    return "".join(re.findall(rf"(?ms)^```{language}\n(.*?)^```$", section))
-
-
-def aimed(code, usual_address, ours):
-    assert code.count("127.0.0.1") == code.count(usual_address) == 1
-    return code.replace(usual_address, ours)
-
-
-def run(command, folder):
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    return done.stdout
 
 
 def test_grpcurl_plays_by_reflection_alone(web, tmp_path):
     require("grpcurl")
     require("jq")
     script = aimed(example("A match with grpcurl", "sh"), "127.0.0.1:50051", web.address)
-    printed = run([require("bash"), "-euo", "pipefail", "-c", script], tmp_path)
+    printed = run_script(script, tmp_path)
 
     assert "tablefold.api.v1.PlayService\n" in printed
     assert "message View {" in printed
@@ -65,6 +43,12 @@ async def test_the_frontend_with_no_libraries_plays_a_match(start_web, tmp_path)
 def test_the_contracts_are_written_out(tmp_path):
     run(shlex.split(example("Generating code", "sh")), tmp_path)
     assert (tmp_path / "contracts/tablefold/api/takeover/v1/takeover.proto").is_file()
+
+
+def test_the_table_of_results_has_every_verdict():
+    table = PAGE.split("| `MoveResult` |")[1].split("\n\n")[0]
+    verdicts = MoveResult.DESCRIPTOR.oneofs_by_name["verdict"].fields
+    assert re.findall(r"(?m)^\| `(\w+)`", table) == [verdict.name for verdict in verdicts]
 
 
 def test_links_lead_somewhere():

@@ -1,0 +1,35 @@
+"""Takes examples from docs/writing-a-frontend.md, and runs them as a reader would."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.tools import require
+
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "writing-a-frontend.md").read_text(encoding="utf-8")
+
+
+def example(heading, language):
+    section = PAGE.split(f"# {heading}\n")[1].split("\n##")[0]
+    return "".join(re.findall(rf"(?ms)^```{language}\n(.*?)^```$", section))
+
+
+def aimed(code, usual_address, ours):
+    assert code.count("127.0.0.1") == code.count(usual_address) == 1
+    return code.replace(usual_address, ours)
+
+
+def run(command, folder, **variables):
+    """What the command prints. It must succeed, with no warning."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = {**os.environ, "PATH": path, **variables}
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=170)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout + done.stderr
+    return done.stdout
+
+
+def run_script(script, folder, **variables):
+    return run([require("bash"), "-euo", "pipefail", "-c", script], folder, **variables)
