@@ -34,6 +34,14 @@ def wait_until(condition, what="a condition", seconds=60):
     return result
 
 
+def refused_start(*flags, exit_code=1):
+    command = [*TABLEFOLD, "serve", "--port", "0", *map(str, flags)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == exit_code, done.stderr
+    assert "Traceback" not in done.stderr
+    return " ".join(done.stderr.split())
+
+
 class Process:
     def __init__(self, command, log, env=None):
         self.command, self.log_path, self.env = command, Path(log), env or {}
