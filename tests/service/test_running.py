@@ -1,27 +1,30 @@
 """`tablefold serve` as an operator meets it."""
 
+import asyncio
 import json
+import resource
 import socket
 import subprocess
 import urllib.request
+from pathlib import Path
 
 import grpc
 import psutil
 import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
-from tests.support.processes import TABLEFOLD, free_port, wait_until
-from tests.support.tools import make_certificate
-from tests.support.wire import Wire, fails
+from tablefold.service import Settings, StartError, grpc_adapter, process, running_server
+from tests.support.cable import cable_to
+from tests.support.processes import free_port, refused_start, wait_until
+from tests.support.tools import make_certificate, require
+from tests.support.wire import Wire, eventually, fails, new_token
 
 
-def refused_start(*flags, exit_code=1):
-    command = [*TABLEFOLD, "serve", "--port", "0", *map(str, flags)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-    assert done.returncode == exit_code, done.stderr
-    assert "Traceback" not in done.stderr
-    return " ".join(done.stderr.split())
+def metrics_at(address):
+    with urllib.request.urlopen(f"http://{address}/metrics") as page:
+        return page.read().decode().splitlines()
 
 
 def test_a_port_or_data_folder_in_use(start_server, tmp_path):
@@ -99,22 +102,17 @@ async def test_sigterm_sends_streams_elsewhere_and_exits_cleanly(start_server):
 async def test_metrics_count_events_and_errors_and_idle_matches_leave_memory(start_server):
     port = free_port()
     server = start_server("--idle-seconds", 0.05, env={"TABLEFOLD_METRICS_PORT": str(port)})
-
-    def metrics():
-        with urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics") as page:
-            return page.read().decode().splitlines()
-
     async with Wire(server.address) as wire:
         table = await wire.started()
         with fails("MATCH_FULL"):
             await wire.join(table)
-        wait_until(lambda: "tablefold_live_matches 0.0" in metrics())
+        wait_until(lambda: "tablefold_live_matches 0.0" in metrics_at(f"127.0.0.1:{port}"))
         await wire.act(table, 1, takeover.DeclareWar())
     assert {
         "tablefold_events_total 5.0",
         'tablefold_errors_total{reason="MATCH_FULL"} 1.0',
         "tablefold_redis_up 1.0",
-    } <= set(metrics())
+    } <= set(metrics_at(f"127.0.0.1:{port}"))
 
 
 async def test_reflection_knows_the_services_and_the_games_messages(wire):
@@ -134,11 +132,110 @@ async def test_reflection_knows_the_services_and_the_games_messages(wire):
     )
 
 
-async def test_tls(start_server, tmp_path):
-    cert, key = make_certificate(tmp_path)
+def on_curve(name):
+    return f"ec -pkeyopt ec_paramgen_curve:{name}"
+
+
+@pytest.mark.parametrize("kind", ["rsa:2048", on_curve("P-256"), on_curve("P-384")])
+async def test_tls(start_server, tmp_path, kind):
+    cert, key = make_certificate(tmp_path, kind)
     server = start_server("--tls-cert", cert, "--tls-key", key)
     async with Wire(server.address, grpc.ssl_channel_credentials(cert.read_bytes())) as secure:
         assert (await secure.started()).tokens
     async with Wire(server.address) as plain:
         with fails("UNAVAILABLE"):
             await plain.create()
+
+
+async def why_not(**settings):
+    with pytest.raises(StartError) as caught:
+        async with running_server(Settings(port=0, **settings)):
+            pass
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "kind", ["ed25519", "ed448", "rsa-pss", "rsa:1024", on_curve("P-521"), on_curve("secp256k1")]
+)
+async def test_a_key_that_cannot_be_served_is_refused_at_start(tmp_path, kind):
+    cert, key = make_certificate(tmp_path, kind)
+    assert "Use RSA of 2048 bits or more" in await why_not(tls_cert=cert, tls_key=key)
+
+
+async def test_a_key_with_a_passphrase_is_refused_at_start(tmp_path):
+    cert, key = make_certificate(tmp_path)
+    locked = tmp_path / "locked.pem"
+    command = [require("openssl"), "pkey", "-aes256", "-passout", "pass:word"]
+    subprocess.run([*command, "-in", key, "-out", locked], check=True)
+    assert "needs a passphrase" in await why_not(tls_cert=cert, tls_key=locked)
+
+
+async def test_open_health_and_reflection_streams_do_not_hold_a_shutdown(start_server):
+    server = start_server("--drain-seconds", 600)
+    async with Wire(server.address) as wire, asyncio.timeout(20):
+        health = health_pb2_grpc.HealthStub(wire.channel).Watch(health_pb2.HealthCheckRequest())
+        assert (await health.read()).status == health_pb2.HealthCheckResponse.SERVING
+        reflection = reflection_pb2_grpc.ServerReflectionStub(wire.channel).ServerReflectionInfo()
+        await reflection.write(reflection_pb2.ServerReflectionRequest(list_services=""))
+        await reflection.read()
+        server.popen.terminate()
+        assert (await health.read()).status == health_pb2.HealthCheckResponse.NOT_SERVING
+        for stream in (health, reflection):
+            with fails("UNAVAILABLE", "stopping"):
+                await stream.read()
+        assert await asyncio.to_thread(server.popen.wait, 20) == 0
+    assert "Traceback" not in server.log()
+
+
+async def test_a_client_that_answers_no_ping_is_dropped(shared_redis, monkeypatch):
+    monkeypatch.setattr(grpc_adapter, "_PING_MS", 500)
+    settings = Settings(port=0, metrics_port=0, redis_url=shared_redis.url)
+    async with (
+        running_server(settings) as server,
+        cable_to(server.address) as cable,
+        Wire(cable.address) as wire,
+    ):
+
+        async def has_no_stream():
+            return "tablefold_streams 0.0" in metrics_at(server.metrics_address)
+
+        watching = wire.watch(await wire.started())
+        await anext(watching)
+        assert not await has_no_stream()
+        cable.drops_requests = cable.drops_responses = True
+        # Unless told otherwise, gRPC waits a minute for the answer.
+        await eventually(has_no_stream, seconds=20)
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="this machine has no IPv6")
+async def test_on_the_ipv6_wildcard_every_port_takes_ipv4_too(start_redis):
+    ports = {"port": 0, "web_port": 0, "metrics_port": 0}
+    settings = Settings(host="::", api_key=new_token(), redis_url=start_redis().url, **ports)
+    async with running_server(settings) as server:
+        for address in (server.address, server.web_address, server.metrics_address):
+            with socket.create_connection(("127.0.0.1", address.rpartition(":")[2])) as connected:
+                assert connected.family == socket.AF_INET
+
+
+@pytest.mark.parametrize(
+    ("soft", "hard", "raised"),
+    [
+        (1024, 524_288, 524_288),
+        (256, resource.RLIM_INFINITY, 10_240),
+        (65_536, resource.RLIM_INFINITY, 65_536),
+    ],
+)
+def test_the_limit_on_open_files_is_raised_as_far_as_macos_allows(monkeypatch, soft, hard, raised):
+    limits = [(soft, hard)]
+
+    def set_as_macos_does(_, asked):
+        if asked[0] == resource.RLIM_INFINITY:
+            raise ValueError("current limit exceeds maximum limit")
+        limits.append(asked)
+
+    monkeypatch.setattr(resource, "getrlimit", lambda _: limits[-1])
+    monkeypatch.setattr(resource, "setrlimit", set_as_macos_does)
+    monkeypatch.setattr(process, "log_to_stderr", lambda _: None)
+    with pytest.raises(StartError, match="Can't use the data folder"):
+        process.serve(Settings(port=0, data_dir=Path(__file__)), "info", print)
+    assert limits[-1] == (raised, hard)

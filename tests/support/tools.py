@@ -19,10 +19,10 @@ def require(*names):
     return pytest.fail(why) if _ARE_ALL_REQUIRED else pytest.skip(why)
 
 
-def make_certificate(folder):
+def make_certificate(folder, kind="rsa:2048"):
     """The paths of a self-signed certificate for 127.0.0.1, and of its key."""
     certificate, key = folder / "cert.pem", folder / "key.pem"
-    flags = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    flags = f"req -x509 -newkey {kind} -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     command = [require("openssl"), *flags.split(), "-keyout", key, "-out", certificate]
     subprocess.run(command, check=True, capture_output=True)
     return certificate, key

@@ -6,11 +6,11 @@ from typing import Any, NoReturn, TypeAlias
 
 import grpc
 from google.protobuf.message import Message
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
 from grpc_status import rpc_status
 
 from tablefold.service.api.routes import SERVICES, Route
+from tablefold.service.certificates import credentials_of
+from tablefold.service.grpc_standard import StandardServices
 from tablefold.service.listening import address_of, require_free_port
 from tablefold.service.metrics import Metrics
 from tablefold.service.settings import Settings, StartError
@@ -19,6 +19,8 @@ from tablefold.service.statuses import status_of
 Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
 
 _SERVICE_NAMES = [service.full_name for service in SERVICES.values()]
+# A quiet client is pinged after this long, and has as long again to answer.
+_PING_MS = 30_000
 
 
 class GrpcAdapter:
@@ -35,18 +37,16 @@ class GrpcAdapter:
                 # Clients may ping as often as they like, and a dead one is dropped in a minute.
                 ("grpc.http2.min_ping_interval_without_data_ms", 500),
                 ("grpc.keepalive_permit_without_calls", 1),
-                ("grpc.keepalive_time_ms", 30_000),
-                ("grpc.keepalive_timeout_ms", 30_000),
+                ("grpc.keepalive_time_ms", _PING_MS),
+                ("grpc.keepalive_timeout_ms", _PING_MS),
+                ("grpc.http2.ping_timeout_ms", _PING_MS),
             ]
         )
         for name in _SERVICE_NAMES:
             ours = [route for route in routes if route.method.containing_service.full_name == name]
             handlers = {route.method.name: self._handler(route) for route in ours}
             server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, handlers)])
-        self._health: Any = health.aio.HealthServicer()
-        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
-        names = [*_SERVICE_NAMES, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(names, server)
+        self._standard = StandardServices(server, _SERVICE_NAMES)
         self.port = self._listen(settings)
 
     async def start(self) -> None:
@@ -54,25 +54,20 @@ class GrpcAdapter:
         await self._server.start()
 
     async def set_health(self, *, is_serving: bool) -> None:
-        response = health_pb2.HealthCheckResponse
-        for name in ("", *_SERVICE_NAMES):
-            await self._health.set(name, response.SERVING if is_serving else response.NOT_SERVING)
+        await self._standard.set_health(is_serving=is_serving)
 
     async def stop(self, grace_seconds: float) -> None:
+        self._standard.end_streams()
         await self._server.stop(grace_seconds)
 
     def _listen(self, settings: Settings) -> int:
         require_free_port(settings.host, settings.port, "--port")
         address = address_of(settings.host, settings.port)
-        if settings.tls_cert is None or settings.tls_key is None:
-            listen = self._server.add_insecure_port
-            arguments: tuple[Any, ...] = (address,)
-        else:
-            pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
-            listen = self._server.add_secure_port  # type: ignore[assignment]
-            arguments = (address, grpc.ssl_server_credentials([pair]))
         try:
-            return listen(*arguments)
+            if settings.tls_cert is None or settings.tls_key is None:
+                return self._server.add_insecure_port(address)
+            credentials = credentials_of(settings.tls_cert, settings.tls_key)
+            return self._server.add_secure_port(address, credentials)
         except RuntimeError as error:
             raise StartError(f"Can't listen on {address}: {error}") from error
 

@@ -1,10 +1,9 @@
-"""Checks on ports and certificates, whose failures gRPC would report only as "failed to bind"."""
+"""Checks on ports, whose failures gRPC would report only as "failed to bind"."""
 
 import errno
 import socket
-import ssl
 
-from tablefold.service.settings import Settings, StartError
+from tablefold.service.settings import StartError
 
 
 def address_of(host: str, port: int) -> str:
@@ -13,8 +12,11 @@ def address_of(host: str, port: int) -> str:
 
 def bound_socket(host: str, port: int, flag: str) -> socket.socket:
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        if ":" not in host:
+            return socket.create_server((host, port))
+        # On "::", gRPC takes IPv4 callers too, and so must the other ports.
+        both = socket.has_dualstack_ipv6()
+        return socket.create_server((host, port), family=socket.AF_INET6, dualstack_ipv6=both)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise StartError(
@@ -25,20 +27,3 @@ def bound_socket(host: str, port: int, flag: str) -> socket.socket:
 
 def require_free_port(host: str, port: int, flag: str) -> None:
     bound_socket(host, port, flag).close()
-
-
-def check_certificate(settings: Settings) -> None:
-    if settings.tls_cert is None:
-        return
-    try:
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(settings.tls_cert, settings.tls_key, password="")
-    except OSError as error:
-        why = (
-            "they are not a matching PEM pair"
-            if isinstance(error, ssl.SSLError)
-            else error.strerror
-        )
-        raise StartError(
-            f"Can't use the certificate {settings.tls_cert} and key {settings.tls_key}: {why}."
-        ) from error

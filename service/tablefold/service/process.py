@@ -19,15 +19,24 @@ from tablefold.service.settings import Settings
 
 log = logging.getLogger(__name__)
 
+# macOS reports no hard limit on open files, yet can refuse a soft one above this.
+_MACOS_OPEN_MAX = 10_240
+
 
 def serve(settings: Settings, log_level: str, on_ready: Callable[[Server], None]) -> None:
     """Serve until SIGTERM or SIGINT, then drain."""
     log_to_stderr(log_level)
-    # Each connection is a file, and the usual soft limit is 1,024.
-    with suppress(ValueError, OSError):
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    _allow_more_files()
     uvloop.run(_serve(settings, on_ready))
+
+
+def _allow_more_files() -> None:
+    """Each connection is a file, and the usual soft limit is 1,024, or on macOS 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    most = _MACOS_OPEN_MAX if hard == resource.RLIM_INFINITY else hard
+    if soft != resource.RLIM_INFINITY and soft < most:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, hard))
 
 
 def _let_other_threads_wait() -> None:

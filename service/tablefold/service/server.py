@@ -15,8 +15,9 @@ from tablefold.service.api.lobby import LobbyService
 from tablefold.service.api.play import PlayService
 from tablefold.service.api.replay import ReplayService
 from tablefold.service.api.routes import Route, routes
+from tablefold.service.certificates import check_certificate
 from tablefold.service.grpc_adapter import GrpcAdapter
-from tablefold.service.listening import address_of, check_certificate, require_free_port
+from tablefold.service.listening import address_of, require_free_port
 from tablefold.service.live import upkeep
 from tablefold.service.live.following import FeedFollower
 from tablefold.service.live.hub import Hub
