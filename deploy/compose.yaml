@@ -9,6 +9,7 @@ x-server: &server
   environment:
     TABLEFOLD_REDIS_URL: redis://redis:6379
     TABLEFOLD_API_KEY: ${TABLEFOLD_API_KEY:-}
+    TABLEFOLD_CORS_ORIGINS: ${TABLEFOLD_CORS_ORIGINS:-}
     TABLEFOLD_WEB_PORT: "8080"
     TABLEFOLD_METRICS_PORT: "9090"
   depends_on:

@@ -1,4 +1,4 @@
-"""The web port's door: CORS, and a sentence for requests that are not calls."""
+"""The web port's door: CORS, a hint for proxies, and a sentence for requests that are not calls."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -13,6 +13,8 @@ _Headers = list[tuple[bytes, bytes]]
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9_.:\[\]-]+")
 _DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
 _EXPOSED = b"grpc-status, grpc-message, grpc-status-details-bin"
+# Or nginx would hold a stream's frames back until they filled a buffer.
+_UNBUFFERED = (b"x-accel-buffering", b"no")
 _WHAT_THIS_IS = "This port takes gRPC-Web and Connect calls. gRPC has a port of its own."
 
 
@@ -35,7 +37,7 @@ class Gate:
 
         async def send_with_cors(message: dict[str, Any]) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *cors]
+                message["headers"] = [*message["headers"], *cors, _UNBUFFERED]
             await send(message)
 
         if scope["method"] == "OPTIONS" and is_allowed:

@@ -1,0 +1,22 @@
+"""The Compose file and the systemd unit, which no test can start."""
+
+import re
+from configparser import ConfigParser
+from dataclasses import fields
+
+from tablefold.service import Settings
+
+
+def test_compose_sets_only_real_settings_and_passes_on_the_operators(pytestconfig):
+    text = (pytestconfig.rootpath / "deploy/compose.yaml").read_text()
+    given = dict(re.findall(r"^ +TABLEFOLD_(\w+): (.*)", text, re.MULTILINE))
+    assert set(given) <= {setting.name.upper() for setting in fields(Settings)}
+    for name in ("API_KEY", "CORS_ORIGINS"):
+        assert given[name] == f"${{TABLEFOLD_{name}:-}}"
+
+
+def test_the_unit_restarts_too_slowly_for_systemd_to_give_up(pytestconfig):
+    unit = ConfigParser(interpolation=None)
+    unit.read_string((pytestconfig.rootpath / "deploy/tablefold.service").read_text())
+    default_burst, default_interval_seconds = 5, 10
+    assert unit.getfloat("Service", "RestartSec") * default_burst > default_interval_seconds
