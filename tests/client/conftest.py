@@ -1,6 +1,7 @@
 import pytest
 
 from tablefold.client import AsyncClient
+from tests.client.relay import relay_to
 from tests.support.cable import dead_address
 
 
@@ -14,3 +15,9 @@ async def client(server):
 def dead_addresses():
     with dead_address() as first, dead_address() as second:
         yield [first, second]
+
+
+@pytest.fixture
+async def relay(server):
+    async with relay_to(server.address) as relay:
+        yield relay

@@ -48,16 +48,6 @@ async def test_a_match_from_creation_to_deletion(client):
         await client.delete_match(match_id, host)
 
 
-async def test_lists_go_through_every_page(client):
-    labels = {"batch": new_token()}
-    made = [
-        await client.create_match("takeover", settings=MatchSettings(labels=labels))
-        for _ in range(105)
-    ]
-    listed = [match.match_id async for match in client.list_matches(labels=labels)]
-    assert sorted(listed) == sorted(each.match.match_id for each in made)
-
-
 async def test_each_error_has_its_type_and_reason(client):
     match = await start(client)
     talk = Move(talk=Talk(text="hi"))

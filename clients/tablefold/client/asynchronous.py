@@ -2,10 +2,10 @@
 
 import secrets
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
+from contextlib import aclosing
 from typing import Any, Self
 from weakref import WeakSet
 
-import grpc
 from google.protobuf import any_pb2
 from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import Message
@@ -14,7 +14,7 @@ from tablefold.api.v1 import errors_pb2, lobby_pb2, match_pb2, play_pb2, replay_
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.match_pb2 import BotSeat, Cursor, MatchInfo, MatchSettings, Viewer
 from tablefold.api.v1.move_pb2 import HostOrder, Move, MoveResult
-from tablefold.client.errors import UnavailableError
+from tablefold.client.errors import TablefoldError
 from tablefold.client.follower import Follower
 from tablefold.client.messages import MessageTypes, pack
 from tablefold.client.routes import DEFAULT_ADDRESS, Route
@@ -34,7 +34,7 @@ class AsyncClient:
     `address` is "HOST:PORT" or "tls://HOST:PORT", or several in a list or with commas between.
     `root_certificates` are PEM, to trust in place of the usual ones, and mean TLS. A failed call
     is tried again for `connect_seconds` if none has succeeded yet, and otherwise for
-    `reconnect_seconds`. One try may take `call_seconds`.
+    `reconnect_seconds`. A try may wait `call_seconds` for an answer.
     """
 
     def __init__(
@@ -286,20 +286,15 @@ class AsyncClient:
         )
         transport, outage = self._transport, Outage(self._transport)
         while True:
-            route = transport.route
-            call = route.play.WatchMatches(request, metadata=transport.metadata)
+            frames = transport.responses(lambda to: to.play.WatchMatches, request, is_endless=True)
             try:
-                async for frame in call:
-                    outage.end()
-                    request.feed_cursor, request.from_oldest = frame.feed_cursor, False
-                    yield frame
-            except grpc.aio.AioRpcError as status:
-                await outage.wait(transport.failure(route, status))
-            else:
-                transport.blame(route, ended := UnavailableError("The server ended the stream."))
-                await outage.wait(ended)
-            finally:
-                call.cancel()
+                async with aclosing(frames):
+                    async for frame in frames:
+                        outage.end()
+                        request.feed_cursor, request.from_oldest = frame.feed_cursor, False
+                        yield frame
+            except TablefoldError as error:
+                await outage.wait(error)
 
     # The past
 
@@ -326,12 +321,11 @@ class AsyncClient:
         request = replay_pb2.ExportMatchRequest(match_id=match_id, token=token)
         transport, outage = self._transport, Outage(self._transport)
         while True:
-            route = transport.route
-            call = route.replay.ExportMatch(request, metadata=transport.metadata)
+            responses = transport.responses(lambda to: to.replay.ExportMatch, request)
             try:
-                chunks = [response.chunk async for response in call]
-            except grpc.aio.AioRpcError as status:
-                await outage.wait(transport.failure(route, status))
+                chunks = [response.chunk async for response in responses]
+            except TablefoldError as error:
+                await outage.wait(error)
             else:
                 outage.end()
                 return b"".join(chunks)

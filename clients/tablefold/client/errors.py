@@ -73,11 +73,22 @@ _PASSING_REASONS = (
     errors_pb2.ERROR_REASON_SHUTTING_DOWN,
     errors_pb2.ERROR_REASON_STORE_UNAVAILABLE,
 )
+_OVER_MESSAGE_LIMIT = "The request is larger than the server's --max-message-bytes"
 
 
 def is_passing(error: TablefoldError) -> bool:
     """Whether the same request, sent again, may well succeed."""
     return isinstance(error, UnavailableError) or error.reason in _PASSING_REASONS
+
+
+def is_over_message_limit(error: TablefoldError) -> bool:
+    """gRPC turns such a request away before the server sees it, so there is no reason."""
+    return isinstance(error, LimitError) and error.message.startswith(_OVER_MESSAGE_LIMIT)
+
+
+def no_answer() -> UnavailableError:
+    """A try on a stream took `call_seconds`, as gRPC would report of a unary call."""
+    return UnavailableError("no answer", code=grpc.StatusCode.DEADLINE_EXCEEDED)
 
 
 def from_message(error: errors_pb2.Error) -> TablefoldError:
@@ -92,6 +103,8 @@ def from_status(error: grpc.aio.AioRpcError, address: str) -> TablefoldError:
         return kind(message, reason, code)
     if code is grpc.StatusCode.UNIMPLEMENTED:
         message = f"The server at {address} is not Tablefold, or is too old for this call."
+    elif kind is LimitError and "larger than max" in message and "CLIENT" not in message:
+        message = f"{_OVER_MESSAGE_LIMIT} ({message})."
     elif code in (grpc.StatusCode.UNKNOWN, grpc.StatusCode.INTERNAL) and _is_cut(message):
         kind = UnavailableError
     return kind(message or f"The call failed with {code.name}.", reason, code)

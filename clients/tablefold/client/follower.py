@@ -8,7 +8,7 @@ import grpc
 from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.api.v1.play_pb2 import Delivery, SubmitRequest, Subscription, Update
-from tablefold.client.errors import TablefoldError, from_message
+from tablefold.client.errors import TablefoldError, from_message, no_answer
 from tablefold.client.stream import PlayStream, PlayStreams
 from tablefold.client.transport import Outage, Transport
 
@@ -23,6 +23,8 @@ class Follower:
     def __init__(
         self, transport: Transport, streams: PlayStreams, request: Subscription, max_backlog: int
     ) -> None:
+        if max_backlog < 0:
+            raise ValueError(f"max_backlog can't be negative, and is {max_backlog}.")
         self.backlog: deque[tuple[Update, int]] = deque()
         """Updates that wait to be taken, each with when it arrived."""
         self.live_from_seq: int | None = None
@@ -69,7 +71,7 @@ class Follower:
         return taken
 
     async def send(self, move: Move) -> MoveResult:
-        """Send a move until it has a verdict: on the stream if we are on it, or else by itself."""
+        """Send a move until it has a verdict: on the stream if it can be, or else by itself."""
         self._outages_of_moves.add(outage := Outage(self._transport))
         try:
             return await self._send(move, outage)
@@ -77,14 +79,14 @@ class Follower:
             self._outages_of_moves.remove(outage)
 
     async def _send(self, move: Move, outage: Outage) -> MoveResult:
-        while (stream := self._stream) is not None:
-            verdict = asyncio.get_running_loop().create_future()
-            self._verdicts[move.request_id] = verdict
-            stream.send(self._id, move)
+        while (stream := self._stream) is not None and stream.offer(self._id, move):
             try:
-                result: MoveResult | None = await verdict
-            finally:
-                self._verdicts.pop(move.request_id, None)
+                result = await self._verdict_of(move)
+            except TimeoutError:
+                self._transport.blame(stream.route, silence := no_answer())
+                stream.note_no_answer()
+                await outage.wait(silence)
+                break
             if result is None:
                 break
             if not result.HasField("error"):
@@ -98,6 +100,16 @@ class Follower:
             match_id=self._request.match_id, token=self._request.token, move=move
         )
         return (await self._transport.call(lambda to: to.play.Submit, request, outage)).result
+
+    async def _verdict_of(self, move: Move) -> MoveResult | None:
+        """None if we leave the stream first."""
+        verdict = self._verdicts[move.request_id] = asyncio.get_running_loop().create_future()
+        try:
+            async with asyncio.timeout(self._transport.call_seconds):
+                result: MoveResult | None = await verdict
+                return result
+        finally:
+            del self._verdicts[move.request_id]
 
     def stop(self, error: TablefoldError | None = None, *, tell_server: bool = True) -> None:
         if not self.is_over:
@@ -131,6 +143,11 @@ class Follower:
         else:
             self._retry = asyncio.get_running_loop().call_later(seconds, self._attach)
 
+    def on_overflow(self) -> None:
+        """The server is well, and the next stream's frames will be small enough for it."""
+        self._detach(tell_server=False)
+        self._attach()
+
     def _on_update(self, update: Update, arrived_ns: int) -> None:
         request, has_event = self._request, update.HasField("event")
         if request.HasField("after") and update.cursor.seq != request.after.seq + has_event:
@@ -158,7 +175,7 @@ class Follower:
     def _attach(self) -> None:
         self._is_parked = False
         try:
-            self._stream = self._streams.current()
+            self._stream = self._streams.stream_for(self._request)
         except TablefoldError as closed:
             self.stop(closed)
         else:

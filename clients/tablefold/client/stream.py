@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import deque
 from contextlib import suppress
 from itertools import count
 from typing import Protocol
@@ -11,12 +10,19 @@ import grpc
 
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.api.v1.play_pb2 import Delivery, PlayRequest, Subscription
-from tablefold.client.errors import TablefoldError, UnavailableError
+from tablefold.client.errors import (
+    TablefoldError,
+    UnavailableError,
+    is_over_message_limit,
+    no_answer,
+)
+from tablefold.client.frames import FRAME_BYTES, SAFE_FRAME_BYTES, Frames
 from tablefold.client.routes import Route
 from tablefold.client.transport import Transport
+from tablefold.client.watchdog import Watchdog
 
-# Keeps a frame well under the server's limit on a message.
-MAX_PARTS_IN_A_FRAME = 100
+# The rest of the frame is for its id, and the tag and length before it.
+_MAX_SHARED_SUBSCRIPTION_BYTES = SAFE_FRAME_BYTES - 9
 
 
 class Listener(Protocol):
@@ -24,75 +30,105 @@ class Listener(Protocol):
 
     def on_failure(self, error: TablefoldError) -> None: ...
 
+    def on_overflow(self) -> None: ...
+
 
 class PlayStream:
     """It lasts until it fails, or its last subscription leaves."""
 
-    def __init__(self, transport: Transport, route: Route) -> None:
+    def __init__(self, transport: Transport, route: Route, frame_bytes: int) -> None:
         self.route = route
         self.is_open = True
+        self.frame_bytes = frame_bytes
+        """It falls if the server turns a frame away, for the sake of the next stream."""
         self._transport = transport
         self._listeners: dict[int, Listener] = {}
         # An id is never used again, so what is still on its way for an old one is ignored.
         self._ids = count(1)
-        self._frames: deque[PlayRequest] = deque()
-        self._has_frames = asyncio.Event()
+        self._frames = Frames(frame_bytes)
         self._call = route.play.Play(metadata=transport.metadata)
+        self._watchdog = Watchdog(transport, self._on_silence, self._on_unanswered)
         self._writer = asyncio.create_task(self._write())
         self._reader = asyncio.create_task(self._read())
 
     def subscribe(self, subscription: Subscription, listener: Listener) -> int:
         subscription.id = next(self._ids)
         self._listeners[subscription.id] = listener
-        self._frame().subscribe.append(subscription)
+        self._watchdog.expect(subscription.id)
+        self._frames.add(PlayRequest(subscribe=[subscription]))
         return subscription.id
 
-    def send(self, subscription_id: int, move: Move) -> None:
-        self._frame().moves.add(subscription_id=subscription_id, move=move)
+    def offer(self, subscription_id: int, move: Move) -> bool:
+        """Send the move, unless it is so large that the server might end the stream for it."""
+        part = PlayRequest()
+        part.moves.add(subscription_id=subscription_id, move=move)
+        if fits := self._frames.fits(part):
+            self._frames.add(part)
+        return fits
 
     def unsubscribe(self, subscription_id: int, *, tell_server: bool) -> None:
         self._listeners.pop(subscription_id, None)
+        self._watchdog.forget(subscription_id)
         if not self._listeners:
             self._close()
         elif tell_server:
-            self._frame().unsubscribe.append(subscription_id)
+            self._frames.add(PlayRequest(unsubscribe=[subscription_id]))
 
-    def _frame(self) -> PlayRequest:
-        """The frame to add to. All that is added before the writer's next turn goes together."""
-        last = self._frames[-1] if self._frames else None
-        if last is None or len(last.subscribe) + len(last.moves) >= MAX_PARTS_IN_A_FRAME:
-            self._frames.append(last := PlayRequest())
-            self._has_frames.set()
-        return last
+    def note_no_answer(self) -> None:
+        """A try took `call_seconds`. If nothing else came meanwhile, the stream is lost."""
+        if self.is_open and self._watchdog.silent_seconds >= self._transport.call_seconds:
+            self._on_silence()
+
+    def _on_unanswered(self, subscription_ids: list[int]) -> None:
+        self._transport.blame(self.route, error := no_answer())
+        for subscription_id in subscription_ids:
+            listener = self._listeners[subscription_id]
+            self.unsubscribe(subscription_id, tell_server=True)
+            listener.on_failure(error)
+        self.note_no_answer()
+
+    def _on_silence(self) -> None:
+        # As a lost connection, not a try that timed out: the wait for a server starts only here.
+        self._transport.blame(self.route, error := UnavailableError("no answer"))
+        self._end(error)
 
     async def _write(self) -> None:
         # The reader gets the call's status, and reports it.
         with suppress(grpc.RpcError, asyncio.InvalidStateError):
             while True:
-                await self._has_frames.wait()
-                self._has_frames.clear()
-                while self._frames:
-                    await self._call.write(self._frames.popleft())
+                await self._call.write(await self._frames.take())
 
     async def _read(self) -> None:
         error: TablefoldError = UnavailableError("The server ended the stream.")
         try:
             async for frame in self._call:
                 arrived_ns = time.monotonic_ns()
+                self._watchdog.note_frame()
                 for delivery in frame.deliveries:
-                    if listener := self._listeners.get(delivery.subscription_id):
+                    subscription_id = delivery.subscription_id
+                    if listener := self._listeners.get(subscription_id):
+                        self._watchdog.note_delivery(subscription_id, caught_up=delivery.caught_up)
                         listener.on_delivery(delivery, arrived_ns)
             self._transport.blame(self.route, error)
         except grpc.aio.AioRpcError as status:
             error = self._transport.failure(self.route, status)
         finally:
-            self.is_open = False
-            for listener in list(self._listeners.values()):
+            self._end(error)
+
+    def _end(self, error: TablefoldError) -> None:
+        self.is_open = False
+        if overflowed := is_over_message_limit(error) and self.frame_bytes > SAFE_FRAME_BYTES:
+            self.frame_bytes = SAFE_FRAME_BYTES
+        for listener in list(self._listeners.values()):
+            if overflowed:
+                listener.on_overflow()
+            else:
                 listener.on_failure(error)
 
     def _close(self) -> None:
         self.is_open = False
         self._call.cancel()
+        self._watchdog.stop()
         self._writer.cancel()
         self._reader.cancel()
 
@@ -104,9 +140,13 @@ class PlayStreams:
         self._transport = transport
         self._by_route: dict[Route, PlayStream] = {}
 
-    def current(self) -> PlayStream:
+    def stream_for(self, subscription: Subscription) -> PlayStream:
+        """One that some server might find too large gets a stream to itself, to fail alone."""
         route = self._transport.route
+        if subscription.ByteSize() > _MAX_SHARED_SUBSCRIPTION_BYTES:
+            return PlayStream(self._transport, route, SAFE_FRAME_BYTES)
         stream = self._by_route.get(route)
         if stream is None or not stream.is_open:
-            stream = self._by_route[route] = PlayStream(self._transport, route)
+            frame_bytes = FRAME_BYTES if stream is None else stream.frame_bytes
+            stream = self._by_route[route] = PlayStream(self._transport, route, frame_bytes)
         return stream

@@ -3,13 +3,19 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import AsyncGenerator, Callable, Container, Sequence
 from typing import Any, TypeVar
 
 import grpc
 
 from tablefold.api.v1 import errors_pb2
-from tablefold.client.errors import TablefoldError, UnavailableError, from_status, is_passing
+from tablefold.client.errors import (
+    TablefoldError,
+    UnavailableError,
+    from_status,
+    is_passing,
+    no_answer,
+)
 from tablefold.client.routes import Route
 
 RequestT = TypeVar("RequestT")
@@ -17,6 +23,8 @@ ResponseT = TypeVar("ResponseT")
 
 FIRST_BACKOFF_SECONDS = 0.02
 MAX_BACKOFF_SECONDS = 0.5
+# Two of the heartbeats that a server sends on a stream with nothing else to say.
+QUIET_SECONDS = 20
 
 
 class Transport:
@@ -53,6 +61,11 @@ class Transport:
     def patience_seconds(self) -> float:
         """A wrong address should show at once, but a server that restarts is worth waiting for."""
         return self._reconnect_seconds if self.has_succeeded else self._connect_seconds
+
+    @property
+    def heartbeat_patience_seconds(self) -> float:
+        """A stream with heartbeats that brings nothing for this long is lost."""
+        return QUIET_SECONDS + self.call_seconds
 
     def blame(self, route: Route, error: TablefoldError) -> None:
         """Move on from a server that failed. Many calls may report the same failure."""
@@ -97,6 +110,38 @@ class Transport:
         except TablefoldError as error:
             if not (outage.failures and self.has_succeeded and error.reason in signs_of_success):
                 raise
+
+    async def responses(
+        self,
+        method: "Callable[[Route], grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]]",
+        request: RequestT,
+        *,
+        is_endless: bool = False,
+    ) -> AsyncGenerator[ResponseT, None]:
+        """One try of a streamed call. An endless one answers at once, and then has heartbeats."""
+        route, seconds = self.route, self.call_seconds
+        call = method(route)(request, metadata=self.metadata)
+        responses = aiter(call)
+        try:
+            while True:
+                async with asyncio.timeout(seconds):
+                    response = await anext(responses, None)
+                if response is None:
+                    break
+                self.has_succeeded = True
+                yield response
+                if is_endless:
+                    seconds = self.heartbeat_patience_seconds
+        except grpc.aio.AioRpcError as status:
+            raise self.failure(route, status) from None
+        except TimeoutError:
+            self.blame(route, silence := no_answer())
+            raise silence from None
+        finally:
+            call.cancel()
+        if is_endless:
+            self.blame(route, ended := UnavailableError("The server ended the stream."))
+            raise ended
 
     async def close(self) -> None:
         self.is_closed = True
