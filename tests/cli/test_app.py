@@ -8,11 +8,13 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
+from tablefold.api.takeover.v1.takeover_pb2 import Deploy
 from tablefold.api.v1.lobby_pb2 import GameInfo
 from tablefold.cli import tokens
 from tablefold.cli.drawing import draw
 from tablefold.cli.failure import as_failure
 from tablefold.cli.files import write_whole
+from tablefold.engine.kit import card_messages, parse_cards
 from tests.cli.shell import spawned, tablefold
 
 PROTO = Path(__file__).parents[2] / "proto"
@@ -92,3 +94,10 @@ def test_a_game_with_no_drawing_gets_a_generic_one_that_shows_text_as_text():
     console.print(draw("no-such-game", view, 0, {}))
     rows = [" ".join(line.split()) for line in console.file.getvalue().splitlines()]
     assert {r"title [red]\x1b[2JZoë", "max players 4", "options (choices a b)"} <= set(rows)
+
+
+def test_the_generic_table_names_playing_cards():
+    view = Deploy(cards=[*card_messages(parse_cards("4♣ 10♥ Joker")), {"suit": "SUIT_CLUBS"}])
+    console = Console(file=io.StringIO(), width=80)
+    console.print(draw("no-such-game", view, 0, {}))
+    assert console.file.getvalue().split() == ["cards", "4♣", "10♥", "Joker", "(suit", "clubs)"]

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tablefold.client import Client
+from tablefold.client import Client, new_token
 from tests.cli.shell import finished_match, new_match, spawned, tablefold
 
 
@@ -48,3 +48,30 @@ def test_a_files_name_keeps_its_capitals(tmp_path):
     tablefold("replay", "export", pasted(finished_match()), first)
     tablefold("replay", "export", first, second)
     assert first.read_bytes() == second.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("typed", "game"),
+    [("Takeover", "takeover"), ("M.A.D.", "mad"), ("soldier_spy", "soldier-spy")],
+)
+def test_a_game_is_known_by_its_letters(client, typed, game):
+    assert tablefold("games", typed, "--json").objects[0]["game"] == game
+    label = ("--label", f"batch={new_token()}")
+    match_id = tablefold("new", typed, *label).out.strip()
+    assert client.get_match(match_id).match.game == game
+    for command in (["matches"], ["watch", "--all", "--from-oldest", "--no-follow"]):
+        assert match_id in tablefold(*command, "--game", typed, *label).out
+    assert "1 match," in tablefold("simulate", typed, "--games", 1, "--workers", 1).out
+
+
+def test_play_and_demo_know_a_game_by_its_letters(monkeypatch):
+    assert "Verified" in tablefold("demo", "Takeover!", "--fast", "--seed", 1).out
+    with spawned("play", "M.A.D.", "--bot-delay", 60, stdin=subprocess.DEVNULL) as process:
+        assert "Your seat is kept" in process.communicate()[1]
+    monkeypatch.delenv("TABLEFOLD_SERVER")
+    assert "For mad, --bots must be" in tablefold("play", "M.A.D.", "--bots", 99, code=2).err
+
+
+@pytest.mark.parametrize("form", ["http://{}/", "HTTP://{}", "{}/", "http://{0}/, http://{0}/"])
+def test_a_server_may_be_given_as_a_url(server, form):
+    assert "takeover" in tablefold("games", "--server", form.format(server.address)).out

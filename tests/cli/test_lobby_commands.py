@@ -108,7 +108,7 @@ def test_host_gives_every_order(client):
         ("new takeover --label x", 2, "--label takes KEY=VALUE"),
         ("new takeover --label x=\udcff", 2, "not valid text"),
         ("new takeover --bot-delay nan", 2, "--bot-delay"),
-        ("new takeover --server http://x", 2, "HOST:PORT"),
+        ("new takeover --server ftp://x", 2, "HOST:PORT"),
         ("host m remove", 2, "needs a seat"),
         ("host m start 1", 2, "takes no seat"),
         ("host nowhere start", 1, "nowhere"),

@@ -6,12 +6,12 @@ from importlib.resources import files
 import pytest
 from google.protobuf import descriptor_pb2
 
+from tablefold._input.files import read_data
+from tablefold._input.options import fill_config, read_options
 from tablefold.api.takeover.v1.takeover_pb2 import Config
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.cli.failure import Failure, WrongCall
-from tablefold.cli.files import read_data
-from tablefold.cli.options import fill_config, read_options
 from tablefold.engine import OptionError, find_game
 
 TAKEOVER = find_game("takeover")
@@ -48,6 +48,8 @@ SAVED_AS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16-be": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "utf-16-unmarked": lambda text: text.encode("utf-16-le"),
+    "utf-16-be-unmarked": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
@@ -62,9 +64,18 @@ def write(folder, name, text):
 
 @pytest.mark.parametrize("text", [TOML, JSON], ids=["toml", "json"])
 @pytest.mark.parametrize("form", SAVED_AS)
-def test_a_file_means_the_same_however_it_was_saved(tmp_path, text, form):
+def test_a_file_means_the_same_however_it_was_saved(tmp_path, capsys, text, form):
     (path := tmp_path / "options.txt").write_bytes(SAVED_AS[form](text))
     assert read_options(TAKEOVER, file=path) == EXPECTED
+    assert ("read as Windows-1252" in capsys.readouterr().err) == (form == "windows")
+
+
+@pytest.mark.parametrize("name", ["é", "€", "Ã©", "Š", "李", "да", "🂡", "coding: cp1252 é"])
+def test_a_short_file_in_unicode_is_never_taken_for_another_encoding(tmp_path, name):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"):
+        for end in ("", "\n"):
+            (path := tmp_path / "a.toml").write_bytes(f'a="{name}"{end}'.encode(encoding))
+            assert read_data(path) == {"a": name}, encoding
 
 
 def test_pairs_mean_what_the_file_does():
@@ -146,6 +157,9 @@ def test_lists_parts_and_tables_of_any_message(tmp_path):
         'dependency = ["x"]\nmessage_type = "kinds.toml"\n[options]\noptimize_for = "code size"',
     )
     pairs = ["dependency=a, b", "public_dependency=1,2", "options.deprecated=on"]
+    as_json = descriptor_pb2.FileDescriptorProto()
+    fill_config(as_json, None, ['dependency=["a, b", "c"]', "options.optimize_for=size"], None)
+    assert (as_json.dependency, as_json.options.optimize_for) == (["a, b", "c"], 2)
     fill_config(config, None, pairs, path)
     assert config == descriptor_pb2.FileDescriptorProto(
         dependency=["a", "b"],

@@ -133,6 +133,7 @@ def test_races_gives_the_margins_and_what_each_saw_and_reported(replay, file):
         [3, "Slap", COUP, 300_000, 310_000, 30_000],
         [1, "Slap", COUP, None, 880_000, 610_000],
     ]
+    assert race["winner"]["reaction_micros_text"] == "270000"
     words = " ".join(replay("races", file, "--as", 3).split())
     assert "won 2 P2 - - - - - lost 3 P3 Slap event 6 300.0 ms 310.0 ms 30.0 ms" in words
 

@@ -139,7 +139,7 @@ async def test_no_server_is_an_error_that_names_every_address(dead_addresses):
 
 
 @pytest.mark.parametrize(
-    "address", ["", "a b", "host:0", "host:99999", "http://host:1", "a:1,", []]
+    "address", ["", "a b", "host:0", "host:99999", "http://host:1/path", "a:1,", []]
 )
 def test_a_bad_address_is_refused_at_once(address):
     with pytest.raises(ValueError, match="address"):
@@ -158,7 +158,12 @@ def test_tls_and_the_api_key(start_server, tmp_path):
         assert next(client.subscribe(match_id)).cursor.seq == 1
         with pytest.raises(package.AccessError, match="API key"):
             client.create_match("takeover")
-    for address, cause in [(f"tls://{server.address}", "not trusted"), (server.address, "TLS")]:
+    for address, cause in [
+        (f"tls://{server.address}", "not trusted"),
+        (f"https://{server.address}/", "not trusted"),
+        (f"http://{server.address}", "hung up"),
+        (server.address, "TLS"),
+    ]:
         with (
             Client(address, connect_seconds=0) as client,
             pytest.raises(package.UnavailableError, match=cause),

@@ -8,6 +8,6 @@ def test_a_message_with_no_wording_of_its_own_is_spelled_out():
     assert spell_out(takeover.DeclareWar()) == "Declare war"
     assert spell_out(takeover.OfferTreaty(cut=0)) == "Offer treaty (cut: 0)"
     assert spell_out(takeover.Config(decks=2)) == "Config (decks: 2)"
-    deploy = takeover.Deploy(cards=card_messages(parse_cards("2♠")))
-    assert spell_out(deploy) == "Deploy (cards: (rank: RANK_TWO, suit: SUIT_SPADES))"
+    deploy = takeover.Deploy(cards=card_messages(parse_cards("2♠ 10♥ Joker")))
+    assert spell_out(deploy) == "Deploy (cards: 2♠ 10♥ Joker)"
     assert "labels: a=1 b=2" in spell_out(MatchSettings(labels={"b": "2", "a": "1"}))

@@ -6,13 +6,13 @@ from pkgutil import iter_modules
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
+from tablefold._input.usage import AdvisingGroup
 from tablefold.cli import commands
 from tablefold.cli.failure import drop_stdout
 
 
-class _Commands(TyperGroup):
+class _Commands(AdvisingGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
             result = super().invoke(ctx)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TypeVar
 
-from tablefold.cli.failure import WrongCall
+from tablefold.cli.failure import Failure, WrongCall
 from tablefold.client import DEFAULT_ADDRESS, AsyncClient, Client
 
 AnyClient = TypeVar("AnyClient", Client, AsyncClient)
@@ -21,12 +21,24 @@ def connect_async(server: str | None, api_key: str | None = None) -> AsyncClient
 
 
 def _client(kind: type[AnyClient], server: str | None, api_key: str | None) -> AnyClient:
-    authority = os.environ.get("TABLEFOLD_TLS_CA")
+    address = server or DEFAULT_ADDRESS
+    api_key = api_key or os.environ.get("TABLEFOLD_API_KEY", "")
     try:
-        return kind(
-            server or DEFAULT_ADDRESS,
-            api_key=api_key or os.environ.get("TABLEFOLD_API_KEY", ""),
-            root_certificates=Path(authority).read_bytes() if authority else None,
-        )
+        return kind(address, api_key=api_key, root_certificates=_authority())
     except ValueError as error:
-        raise WrongCall(str(error)) from None
+        is_key = "API key" in str(error)
+        name, value = ("TABLEFOLD_API_KEY", api_key) if is_key else ("TABLEFOLD_SERVER", address)
+        origin = f"{name}: " if os.environ.get(name) == value else ""
+        raise WrongCall(f"{origin}{error}") from None
+
+
+def _authority() -> bytes | None:
+    if not (path := os.environ.get("TABLEFOLD_TLS_CA")):
+        return None
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise Failure(f"TABLEFOLD_TLS_CA: can't read {path}: {error.strerror}.") from None
+    if b"CERTIFICATE-----" not in content:
+        raise Failure(f"TABLEFOLD_TLS_CA: {path} holds no PEM certificate.")
+    return content

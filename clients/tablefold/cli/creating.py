@@ -4,14 +4,15 @@ from pathlib import Path
 
 from google.protobuf.message import Message
 
+from tablefold._input.names import installed_game
+from tablefold._input.options import fill_config, read_options
 from tablefold.api.v1.lobby_pb2 import CreateMatchResponse
 from tablefold.api.v1.match_pb2 import BotLevel, BotSeat, MatchSettings
 from tablefold.cli import tokens
 from tablefold.cli.listing import choose_game
-from tablefold.cli.options import fill_config, read_options
 from tablefold.cli.output import note, say, say_json, to_dict
 from tablefold.client import Client
-from tablefold.engine import MatchError, counted, find_game
+from tablefold.engine import MatchError, counted
 
 
 def bot_seat(level: str | None, reaction_seconds: float | None, seat: int = 0) -> BotSeat:
@@ -21,15 +22,16 @@ def bot_seat(level: str | None, reaction_seconds: float | None, seat: int = 0) -
 
 def options_for(
     client: Client, game_id: str, pairs: list[str] | None, file: Path | None
-) -> tuple[Message, MatchSettings]:
+) -> tuple[str, Message, MatchSettings]:
+    """The game's proper id, with the config and settings that were asked for."""
     try:
-        game = find_game(game_id)
+        game = installed_game(game_id)
     except MatchError:
         info = choose_game(list(client.list_games()), game_id)
         client.load_types()
         config: Message = client.message_type(info.config_type)()
-        return config, fill_config(config, None, pairs, file)
-    return read_options(game, pairs, file)
+        return info.game, config, fill_config(config, None, pairs, file)
+    return game.id, *read_options(game, pairs, file)
 
 
 def announce(client: Client, created: CreateMatchResponse, *, as_json: bool) -> None:

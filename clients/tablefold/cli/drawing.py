@@ -13,9 +13,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from tablefold._input.fields import fields_of, short_names
 from tablefold.api.v1.match_pb2 import MatchInfo
-from tablefold.cli.fields import fields_of, short_names
 from tablefold.cli.output import plain
+from tablefold.engine.wording import as_playing_card
 
 Drawing = Callable[[Any, int, Mapping[int, str]], RenderableType]
 
@@ -83,7 +84,7 @@ def _single(field: FieldDescriptor, value: Any, names: Mapping[int, str]) -> str
             f"{inner.name.replace('_', ' ')} {_words(inner, part, names)}"
             for inner, part in value.ListFields()
         )
-        return f"({', '.join(parts)})"
+        return as_playing_card(value) or f"({', '.join(parts)})"
     if field.enum_type is not None:
         by_number = {number: name for name, number in short_names(field.enum_type).items()}
         return by_number.get(value, str(value or "-"))

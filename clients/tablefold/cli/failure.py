@@ -2,18 +2,15 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
+from tablefold._input.complaints import Failure, WrongCall
 
-class Failure(Exception):
-    """A sentence for stderr, and exit code 1."""
+if TYPE_CHECKING:
+    from tablefold.client import TablefoldError
+    from tablefold.engine import MatchError
 
-    exit_code = 1
-
-
-class WrongCall(Failure):
-    """The command was called wrongly: exit code 2."""
-
-    exit_code = 2
+__all__ = ["Failure", "WrongCall", "as_failure", "drop_stdout"]
 
 
 def drop_stdout() -> None:
@@ -36,8 +33,28 @@ def as_failure(error: BaseException) -> Failure:
     from tablefold.api.v1 import errors_pb2
     from tablefold.client import TablefoldError
     from tablefold.engine import MatchError
+    from tablefold.service import StartError
 
+    if isinstance(error, StartError):
+        return Failure(str(error))
     if isinstance(error, MatchError | TablefoldError):
         mistyped = (errors_pb2.ERROR_REASON_UNKNOWN_GAME, errors_pb2.ERROR_REASON_INVALID_OPTION)
-        return (WrongCall if error.reason in mistyped else Failure)(error.message)
+        return (WrongCall if error.reason in mistyped else Failure)(error.message + _origin(error))
     return Failure(f"This is a bug: {error!r}. Run again with TABLEFOLD_DEBUG=1 to see where.")
+
+
+def _origin(error: "MatchError | TablefoldError") -> str:
+    """A variable that was set long ago is easily forgotten."""
+    from tablefold.api.v1 import errors_pb2
+    from tablefold.client import UnavailableError
+
+    if error.reason == errors_pb2.ERROR_REASON_TOKEN_INVALID:
+        variable, flag = "TABLEFOLD_TOKEN", "--token"
+    elif error.reason == errors_pb2.ERROR_REASON_API_KEY_INVALID:
+        variable, flag = "TABLEFOLD_API_KEY", "--api-key"
+    elif isinstance(error, UnavailableError) and not error.reason:
+        variable, flag = "TABLEFOLD_SERVER", "--server"
+    else:
+        return ""
+    is_set = bool(os.environ.get(variable))
+    return f" {variable} is set, and is used unless {flag} is given." if is_set else ""

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from datetime import datetime
 from itertools import takewhile
 
+from tablefold._input.names import game_id_among, nearest
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo, OptionInfo
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.cli.connection import connect
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.fields import nearest
 from tablefold.cli.output import note, say, say_columns
-from tablefold.client import DEFAULT_ADDRESS, UnavailableError
+from tablefold.client import DEFAULT_ADDRESS, Client, UnavailableError
 
 
 def status_of(match: MatchInfo) -> str:
@@ -35,14 +35,20 @@ def games_at(server: str | None) -> list[GameInfo]:
     return [game_info(game, with_descriptors=False) for game in installed_games()]
 
 
-def choose_game(games: Iterable[GameInfo], game_id: str) -> GameInfo:
+def choose_game(games: Iterable[GameInfo], typed: str) -> GameInfo:
     by_id = {game.game: game for game in games}
+    game_id = game_id_among(typed, by_id)
     if game_id not in by_id:
         raise WrongCall(
             f"There is no game '{game_id}'.{nearest(game_id, by_id)}"
             f" The games are: {', '.join(by_id)}."
         )
     return by_id[game_id]
+
+
+def game_to_filter_by(client: Client, typed: str) -> str:
+    """What `--game` names, as the server spells it. The server refuses a game that it lacks."""
+    return typed and game_id_among(typed, [game.game for game in client.list_games()])
 
 
 def say_games(games: Iterable[GameInfo]) -> None:

@@ -5,10 +5,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tablefold.cli.failure import Failure
 from tablefold.client import AsyncClient
-from tablefold.service import Settings, StartError
-from tablefold.service.server import running_server
+from tablefold.service import Settings
 
 # Bots with no pauses are faster than the limit that protects a shared server.
 _ACTIONS_A_SECOND = 1_000_000
@@ -22,6 +20,9 @@ async def own_server(
 
     Run it under `running.run`, so that a signal also stops its Redis and removes the folder.
     """
+    # Not at the top: on Windows this raises a `StartError`.
+    from tablefold.service import running_server
+
     with TemporaryDirectory(prefix="tablefold-") as folder:
         settings = Settings(
             port=0,
@@ -32,11 +33,8 @@ async def own_server(
             # On a busy machine, slow is better than failed.
             redis_timeout_seconds=10,
         )
-        try:
-            async with (
-                running_server(settings) as server,
-                AsyncClient(server.address, connect_seconds=10) as client,
-            ):
-                yield client
-        except StartError as error:
-            raise Failure(str(error)) from None
+        async with (
+            running_server(settings) as server,
+            AsyncClient(server.address, connect_seconds=10) as client,
+        ):
+            yield client

@@ -38,7 +38,10 @@ def remember(match_id: str, role: Role, token: str) -> bool:
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
             file.write(line.encode())
     except OSError as error:
-        note(f"warning: can't keep the {role} token in {path.parent}: {error.strerror}.")
+        note(
+            f"warning: can't keep the {role} token in {path.parent}: {error.strerror}."
+            " TABLEFOLD_STATE_DIR chooses the folder."
+        )
         return False
     return True
 

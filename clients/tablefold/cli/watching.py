@@ -13,7 +13,7 @@ from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.play_pb2 import WatchMatchesResponse
 from tablefold.cli import tokens
 from tablefold.cli.checkpoints import Checkpoint
-from tablefold.cli.failure import Failure
+from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.output import say, say_json, to_dict
 from tablefold.cli.spectating import open_screen, say_result
 from tablefold.client import AccessError, AsyncClient, CursorError
@@ -54,6 +54,10 @@ async def watch_match(how: Watching, match_id: str, token: str, after_seq: int |
     async with how.client:
         try:
             token = token or await _token_for(how, match_id)
+            if highest := max(how.seats, default=0):
+                players = (await how.client.get_match(match_id, token)).match.settings.players
+                if highest > players:
+                    raise WrongCall(f"This match has no seat {highest}: it has 1 to {players}.")
             await _follow(how, match_id, token, checkpoint, after_seq)
         except CursorError as error:
             raise how.explain(error) from None

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 DEFAULT_PORT = 50051
 DEFAULT_ADDRESS = f"127.0.0.1:{DEFAULT_PORT}"
 
-_ADDRESS = re.compile(r"(?P<tls>tls://)?(?P<host>[\w.-]+|\[[\w:.%]+\])(:(?P<port>[0-9]{1,5}))?")
+_ADDRESS = re.compile(
+    r"((?P<scheme>tls|https?)://)?(?P<host>[\w.-]+|\[[\w:.%]+\])(:(?P<port>[0-9]{1,5}))?/?",
+    re.IGNORECASE,
+)
+_PORTS_OF_SCHEMES = {"http": 80, "https": 443}
 _LOOPBACK = re.compile(r"localhost|127\.[0-9.]+|\[::1\]")
 _OPTIONS = (
     # Pings find a server that hangs, or a cable that is cut, while a stream is quiet.
@@ -42,12 +46,13 @@ class Route:
 
     def __init__(self, address: str, root_certificates: bytes | None) -> None:
         parts = _ADDRESS.fullmatch(address.strip())
-        port = int(parts["port"] or DEFAULT_PORT) if parts else 0
+        scheme = (parts["scheme"] or "").lower() if parts else ""
+        port = int(parts["port"] or _PORTS_OF_SCHEMES.get(scheme, DEFAULT_PORT)) if parts else 0
         if parts is None or not 0 < port < 65_536:
             raise ValueError(f"{address!r} is no address. Write HOST:PORT, or tls://HOST:PORT.")
         self.address = f"{parts['host']}:{port}"
-        self._is_local = bool(_LOOPBACK.fullmatch(parts["host"]))
-        self._is_tls = bool(parts["tls"]) or root_certificates is not None
+        self._is_local = bool(_LOOPBACK.fullmatch(parts["host"].lower()))
+        self._is_tls = scheme in ("tls", "https") or root_certificates is not None
         self._root_certificates = root_certificates
         self._channel: grpc.aio.Channel | None = None
 

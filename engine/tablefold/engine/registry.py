@@ -38,10 +38,15 @@ def find_game(game_id: str) -> AnyGame:
     return game
 
 
+def installed_ids() -> list[str]:
+    """The games' ids, without loading any."""
+    return sorted(_entries())
+
+
 def installed_games() -> list[AnyGame]:
     """Every game that loads, by id. A broken one doesn't take the others with it."""
     games = []
-    for game_id in sorted(_entries()):
+    for game_id in installed_ids():
         try:
             games.append(find_game(game_id))
         except MatchError as error:

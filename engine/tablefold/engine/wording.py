@@ -7,6 +7,9 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from tablefold.api.v1.cards_pb2 import PlayingCard
+from tablefold.engine.kit.cards import card_name
+
 # Controls, line separators and the marks that reorder text: a terminal or a log would obey them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -34,6 +37,13 @@ def spell_out(message: Message) -> str:
     return f"{name} ({fields})" if fields else name
 
 
+def as_playing_card(message: Message) -> str:
+    """As in "4♣", or nothing if it is no real card. Its class may come from a server's types."""
+    if message.DESCRIPTOR.full_name != PlayingCard.DESCRIPTOR.full_name:
+        return ""
+    return card_name(PlayingCard.FromString(message.SerializeToString()))
+
+
 @cache
 def _in_words(name: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", " ", name).capitalize()
@@ -55,7 +65,7 @@ def _value(field: Any, value: Any) -> str:
         named = field.enum_type and field.enum_type.values_by_number.get(value)
         return str(named.name if named else value)
     if isinstance(value, Message):
-        return f"({_fields(value)})"
+        return as_playing_card(value) or f"({_fields(value)})"
     if isinstance(value, Mapping):
         return " ".join(f"{key}={_value(field, value[key])}" for key in sorted(value))
     return " ".join([_value(field, each) for each in value])

@@ -1,29 +1,29 @@
 """The commands of `python -m tablefold.testing`."""
 
-import json
 import sys
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from google.protobuf import json_format
 from google.protobuf.message import Message
 
+from tablefold._input.complaints import Failure, WrongCall
+from tablefold._input.names import installed_game
+from tablefold._input.options import read_options
+from tablefold._input.usage import AdvisingGroup
 from tablefold.engine import (
     AnyGame,
     MatchError,
-    OptionError,
-    find_game,
     installed_games,
     listed,
 )
 from tablefold.engine.errors import GameFault
+from tablefold.engine.wording import plain
 from tablefold.testing.checker import MAX_EVENTS, THOROUGHNESS, add_up, player_counts, tables
 from tablefold.testing.recording import playthrough
 from tablefold.testing.report import CheckFailed, CheckReport
@@ -31,6 +31,7 @@ from tablefold.testing.trial import Terms, check_match
 from tablefold.testing.workers import WorkerKilled, core_count, in_order
 
 app = typer.Typer(
+    cls=AdvisingGroup,
     help="Check games against the laws that all must keep, and record their playthroughs.",
     no_args_is_help=True,
     add_completion=False,
@@ -110,6 +111,9 @@ def record(
 def _failures_as_sentences() -> Iterator[None]:
     try:
         yield
+    except Failure as error:
+        typer.echo(f"error: {plain(str(error))}", err=True)
+        raise typer.Exit(2) from None
     except (MatchError, CheckFailed, OSError) as error:
         cause = f" ({error.__cause__!r})" if isinstance(error, GameFault) else ""
         typer.echo(f"error: {error}{cause}", err=True)
@@ -118,33 +122,14 @@ def _failures_as_sentences() -> Iterator[None]:
 
 
 def _named(ids: list[str] | None) -> list[AnyGame]:
-    return [find_game(game_id) for game_id in ids] if ids else installed_games()
+    return [installed_game(typed) for typed in ids] if ids else installed_games()
 
 
 def _config(game: AnyGame, pairs: list[str]) -> Message:
-    config: Message = game.config_type()
-    names = [option.name for option in game.options]
-    for pair in pairs:
-        name, _, text = pair.partition("=")
-        if name not in names:
-            raise OptionError(f"{game.id} has no option {name!r}. It has: {', '.join(names)}.")
-        field = config.DESCRIPTOR.fields_by_name[name]
-        try:
-            if field.message_type is not None:
-                content = Path(text).read_text(encoding="utf-8-sig")
-                data = tomllib.loads(content) if text.endswith(".toml") else json.loads(content)
-                game.parse_option(config, name, data, text)
-                continue
-            value: object = text
-            if field.enum_type is not None:
-                known = field.enum_type.values_by_name
-                value = next((each for each in known if each.endswith(f"_{text.upper()}")), text)
-            elif field.type != field.TYPE_STRING:
-                with suppress(ValueError):
-                    value = json.loads(text)
-            json_format.ParseDict({name: value}, config)
-        except (OSError, ValueError, json_format.ParseError) as error:
-            raise OptionError(f"-o {pair}: {error}") from error
+    config, settings = read_options(game, pairs)
+    for field, _ in settings.ListFields():
+        advice = " Give --players." if field.name == "players" else ""
+        raise WrongCall(f"{field.name} is a match's setting, not an option of {game.id}.{advice}")
     return config
 
 

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from tablefold.service.platforms import require_unix
 from tablefold.service.settings import Settings, StartError
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ __all__ = ["Server", "Settings", "StartError", "running_server"]
 def __getattr__(name: str) -> object:
     # The command line reads `Settings` for its help, which must not load gRPC.
     if name in ("Server", "running_server"):
+        require_unix()
         from tablefold.service import server
 
         return getattr(server, name)

@@ -36,6 +36,10 @@ def mistake(data):
     return str(caught.value)
 
 
+def test_a_null_is_an_empty_cell_where_the_card_has_no_use_for_the_field():
+    assert parsed(with_card(attack=None, resources=None, trigger=None)) == parsed(with_card())
+
+
 def test_fixed_piles_that_a_set_lacks_are_the_built_in_ones():
     card_set = parsed(small_set())
     assert (card_set.basic_factory.name, card_set.infantry_platoon.name) == (
@@ -74,6 +78,9 @@ def test_protobuf_json_reads_back():
         ({"cost": 1, "Cost": 2}, "cost: is given twice."),
         ({"cost": -1}, "cost: must be a small whole number, 0 or more, not -1."),
         ({"cost": 1.5}, "cost: must be a small whole number"),
+        ({"cost": None}, "cost: is null."),
+        ({"attack": None, "kind": "mech"}, "attack: is null."),
+        ({"effects": [{"kind": "gain", "amount": 1, "max_cost": None}]}, "effects[1].max_cost: is"),
         ({"cost": True}, "cost: must be a small whole number"),
         ({"cost": 21}, "cost: must be from 0 to 20, not 21."),
         ({"attack": 1}, "attack: does not apply to the kind support"),

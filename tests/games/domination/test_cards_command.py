@@ -6,9 +6,9 @@ import unicodedata
 import pytest
 from typer.testing import CliRunner
 
+from tablefold._input.options import read_options
 from tablefold.cli.commands.cards import cards
 from tablefold.cli.failure import Failure
-from tablefold.cli.options import read_options
 from tablefold.engine import OptionError
 from tablefold.games.domination import Domination
 from tablefold.games.domination.cards.reading import built_in_set

@@ -48,8 +48,8 @@ def check(
     ] = False,
 ) -> None:
     """Check a set, and show each card with the rules text that its effects give it."""
+    from tablefold._input.files import read_data
     from tablefold.api.domination.v1.domination_pb2 import Config
-    from tablefold.cli.files import read_data
     from tablefold.cli.output import say, say_columns, say_json
     from tablefold.games.domination import Domination
     from tablefold.games.domination.cards.vocabulary import all_cards

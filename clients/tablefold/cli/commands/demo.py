@@ -22,11 +22,11 @@ def demo(
     config_file: flags.ConfigFile = None,
 ) -> None:
     """Watch bots play a match on a temporary server, and verify its log."""
+    from tablefold._input.names import installed_game
+    from tablefold._input.options import read_options
     from tablefold.cli.demonstration import demonstrate
-    from tablefold.cli.options import read_options
     from tablefold.cli.running import run
-    from tablefold.engine import find_game
 
-    game = find_game(game_id)
+    game = installed_game(game_id)
     config, settings = read_options(game, options, config_file, players)
     run(demonstrate(game, config, settings, seed, 0 if fast else None, export))

@@ -25,17 +25,17 @@ def matches(
     as_json: flags.Json = False,
 ) -> None:
     """List the listed matches, newest first."""
+    from tablefold._input.pairs import read_labels
     from tablefold.api.v1.match_pb2 import MatchStatus
     from tablefold.cli.connection import connect
-    from tablefold.cli.fields import split_pairs
-    from tablefold.cli.listing import say_matches
+    from tablefold.cli.listing import game_to_filter_by, say_matches
     from tablefold.cli.output import say_json
 
     with connect(server, api_key) as client:
         found = client.list_matches(
-            game=game,
+            game=game_to_filter_by(client, game),
             status=MatchStatus.Value(f"MATCH_STATUS_{status or 'unspecified'}".upper()),
-            labels=split_pairs(labels, "--label"),
+            labels=read_labels(labels),
         )
         if as_json:
             for match in islice(found, limit):

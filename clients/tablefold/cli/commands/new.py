@@ -43,14 +43,14 @@ def new(
     as_json: flags.Json = False,
 ) -> None:
     """Create a match, and print its id. Its host token is remembered."""
+    from tablefold._input.pairs import read_labels
     from tablefold.api.v1.match_pb2 import Arbitration, MatchSettings, Spectators
     from tablefold.cli.connection import connect
     from tablefold.cli.creating import announce, bot_seat, options_for
-    from tablefold.cli.fields import split_pairs
 
     flagged = MatchSettings(
         players=players or 0,
-        labels=split_pairs(labels, "--label"),
+        labels=read_labels(labels),
         unlisted=unlisted,
         spectators=Spectators.Value(f"SPECTATORS_{spectators or 'unspecified'}".upper()),
         invitation_only=invitation_only,
@@ -59,7 +59,7 @@ def new(
     )
     bot = bot_seat(bot_level, bot_delay)
     with connect(server, api_key) as client:
-        config, settings = options_for(client, game, options, config_file)
+        game, config, settings = options_for(client, game, options, config_file)
         settings.MergeFrom(flagged)
         created = client.create_match(
             game, config=config, settings=settings, seed=seed, bots=[bot] * bots

@@ -1,5 +1,6 @@
 """`tablefold serve`. Its flags are the fields of the server's `Settings`."""
 
+import re
 from dataclasses import fields
 from enum import StrEnum
 from inspect import Parameter, Signature
@@ -7,8 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+from tablefold._input.usage import variable_behind
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.service import Settings, StartError
+from tablefold.service.platforms import require_unix
 
 
 class LogLevel(StrEnum):
@@ -18,8 +21,9 @@ class LogLevel(StrEnum):
     ERROR = "error"
 
 
-def serve(log_level: LogLevel, **flags: Any) -> None:
+def serve(context: typer.Context, log_level: LogLevel, **flags: Any) -> None:
     """Run a server. Each flag is also an environment variable, such as TABLEFOLD_REDIS_URL."""
+    require_unix()
     from tablefold.service import Server, process
 
     def announce(server: Server) -> None:
@@ -32,11 +36,20 @@ def serve(log_level: LogLevel, **flags: Any) -> None:
     try:
         settings = Settings(**flags)
     except StartError as error:
-        raise WrongCall(str(error)) from error
+        raise WrongCall(_naming_variables(str(error), context)) from error
     try:
         process.serve(settings, log_level, announce)
     except StartError as error:
-        raise Failure(str(error)) from error
+        raise Failure(_naming_variables(str(error), context)) from error
+
+
+def _naming_variables(message: str, context: typer.Context) -> str:
+    """The server speaks of flags, but a setting may have come from the environment."""
+    behind = {each.opts[0]: variable_behind(context, each) for each in context.command.params}
+    named = re.sub(r"--[a-z-]+", lambda flag: behind.get(flag[0]) or flag[0], message)
+    if named == message and (variables := ", ".join(filter(None, behind.values()))):
+        return f"{message}\nSet in the environment: {variables}."
+    return named
 
 
 def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
@@ -55,6 +68,7 @@ def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
 def register(app: typer.Typer) -> None:
     flags = [_flag(f.name, f.type, f.default, f.metadata["about"]) for f in fields(Settings)]
     flags.append(_flag("log_level", LogLevel, LogLevel.INFO, "How much to log, on stderr."))
+    flags.append(Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context))
     serve.__signature__ = Signature(flags)  # type: ignore[attr-defined]
     serve.__annotations__ = {flag.name: flag.annotation for flag in flags}
     app.command()(serve)

@@ -52,13 +52,13 @@ def simulate(
     html: Annotated[bool, typer.Option("--html", help="Make one page with charts.")] = False,
 ) -> None:
     """Playtest a game: let bots play many matches, with no server, and report what happened."""
+    from tablefold._input.names import installed_game
     from tablefold.cli.simulation import plans, running
-    from tablefold.engine import find_game
     from tablefold.testing.workers import core_count
 
     options, save, workers = options or [], save or [], workers or core_count()
     variants = plans.variants_of(
-        find_game(game),
+        installed_game(game),
         players=players,
         seed=seed or 0,
         bots=bot_level,

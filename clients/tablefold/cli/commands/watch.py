@@ -56,8 +56,10 @@ def watch(
     if from_now and from_oldest:
         raise WrongCall("Give either --from-now or --from-oldest.")
 
-    from tablefold.cli.connection import connect_async
-    from tablefold.cli.fields import event_kinds, split_pairs
+    from tablefold._input.pairs import read_labels
+    from tablefold.cli.connection import connect, connect_async
+    from tablefold.cli.fields import event_kinds
+    from tablefold.cli.listing import game_to_filter_by
     from tablefold.cli.running import run
     from tablefold.cli.watching import Watching, watch_all, watch_match
 
@@ -70,7 +72,9 @@ def watch(
         frozenset(seats or ()),
     )
     if match_id is None:
-        wanted = split_pairs(labels, "--label")
+        wanted = read_labels(labels)
+        with connect(server) as client:
+            game = game_to_filter_by(client, game)
         run(watch_all(how, game, wanted, results_only=results, from_oldest=from_oldest))
     else:
         run(watch_match(how, match_id, token or "", None if from_now else after or 0))

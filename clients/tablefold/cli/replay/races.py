@@ -25,6 +25,8 @@ class Racer(Struct, omit_defaults=True):
     """From the event that it saw to its arrival, by the server's clock."""
     reaction_micros: int | None = None
     margin_micros: int | None = None
+    reaction_micros_text: str | None = None
+    """A client may report any 64-bit number, and JavaScript rounds one above 2**53."""
 
 
 class Race(Struct):
@@ -47,6 +49,7 @@ def races_in(events: Iterable[Event], names: Mapping[int, str]) -> list[Race]:
             found.seen_seq, found.delay_micros = seen.seq, arrived - seen.time_micros
             if move.HasField("reaction_micros"):
                 found.reaction_micros = move.reaction_micros
+                found.reaction_micros_text = str(move.reaction_micros)
         return found
 
     races: dict[int, Race] = {}

@@ -57,6 +57,8 @@ def as_json(results: Sequence[Result]) -> str:
             "game": variant.plan.game.id,
             "players": len(variant.plan.bots),
             "seed": variant.plan.seed,
+            # JavaScript rounds a number above 2**53.
+            "seed_text": str(variant.plan.seed),
             "bots": variant.plan.bots,
             "variant": variant.name,
             "config": to_dict(variant.config),

@@ -1,16 +1,19 @@
 """What the flags ask to have played. Every mistake is found before the first match."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from google.protobuf.message import Message
 from msgspec import Struct
 
+from tablefold._input.complaints import warn
+from tablefold._input.names import names_any
+from tablefold._input.options import read_options
+from tablefold._input.pairs import split_pairs
 from tablefold.bots import RandomBot, sensible_bot
 from tablefold.cli.failure import Failure, WrongCall
-from tablefold.cli.options import read_options
-from tablefold.cli.output import note
-from tablefold.engine import AnyGame, check_range
+from tablefold.engine import AnyGame, check_range, listed
 from tablefold.testing.headless import full_lobby
 from tablefold.testing.simulation import BOTS, Plan
 
@@ -39,11 +42,12 @@ def variants_of(
     compare: Sequence[str],
 ) -> list[Variant]:
     kinds, variants = _bot_kinds(game, bots), []
+    warn_once = cache(warn)
     for name in _compared(compare, players):
-        config, settings = read_options(game, [*options, name] if name else options, file, players)
-        for field, _ in settings.ListFields():
-            if field.name not in _SETTINGS:
-                raise WrongCall(f"{field.name} is for matches on a server, not for a simulation.")
+        pairs = [*options, name] if name else options
+        config, settings = read_options(game, pairs, file, players, warn_once)
+        if unused := _drop_server_settings(settings, pairs):
+            warn_once(f"{file}: left out, as only a match on a server has them: {listed(unused)}.")
         seats = settings.players or max(game.min_players, len(kinds))
         check_range("players", seats, game.min_players, game.max_players)
         if len(kinds) > seats:
@@ -53,6 +57,17 @@ def variants_of(
         plan = Plan(game, config, lineup, seed, settings.turn_seconds)
         variants.append(Variant(name, plan, lobby.codec.config(lobby.charter.config)))
     return variants
+
+
+def _drop_server_settings(settings: Message, pairs: Sequence[str]) -> list[str]:
+    """A file may also serve `tablefold new`, but what is typed was meant for this run."""
+    typed = [key.partition(".")[0] for key in split_pairs(pairs, "-o")]
+    names = [field.name for field, _ in settings.ListFields() if field.name not in _SETTINGS]
+    for name in names:
+        if names_any(typed, [name]):
+            raise WrongCall(f"{name} is for matches on a server, not for a simulation.")
+        settings.ClearField(name)
+    return names
 
 
 def _bot_kinds(game: AnyGame, text: str) -> list[str]:
@@ -67,7 +82,7 @@ def _bot_kinds(game: AnyGame, text: str) -> list[str]:
         except Exception as error:
             raise Failure(f"The bot of {game.id} fails to load: {error!r}.") from error
         if type(bot) is RandomBot:
-            note(f"warning: {game.id} has no bot of its own, so every seat plays at random.")
+            warn(f"{game.id} has no bot of its own, so every seat plays at random.")
             return ["random"] * len(kinds)
     return kinds
 

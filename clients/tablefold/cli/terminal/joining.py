@@ -8,6 +8,8 @@ from pathlib import Path
 
 from google.protobuf.message import Message
 
+from tablefold._input.names import game_id_among, installed_game
+from tablefold._input.options import fill_config
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo
 from tablefold.api.v1.match_pb2 import MatchSettings
@@ -16,13 +18,13 @@ from tablefold.cli.connection import connect_async
 from tablefold.cli.creating import bot_seat, note_passes
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.listing import choose_game
-from tablefold.cli.options import fill_config
 from tablefold.cli.output import note
 from tablefold.cli.spectating import say_result
 from tablefold.cli.terminal import has_terminal
 from tablefold.cli.terminal.seat import Seat
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
-from tablefold.engine import counted, find_game, installed_games, listed
+from tablefold.engine import counted, installed_games, listed
+from tablefold.engine.registry import installed_ids
 
 Frontend = Callable[[Seat], Awaitable[None]]
 
@@ -51,7 +53,8 @@ class NewMatch:
 
 def looks_like_a_game(target: str) -> bool:
     """A mistyped game should be told so, and not be looked for on a server as a match."""
-    return bool(get_close_matches(target.lower(), [game.id for game in installed_games()], 1, 0.75))
+    ids = installed_ids()
+    return bool(get_close_matches(game_id_among(target, ids).lower(), ids, 1, 0.75))
 
 
 async def play_match(server: str | None, match_id: str, player: Player) -> None:
@@ -68,7 +71,7 @@ async def play_game(server: str | None, api_key: str | None, new: NewMatch, play
         else:
             from tablefold.cli.own_server import own_server
 
-            find_game(new.game_id)
+            installed_game(new.game_id)
             client = await stack.enter_async_context(own_server())
         await _play(await _create(client, new, player, is_temporary=not server), frontend, server)
 

@@ -12,6 +12,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.games.domination.cards.mistakes import Spot, nearest, quoted, short_names
+from tablefold.games.domination.cards.vocabulary import UNITS
 
 # Deeper than any valid set, so that the checks can name the card's real mistake.
 _DEEPEST = 12
@@ -49,7 +50,7 @@ def _fill(message: Message, data: object, spot: Spot, depth: int) -> None:
         spot = spot.on_card(next((v for k, v in data.items() if _key(k) == "name"), None))
     message.SetInParent()
     fields = {_key(field.name): field for field in message.DESCRIPTOR.fields}
-    given = set()
+    given, nulls = set(), []
     for name, value in data.items():
         if (field := fields.get(_key(name))) is None:
             hint = nearest(str(name), message.DESCRIPTOR.fields_by_name)
@@ -57,8 +58,21 @@ def _fill(message: Message, data: object, spot: Spot, depth: int) -> None:
         if field.name in given:
             raise spot.field(field.name).mistake("is given twice.")
         given.add(field.name)
-        if value is not None:
+        if value is None:
+            nulls.append(field.name)
+        else:
             _set(message, field, value, spot.field(field.name), depth)
+    for name in nulls:
+        if _would_count_as_zero(message, name):
+            raise spot.field(name).mistake("is null. Give a whole number, or 0 for none.")
+
+
+def _would_count_as_zero(message: Message, name: str) -> bool:
+    """A spreadsheet's empty cell becomes null, which is right only where the field has no use."""
+    if isinstance(message, cards.Card):
+        return name == "cost" or (name in ("attack", "defence") and message.kind in UNITS)
+    is_gain = isinstance(message, cards.Effect) and message.kind == cards.EFFECT_KIND_GAIN
+    return is_gain and name == "max_cost"
 
 
 def _set(message: Message, field: Any, value: object, spot: Spot, depth: int) -> None:

@@ -1,0 +1,4 @@
+"""Reading what people type and save, for `tablefold` and `python -m tablefold.testing`.
+
+Nothing here is public.
+"""

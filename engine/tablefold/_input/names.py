@@ -1,0 +1,38 @@
+"""Matching a name that was typed with those that are known."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+from tablefold.engine import AnyGame, find_game
+from tablefold.engine.registry import installed_ids
+
+
+def loose(name: str) -> str:
+    """A name without what people vary: its case, and what is between its words."""
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def names_any(typed: Iterable[str], known: Iterable[str]) -> bool:
+    return not set(map(loose, typed)).isdisjoint(map(loose, known))
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    by_loose = {loose(candidate): candidate for candidate in known}
+    close = get_close_matches(loose(name)[:100], by_loose, n=1, cutoff=0.5)
+    return f" Did you mean {by_loose[close[0]]}?" if close else ""
+
+
+def game_id_among(typed: str, ids: Collection[str]) -> str:
+    """The one id with the same letters and digits, as "mad" for "M.A.D.", or else `typed`."""
+    alike = [each for each in ids if _letters(each) == _letters(typed)]
+    return alike[0] if len(alike) == 1 else typed
+
+
+def installed_game(typed: str) -> AnyGame:
+    return find_game(game_id_among(typed, installed_ids()))
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name[:100]))).casefold()

@@ -1,0 +1,54 @@
+"""Better words for a value that Typer refuses."""
+
+import os
+import re
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from tablefold._input.numbers import comma_advice
+
+_SERVICE_LINK = re.compile(r"(tcp|udp|sctp)://\S+:[0-9]+")
+
+
+class AdvisingGroup(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.BadParameter as error:
+            _add_comma_advice(error)
+            _blame_variable(error)
+            raise
+
+
+def variable_behind(context: Any, parameter: Any) -> str:
+    """The environment variable that a parameter's value came from, if it came from one."""
+    source = context.get_parameter_source(parameter.name)
+    return str(parameter.envvar) if source and source.name == "ENVIRONMENT" else ""
+
+
+def _add_comma_advice(error: typer.BadParameter) -> None:
+    # Typer checks values with pydantic, which takes too long to import for `--help`.
+    from pydantic import ValidationError
+
+    if isinstance(error.__cause__, ValidationError):
+        problem = error.__cause__.errors()[0]
+        if problem["type"] in ("int_parsing", "float_parsing") and "," in problem["input"]:
+            advice = comma_advice(problem["input"], whole=problem["type"] == "int_parsing")
+            if not advice and error.param is not None and error.param.multiple:
+                advice = f" Give {error.param.opts[0]} once for each."
+            error.message = f"{error.message.rstrip('.')}.{advice}"
+
+
+def _blame_variable(error: typer.BadParameter) -> None:
+    if not (error.ctx and error.param and (variable := variable_behind(error.ctx, error.param))):
+        return
+    error.param_hint = f"the variable {variable}"
+    if variable.endswith("_PORT") and _SERVICE_LINK.fullmatch(value := os.environ[variable]):
+        service = variable.removesuffix("_PORT").lower().replace("_", "-")
+        error.message = (
+            f"{value} is not a port's number. Kubernetes sets this variable for a Service named"
+            f" {service}. Put `enableServiceLinks: false` in the pod's spec,"
+            f" or give {error.param.opts[0]}."
+        )
