@@ -18,7 +18,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from tablefold import engine
+from tablefold._input import names
 from tablefold.cli.commands.simulate import register
 from tablefold.cli.failure import as_failure
 from tablefold.engine import Figure, audit, rank, read_archive
@@ -42,7 +42,7 @@ def values(estimates):
 
 @pytest.fixture
 def install(monkeypatch):
-    return lambda game: monkeypatch.setattr(engine, "find_game", lambda _: game)
+    return lambda game: monkeypatch.setattr(names, "find_game", lambda _: game)
 
 
 @pytest.fixture

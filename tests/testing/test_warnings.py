@@ -68,7 +68,7 @@ def test_a_correct_game_gets_no_warning(game):
 
 @pytest.mark.parametrize("game", [KeepsOneKey, DrawsInSilence])
 def test_the_command_prints_the_warnings_and_passes(monkeypatch, game):
-    monkeypatch.setattr(commands, "find_game", lambda _: game())
+    monkeypatch.setattr(commands, "installed_game", lambda _: game())
     result = run("check", "toy", "--matches", 10, "--workers", 1)
     [warning] = check_game(game(), matches=10).warnings
     assert (result.exit_code, result.stderr) == (0, f"warning: toy: {warning}\n")
