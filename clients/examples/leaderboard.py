@@ -42,6 +42,8 @@ def count(database: sqlite3.Connection, match: MatchInfo) -> None:
 def follow(client: Client, database: sqlite3.Connection, *, once: bool) -> None:
     (cursor,) = database.execute("SELECT cursor FROM feed").fetchone()
     for frame in client.watch_matches(cursor, from_oldest=True, starts_and_results_only=True):
+        for gap in frame.gaps:
+            print(f"warning: {gap.match_id} is not counted. {gap.error.message}", file=sys.stderr)
         with database:
             move = "UPDATE feed SET cursor = ? WHERE cursor = ?"
             if not database.execute(move, (frame.feed_cursor, cursor)).rowcount:

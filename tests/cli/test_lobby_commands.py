@@ -198,3 +198,20 @@ def test_a_game_that_only_the_server_has(start_server, tmp_path):
     events = Run(0, run("watch", match_id, "--json"), "").objects
     assert events[0]["facts"][0]["match"]["config"]["max_moves"] == 6
     assert sum(event["kind"] == "EVENT_KIND_ACTION" for event in events) == 6
+
+
+def test_the_host_is_given_a_removed_players_new_code_and_told_of_an_early_starts_defaults(server):
+    flags = "--server", server.address
+    [created] = tablefold(
+        "new", "takeover", "--players", 10, "--invitation-only", "--json", *flags
+    ).objects
+    match_id, codes = created["match_id"], [each["code"] for each in created["invitations"]]
+    with Client(server.address) as client:
+        client.join_match(match_id, invitation_code=codes[0])
+        removed = tablefold("host", match_id, "remove", 1, "--json", *flags)
+        codes[0] = removed.objects[0]["invitation_code"]
+        assert removed.err == f"Invitation for seat 1: {codes[0]}\n"
+        for code in codes[:2]:
+            client.join_match(match_id, invitation_code=code)
+    started = tablefold("host", match_id, "start", *flags)
+    assert started.err == "warning: The option decks is set for 10 players. For 2 it is 1.\n"

@@ -124,3 +124,15 @@ def test_a_signal_stops_a_watch_whose_reader_has_stopped_reading(tmp_path):
         theirs.close()
         seen = [json.loads(line)["seq"] for line in ours.makefile(encoding="utf-8")]
     assert seen + seqs(*flags) == seqs(match_id)
+
+
+def test_the_feed_says_what_it_cannot_give(start_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("TABLEFOLD_SERVER", start_server().address)
+    follow = "watch", "--all", "--results", "--no-follow", "--checkpoint", tmp_path / "place"
+    tablefold(*follow)
+    first, deleted, last = (finished_match() for _ in range(3))
+    tablefold("host", deleted, "delete")
+    resumed = tablefold(*follow, "--json")
+    assert {line["match_id"] for line in resumed.objects} == {first, last}
+    assert f"of match {deleted} are missing. There is no match" in resumed.err
+    assert tablefold(*follow).err == ""

@@ -94,6 +94,7 @@ PROBES = {
     "WatchMatches": (KEY, watch_matches),
     "ListEvents": (WATCH, unary("replay", "ListEvents", replay_pb2.ListEventsRequest)),
     "GetView": (WATCH, unary("replay", "GetView", replay_pb2.GetViewRequest)),
+    "ListViews": (WATCH, unary("replay", "ListViews", replay_pb2.ListViewsRequest)),
     "ExportMatch": (WATCH, export),
 }
 ONLY_WHEN_CLOSED = ("DeleteMatch", "ExportMatch")

@@ -2,18 +2,20 @@
 
 import asyncio
 
-from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2, play_pb2
+from tablefold.api.v1 import errors_pb2, event_pb2, lobby_pb2, match_pb2, play_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
-from tablefold.service.store.layout import SHARD_KEYS, SHARDS, Growth
+from tablefold.service.store.layout import SHARD_KEYS, SHARDS, Growth, log_key
 from tests.support.playing import finished
-from tests.support.wire import Table, Wire, fails, new_token, talk
+from tests.support.wire import Table, Wire, eventually, fails, new_token, talk
 
 
-async def read_feed(wire, **fields):
-    """The events up to now, and the cursor after them."""
+async def read_feed(wire, gaps=None, **fields):
+    """The events up to now, and the cursor after them. Its gaps are added to `gaps`."""
     call, events = wire.play.WatchMatches(play_pb2.WatchMatchesRequest(**fields)), []
     async for frame in call:
         events += frame.events
+        if gaps is not None:
+            gaps += frame.gaps
         if frame.caught_up:
             call.cancel()
             return events, frame.feed_cursor
@@ -129,3 +131,61 @@ async def test_a_cursor_that_the_feed_has_passed_or_lost_is_an_error(start_redis
             client.flushall()
         with fails("CURSOR_EXPIRED"):
             await read_feed(wire, feed_cursor=late)
+
+
+def told(gaps):
+    return {(gap.match_id, errors_pb2.ErrorReason.Name(gap.error.reason)[13:]) for gap in gaps}
+
+
+async def test_a_consumer_is_told_of_each_match_that_it_cannot_be_given(start_redis, start_server):
+    redis = start_redis()
+    server = start_server(redis_url=redis.url)
+    async with Wire(server.address) as wire:
+        _, start = await read_feed(wire)
+        kept, deleted, damaged = [await finished(wire) for _ in range(3)]
+        await wire.delete(await finished(wire, unlisted=True))
+        last = (await wire.head(deleted)).seq
+        await wire.delete(deleted)
+        with redis.client() as client:
+            client.xdel(log_key(damaged.id), f"{(await wire.head(damaged)).seq - 1}-0")
+
+        events, end = await read_feed(wire, gaps := [], feed_cursor=start)
+        assert told(gaps) == {(deleted.id, "UNKNOWN_MATCH"), (damaged.id, "LOG_DAMAGED")}
+        missing = [range(g.after_seq, g.through_seq) for g in gaps if g.match_id == deleted.id]
+        assert [seq for part in missing for seq in part] == [*range(last)]
+        assert [e.event for e in events if e.match_id == kept.id] == await wire.events(kept)
+        assert damaged.id in server.log()
+
+        await read_feed(wire, gaps := [], feed_cursor=start, game="mad")
+        assert (deleted.id, "UNKNOWN_MATCH") in told(gaps)
+        await read_feed(wire, gaps := [], feed_cursor=end)
+        assert gaps == []
+
+
+async def test_a_match_that_passed_its_retention_is_a_gap(start_server):
+    async with Wire(start_server("--retention-seconds", 0.2).address) as wire:
+        _, start = await read_feed(wire)
+        table = await wire.create()
+        await wire.order(table, abort=HostOrder.Abort())
+
+        async def is_gone():
+            return not (await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())).matches
+
+        await eventually(is_gone)
+        await read_feed(wire, gaps := [], feed_cursor=start, starts_and_results_only=True)
+        assert told(gaps) == {(table.id, "UNKNOWN_MATCH")}
+
+
+async def test_a_backlog_of_several_reads_and_frames_comes_whole(start_server):
+    async with Wire(start_server().address) as wire:
+        table = await wire.started()
+        _, start = await read_feed(wire)
+        # One at a time, each has a note of its own. A read takes 100, counting the cursor's own.
+        for _ in range(301):
+            await wire.submit(table, 1, talk("語" * 500))
+        events, _ = await read_feed(wire, feed_cursor=start)
+        assert [each.event.seq for each in events] == [*range(5, 306)]
+        assert sum(each.ByteSize() for each in events) > 3 * (256 << 10)
+        for behind in (98, 99, 100, 101, 198, 199, 200):
+            rest, _ = await read_feed(wire, feed_cursor=events[-behind - 1].feed_cursor)
+            assert rest == events[-behind:]

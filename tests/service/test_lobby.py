@@ -198,3 +198,36 @@ async def test_an_idle_lobby_expires_and_a_closed_match_is_kept_for_its_retentio
         await eventually(is_unlisted)
         with fails("UNKNOWN_MATCH"):
             await wire.get(table)
+
+
+async def test_an_early_start_tells_the_host_of_defaults_for_a_full_table(wire):
+    async def start(game, players, config=None):
+        table = await wire.create(game, config, players=players)
+        for _ in range(2):
+            await wire.join(table)
+        return list((await wire.order(table, start=HostOrder.Start())).match.warnings)
+
+    assert await start("takeover", 10) == ["The option decks is set for 10 players. For 2 it is 1."]
+    assert await start("takeover", 10, takeover.Config(decks=5)) == []
+    assert await start("takeover", 3) == []
+    [turns] = await start("mad", 5)
+    assert turns.startswith("The option max_turns is set for 5 players.")
+
+
+async def test_a_create_is_found_again_whatever_order_its_parts_are_written_in(start_server):
+    # The two protobuf runtimes sort a key and its prefix in opposite orders.
+    servers = start_server(), start_server(env={"PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION": "python"})
+    request = lobby_pb2.CreateMatchRequest(game="takeover", host_token=new_token())
+    request.settings.labels.update({"league": "a", "league_round": "b"})
+    request.config.Pack(takeover.Config())
+    parts = [takeover.Config(decks=2), takeover.Config(jokers_per_deck=1)]
+    created = set()
+    for server, ordered in zip([*servers, servers[0]], [parts, parts, parts[::-1]], strict=True):
+        request.config.value = b"".join(part.SerializeToString() for part in ordered)
+        async with Wire(server.address) as wire:
+            created.add((await wire.lobby.CreateMatch(request)).match.match_id)
+    assert len(created) == 1
+    request.settings.labels["league"] = "c"
+    async with Wire(servers[0].address) as wire:
+        with fails("REQUEST_ID_REUSED"):
+            await wire.lobby.CreateMatch(request)

@@ -173,6 +173,18 @@ class Wire:
                 return events
             request.page_token = page.next_page_token
 
+    async def pages_of_views(self, table, token="", **fields):
+        request = replay_pb2.ListViewsRequest(match_id=table.id, token=token, **fields)
+        pages = [await self.replay.ListViews(request)]
+        while pages[-1].next_page_token:
+            request.page_token = pages[-1].next_page_token
+            pages.append(await self.replay.ListViews(request))
+        return [list(page.updates) for page in pages]
+
+    async def delete(self, table):
+        request = lobby_pb2.DeleteMatchRequest(match_id=table.id, token=table.host)
+        await self.lobby.DeleteMatch(request)
+
     async def export(self, table, token=""):
         request = replay_pb2.ExportMatchRequest(match_id=table.id, token=token)
         return b"".join([each.chunk async for each in self.replay.ExportMatch(request)])

@@ -8,16 +8,19 @@ from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1 import errors_pb2, event_pb2
 from tablefold.api.v1.match_pb2 import LegalAction
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.bots import AnyBot, RandomBot
 from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
 from tablefold.engine import Chance, Legal, Ranged
+from tablefold.engine.table import PLAY_KINDS
 
 # A hand that is this close behind the winner's is already moving, and loses the race.
 TOO_LATE_TO_STOP_SECONDS = 0.1
 RETRY_SECONDS = 0.25
+_RESTARTING = {*PLAY_KINDS, event_pb2.EVENT_KIND_RESUMED}
+_NO_MORE_MOVES = errors_pb2.ERROR_REASON_MATCH_CLOSED, errors_pb2.ERROR_REASON_TOKEN_INVALID
 
 
 class _Plan(NamedTuple):
@@ -43,6 +46,8 @@ class BotSeats:
         self._pace = 1 if reaction_seconds is None or not usual else reaction_seconds / usual
         self._tokens: dict[AsyncSubscription, str] = {}
         self._latest: dict[AsyncSubscription, Update] = {}
+        self._played_seq, self._played_at = 0, 0.0
+        """The last event of play, and when it came. Talk and the like don't restart a delay."""
 
     async def play(self, match_id: str, tokens: Sequence[str]) -> None:
         """Play until the match closes."""
@@ -56,7 +61,7 @@ class BotSeats:
                 try:
                     if not await self._receive(timeout_seconds):
                         return
-                    since = time.monotonic()
+                    since = self._played_at
                     plans = await self._plans(match_id, self._bot)
                 except TimeoutError:
                     if plans:
@@ -80,15 +85,21 @@ class BotSeats:
         while lead.backlog:
             await self._next(lead)
         for seat in others:
-            while seat.cursor.seq < lead.cursor.seq:
+            while seat in self._tokens and seat.cursor.seq < lead.cursor.seq:
                 if not await self._next(seat):
                     return False
-        return True
+        return bool(self._tokens)
 
     async def _next(self, seat: AsyncSubscription, timeout_seconds: float | None = None) -> bool:
-        if (update := await seat.receive(timeout_seconds)) is not None:
-            self._latest[seat] = update
-        return update is not None
+        if (update := await seat.receive(timeout_seconds)) is None:
+            return False
+        self._latest[seat], kind = update, update.event.kind
+        if kind == event_pb2.EVENT_KIND_RESIGNED and not update.seat:
+            # The host has removed this seat, and the others play on.
+            del self._tokens[seat]
+        if update.cursor.seq > self._played_seq and (kind in _RESTARTING or not self._played_seq):
+            self._played_seq, self._played_at = update.cursor.seq, time.monotonic()
+        return True
 
     async def _plans(self, match_id: str, bot: AnyBot) -> list[_Plan]:
         considered = [await self._plan(match_id, seat, bot) for seat in self._tokens]
@@ -116,14 +127,14 @@ class BotSeats:
         if not listed:
             return None
         asked = any(prompt.seat == seat.seat and not prompt.optional for prompt in update.prompts)
-        chance = Chance.from_seed("bot", self._seed, update.cursor.seq, seat.seat)
+        chance = Chance.from_seed("bot", self._seed, self._played_seq, seat.seat)
         legal = [self._unpack(action) for action in listed]
         choice = bot.choose(seat.seat, seat.view, legal, asked, chance)
         if choice is None:
             return None
         name = choice.action.DESCRIPTOR.full_name
         is_contested = any(each.contested and each.action.TypeName() == name for each in listed)
-        pace = Chance.from_seed("delay", self._seed, update.cursor.seq, seat.seat)
+        pace = Chance.from_seed("delay", self._seed, self._played_seq, seat.seat)
         return _Plan(bot.delay_seconds(choice, None, pace), seat, choice.action, is_contested)
 
     def _unpack(self, listed: LegalAction) -> Legal:
@@ -137,7 +148,7 @@ class BotSeats:
             try:
                 return (await plan.seat.act(plan.action)).HasField("accepted")
             except TablefoldError as error:
-                if error.reason == errors_pb2.ERROR_REASON_MATCH_CLOSED:
+                if error.reason in _NO_MORE_MOVES:
                     return False
                 if error.reason != errors_pb2.ERROR_REASON_RATE_LIMITED:
                     raise

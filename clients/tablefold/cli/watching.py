@@ -14,7 +14,7 @@ from tablefold.api.v1.play_pb2 import WatchMatchesResponse
 from tablefold.cli import tokens
 from tablefold.cli.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure, WrongCall
-from tablefold.cli.output import say, say_json, to_dict
+from tablefold.cli.output import note, say, say_json, to_dict
 from tablefold.cli.spectating import open_screen, say_result
 from tablefold.client import AccessError, AsyncClient, CursorError
 
@@ -127,6 +127,9 @@ async def _follow_feed(
     how: Watching, frames: AsyncGenerator[WatchMatchesResponse, None], checkpoint: Checkpoint
 ) -> None:
     async for frame in frames:
+        for gap in frame.gaps:
+            events = f"events {gap.after_seq + 1} to {gap.through_seq}"
+            note(f"warning: {events} of match {gap.match_id} are missing. {gap.error.message}")
         for item in frame.events:
             if not how.wants(item.event):
                 continue

@@ -316,6 +316,29 @@ class AsyncClient:
         request = replay_pb2.GetViewRequest(match_id=match_id, token=token, viewer=viewer, seq=seq)
         return (await self._transport.call(lambda to: to.replay.GetView, request)).update
 
+    async def list_views(
+        self,
+        match_id: str,
+        token: str = "",
+        *,
+        viewer: Viewer | None = None,
+        after_seq: int = 0,
+        through_seq: int = 0,
+        with_legal_actions: bool = False,
+    ) -> AsyncGenerator[play_pb2.Update, None]:
+        """The table after each event of a range, which by default is the whole match so far."""
+        request = replay_pb2.ListViewsRequest(
+            match_id=match_id,
+            token=token,
+            viewer=viewer,
+            after_seq=after_seq,
+            through_seq=through_seq,
+            with_legal_actions=with_legal_actions,
+        )
+        async for page in self._pages(lambda to: to.replay.ListViews, request):
+            for update in page.updates:
+                yield update
+
     async def export_match(self, match_id: str, token: str = "") -> bytes:
         """A closed match, as the content of a .tfm file."""
         request = replay_pb2.ExportMatchRequest(match_id=match_id, token=token)

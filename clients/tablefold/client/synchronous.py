@@ -200,6 +200,7 @@ class Client(_Wrapper[AsyncClient]):
 
     list_events = _iterating(AsyncClient.list_events)
     get_view = _blocking(AsyncClient.get_view)
+    list_views = _iterating(AsyncClient.list_views)
     export_match = _blocking(AsyncClient.export_match)
 
     @property

@@ -15,19 +15,10 @@ from tablefold.engine.match import Match
 from tablefold.engine.prompts import Wait
 from tablefold.engine.records import Entry, Fact
 from tablefold.engine.requests import Asked, Request
-from tablefold.engine.table import PAUSED
+from tablefold.engine.table import PAUSED, PLAY_KINDS
 
 # Stops a game that loops for ever, long before it fills a server's memory.
 MAX_FACTS_IN_AN_EVENT = 5_000
-
-_GAME_KINDS = frozenset(
-    {
-        event_pb2.EVENT_KIND_STARTED,
-        event_pb2.EVENT_KIND_ACTION,
-        event_pb2.EVENT_KIND_TIMEOUT,
-        event_pb2.EVENT_KIND_RESIGNED,
-    }
-)
 
 
 class Cause(Struct):
@@ -68,7 +59,7 @@ class Draft(Context):
         self.kept_waits: list[Wait] = waits
         """Those that keep their clocks if the game still asks for them."""
         self._match, self._kind, self._request = match, kind, cause.request
-        self._runs_game = kind in _GAME_KINDS
+        self._runs_game = kind in PLAY_KINDS
         self._facts: list[Fact] = []
 
     def emit(self, fact: Message, *, to: Audience, cover: Message | None = None) -> None:

@@ -65,6 +65,23 @@ def configured(game: AnyGame, packed: any_pb2.Any | None, players: int) -> any_p
     return pack(config)
 
 
+def full_table_defaults(match: Match) -> list[str]:
+    """A config is fixed at creation, so its defaults are those for every seat being taken."""
+    game, seats, players = match.game, match.charter.settings.players, len(match.table.seats)
+    try:
+        full, fitting = (match.codec.config(configured(game, None, n)) for n in (seats, players))
+    except MatchError:
+        return []  # The game has no defaults to compare with.
+    ours = game.config_type.FromString(match.charter.config.value)
+    warnings = []
+    for option in game.options:
+        kept, usual, better = (getattr(each, option.name) for each in (ours, full, fitting))
+        if kept == usual != better:
+            change = f" For {players} it is {better}." if isinstance(better, int | float) else ""
+            warnings.append(f"The option {option.name} is set for {seats} players.{change}")
+    return warnings
+
+
 def require_status(match: Match, what: str, *allowed: int) -> None:
     status = match.table.status
     if status == match_pb2.MATCH_STATUS_CLOSED:

@@ -29,7 +29,7 @@ from tablefold.engine.records import (
 )
 from tablefold.engine.registry import find_game
 from tablefold.engine.requests import NO_REQUEST, Request, request_of, unwrapped
-from tablefold.engine.table import Claim, Table, Window
+from tablefold.engine.table import PLAY_KINDS, Claim, Table, Window
 
 # A rewind folds at most this many events, and a copy of the state is made this seldom.
 _EVENTS_BETWEEN_COPIES = 32
@@ -186,6 +186,8 @@ class Match:
         history.marks += entry.mark
         history.clocks.append(record.clock_micros)
         history.seats.append(seat)
+        if record.kind in PLAY_KINDS:
+            self.table.played_seq = seq
         if claim_seq := record.claim_seq:
             self._settle(claim_seq)
             request = NO_REQUEST
@@ -247,6 +249,22 @@ class Match:
         self.mark = self.history.mark(self.seq)
         for entry in kept:
             self.fold(entry)
+
+    def snapshot(self) -> bytes:
+        return pickle.dumps(self.table, pickle.HIGHEST_PROTOCOL)
+
+    def as_of(self, seq: int, snapshot: bytes | None) -> "Match":
+        """A match to `refold` from just after event `seq`. It shares this one's history."""
+        past = copy(self)
+        past.seq, past.table = seq, Table() if snapshot is None else pickle.loads(snapshot)
+        return past
+
+    def refold(self, record: Record) -> None:
+        """Apply an event that the history already has."""
+        for stored in record.facts[:]:
+            self.apply(self.codec.fact(stored.body))
+        self.seq, self.mark = record.seq, self.history.mark(record.seq)
+        self.last, self._waits, self._facts = record, None, None
 
     def fork(self, state: Any = None) -> "Match":
         """An independent match from here on, for tests and searches, in `state` if given."""

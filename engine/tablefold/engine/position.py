@@ -6,19 +6,21 @@ from tablefold.api.v1.match_pb2 import LegalAction, LegalActions, MatchInfo, Num
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.errors import FaultHandler, GameFault
 from tablefold.engine.game import Legal, Ranged
+from tablefold.engine.lobby import full_table_defaults, is_full
 from tablefold.engine.match import Match
 from tablefold.engine.redaction import Telling
 from tablefold.engine.table import PLAYING
 from tablefold.engine.wire import fields_of
 
 LEGAL_ACTIONS_IN_AN_UPDATE = 500
+_LEGAL_ACTIONS_BYTES = 1 << 20
 
 _UPDATE, _PAGE, _LEGAL = fields_of(Update), fields_of(LegalActions), fields_of(LegalAction)
 
 
-def whole_update(match: Match, viewer: int) -> Update:
+def whole_update(match: Match, viewer: int, *, legal: bool = True, info: bool = True) -> Update:
     """The last event, with all that can be said of the position after it."""
-    position = position_for(match, viewer, view=True, legal=True, info=True)
+    position = position_for(match, viewer, view=True, legal=legal, info=info)
     return Update.FromString(Telling(match, match.last).to(viewer) + position)
 
 
@@ -56,8 +58,10 @@ def match_info(match: Match, *, with_config: bool = True) -> MatchInfo:
     info.CopyFrom(match.charter)
     if not with_config:
         info.ClearField("config")
+    elif match.table.started_seq and not is_full(match):
+        info.warnings.extend(full_table_defaults(match))
     info.status = match.table.status
-    info.players.extend(match.table.players())
+    info.players.extend(match.table.shown_players())
     if match.table.outcome is not None:
         info.outcome.CopyFrom(match.table.outcome)
     return info
@@ -95,7 +99,12 @@ def _page(match: Match, seat: int, offset: int, size: int, view: Message | None)
     if legal and view is None:
         view = view_for(match, seat)
     try:
-        parts = [_listed(match, choice, view) for choice in legal[offset : offset + size]]
+        parts, room = [], _LEGAL_ACTIONS_BYTES
+        for choice in legal[offset : offset + size]:
+            parts.append(_listed(match, choice, view))
+            if (room := room - len(parts[-1])) <= 0:
+                size = len(parts)
+                break
     except Exception as error:
         raise GameFault(match.game.id) from error
     parts.append(_PAGE.total[len(legal)])

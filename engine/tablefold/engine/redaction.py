@@ -8,6 +8,7 @@ from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.audience import ALL
 from tablefold.engine.codec import Packed, type_url
 from tablefold.engine.match import Match
+from tablefold.engine.names import rename
 from tablefold.engine.narration import narrate
 from tablefold.engine.prompts import Wait
 from tablefold.engine.records import stored_facts, waits_in
@@ -72,8 +73,12 @@ class Telling:
         """The event with these facts. Its text is made from the very bytes that are sent."""
         match, codec = self._match, self._match.codec
         facts, parts = [], [self._head]
+        names = match.table.renamed.get(self._record.seq)
         for url, value in shown:
-            facts.append(codec.fact_types[url].FromString(value))
+            facts.append(fact := codec.fact_types[url].FromString(value))
+            if names:
+                rename(fact, names)
+                value = fact.SerializeToString()
             packed = codec.as_any(url, value)
             parts += _EVENT.facts[len(packed)], packed
         text = narrate(match.game, self._kind, self._seat, facts, match.table.names).encode()

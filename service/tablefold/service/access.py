@@ -56,10 +56,24 @@ def identify(match: Match, hashed: bytes) -> Caller:
     seat, is_host = match.table.tokens.get(hashed, 0), hashed == match.keyed.host_token_hash
     if seat or is_host or hashed == match.keyed.spectator_token_hash:
         return Caller(seat, is_host)
+    require_not_removed(match, hashed)
     raise MatchError(
         errors_pb2.ERROR_REASON_TOKEN_INVALID,
         f"That token is not one of match {match.charter.match_id}'s, or no longer is.",
     )
+
+
+def was_removed_from_play(match: Match, hashed: bytes) -> bool:
+    seats = match.table.seats.values()
+    return bool(hashed) and any(seat.removed and seat.token_hash == hashed for seat in seats)
+
+
+def require_not_removed(match: Match, hashed: bytes) -> None:
+    if hashed in match.table.banned or was_removed_from_play(match, hashed):
+        raise MatchError(
+            errors_pb2.ERROR_REASON_TOKEN_INVALID,
+            f"The host has removed that token's player from match {match.charter.match_id}.",
+        )
 
 
 def require_watcher(match: Match, hashed: bytes) -> Caller:

@@ -1,13 +1,15 @@
 """How an error reaches a caller."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.errors_pb2 import Error, ErrorReason
 from tablefold.engine import MatchError
-from tablefold.engine.errors import GameFault
+from tablefold.engine.errors import DamagedLog, GameFault
 from tablefold.service.metrics import Metrics
 
 log = logging.getLogger(__name__)
@@ -37,12 +39,26 @@ CODES = {
 _LONGEST_MESSAGE = 1000
 
 
-def as_match_error(error: Exception) -> MatchError:
-    """Anything else is a bug of ours: it is logged, and the caller learns no more than that."""
-    if isinstance(error, MatchError):
-        return error
-    log.error("A request failed unexpectedly.", exc_info=error)
-    return MatchError(errors_pb2.ERROR_REASON_INTERNAL, "The server failed. Its log says more.")
+def as_match_error(error: Exception, match_id: str = "") -> MatchError:
+    """What the caller is told. Damage, a game's fault and a bug of ours are also logged, once."""
+    if isinstance(error, GameFault):
+        log_fault(error, match_id)
+    elif isinstance(error, DamagedLog):
+        log.error("%s", error, extra={"match_id": match_id})
+    elif not isinstance(error, MatchError):
+        log.error("A request failed unexpectedly.", exc_info=error, extra={"match_id": match_id})
+        return MatchError(errors_pb2.ERROR_REASON_INTERNAL, "The server failed. Its log says more.")
+    # Without its traceback, which would keep a whole batch's matches in memory.
+    return MatchError(error.reason, error.message)
+
+
+@contextmanager
+def logging_faults(match_id: str) -> Iterator[None]:
+    """For work on a match outside its turn, so that the log names the match."""
+    try:
+        yield
+    except Exception as error:
+        raise as_match_error(error, match_id) from None
 
 
 def log_fault(fault: GameFault, match_id: str) -> None:
@@ -56,6 +72,10 @@ def reason_name(error: MatchError) -> str:
 def in_band(error: MatchError, metrics: Metrics) -> Error:
     """For one subscription or move of a `Play` stream."""
     metrics.errors.labels(reason_name(error)).inc()
+    return as_error(error)
+
+
+def as_error(error: MatchError) -> Error:
     message = error.message[:_LONGEST_MESSAGE]
     return Error(code=CODES[error.reason], reason=error.reason, message=message)
 

@@ -30,8 +30,9 @@ def host(
 
     from tablefold.cli import tokens
     from tablefold.cli.connection import connect
+    from tablefold.cli.creating import note_passes
     from tablefold.cli.listing import status_of
-    from tablefold.cli.output import say, say_json, to_dict
+    from tablefold.cli.output import note, say, say_json, to_dict
 
     data: dict[str, object]
     with connect(server) as client:
@@ -57,6 +58,14 @@ def host(
                 match = getattr(client, f"{order}_match")(match_id, token)
                 line = f"Match {match_id}: {status_of(match)}."
             data = {"match": to_dict(match, client.descriptor_pool)} if as_json else {}
+            if order == "start":
+                for warning in match.warnings:
+                    note(f"warning: {warning}")
+            elif order == "remove" and match.settings.invitation_only:
+                free = client.get_match(match_id, token).invitations
+                if codes := {each.seat: each.code for each in free if each.seat == seat}:
+                    note_passes("", codes)
+                    data["invitation_code"] = codes[seat or 0]
     if as_json:
         say_json({"match_id": match_id} | data)
     else:

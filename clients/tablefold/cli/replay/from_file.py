@@ -15,12 +15,13 @@ from tablefold.engine.errors import DamagedLog
 from tablefold.engine.match import Match
 from tablefold.engine.position import match_info, whole_update
 from tablefold.engine.redaction import event_for
+from tablefold.engine.timeline import Playhead, Snapshots
 
 
 class FileReplay(Replay):
     def __init__(self, content: bytes) -> None:
         self._log = read_archive(content)
-        self._whole = self._shown = Match.load(self._log)
+        self._whole, self._snapshots = Match.load(self._log), Snapshots()
         self.match, self.last_seq = match_info(self._whole), self._whole.seq
         if self.match.status != match_pb2.MATCH_STATUS_CLOSED:
             raise DamagedLog(self.last_seq + 1, "the file is cut off before it")
@@ -34,14 +35,16 @@ class FileReplay(Replay):
 
     def update_at(self, seq: int, viewer: int) -> Update:
         self.require_event(seq)
-        # Stepping forward folds on from the last event shown.
-        if seq < self._shown.seq:
-            self._shown = Match.load(self._log[:1])
-        match = self._shown
-        for entry in self._log[match.seq : seq]:
-            match.fold(entry)
-        with _showing(seq):
-            return whole_update(match, viewer)
+        return next(self.updates(viewer, seq - 1))
+
+    def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
+        playhead = Playhead(self._whole, after_seq + 1, self._snapshots)
+        for seq in range(playhead.match.seq + 1, self.last_seq + 1):
+            playhead.step(self._log[seq - 1])
+            if seq > after_seq:
+                with _showing(seq):
+                    update = whole_update(playhead.match, viewer)
+                yield update
 
     def view_in(self, update: Update) -> Message | None:
         view_type: type[Message] = self._whole.game.view_type

@@ -39,6 +39,22 @@ class ServerReplay(Replay):
         token = self._token_for(viewer)
         return self._client.get_view(self._match_id, token, viewer=_message(viewer), seq=seq)
 
+    def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
+        match = self.match
+        for update in self._client.list_views(
+            self._match_id,
+            self._token_for(viewer),
+            viewer=_message(viewer),
+            after_seq=after_seq,
+            through_seq=self.last_seq,
+            with_legal_actions=True,
+        ):
+            if update.HasField("match"):
+                match = update.match
+            else:
+                update.match.CopyFrom(match)
+            yield update
+
     def view_in(self, update: Update) -> Message | None:
         return self._client.unpack(update.view) if update.HasField("view") else None
 

@@ -48,7 +48,7 @@ def _stopwatch(micros: int) -> str:
 def print_table(replay: Replay, viewer: int, seq: int, *, as_json: bool) -> None:
     update = replay.update_at(seq, viewer)
     if as_json:
-        say_json({"seq": seq, **to_dict(update, replay.pool)})
+        say_update(replay, update)
         return
     match = replay.match
     say(
@@ -64,6 +64,10 @@ def print_table(replay: Replay, viewer: int, seq: int, *, as_json: bool) -> None
         console.print(draw(match.game, view, viewer, names_of(update.match)))
     if waiting := _waiting_for(update):
         say(f"Waiting for {waiting}.")
+
+
+def say_update(replay: Replay, update: Update) -> None:
+    say_json({"seq": update.cursor.seq, **to_dict(update, replay.pool)})
 
 
 def _waiting_for(update: Update) -> str:

@@ -36,6 +36,10 @@ class Replay(ABC):
         """Event `seq`, with the prompts, view, legal actions and match as it left them."""
 
     @abstractmethod
+    def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
+        """What `update_at` gives for each event after `after_seq`."""
+
+    @abstractmethod
     def view_in(self, update: Update) -> Message | None:
         """The game's view, if the match had started."""
 

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from tablefold.api.v1 import cards_pb2
 from tablefold.api.v1.cards_pb2 import PlayingCard
+from tablefold.engine.names import look_of
 
 WIDTH, HEIGHT = 78, 14
 
@@ -26,7 +27,12 @@ def fitted(text: Text, width: int) -> Text:
 
 
 def seat_name(seat: int, names: Mapping[int, str], width: int, style: str = "") -> Text:
-    return cropped(Text(names.get(seat) or f"Seat {seat}", style), width)
+    """Names that differ only in what is cut off get their seats' numbers in front."""
+    name = names.get(seat) or f"Seat {seat}"
+    looks = [look_of(cropped(Text(each), width).plain) for each in (name, *names.values())]
+    if looks.count(looks[0]) > 2 or not looks[0].strip(". "):
+        name = f"{seat}:{name.lstrip()}"
+    return cropped(Text(name, style), width)
 
 
 def card_label(card: PlayingCard) -> str:

@@ -111,7 +111,7 @@ class Browser(Frame):
             race = f" Race {self._races.index(seq) + 1} of {len(self._races)}."
         seen_by = replay.viewer_name(viewer)
         self.status.show(Text(f"Event {seq} of {replay.last_seq}, seen by {seen_by}.{race}"))
-        self.show_feed(list(self._lines(self._events()[:seq][-_LINES_IN_THE_FEED:])))
+        self.show_feed(list(self._lines(self._events()[max(0, seq - _LINES_IN_THE_FEED) : seq])))
         self.hint.show(key_hints(_HINTS))
 
     def _lines(self, events: list[Event]) -> Iterable[Text]:

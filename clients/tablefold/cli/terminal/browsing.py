@@ -1,7 +1,7 @@
 """`replay browse`, for a person or a program. Only the first loads Textual."""
 
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.replay.reading import print_table
+from tablefold.cli.replay.reading import say_update
 from tablefold.cli.replay.source import Replay
 from tablefold.cli.running import run
 from tablefold.cli.terminal import has_terminal
@@ -10,8 +10,8 @@ from tablefold.cli.terminal import has_terminal
 def browse_replay(replay: Replay, viewer: int, at: int | None, *, as_json: bool) -> None:
     replay.require_event(at or 1)
     if as_json:
-        for seq in range(at or 1, replay.last_seq + 1):
-            print_table(replay, viewer, seq, as_json=True)
+        for update in replay.updates(viewer, (at or 1) - 1):
+            say_update(replay, update)
     elif has_terminal():
         from tablefold.cli.terminal.browser import Browser
 

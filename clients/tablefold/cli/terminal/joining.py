@@ -24,6 +24,7 @@ from tablefold.cli.terminal import has_terminal
 from tablefold.cli.terminal.seat import Seat
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
 from tablefold.engine import counted, installed_games, listed
+from tablefold.engine.names import is_shown_as
 from tablefold.engine.registry import installed_ids
 
 Frontend = Callable[[Seat], Awaitable[None]]
@@ -119,8 +120,8 @@ async def _remembered(client: AsyncClient, match_id: str, player: Player) -> dic
             if error.reason != errors_pb2.ERROR_REASON_TOKEN_INVALID:
                 raise
             continue
-        name = next((each.name for each in found.match.players if each.seat == found.seat), None)
-        is_asked_for = player.seat == found.seat if player.seat else player.name in ("", name)
+        name = next((each.name for each in found.match.players if each.seat == found.seat), "")
+        is_asked_for = player.seat == found.seat if player.seat else is_shown_as(player.name, name)
         if found.seat and is_asked_for:
             kept[found.seat] = token
     return kept

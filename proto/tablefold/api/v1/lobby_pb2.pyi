@@ -491,6 +491,7 @@ class GetMatchResponse(_message.Message):
     MATCH_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
+    INVITATIONS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The token's seat, or zero."""
     @_builtins.property
@@ -501,16 +502,23 @@ class GetMatchResponse(_message.Message):
     def cursor(self) -> _match_pb2.Cursor:
         """Its last event, for callers who may watch it."""
 
+    @_builtins.property
+    def invitations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Invitation]:
+        """For the host of a lobby whose seats need invitations, the code of each free seat. A seat gets a
+        new code when the host removes its player.
+        """
+
     def __init__(
         self,
         *,
         match: _match_pb2.MatchInfo | None = ...,
         seat: _builtins.int = ...,
         cursor: _match_pb2.Cursor | None = ...,
+        invitations: _abc.Iterable[Global___Invitation] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "match", b"match", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "invitations", b"invitations", "match", b"match", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -123,7 +123,7 @@ class Command(_message.Message):
         entropy: _builtins.bytes
         """The player's share of the match's chance."""
         invitation_hash: _builtins.bytes
-        """The hash of the invitation code that they gave."""
+        """The hash of the first invitation code of the seat whose code they gave."""
         reaction_seconds: _builtins.float
         """For a bot of the server's, its usual reaction time."""
         @_builtins.property

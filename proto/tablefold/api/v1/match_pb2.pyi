@@ -316,7 +316,9 @@ class Player(_message.Message):
     seat: _builtins.int
     """The seat, from 1."""
     name: _builtins.str
-    """The name that they gave. It is their text: never treat it as markup."""
+    """The name that they gave. One that looks like an earlier player's gains a number, as in "Sam (2)",
+    and a blank one is "Seat" and the seat's number. It is their text: never treat it as markup.
+    """
     player_id: _builtins.str
     """Their id in the caller's own system, as given on joining. It is public, and not checked."""
     bot: Global___BotLevel.ValueType
@@ -420,6 +422,7 @@ class MatchInfo(_message.Message):
     SEEDED_FIELD_NUMBER: _builtins.int
     COMMITMENT_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its id."""
     game: _builtins.str
@@ -448,6 +451,12 @@ class MatchInfo(_message.Message):
     def outcome(self) -> Global___Outcome:
         """Set once it has ended, for callers who may watch it."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """After a start with empty seats, a sentence for each option that has the default of a full table.
+        Left out of lists and results.
+        """
+
     def __init__(
         self,
         *,
@@ -461,10 +470,11 @@ class MatchInfo(_message.Message):
         seeded: _builtins.bool = ...,
         commitment: _builtins.bytes = ...,
         outcome: Global___Outcome | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "outcome", b"outcome", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "config", b"config", "created_micros", b"created_micros", "game", b"game", "match_id", b"match_id", "outcome", b"outcome", "players", b"players", "seeded", b"seeded", "settings", b"settings", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "config", b"config", "created_micros", b"created_micros", "game", b"game", "match_id", b"match_id", "outcome", b"outcome", "players", b"players", "seeded", b"seeded", "settings", b"settings", "status", b"status", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

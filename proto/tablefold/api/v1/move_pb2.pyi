@@ -359,7 +359,7 @@ class HostOrder(_message.Message):
 
     @_builtins.property
     def remove(self) -> Global___HostOrder.Remove:
-        """Free a seat in the lobby, or resign it in play."""
+        """Free a seat in the lobby, or resign it in play. The player's token and invitation stop working."""
 
     @_builtins.property
     def replace_token(self) -> Global___HostOrder.ReplaceToken:

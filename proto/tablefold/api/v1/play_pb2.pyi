@@ -429,7 +429,7 @@ class ListLegalActionsResponse(_message.Message):
     LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def cursor(self) -> _match_pb2.Cursor:
-        """The event after which this holds."""
+        """The event after which this holds. Unset for a player whom the host removed from play."""
 
     @_builtins.property
     def legal_actions(self) -> _match_pb2.LegalActions:
@@ -554,6 +554,46 @@ class MatchEvent(_message.Message):
 Global___MatchEvent: _TypeAlias = MatchEvent  # noqa: Y015
 
 @_typing.final
+class FeedGap(_message.Message):
+    """Public events that the feed can't give. Their match can't be read, so it is named whatever the
+    filters on games and labels.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    AFTER_SEQ_FIELD_NUMBER: _builtins.int
+    THROUGH_SEQ_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match."""
+    after_seq: _builtins.int
+    """The events are after the one with this number,"""
+    through_seq: _builtins.int
+    """and go through this one."""
+    @_builtins.property
+    def error(self) -> _errors_pb2.Error:
+        """UNKNOWN_MATCH if it was deleted, passed its retention or lost these events in a failover;
+        LOG_DAMAGED; or UNKNOWN_GAME if this server lacks its game.
+        """
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        after_seq: _builtins.int = ...,
+        through_seq: _builtins.int = ...,
+        error: _errors_pb2.Error | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_seq", b"after_seq", "error", b"error", "match_id", b"match_id", "through_seq", b"through_seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FeedGap: _TypeAlias = FeedGap  # noqa: Y015
+
+@_typing.final
 class WatchMatchesResponse(_message.Message):
     """A frame from the server. One is sent at once, and then at least every 10 seconds."""
 
@@ -563,6 +603,7 @@ class WatchMatchesResponse(_message.Message):
     FEED_CURSOR_FIELD_NUMBER: _builtins.int
     CAUGHT_UP_FIELD_NUMBER: _builtins.int
     SERVER_TIME_MICROS_FIELD_NUMBER: _builtins.int
+    GAPS_FIELD_NUMBER: _builtins.int
     feed_cursor: _builtins.str
     """Resumes the feed after this frame. Keep it even from an empty frame, so that it does not expire."""
     caught_up: _builtins.bool
@@ -573,6 +614,10 @@ class WatchMatchesResponse(_message.Message):
     def events(self) -> _containers.RepeatedCompositeFieldContainer[Global___MatchEvent]:
         """The events that pass the filters."""
 
+    @_builtins.property
+    def gaps(self) -> _containers.RepeatedCompositeFieldContainer[Global___FeedGap]:
+        """What is missing since the frame before. Take these first: an event's cursor may be past them."""
+
     def __init__(
         self,
         *,
@@ -580,10 +625,11 @@ class WatchMatchesResponse(_message.Message):
         feed_cursor: _builtins.str = ...,
         caught_up: _builtins.bool = ...,
         server_time_micros: _builtins.int = ...,
+        gaps: _abc.Iterable[Global___FeedGap] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "events", b"events", "feed_cursor", b"feed_cursor", "server_time_micros", b"server_time_micros"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "events", b"events", "feed_cursor", b"feed_cursor", "gaps", b"gaps", "server_time_micros", b"server_time_micros"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

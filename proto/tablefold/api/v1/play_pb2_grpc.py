@@ -98,7 +98,7 @@ class PlayServiceServicer:
 
     def WatchMatches(self, request, context):
         """Follows the public events of every listed match that anyone may watch. Needs the API key, if the
-        server has one. It passes over a match that has been deleted or damaged.
+        server has one. Events that it can no longer give are named in `gaps`.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -46,7 +46,7 @@ class PlayServiceStub:
     """Lists what a seat may do now."""
     WatchMatches: _grpc.UnaryStreamMultiCallable[_play_pb2.WatchMatchesRequest, _play_pb2.WatchMatchesResponse]
     """Follows the public events of every listed match that anyone may watch. Needs the API key, if the
-    server has one. It passes over a match that has been deleted or damaged.
+    server has one. Events that it can no longer give are named in `gaps`.
     """
 
 @_typing.type_check_only
@@ -67,7 +67,7 @@ class PlayServiceAsyncStub(PlayServiceStub):
     """Lists what a seat may do now."""
     WatchMatches: _aio.UnaryStreamMultiCallable[_play_pb2.WatchMatchesRequest, _play_pb2.WatchMatchesResponse]  # type: ignore[assignment]
     """Follows the public events of every listed match that anyone may watch. Needs the API key, if the
-    server has one. It passes over a match that has been deleted or damaged.
+    server has one. Events that it can no longer give are named in `gaps`.
     """
 
 class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -115,7 +115,7 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_play_pb2.WatchMatchesResponse], _abc.AsyncIterator[_play_pb2.WatchMatchesResponse]]:
         """Follows the public events of every listed match that anyone may watch. Needs the API key, if the
-        server has one. It passes over a match that has been deleted or damaged.
+        server has one. Events that it can no longer give are named in `gaps`.
         """
 
 def add_PlayServiceServicer_to_server(servicer: PlayServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

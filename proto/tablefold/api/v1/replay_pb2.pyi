@@ -154,6 +154,88 @@ class GetViewResponse(_message.Message):
 Global___GetViewResponse: _TypeAlias = GetViewResponse  # noqa: Y015
 
 @_typing.final
+class ListViewsRequest(_message.Message):
+    """Asks for the table after each event of a range."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    VIEWER_FIELD_NUMBER: _builtins.int
+    AFTER_SEQ_FIELD_NUMBER: _builtins.int
+    THROUGH_SEQ_FIELD_NUMBER: _builtins.int
+    WITH_LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match."""
+    token: _builtins.str
+    """Any token of the match's, or none if anyone may watch it."""
+    after_seq: _builtins.int
+    """Start after the event with this number."""
+    through_seq: _builtins.int
+    """Stop with the event that has this number. Zero asks for the last."""
+    with_legal_actions: _builtins.bool
+    """Also give what the viewer's seat could do."""
+    page_size: _builtins.int
+    """At most this many, up to 1,000. Zero asks for 200."""
+    page_token: _builtins.str
+    """From the response before."""
+    @_builtins.property
+    def viewer(self) -> _match_pb2.Viewer:
+        """Whose eyes. Unset, the token's own."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        token: _builtins.str = ...,
+        viewer: _match_pb2.Viewer | None = ...,
+        after_seq: _builtins.int = ...,
+        through_seq: _builtins.int = ...,
+        with_legal_actions: _builtins.bool = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["viewer", b"viewer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_seq", b"after_seq", "match_id", b"match_id", "page_size", b"page_size", "page_token", b"page_token", "through_seq", b"through_seq", "token", b"token", "viewer", b"viewer", "with_legal_actions", b"with_legal_actions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListViewsRequest: _TypeAlias = ListViewsRequest  # noqa: Y015
+
+@_typing.final
+class ListViewsResponse(_message.Message):
+    """The table at each moment, in order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UPDATES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty on the last page."""
+    @_builtins.property
+    def updates(self) -> _containers.RepeatedCompositeFieldContainer[_play_pb2.Update]:
+        """This page: each event, with the prompts and view as it left them. The first has the match, and
+        so has each that changes its players or status. A page of large views may be short.
+        """
+
+    def __init__(
+        self,
+        *,
+        updates: _abc.Iterable[_play_pb2.Update] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "updates", b"updates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListViewsResponse: _TypeAlias = ListViewsResponse  # noqa: Y015
+
+@_typing.final
 class ExportMatchRequest(_message.Message):
     """Asks for a match's whole log."""
 

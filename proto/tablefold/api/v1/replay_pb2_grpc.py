@@ -45,6 +45,11 @@ class ReplayServiceStub:
                 request_serializer=tablefold_dot_api_dot_v1_dot_replay__pb2.GetViewRequest.SerializeToString,
                 response_deserializer=tablefold_dot_api_dot_v1_dot_replay__pb2.GetViewResponse.FromString,
                 _registered_method=True)
+        self.ListViews = channel.unary_unary(
+                '/tablefold.api.v1.ReplayService/ListViews',
+                request_serializer=tablefold_dot_api_dot_v1_dot_replay__pb2.ListViewsRequest.SerializeToString,
+                response_deserializer=tablefold_dot_api_dot_v1_dot_replay__pb2.ListViewsResponse.FromString,
+                _registered_method=True)
         self.ExportMatch = channel.unary_stream(
                 '/tablefold.api.v1.ReplayService/ExportMatch',
                 request_serializer=tablefold_dot_api_dot_v1_dot_replay__pb2.ExportMatchRequest.SerializeToString,
@@ -70,6 +75,13 @@ class ReplayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListViews(self, request, context):
+        """Lists the table after each event of a range, as one viewer saw it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ExportMatch(self, request, context):
         """Gives a closed match as a .tfm file.
         """
@@ -89,6 +101,11 @@ def add_ReplayServiceServicer_to_server(servicer, server):
                     servicer.GetView,
                     request_deserializer=tablefold_dot_api_dot_v1_dot_replay__pb2.GetViewRequest.FromString,
                     response_serializer=tablefold_dot_api_dot_v1_dot_replay__pb2.GetViewResponse.SerializeToString,
+            ),
+            'ListViews': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListViews,
+                    request_deserializer=tablefold_dot_api_dot_v1_dot_replay__pb2.ListViewsRequest.FromString,
+                    response_serializer=tablefold_dot_api_dot_v1_dot_replay__pb2.ListViewsResponse.SerializeToString,
             ),
             'ExportMatch': grpc.unary_stream_rpc_method_handler(
                     servicer.ExportMatch,
@@ -151,6 +168,33 @@ class ReplayService:
             '/tablefold.api.v1.ReplayService/GetView',
             tablefold_dot_api_dot_v1_dot_replay__pb2.GetViewRequest.SerializeToString,
             tablefold_dot_api_dot_v1_dot_replay__pb2.GetViewResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListViews(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablefold.api.v1.ReplayService/ListViews',
+            tablefold_dot_api_dot_v1_dot_replay__pb2.ListViewsRequest.SerializeToString,
+            tablefold_dot_api_dot_v1_dot_replay__pb2.ListViewsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,8 @@ class ReplayServiceStub:
     """Lists events, as one viewer sees them."""
     GetView: _grpc.UnaryUnaryMultiCallable[_replay_pb2.GetViewRequest, _replay_pb2.GetViewResponse]
     """Gives the table at any event, as one viewer saw it."""
+    ListViews: _grpc.UnaryUnaryMultiCallable[_replay_pb2.ListViewsRequest, _replay_pb2.ListViewsResponse]
+    """Lists the table after each event of a range, as one viewer saw it."""
     ExportMatch: _grpc.UnaryStreamMultiCallable[_replay_pb2.ExportMatchRequest, _replay_pb2.ExportMatchResponse]
     """Gives a closed match as a .tfm file."""
 
@@ -49,6 +51,8 @@ class ReplayServiceAsyncStub(ReplayServiceStub):
     """Lists events, as one viewer sees them."""
     GetView: _aio.UnaryUnaryMultiCallable[_replay_pb2.GetViewRequest, _replay_pb2.GetViewResponse]  # type: ignore[assignment]
     """Gives the table at any event, as one viewer saw it."""
+    ListViews: _aio.UnaryUnaryMultiCallable[_replay_pb2.ListViewsRequest, _replay_pb2.ListViewsResponse]  # type: ignore[assignment]
+    """Lists the table after each event of a range, as one viewer saw it."""
     ExportMatch: _aio.UnaryStreamMultiCallable[_replay_pb2.ExportMatchRequest, _replay_pb2.ExportMatchResponse]  # type: ignore[assignment]
     """Gives a closed match as a .tfm file."""
 
@@ -70,6 +74,14 @@ class ReplayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_replay_pb2.GetViewResponse, _abc.Awaitable[_replay_pb2.GetViewResponse]]:
         """Gives the table at any event, as one viewer saw it."""
+
+    @_abc_1.abstractmethod
+    def ListViews(
+        self,
+        request: _replay_pb2.ListViewsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_replay_pb2.ListViewsResponse, _abc.Awaitable[_replay_pb2.ListViewsResponse]]:
+        """Lists the table after each event of a range, as one viewer saw it."""
 
     @_abc_1.abstractmethod
     def ExportMatch(

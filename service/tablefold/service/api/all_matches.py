@@ -2,14 +2,18 @@
 
 import asyncio
 import base64
-import logging
 from collections.abc import AsyncGenerator
 
 import msgspec
 
 from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Record
-from tablefold.api.v1.play_pb2 import MatchEvent, WatchMatchesRequest, WatchMatchesResponse
+from tablefold.api.v1.play_pb2 import (
+    FeedGap,
+    MatchEvent,
+    WatchMatchesRequest,
+    WatchMatchesResponse,
+)
 from tablefold.engine import SPECTATOR, MatchError, find_game
 from tablefold.engine.errors import invalid
 from tablefold.engine.match import Match
@@ -19,10 +23,9 @@ from tablefold.service.api import checks
 from tablefold.service.live import indexing
 from tablefold.service.live.following import FeedFollower
 from tablefold.service.live.hub import Hub
+from tablefold.service.statuses import as_error, as_match_error
 from tablefold.service.store.feeds import Feeds, Note
 from tablefold.service.store.layout import SHARDS, Growth
-
-log = logging.getLogger(__name__)
 
 _NOTES_AT_A_TIME = 100
 _FRAME_BYTES = 256 << 10
@@ -77,6 +80,8 @@ class FeedReader:
         self._places = _decode(request.feed_cursor) if request.feed_cursor else []
         self._interrupted = asyncio.Event()
         self._failure: MatchError | None = None
+        self._gaps: dict[tuple[str, int], FeedGap] = {}
+        """For the next frame, by match and reason."""
 
     def heartbeat(self) -> None:
         self._interrupted.set()
@@ -95,13 +100,16 @@ class FeedReader:
             grown, events, size, is_behind = self._follower.grown, [], 0, False
             for shard, notes in zip(shards, await self._read(shards), strict=True):
                 is_behind |= len(notes) >= _NOTES_AT_A_TIME
-                async for event in self._events(shard, notes):
-                    events.append(event)
-                    size += event.ByteSize()
+                async for item in self._items(shard, notes):
+                    if isinstance(item, FeedGap):
+                        self._note_gap(item)
+                    else:
+                        events.append(item)
+                    size += item.ByteSize()
                     if size >= _FRAME_BYTES:
                         yield self._frame(events, caught_up=False)
                         events, size, must_answer = [], 0, True
-            if events or must_answer:
+            if events or self._gaps or must_answer:
                 yield self._frame(events, caught_up=not is_behind)
             if is_behind:
                 must_answer = True
@@ -116,8 +124,10 @@ class FeedReader:
         raise self._failure
 
     def _frame(self, events: list[MatchEvent], *, caught_up: bool) -> WatchMatchesResponse:
+        gaps, self._gaps = self._gaps, {}
         return WatchMatchesResponse(
             events=events,
+            gaps=gaps.values(),
             feed_cursor=_encode(self._places),
             caught_up=caught_up,
             server_time_micros=self._hub.clock.now(),
@@ -136,7 +146,7 @@ class FeedReader:
         numbers = ((shard, self._places[shard].number) for shard in shards)
         return await asyncio.gather(*(read(*place, _NOTES_AT_A_TIME) for place in numbers))
 
-    async def _events(self, shard: int, notes: list[Note]) -> AsyncGenerator[MatchEvent]:
+    async def _items(self, shard: int, notes: list[Note]) -> AsyncGenerator[MatchEvent | FeedGap]:
         at = self._places[shard]
         if notes and notes[0].number == at.number:
             if at.check not in (b"", notes[0].growth.check):
@@ -146,15 +156,22 @@ class FeedReader:
         for number, _, growth in notes:
             if number > at.number or at.seq:
                 after = max(growth.after, at.seq if number == at.number else 0)
-                for event in await self._events_of(growth, after):
+                found = await self._events_of(growth, after)
+                if isinstance(found, FeedGap):
+                    self._places[shard] = Place(number, growth.check)
+                    yield found
+                    continue
+                for event in found:
                     self._places[shard] = Place(number, growth.check, event.event.seq)
                     event.feed_cursor = _encode(self._places)
                     yield event
             self._places[shard] = Place(number, growth.check)
 
-    async def _events_of(self, growth: Growth, after: int) -> list[MatchEvent]:
+    async def _events_of(self, growth: Growth, after: int) -> list[MatchEvent] | FeedGap:
         request, match_id = self._request, growth.match_id
-        if not growth.public or (request.starts_and_results_only and not growth.milestone):
+        if not growth.public or after >= growth.through:
+            return []
+        if request.starts_and_results_only and not growth.milestone:
             return []
         records: list[Record] = []
         try:
@@ -167,10 +184,17 @@ class FeedReader:
             if error.reason not in _UNREADABLE:
                 raise
             # One deleted or damaged match must not stop the feed of all the others.
-            log.debug("The feed passes over a match: %s", error, extra={"match_id": match_id})
-            return []
+            why = as_error(as_match_error(error, match_id))
+            return FeedGap(
+                match_id=match_id, after_seq=after, through_seq=growth.through, error=why
+            )
         events = (_match_event(match, record) for record in records)
         return [e for e in events if e.HasField("match") or not request.starts_and_results_only]
+
+    def _note_gap(self, gap: FeedGap) -> None:
+        known = self._gaps.setdefault((gap.match_id, gap.error.reason), gap)
+        known.after_seq = min(known.after_seq, gap.after_seq)
+        known.through_seq = max(known.through_seq, gap.through_seq)
 
     def _wants(self, match: Match) -> bool:
         request, charter = self._request, match.charter

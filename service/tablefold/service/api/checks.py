@@ -11,6 +11,9 @@ from tablefold.engine import MatchError
 from tablefold.engine.errors import invalid
 from tablefold.service.settings import Settings
 
+RESPONSE_BYTES = 1 << 20
+"""A page ends with the item that takes it past this. Clients refuse 4 MiB by default."""
+
 
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
     if size > limit:

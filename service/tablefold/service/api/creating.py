@@ -1,18 +1,22 @@
 """Turning a `CreateMatchRequest` into a match, once, however often it is sent."""
 
 import hashlib
+import json
 import secrets
+from contextlib import suppress
 
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import CreateMatchRequest, CreateMatchResponse
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed
 from tablefold.api.v1.match_pb2 import BotSeat, Player
 from tablefold.engine import MatchError, OptionError, check_range, find_game, lobby
+from tablefold.engine.codec import codec_of
 from tablefold.engine.keys import SECRET_BYTES, token_hash
 from tablefold.engine.match import Match
 from tablefold.engine.position import match_info
 from tablefold.engine.prompts import to_micros
 from tablefold.service import access
+from tablefold.service.api import invitations
 from tablefold.service.api.checks import check_packed, check_size
 from tablefold.service.live.turn import Turn
 from tablefold.service.settings import Settings
@@ -31,7 +35,8 @@ class Creation:
             turn.live.match = self._create(time_micros)
             turn.run_timers(time_micros)
         match = turn.match
-        if match.keyed.request_hash != self._request_hash():
+        # The first release stored the hash of the request as it came.
+        if match.keyed.request_hash not in (self._request_hash(), _hash(self._request)):
             raise MatchError(
                 errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
                 "This host token and request id have created another match. Change either.",
@@ -40,9 +45,9 @@ class Creation:
         if match.keyed.spectator_token_hash:
             response.spectator_token = self._derived("spectator")
         bots = {number for number, seat in match.table.seats.items() if seat.bot}
-        for seat in range(1, len(match.keyed.invitation_hashes) + 1):
+        for seat in invitations.invited_seats(match):
             if seat not in bots:
-                response.invitations.add(seat=seat, code=self._derived(f"invitation {seat}"))
+                response.invitations.append(invitations.invitation(match, self._host_token, seat))
         return response
 
     def _create(self, time_micros: int) -> Match:
@@ -60,7 +65,8 @@ class Creation:
             keyed.spectator_token_hash = token_hash(self._derived("spectator"))
         if request.settings.invitation_only:
             for seat in range(min(request.settings.players or game.min_players, game.max_players)):
-                keyed.invitation_hashes.append(token_hash(self._derived(f"invitation {seat + 1}")))
+                code = invitations.first_code(self._host_token, self.match_id, seat + 1)
+                keyed.invitation_hashes.append(token_hash(code))
         config = request.config if request.HasField("config") else None
         match = lobby.create(game, self.match_id, request.settings, config, keyed, time_micros)
         players = match.charter.settings.players
@@ -74,7 +80,21 @@ class Creation:
         return access.derive_token(self._host_token, self.match_id, purpose)
 
     def _request_hash(self) -> bytes:
-        return hashlib.sha256(self._request.SerializeToString(deterministic=True)).digest()[:16]
+        """The same in whatever order a client or a protobuf runtime writes the maps."""
+        request = CreateMatchRequest()
+        request.CopyFrom(self._request)
+        if request.HasField("config"):
+            with suppress(MatchError):
+                config = codec_of(self._game).config(request.config)
+                request.config.Pack(config, deterministic=True)
+        labels = sorted(request.settings.labels.items())
+        if labels:
+            request.settings.ClearField("labels")
+        return _hash(request, json.dumps(labels).encode() if labels else b"")
+
+
+def _hash(request: CreateMatchRequest, labels: bytes = b"") -> bytes:
+    return hashlib.sha256(request.SerializeToString(deterministic=True) + labels).digest()[:16]
 
 
 def _check_sizes(request: CreateMatchRequest, settings: Settings) -> None:

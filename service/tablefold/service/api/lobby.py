@@ -11,8 +11,9 @@ from tablefold.engine import MatchError, find_game, installed_games, lobby
 from tablefold.engine.keys import token_hash
 from tablefold.engine.match import Match
 from tablefold.engine.position import match_info
+from tablefold.engine.table import LOBBY
 from tablefold.service import access
-from tablefold.service.api import checks
+from tablefold.service.api import checks, invitations
 from tablefold.service.api.catalogue import game_info
 from tablefold.service.api.creating import Creation
 from tablefold.service.live import indexing
@@ -35,12 +36,13 @@ class LobbyService:
     async def list_games(self, request: pb.ListGamesRequest) -> pb.ListGamesResponse:
         games, start = installed_games(), checks.page_number(request.page_token)
         end = start + checks.page_size(request.page_size, 100, 100)
-        return pb.ListGamesResponse(
-            games=[
-                game_info(g, with_descriptors=request.with_descriptors) for g in games[start:end]
-            ],
-            next_page_token=str(end) if end < len(games) else "",
-        )
+        response = pb.ListGamesResponse()
+        for game in games[start:end]:
+            if response.ByteSize() < checks.RESPONSE_BYTES:
+                response.games.append(game_info(game, with_descriptors=request.with_descriptors))
+        if (given := start + len(response.games)) < len(games):
+            response.next_page_token = str(given)
+        return response
 
     async def create_match(self, request: pb.CreateMatchRequest) -> pb.CreateMatchResponse:
         creation, now = Creation(request, self._hub.settings), self._hub.clock.now
@@ -57,13 +59,14 @@ class LobbyService:
         join = Command.Join(
             player=Player(seat=request.seat, name=request.name, player_id=request.player_id),
             entropy=request.entropy,
-            invitation_hash=access.hash_of(request.invitation_code),
         )
         command = Command(join=join, token_hash=token_hash(token))
 
         def work(turn: Turn) -> pb.JoinMatchResponse:
             match, now = turn.match, self._hub.clock.now()
             turn.run_timers(now)
+            access.require_not_removed(match, command.token_hash)
+            command.join.invitation_hash = invitations.stored_hash(match, request.invitation_code)
             before = match.seq
             seat = lobby.join(match, command, now)
             turn.publish_since(before, now)
@@ -78,7 +81,7 @@ class LobbyService:
         def work(turn: Turn) -> pb.LeaveMatchResponse:
             table, before = turn.match.table, turn.match.seq
             has_left = hashed in table.departed and hashed not in table.tokens
-            if not has_left:
+            if not (has_left or access.was_removed_from_play(turn.match, hashed)):
                 seat = access.require_seat(turn.match, hashed)
                 if not table.seats[seat].resigned and table.outcome is None:
                     sender.execute(turn, seat, now)
@@ -96,6 +99,12 @@ class LobbyService:
                 response.cursor.CopyFrom(match.cursor)
             else:
                 indexing.hide_play(response.match)
+            if caller.is_host and match.table.status == LOBBY:
+                response.invitations.extend(
+                    invitations.invitation(match, request.token, seat)
+                    for seat in invitations.invited_seats(match)
+                    if seat not in match.table.seats
+                )
             return response
 
         return await self._hub.call(request.match_id, work)
@@ -109,13 +118,15 @@ class LobbyService:
             raise unavailable()
         size = checks.page_size(request.page_size, 100, 500)
         response, listing = pb.ListMatchesResponse(), request.page_token.encode()
+        room = checks.RESPONSE_BYTES
         for _ in range(_SCANS_IN_A_PAGE):
             found = await self._listings.before(listing, max(size, 100) + 1)
             for older, info in found:
-                if _passes(info, request):
-                    if len(response.matches) == size:
+                if info is not None and _passes(info, request):
+                    if len(response.matches) == size or room <= 0:
                         break
                     response.matches.append(info)
+                    room -= info.ByteSize()
                 listing = older
             else:
                 if len(found) > max(size, 100):

@@ -80,8 +80,11 @@ class PlayService:
         size = checks.page_size(request.page_size, LEGAL_ACTIONS_IN_AN_UPDATE, _MOST_LEGAL_ACTIONS)
 
         def work(turn: Turn) -> pb.ListLegalActionsResponse:
-            match = turn.match
-            seat = access.require_seat(match, access.hash_of(request.token))
+            match, hashed = turn.match, access.hash_of(request.token)
+            if access.was_removed_from_play(match, hashed):
+                # Programs ask this of every seat in turn. An empty answer tells nothing.
+                return pb.ListLegalActionsResponse()
+            seat = access.require_seat(match, hashed)
             if request.page_token and at_seq != match.seq:
                 raise MatchError(
                     errors_pb2.ERROR_REASON_CURSOR_EXPIRED,

@@ -1,52 +1,82 @@
 """ReplayService."""
 
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import replay_pb2 as pb
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.engine import MatchError, archive
+from tablefold.engine.errors import invalid
 from tablefold.engine.match import Match
 from tablefold.engine.position import whole_update
+from tablefold.engine.records import Entry
 from tablefold.engine.redaction import event_for
+from tablefold.engine.timeline import Playhead, Snapshots
 from tablefold.service import access
 from tablefold.service.api import checks
+from tablefold.service.api.checks import RESPONSE_BYTES
 from tablefold.service.live.hub import Hub
 from tablefold.service.live.turn import Turn
+from tablefold.service.statuses import logging_faults
 
-_CHUNK_BYTES = 1 << 20
+_Request = pb.ListEventsRequest | pb.GetViewRequest | pb.ListViewsRequest
 
 
 class ReplayService:
     def __init__(self, hub: Hub) -> None:
         self._hub = hub
+        self._snapshots = Snapshots()
 
     async def list_events(self, request: pb.ListEventsRequest) -> pb.ListEventsResponse:
         after = checks.page_number(request.page_token) or request.after_seq
         match, viewer, head = await self._open(request, after)
         through = min(head, after + checks.page_size(request.page_size, 200, 1000))
         response, size = pb.ListEventsResponse(), 0
-        async for entries in self._hub.logs.read_back(match, after, through):
-            for entry in entries:
-                if size < _CHUNK_BYTES:
-                    response.events.append(event_for(match, Record.FromString(entry.data), viewer))
-                    size += response.events[-1].ByteSize()
-        if response.events and response.events[-1].seq < head:
-            response.next_page_token = str(response.events[-1].seq)
+        with logging_faults(request.match_id):
+            async with aclosing(self._entries(match, after, through)) as entries:
+                async for entry in entries:
+                    event = event_for(match, Record.FromString(entry.data), viewer)
+                    response.events.append(event)
+                    if (size := size + event.ByteSize()) >= RESPONSE_BYTES:
+                        break
+        response.next_page_token = _next_page(after + len(response.events), head)
         return response
 
     async def get_view(self, request: pb.GetViewRequest) -> pb.GetViewResponse:
-        match, viewer, head = await self._open(request, request.seq)
-        then = None
-        async for entries in self._hub.logs.read_back(match, 0, request.seq or head):
-            for entry in entries:
-                if then is None:
-                    then = Match.load([entry])
-                else:
-                    then.fold(entry)
-            then.checkpoint()
-        assert then is not None
-        return pb.GetViewResponse(update=whole_update(then, viewer))
+        def work(turn: Turn) -> pb.GetViewResponse | tuple[Match, int]:
+            match = turn.match
+            viewer = _viewer(match, request, request.seq)
+            if request.seq in (0, match.seq):
+                return pb.GetViewResponse(update=whole_update(match, viewer))
+            return match, viewer
+
+        found = await self._hub.call(request.match_id, work)
+        if isinstance(found, pb.GetViewResponse):
+            return found
+        match, viewer = found
+        with logging_faults(request.match_id):
+            [then] = [each async for each in self._moments(match, request.seq - 1, request.seq)]
+            return pb.GetViewResponse(update=whole_update(then, viewer))
+
+    async def list_views(self, request: pb.ListViewsRequest) -> pb.ListViewsResponse:
+        after = checks.page_number(request.page_token) or request.after_seq
+        if 0 < request.through_seq < after:
+            raise invalid(f"through_seq, {request.through_seq}, is before after_seq, {after}.")
+        match, viewer, head = await self._open(request, max(after, request.through_seq))
+        last = request.through_seq or head
+        through = min(last, after + checks.page_size(request.page_size, 200, 1000))
+        response, size, legal = pb.ListViewsResponse(), 0, request.with_legal_actions
+        with logging_faults(request.match_id):
+            async with aclosing(self._moments(match, after, through)) as moments:
+                async for then in moments:
+                    info = not size or then.table.roster_seq == then.seq
+                    update = whole_update(then, viewer, legal=legal, info=info)
+                    response.updates.append(update)
+                    if (size := size + update.ByteSize()) >= RESPONSE_BYTES:
+                        break
+        response.next_page_token = _next_page(after + len(response.updates), last)
+        return response
 
     async def export_match(self, request: pb.ExportMatchRequest) -> AsyncGenerator[bytes]:
         def work(turn: Turn) -> Match:
@@ -55,25 +85,45 @@ class ReplayService:
             return turn.match
 
         match, content = await self._hub.call(request.match_id, work), archive.HEADER
-        async for entries in self._hub.logs.read_back(match, 0, match.seq):
-            content += b"".join(map(archive.frame, entries))
-            while content:
-                chunk, content = content[:_CHUNK_BYTES], content[_CHUNK_BYTES:]
-                yield pb.ExportMatchResponse(chunk=chunk).SerializeToString()
+        with logging_faults(request.match_id):
+            async for entries in self._hub.logs.read_back(match, 0, match.seq):
+                content += b"".join(map(archive.frame, entries))
+                while content:
+                    chunk, content = content[:RESPONSE_BYTES], content[RESPONSE_BYTES:]
+                    yield pb.ExportMatchResponse(chunk=chunk).SerializeToString()
 
-    async def _open(
-        self, request: pb.ListEventsRequest | pb.GetViewRequest, seq: int
-    ) -> tuple[Match, int, int]:
+    async def _open(self, request: _Request, seq: int) -> tuple[Match, int, int]:
         """The match, the viewer that the caller may be, and the last event that they may read."""
+        return await self._hub.call(
+            request.match_id,
+            lambda turn: (turn.match, _viewer(turn.match, request, seq), turn.match.seq),
+        )
 
-        def work(turn: Turn) -> tuple[Match, int, int]:
-            match, asked = turn.match, request.viewer if request.HasField("viewer") else None
-            viewer = access.choose_viewer(match, access.hash_of(request.token), asked)
-            if seq > match.seq:
-                raise MatchError(
-                    errors_pb2.ERROR_REASON_UNKNOWN_CURSOR,
-                    f"There is no event {seq}: this match has {match.seq}.",
-                )
-            return match, viewer, match.seq
+    async def _entries(self, match: Match, after: int, through: int) -> AsyncGenerator[Entry]:
+        async for entries in self._hub.logs.read_back(match, after, through):
+            for entry in entries:
+                yield entry
 
-        return await self._hub.call(request.match_id, work)
+    async def _moments(self, match: Match, after: int, through: int) -> AsyncGenerator[Match]:
+        """The match as each event of a range left it. Each holds until the next is asked for."""
+        if after < through:
+            playhead = Playhead(match, after + 1, self._snapshots)
+            async for entry in self._entries(match, playhead.match.seq, through):
+                playhead.step(entry)
+                if playhead.match.seq > after:
+                    yield playhead.match
+
+
+def _viewer(match: Match, request: _Request, seq: int) -> int:
+    asked = request.viewer if request.HasField("viewer") else None
+    viewer = access.choose_viewer(match, access.hash_of(request.token), asked)
+    if seq > match.seq:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_UNKNOWN_CURSOR,
+            f"There is no event {seq}: this match has {match.seq}.",
+        )
+    return viewer
+
+
+def _next_page(given_through: int, last: int) -> str:
+    return str(given_through) if given_through < last else ""

@@ -75,8 +75,9 @@ def _send(turn: Turn, move: BotMove | None, now: int) -> bool:
 
 def _next_move(match: Match, *, at_random: bool = False) -> BotMove | None:
     """The move of the quickest bot. `at_random` gets past a bot whose choice was refused."""
-    seen, last = match.released_seq, match.last
-    request_id = f"bot-{seen}"
+    # Only play restarts a bot's delay, or a player who talked on would make it time out.
+    seen, last = match.table.played_seq, match.last
+    request_id = f"bot-{match.released_seq}"
     quickest = None
     for number, seat in match.table.seats.items():
         if not seat.bot or match.history.requests.find(key_of(seat.joined_seq, request_id)):
@@ -102,9 +103,12 @@ def _choose(match: Match, seat: int, at_random: bool) -> tuple[int, Message] | N
     if not (legal := legal_for(match, seat)):
         return None
     bot: AnyBot = RandomBot() if at_random else sensible_bot(match.game.id)
-    chance = Chance.from_seed("bot", match.table.chance_key.hex(), match.released_seq, seat)
+    moment = match.table.chance_key.hex(), match.table.played_seq, seat
+    chance = Chance.from_seed("bot", *moment)
     choice = bot.choose(seat, view_for(match, seat), legal, match.is_asked(seat), chance)
     if choice is None:
         return None
-    delay = bot.delay_seconds(choice, match.table.seats[seat].reaction_seconds, chance)
+    # How many numbers the choice drew may depend on the bot's cards, which its delay must not.
+    pace = Chance.from_seed("bot's delay", *moment)
+    delay = bot.delay_seconds(choice, match.table.seats[seat].reaction_seconds, pace)
     return to_micros(delay), choice.action

@@ -292,9 +292,7 @@ class LiveMatch:
 
     def give_up(self, cause: Exception) -> None:
         """Fail all of this match's callers, and leave the other matches alone."""
-        error = _bare(as_match_error(cause))
-        if error.reason == errors_pb2.ERROR_REASON_LOG_DAMAGED:
-            log.error("%s", error, extra={"match_id": self.match_id})
+        error = as_match_error(cause, self.match_id)
         turn, self._turn = self._turn, None
         jobs = [*(turn.jobs if turn else ()), *self._deferred, *self.inbox]
         self._deferred, self.inbox = [], []

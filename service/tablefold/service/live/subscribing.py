@@ -75,7 +75,7 @@ class Subscribe(Job):
                     outbox.put(subscriber.addressed(delivery), is_paced=True)
         except Exception as error:
             subscriber.history = None
-            subscriber.abandon(as_match_error(error))
+            subscriber.abandon(as_match_error(error, subscriber.match_id))
             return
         subscriber.history = None
         for waiting in subscriber.take_backlog():

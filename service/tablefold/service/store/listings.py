@@ -11,16 +11,27 @@ class Listings:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection
 
-    async def before(self, listing: bytes, count: int) -> list[tuple[bytes, MatchInfo]]:
-        """Up to `count` matches older than this listing, or the newest if it is empty."""
-        start = b"(" + listing if listing else b"+"
-        shards = await asyncio.gather(*(self._of(keys, start, count) for keys in SHARD_KEYS))
-        newest = sorted((pair for shard in shards for pair in shard), reverse=True)[:count]
-        return [(listing, MatchInfo.FromString(summary)) for listing, summary in newest]
+    async def before(self, listing: bytes, count: int) -> list[tuple[bytes, MatchInfo | None]]:
+        """Up to `count` matches older than this listing, or the newest if it is empty.
 
-    async def _of(self, keys: ShardKeys, start: bytes, count: int) -> list[tuple[bytes, bytes]]:
+        One that is deleted meanwhile has no summary.
+        """
+        start = b"(" + listing if listing else b"+"
         call = self._redis.call
-        listings = await call("ZREVRANGEBYLEX", keys.listed, start, "-", "LIMIT", 0, count)
-        summaries = await call("HMGET", keys.summaries, *listings) if listings else []
-        # One that was deleted between the two calls has no summary.
-        return [pair for pair in zip(listings, summaries, strict=True) if pair[1]]
+        shards = await asyncio.gather(
+            *(
+                call("ZREVRANGEBYLEX", keys.listed, start, "-", "LIMIT", 0, count)
+                for keys in SHARD_KEYS
+            )
+        )
+        newest = set(sorted((each for shard in shards for each in shard), reverse=True)[:count])
+        wanted = ([each for each in shard if each in newest] for shard in shards)
+        found = await asyncio.gather(*map(self._summaries, SHARD_KEYS, wanted))
+        return sorted((pair for shard in found for pair in shard), reverse=True)
+
+    async def _summaries(
+        self, keys: ShardKeys, listings: list[bytes]
+    ) -> list[tuple[bytes, MatchInfo | None]]:
+        summaries = await self._redis.call("HMGET", keys.summaries, *listings) if listings else []
+        infos = (MatchInfo.FromString(summary) if summary else None for summary in summaries)
+        return list(zip(listings, infos, strict=True))

@@ -92,13 +92,16 @@ class Logs:
             last = min(through, after + PAGE)
             async with self._reading:
                 found = await self._for_history.call("XRANGE", log_key(match_id), after + 1, last)
-            if not found:
+            if not found and not await self._goes_on_after(match_id, last):
                 raise unknown_match(match_id)
             entries = [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
             if len(entries) != last - after:
                 raise DamagedLog(after + 1, f"it, or an event up to {last}, is missing from Redis")
             yield entries
             after = last
+
+    async def _goes_on_after(self, match_id: str, seq: int) -> bool:
+        return bool(await self._for_history.call("XRANGE", log_key(match_id), seq, "+", "COUNT", 1))
 
     async def read_back(self, match: Match, after: int, through: int) -> AsyncIterator[list[Entry]]:
         """As `read`, once sure that the entries are still those that `match` folded."""
