@@ -15,8 +15,12 @@ class Cable:
         self.cuts = 0
         self.delay_seconds = 0
         """Each way."""
-        self._host, _, self._port = target.rpartition(":")
+        self.lead_to(target)
         self._ends = set()
+
+    def lead_to(self, target):
+        """New connections go there. Open ones stay as they are."""
+        self._host, _, self._port = target.rpartition(":")
 
     def cut(self):
         """Break every connection. New ones work."""

@@ -20,6 +20,7 @@ class Metrics:
         self.live_matches = gauge("live_matches", "Matches in memory.")
         self.streams = gauge("streams", "Open streams.")
         self.redis_up = gauge("redis_up", "1 while Redis answers.")
+        self.redis_full = gauge("redis_full", "1 while Redis is out of memory.")
         self.append_seconds = Histogram(
             "append_seconds",
             "The round trip of a batch of appends.",

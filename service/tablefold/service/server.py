@@ -23,7 +23,9 @@ from tablefold.service.live.following import FeedFollower
 from tablefold.service.live.hub import Hub
 from tablefold.service.metrics import Metrics
 from tablefold.service.settings import Settings, StartError, data_folder
-from tablefold.service.store.connection import Connection, without_password
+from tablefold.service.store.connection import Connection
+from tablefold.service.store.deadlines import Deadlines
+from tablefold.service.store.endpoint import Endpoint, open_endpoint
 from tablefold.service.store.feeds import Feeds
 from tablefold.service.store.listings import Listings
 from tablefold.service.store.logs import Logs
@@ -34,6 +36,7 @@ log = logging.getLogger(__name__)
 Chore = Callable[[], Coroutine[Any, Any, None]]
 
 _FIRST_ANSWER_SECONDS = 60
+_LASTING_REFUSALS = ("NOPERM", "CROSSSLOT")
 
 
 @dataclass(frozen=True)
@@ -55,13 +58,16 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
     async with AsyncExitStack() as stack:
         url = settings.redis_url
         url = url or await stack.enter_async_context(private_redis(data_folder(settings)))
-        connection = await Connection.open(url, settings.redis_timeout_seconds, warn=True)
+        endpoint = await stack.enter_async_context(
+            open_endpoint(url, settings.redis_timeout_seconds)
+        )
+        connection = Connection(endpoint, settings.redis_replicas)
         stack.push_async_callback(connection.close)
-        for_reads = await Connection.open(url, settings.redis_timeout_seconds)
+        for_reads = Connection(endpoint, settings.redis_replicas)
         stack.push_async_callback(for_reads.close)
 
         logs = Logs(connection, for_reads, settings.feed_length)
-        hub = Hub(settings, logs, Metrics(), is_cluster=connection.is_cluster)
+        hub = Hub(settings, logs, Metrics(), is_cluster=endpoint.is_cluster)
         follower = FeedFollower(hub, Feeds(connection))
         play = PlayService(hub, Feeds(for_reads), follower)
         services = LobbyService(hub, Listings(for_reads)), play, ReplayService(hub)
@@ -71,12 +77,12 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
         chores: list[Chore] = [play.send_heartbeats, partial(upkeep.tidy, hub)]
         chores.append(partial(_report_health, hub, grpc_adapter))
         for lane in hub.lanes:
-            chores += lane.run, partial(follower.run, lane), partial(upkeep.sweep, hub, lane)
+            sweeper = upkeep.Sweeper(hub, lane, Deadlines(connection), endpoint)
+            chores += lane.run, partial(follower.run, lane), sweeper.run
+        if endpoint.url.sentinels:
+            chores.append(endpoint.follow_sentinels)
         stack.push_async_callback(_cancel, [asyncio.create_task(_keep_up(c)) for c in chores])
-        try:
-            await asyncio.wait_for(hub.is_on_time.wait(), _FIRST_ANSWER_SECONDS)
-        except TimeoutError:
-            raise StartError(f"Redis at {without_password(url)} runs no scripts for us.") from None
+        await _first_answer(hub, endpoint)
 
         await grpc_adapter.start()
         stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
@@ -84,6 +90,17 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
         metrics_address = _serve_metrics(settings, hub.metrics, stack)
         stack.push_async_callback(_drain, hub, play, grpc_adapter)
         yield Server(address_of(settings.host, grpc_adapter.port), web_address, metrics_address)
+
+
+async def _first_answer(hub: Hub, endpoint: Endpoint) -> None:
+    """Wait for a Redis that is loading or has no replicas yet, but not for one that denies us."""
+    lane = hub.lanes[0]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_FIRST_ANSWER_SECONDS):
+            while not (hub.is_on_time.is_set() or lane.failure.startswith(_LASTING_REFUSALS)):
+                await asyncio.sleep(0.005)
+    if not hub.is_on_time.is_set():
+        raise StartError(f"Can't use Redis at {endpoint.url.shown}: {lane.failure}")
 
 
 async def _keep_up(chore: Chore) -> None:

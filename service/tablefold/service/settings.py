@@ -16,6 +16,10 @@ def _setting(
     return field(default=default, metadata={"about": about, "least": least, "most": most})
 
 
+def _secret(about: str) -> Any:
+    return field(default="", repr=False, metadata={"about": about, "least": None, "most": None})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     host: str = _setting("127.0.0.1", "The address to listen on.")
@@ -25,9 +29,10 @@ class Settings:
     metrics_port: int | None = _setting(None, "Serve Prometheus metrics here.", 0, 65535)
     tls_cert: Path | None = _setting(None, "A PEM certificate chain, to serve over TLS.")
     tls_key: Path | None = _setting(None, "Its PEM private key.")
-    api_key: str = _setting("", "Require this key to create, list or follow all matches.")
+    api_key: str = _secret("Require this key to create, list or follow all matches.")
 
-    redis_url: str = _setting("", "A Redis or Redis Cluster. With none, a private one is started.")
+    redis_url: str = _secret("A Redis, Cluster or Sentinels. With none, a private one is started.")
+    redis_replicas: int = _setting(0, "Show nothing until this many replicas have it.", 0, 100)
     data_dir: Path | None = _setting(
         None, "The private Redis's folder. By default, ~/.local/share/tablefold."
     )
@@ -62,6 +67,8 @@ class Settings:
             if not least <= value <= (1e18 if most is None else most):
                 allowed = f"at least {least:g}" if most is None else f"from {least:g} to {most:.0f}"
                 raise StartError(f"{flag} must be {allowed}, not {value}.")
+        if self.redis_replicas and not self.redis_url:
+            raise StartError("--redis-replicas needs --redis-url: a private Redis has no replicas.")
         if (self.tls_cert is None) != (self.tls_key is None):
             raise StartError("TLS needs both --tls-cert and --tls-key.")
 

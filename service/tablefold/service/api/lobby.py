@@ -20,8 +20,9 @@ from tablefold.service.live import indexing
 from tablefold.service.live.hub import Hub
 from tablefold.service.live.jobs import Sender
 from tablefold.service.live.turn import Turn
-from tablefold.service.store.connection import unavailable
+from tablefold.service.store.failures import unavailable
 from tablefold.service.store.listings import Listings
+from tablefold.service.store.logs import Deletion
 
 _MAX_ENTROPY_BYTES = 64
 _LISTING = re.compile("[0-9a-f]{16}:[a-z2-7]{16}")
@@ -159,26 +160,30 @@ class LobbyService:
         return await self._hub.call(request.match_id, work, writes=True)
 
     async def delete_match(self, request: pb.DeleteMatchRequest) -> pb.DeleteMatchResponse:
-        def work(turn: Turn) -> bytes:
+        def work(turn: Turn) -> Deletion:
             access.require_host(turn.match, access.hash_of(request.token))
             access.require_closed(turn.match, "deleted")
-            return indexing.listing_of(turn.match)
+            return indexing.deletion_of(turn.match)
 
         try:
-            entry = await self._hub.call(request.match_id, work)
+            deletion = await self._hub.call(request.match_id, work)
         except MatchError as error:
             if error.reason != errors_pb2.ERROR_REASON_LOG_DAMAGED:
                 raise
-            entry = await self._listing_of_damaged(request)
-        await self._hub.delete(request.match_id, entry)
+            deletion = await self._deletion_of_damaged(request)
+        if not await self._hub.delete(deletion):
+            raise MatchError(
+                errors_pb2.ERROR_REASON_WRONG_STATUS,
+                "Nothing was deleted, as the match's log changed meanwhile. Look at it again.",
+            )
         return pb.DeleteMatchResponse()
 
-    async def _listing_of_damaged(self, request: pb.DeleteMatchRequest) -> bytes:
+    async def _deletion_of_damaged(self, request: pb.DeleteMatchRequest) -> Deletion:
         """It can never close, but its first event still says who its host is."""
         [[first]] = [page async for page in self._hub.logs.read(request.match_id, 0, 1)]
         match = Match.load([first])
         access.require_host(match, access.hash_of(request.token))
-        return indexing.listing_of(match)
+        return indexing.deletion_of(match)
 
 
 def _passes(info: MatchInfo, request: pb.ListMatchesRequest) -> bool:

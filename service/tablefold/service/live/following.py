@@ -30,12 +30,13 @@ class FeedFollower:
             await asyncio.sleep(_RETRY_SECONDS)
 
     async def _follow(self, lane: Lane) -> None:
+        generation = self._feeds.generation
         numbers = await self._find_ends(lane)
         # Whatever was missed while the feeds were not followed is in the logs.
         self._refresh_watched(lane)
         block = min(1, self._hub.settings.redis_timeout_seconds / 2)
         self._announce(numbers)
-        while True:
+        while generation == self._feeds.generation:
             found = await self._feeds.wait_after(numbers, block)
             self._announce(numbers)
             news = [self._note(match_id, head) for match_id, head in found.items()]
@@ -69,7 +70,7 @@ class FeedFollower:
         """Where each feed ends, or with `before`, that place unless the feed now ends earlier."""
         ends = {}
         for shard in lane.shards:
-            note = await self._feeds.newest(shard)
+            note = await self._feeds.newest(shard, hint=True)
             end = note.number if note else 0
             ends[shard] = end if before is None else min(end, before[shard])
         return ends

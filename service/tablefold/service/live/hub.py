@@ -11,7 +11,7 @@ from tablefold.engine.match import Match
 from tablefold.engine.prompts import to_micros
 from tablefold.service.clock import Clock
 from tablefold.service.live.fan_out import FanOut
-from tablefold.service.live.indexing import listing_of
+from tablefold.service.live.indexing import deletion_of
 from tablefold.service.live.jobs import Call
 from tablefold.service.live.lane import Lane
 from tablefold.service.live.live_match import LiveMatch
@@ -19,7 +19,7 @@ from tablefold.service.live.turn import Turn
 from tablefold.service.metrics import Metrics
 from tablefold.service.settings import Settings
 from tablefold.service.store.layout import SHARDS, Growth
-from tablefold.service.store.logs import Logs, unknown_match
+from tablefold.service.store.logs import Deletion, Logs, unknown_match
 
 T = TypeVar("T")
 
@@ -56,14 +56,15 @@ class Hub:
         groups = [[shard] for shard in shards] if is_cluster else [shards]
         self.lanes = [Lane(group, self.logs, metrics) for group in groups]
         self.matches: dict[str, LiveMatch] = {}
-        self.expired: dict[str, bytes] = {}
-        """The listings of matches that are past their retention, for the upkeep to delete."""
+        self.expired: dict[str, Deletion] = {}
+        """The matches that are past their retention, for the upkeep to delete."""
         self.is_stopping = False
         self.is_on_time = asyncio.Event()
         """Set once the clock has been compared with Redis's."""
         self.fan_out = FanOut()
         metrics.live_matches.set_function(lambda: len(self.matches))
         metrics.redis_up.set_function(lambda: self.is_store_up)
+        metrics.redis_full.set_function(lambda: any(lane.is_full for lane in self.lanes))
 
     @property
     def is_store_up(self) -> bool:
@@ -138,9 +139,10 @@ class Hub:
     def delete_if_expired(self, closed: Match) -> None:
         expiry = self.expiry_of(closed)
         if expiry is not None and expiry <= self.clock.now():
-            self.expired[closed.charter.match_id] = listing_of(closed)
+            self.expired[closed.charter.match_id] = deletion_of(closed)
 
-    async def delete(self, match_id: str, listing: bytes) -> None:
-        await self.logs.delete(match_id, listing)
-        if live := self.matches.get(match_id):
+    async def delete(self, deletion: Deletion) -> bool:
+        is_gone = await self.logs.delete(deletion)
+        if live := self.matches.get(deletion.match_id):
             self.forget_if_idle(live)
+        return is_gone

@@ -4,7 +4,7 @@ from tablefold.api.v1 import match_pb2
 from tablefold.engine.match import Match
 from tablefold.engine.position import match_info
 from tablefold.service.store.layout import GROWTH, listing
-from tablefold.service.store.logs import NO_DEADLINE
+from tablefold.service.store.logs import NO_DEADLINE, Deletion
 
 
 def deadline(due_micros: int | None) -> bytes:
@@ -20,6 +20,10 @@ def note(match: Match, released_before: int, match_id: bytes) -> bytes:
 
 def listing_of(match: Match) -> bytes:
     return listing(match.charter.match_id, match.charter.created_micros)
+
+
+def deletion_of(match: Match) -> Deletion:
+    return Deletion(match.charter.match_id, listing_of(match), match.seq, match.mark)
 
 
 def summary(match: Match) -> tuple[bytes, bytes]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 from tablefold.service.metrics import Metrics
-from tablefold.service.store.connection import unavailable
+from tablefold.service.store.failures import unavailable, words_of
 from tablefold.service.store.logs import Append, Logs
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 _MATCHES_IN_A_BATCH = 256
 _PASSES_FROM_SOCKET_TO_INBOX = 3
+# Near its limit, Redis is full one moment and not the next.
+_STAYS_FULL_SECONDS = 1
 
 
 class Lane:
@@ -32,6 +34,10 @@ class Lane:
         self.shards = shards
         self.is_up = True
         """While it is down, work fails at once, and only the upkeep's probe goes to Redis."""
+        self.failure = ""
+        """Why it last went down, in Redis's words."""
+        self.is_full = False
+        self._refused_at = 0.0
         self._logs, self._metrics = logs, metrics
         self._ready: dict[LiveMatch, None] = {}
         self._has_work = asyncio.Event()
@@ -44,9 +50,30 @@ class Lane:
         self._ready.pop(live, None)
 
     def note_down(self, error: MatchError) -> None:
+        if error.__cause__ is not None:
+            self.failure = words_of(error.__cause__)
         if self.is_up:
-            log.error("Redis is unavailable: %r", error.__cause__, extra={"shards": self.shards})
+            log.error("Redis is unavailable: %s", self.failure, extra={"shards": self.shards})
         self.is_up = False
+
+    def note_up(self) -> None:
+        if not self.is_up:
+            log.info("Redis is back.", extra={"shards": self.shards})
+        self.is_up = True
+
+    def note_full(self, error: MatchError) -> None:
+        if not self.is_full:
+            log.error(
+                "Redis is full. Raise its maxmemory, or abort and delete matches: %s",
+                words_of(error.__cause__),
+                extra={"shards": self.shards},
+            )
+        self.is_full, self._refused_at = True, time.monotonic()
+
+    def note_room(self) -> None:
+        if self.is_full and time.monotonic() > self._refused_at + _STAYS_FULL_SECONDS:
+            log.info("Redis has room again.", extra={"shards": self.shards})
+            self.is_full = False
 
     async def run(self) -> None:
         while True:
@@ -104,13 +131,15 @@ class Lane:
         self._metrics.events.inc(events)
 
     async def _fail(self, batch: "dict[LiveMatch, Append]", error: MatchError) -> None:
-        reads = {}
+        spared = {}
         if error.reason == errors_pb2.ERROR_REASON_STORE_UNAVAILABLE:
             self.note_down(error)
-        elif any(append.entries for append in batch.values()):
-            # A full Redis refused the whole batch, but can still confirm a head.
-            reads = {live: append for live, append in batch.items() if not append.entries}
+        else:
+            self.note_full(error)
+            if any(append.needs_room for append in batch.values()):
+                # The whole batch was refused, but a head can still be confirmed, or a match ended.
+                spared = {live: append for live, append in batch.items() if not append.needs_room}
         for live in batch:
-            if live not in reads:
+            if live not in spared:
                 live.fail_turn(error)
-        await (self._send(reads) if reads else asyncio.sleep(0))
+        await (self._send(spared) if spared else asyncio.sleep(0))

@@ -17,7 +17,7 @@ from tablefold.service.live.fan_out import Subscribers
 from tablefold.service.live.jobs import Job, rate_limited
 from tablefold.service.live.turn import Staged, Turn
 from tablefold.service.statuses import as_match_error
-from tablefold.service.store.connection import store_full
+from tablefold.service.store.failures import store_full
 from tablefold.service.store.layout import log_key, shard_of
 from tablefold.service.store.logs import KEEP_DEADLINE, PAGE, Append, Reply
 
@@ -56,8 +56,8 @@ class LiveMatch:
         self._deferred: list[Job] = []
         self._held: list[Staged] = []
         self._is_behind = False
-        self._frozen_until = 0
-        """While Redis is full, timers and bots wait, so that reads can still be confirmed."""
+        self._is_stalled = False
+        """A full Redis refused its turn. Timers and bots wait, so that reads can be confirmed."""
         self._due: int | None = None
         self._indexed_due: int | None = _UNKNOWN
         self.alarm = Alarm(hub.clock, self.refresh)
@@ -94,8 +94,9 @@ class LiveMatch:
     def charge(self, seat: int, time_micros: int) -> None:
         """Count a move against its seat's rate. A second's worth may come at once."""
         per_second = self._hub.settings.max_actions_per_second
-        spent_until = max(self._allowances.get(seat, 0), time_micros) + 1_000_000 // per_second
-        if spent_until > time_micros + 1_000_000:
+        arrived = self._hub.clock.monotonic_at(time_micros)
+        spent_until = max(self._allowances.get(seat, 0), arrived) + 1_000_000 // per_second
+        if spent_until > arrived + 1_000_000:
             raise rate_limited(per_second)
         self._allowances[seat] = spent_until
 
@@ -111,12 +112,12 @@ class LiveMatch:
         turn.deferred, self._deferred = self._deferred, []
         fresh, self.inbox = self.inbox, []
         now = self._hub.clock.now()
-        is_frozen = now < self._frozen_until
+        is_stalled = self._is_stalled and self.lane.is_full
         for job in fresh:
-            if job.is_command or not is_frozen:
+            if job.is_command or not is_stalled:
                 self._advance(turn, job.arrived_micros)
             self._run(turn, job)
-        if is_frozen:
+        if is_stalled and self.seq == self.stored_seq:
             # Their window can't close until Redis has room.
             turn.effects += (partial(job.fail, store_full()) for job in turn.deferred)
             turn.deferred = []
@@ -138,14 +139,17 @@ class LiveMatch:
     def _append(self, due: bytes) -> Append:
         match, head = self.match, self.stored_seq
         entries, note, listing, summary = [], b"", b"", b""
+        needs_room = False
         if match is not None and match.seq > head:
             entries = match.entries_after(head)
             note = indexing.note(match, self._released_seq, self._id)
+            # Only a closed match can be deleted, so a full Redis must let one end and close.
+            needs_room = match.table.outcome is None or not head
             if match.table.roster_seq > head:
                 listing, summary = indexing.summary(match)
-        mark = self._stored_mark
+        shard, key, mark = self._shard, self._key, self._stored_mark
         return Append(
-            self._shard, self._key, head, entries, mark, self._id, due, note, listing, summary
+            shard, key, head, entries, mark, self._id, due, note, listing, summary, needs_room
         )
 
     def _advance(self, turn: Turn, time_micros: int) -> None:
@@ -203,13 +207,17 @@ class LiveMatch:
             self.lane.schedule(self)
             return
         self._deferred, self._indexed_due = turn.deferred, self._due
+        if self._is_stalled:
+            is_overdue = self._due is not None and self._due <= self._hub.clock.now()
+            self._is_stalled = self.lane.is_full and is_overdue and self.seq == self.stored_seq
         self._release(turn)
         if self.match is None:
             self._hub.forget_if_idle(self)
         elif self.is_closed:
             self._hub.delete_if_expired(self.match)
         else:
-            self.alarm.set(self._due and max(self._due, self._frozen_until))
+            # The upkeep wakes a stalled match once there is room.
+            self.alarm.set(None if self._is_stalled else self._due)
 
     def _release(self, turn: Turn) -> None:
         match, messages = self.match, turn.messages
@@ -276,9 +284,8 @@ class LiveMatch:
     def fail_turn(self, error: MatchError) -> None:
         """Redis gave no answer, or refused. If the append did land, the next turn finds it."""
         jobs = self._undo()
-        now = self._hub.clock.now()
         if error.reason == errors_pb2.ERROR_REASON_STORE_FULL:
-            self._frozen_until = now + _RETRY_MICROS
+            self._is_stalled = True
             self.inbox[:0] = [job for job in jobs if not job.is_command]
             jobs = [job for job in jobs if job.is_command]
             self.lane.schedule(self)
@@ -288,7 +295,7 @@ class LiveMatch:
             job.fail(_bare(error))
         self._indexed_due = _UNKNOWN
         if self.subscribers:
-            self.alarm.set(now + _RETRY_MICROS)
+            self.alarm.set(self._hub.clock.now() + _RETRY_MICROS)
 
     def give_up(self, cause: Exception) -> None:
         """Fail all of this match's callers, and leave the other matches alone."""

@@ -1,8 +1,9 @@
 """What a server does in the background: fire deadlines that nobody watches, and tidy up."""
 
 import asyncio
-import logging
+import time
 from contextlib import suppress
+from functools import partial
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
@@ -10,10 +11,12 @@ from tablefold.service.live.hub import Hub
 from tablefold.service.live.jobs import Job
 from tablefold.service.live.lane import Lane
 from tablefold.service.live.turn import Turn
-
-log = logging.getLogger(__name__)
+from tablefold.service.store.deadlines import Deadlines, Overdue, Reading
+from tablefold.service.store.endpoint import Endpoint
 
 _SWEEP_SECONDS = 0.1
+_RECONNECT_SECONDS = 0.5
+_CHECK_REPLICAS_SECONDS = 1
 # A server that holds a match fires its deadline on time. The others give it this long to.
 _HEAD_START_MICROS = 50_000
 _POSTPONE_MICROS = 10_000_000
@@ -39,28 +42,73 @@ class _Overdue(Job):
             self._unopened.add(self._match_id)
 
 
-async def sweep(hub: Hub, lane: Lane) -> None:
-    """Fire the deadlines that no server is watching. It is also the probe of Redis's health."""
-    unopened: set[str] = set()
-    while True:
+class Sweeper:
+    """Fires the deadlines that no server is watching. It is also the probe of Redis's health."""
+
+    def __init__(self, hub: Hub, lane: Lane, deadlines: Deadlines, endpoint: Endpoint) -> None:
+        self._hub, self._lane, self._deadlines, self._endpoint = hub, lane, deadlines, endpoint
+        self._unopened: set[str] = set()
+        self._tried_through = dict.fromkeys(lane.shards, 0)
+        """While Redis is full, each deadline is tried once. Those that only end a match succeed."""
+        self._reconnected_at = self._replicas_checked_at = 0.0
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._sweep()
+            except MatchError as error:
+                self._lane.note_down(error)
+                if time.monotonic() > self._reconnected_at + _RECONNECT_SECONDS:
+                    self._reconnected_at = time.monotonic()
+                    self._endpoint.reconnect()
+            await asyncio.sleep(_SWEEP_SECONDS)
+
+    async def _sweep(self) -> None:
+        hub, lane = self._hub, self._lane
+        while self._unopened:
+            with suppress(MatchError):
+                until = hub.clock.now() + _POSTPONE_MICROS
+                await self._deadlines.postpone(self._unopened.pop(), until)
+        was_up = lane.is_up
+        if not (was_up and lane.is_full):
+            self._tried_through = dict.fromkeys(lane.shards, 0)
+        reading, overdue = await self._probe()
+        if not was_up:
+            # Connections that were made during the outage may lead to a former primary.
+            self._endpoint.reconnect()
+            lane.note_up()
+        if lane is hub.lanes[0]:
+            await self._set_clock(reading)
+        for match_id, shard, due_micros in overdue:
+            self._tried_through[shard] = due_micros
+            with suppress(MatchError):
+                _Overdue(match_id, self._unopened).submit_to(hub)
+
+    async def _probe(self) -> tuple[Reading, list[Overdue]]:
+        hub, lane, now = self._hub, self._lane, time.monotonic()
+        with_replicas = not lane.is_up or now > self._replicas_checked_at + _CHECK_REPLICAS_SECONDS
+        if with_replicas:
+            self._replicas_checked_at = now
+        through = hub.clock.now() - _HEAD_START_MICROS if hub.is_on_time.is_set() else 0
+        ask = partial(
+            self._deadlines.overdue, self._tried_through, through, with_replicas=with_replicas
+        )
         try:
-            while unopened:
-                with suppress(MatchError):
-                    await hub.logs.postpone(unopened.pop(), hub.clock.now() + _POSTPONE_MICROS)
-            reading, overdue = await hub.logs.overdue(lane.shards, _HEAD_START_MICROS)
+            found = await ask(when_full=False)
         except MatchError as error:
-            lane.note_down(error)
-        else:
-            if not lane.is_up:
-                log.info("Redis is back.", extra={"shards": lane.shards})
-            lane.is_up = True
-            if lane is hub.lanes[0]:
-                hub.clock.adjust(reading)
-                hub.is_on_time.set()
-            for match_id in overdue:
-                with suppress(MatchError):
-                    _Overdue(match_id, unopened).submit_to(hub)
-        await asyncio.sleep(_SWEEP_SECONDS)
+            if error.reason != errors_pb2.ERROR_REASON_STORE_FULL:
+                raise
+            lane.note_full(error)
+            return await ask(when_full=True)
+        lane.note_room()
+        return found
+
+    async def _set_clock(self, reading: Reading) -> None:
+        level_at_micros = self._hub.clock.adjust(reading)
+        self._hub.is_on_time.set()
+        if level_at_micros is not None:
+            with suppress(MatchError):
+                await self._deadlines.record_lead(level_at_micros)
 
 
 async def tidy(hub: Hub) -> None:
@@ -70,4 +118,4 @@ async def tidy(hub: Hub) -> None:
         hub.forget_unused()
         with suppress(MatchError):
             while hub.expired:
-                await hub.delete(*hub.expired.popitem())
+                await hub.delete(hub.expired.popitem()[1])

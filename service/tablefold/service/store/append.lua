@@ -14,6 +14,19 @@ local MATCH = '>I2I2I4I4 c16 c16 s s Bc0 I4c0'
 -- A record and its mark.
 local ENTRY = '>I4c0 c16'
 
+local denied = denial(KEYS[1], 'XADD', 'XRANGE', 'XREVRANGE', 'ZADD', 'ZREM', 'HSET')
+if denied then
+  return denied
+end
+
+-- Whether a command failed because of what the log holds. Any other failure fails the batch.
+local function is_damage(reply)
+  if reply.err and not (reply.err:find('WRONGTYPE') or reply.err:find('ID specified in XADD')) then
+    error(reply)
+  end
+  return reply.err
+end
+
 local function id_of(seq)
   return string.format('%d-0', seq)
 end
@@ -24,7 +37,7 @@ end
 
 local function compare(log, head, mark)
   local last = redis.pcall('XREVRANGE', log, '+', '-', 'COUNT', '1')
-  if last.err then
+  if is_damage(last) then
     return 'damaged'
   elseif is_at(last[1], head, mark) or (head == 0 and not last[1]) then
     return nil
@@ -60,7 +73,7 @@ while at <= #batch do
   for seq = head + 1, head + count do
     record, mark, at = struct.unpack(ENTRY, batch, at)
     -- Only the first can fail: Redis refuses an id that the stream has had before.
-    if not refusal and redis.pcall('XADD', log, id_of(seq), 'e', record, 'm', mark).err then
+    if not refusal and is_damage(redis.pcall('XADD', log, id_of(seq), 'e', record, 'm', mark)) then
       refusal = 'damaged'
     end
   end

@@ -1,120 +1,99 @@
-"""Talking to a Redis or a Redis Cluster: connecting, scripts, failures and warnings."""
+"""Calling Redis: commands, scripts, and what becomes of a failure."""
 
+import asyncio
 import hashlib
 import logging
-import re
+import time
+from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 
 from redis import exceptions
-from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
+from redis.asyncio import Redis
 
-from tablefold.api.v1 import errors_pb2
-from tablefold.engine import MatchError
-from tablefold.service.settings import StartError
+from tablefold.service.store.endpoint import Endpoint
+from tablefold.service.store.failures import FAILURES, store_full, unavailable, words_of
+from tablefold.service.store.replication import call_and_wait
 
 log = logging.getLogger(__name__)
 
-_FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
-_MAX_CONNECTIONS = 64
-
-
-def unavailable() -> MatchError:
-    return MatchError(
-        errors_pb2.ERROR_REASON_STORE_UNAVAILABLE,
-        "The server can't reach its Redis. Try again shortly, with the same request id.",
-    )
-
-
-def store_full() -> MatchError:
-    return MatchError(
-        errors_pb2.ERROR_REASON_STORE_FULL,
-        "Redis is out of memory. Tell the server's operator, then retry with the same request id.",
-    )
-
-
-def without_password(url: str) -> str:
-    return re.sub(r"(?<=://).*@", "***@", re.sub(r"(?<=password=)[^&]*", "***", url))
+_REPEAT_SECONDS = 60
 
 
 class Script:
     def __init__(self, name: str, flags: str = "") -> None:
         # With this header and no flag, a full Redis refuses the script before it writes anything.
         header = f"#!lua flags={flags}\n" if flags else "#!lua\n"
-        self.source = header + files(__package__).joinpath(name).read_text()
+        parts = (files(__package__).joinpath(each).read_text() for each in ("acl.lua", name))
+        self.source = header + "".join(parts)
         self.sha = hashlib.sha1(self.source.encode(), usedforsecurity=False).hexdigest()
 
 
 class Connection:
-    """Every failure comes out as a `MatchError`. Nothing is retried: the caller knows best."""
+    """A pool. Every failure comes out as a `MatchError`, and nothing is retried.
 
-    def __init__(self, client: Redis | RedisCluster) -> None:
-        self._client = client
-        self.is_cluster = isinstance(client, RedisCluster)
+    An answer is given once `replicas` replicas have all that it could show. A call that is only a
+    `hint`, which nobody is shown, doesn't wait for them.
+    """
 
-    @classmethod
-    async def open(cls, url: str, timeout_seconds: float, *, warn: bool = False) -> "Connection":
-        options: dict[str, Any] = {
-            "protocol": 2,
-            "socket_timeout": timeout_seconds,
-            "socket_connect_timeout": timeout_seconds,
-            "retry": Retry(NoBackoff(), 0),
-        }
-        try:
-            pool = BlockingConnectionPool.from_url(
-                url, max_connections=_MAX_CONNECTIONS, timeout=timeout_seconds, **options
-            )
-            client = Redis.from_pool(pool)
-            try:
-                info = await client.info()
-                if warn:
-                    await _warn_of_risks(client, info)
-            finally:
-                await pool.disconnect()
-            if not info.get("cluster_enabled"):
-                return cls(client)
-            cluster = RedisCluster.from_url(url, require_full_coverage=False, **options)
-            await cluster.initialize()
-            return cls(cluster)
-        except (*_FAILURES, ValueError) as error:
-            raise StartError(f"Can't use Redis at {without_password(url)}: {error}") from error
+    def __init__(self, endpoint: Endpoint, replicas: int) -> None:
+        self.endpoint, self._replicas = endpoint, replicas
+        self._client, self._generation = endpoint.new_client(), endpoint.generation
+        self._turns = asyncio.Semaphore(endpoint.calls_at_a_time)
+        self._outage: Exception | None = None
+        self._logged: dict[str, float] = {}
 
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def call(self, *command: Any) -> Any:
+    async def call(self, *command: Any, hint: bool = False) -> Any:
+        outage = self._outage
+        async with self._turns:
+            if self._outage is not outage:
+                # Or a long queue would wait out one timeout after another.
+                raise unavailable() from self._outage
+            try:
+                return await self._send(command, 0 if hint else self._replicas)
+            except exceptions.NoScriptError:
+                raise
+            except exceptions.OutOfMemoryError as error:
+                raise store_full() from error
+            except FAILURES as error:
+                if not isinstance(error, exceptions.ResponseError):
+                    self._outage = error
+                self._log(command[0], error)
+                raise unavailable() from error
+
+    async def run(
+        self, script: Script, keys: list[bytes], arguments: list[Any], *, hint: bool = False
+    ) -> Any:
         try:
+            return await self.call("EVALSHA", script.sha, len(keys), *keys, *arguments, hint=hint)
+        except exceptions.NoScriptError:
+            return await self.call("EVAL", script.source, len(keys), *keys, *arguments, hint=hint)
+
+    async def _send(self, command: tuple[Any, ...], replicas: int) -> Any:
+        if self._generation != self.endpoint.generation:
+            await self._replace_client()
+        if not replicas:
             return await self._client.execute_command(*command)
-        except exceptions.NoScriptError:
-            raise
-        except exceptions.OutOfMemoryError as error:
-            raise store_full() from error
-        except _FAILURES as error:
-            raise unavailable() from error
+        patience = self.endpoint.timeout_seconds / 2
+        return await call_and_wait(self._client, command, replicas, patience)
 
-    async def run(self, script: Script, keys: list[bytes], arguments: list[Any]) -> Any:
-        try:
-            return await self.call("EVALSHA", script.sha, len(keys), *keys, *arguments)
-        except exceptions.NoScriptError:
-            return await self.call("EVAL", script.source, len(keys), *keys, *arguments)
+    async def _replace_client(self) -> None:
+        """Calls that are under way finish on their old connections, which then close."""
+        old, self._client = self._client, self.endpoint.new_client()
+        self._generation = self.endpoint.generation
+        assert isinstance(old, Redis)
+        pool = old.connection_pool
+        await pool.update_active_connections_for_reconnect()  # type: ignore[no-untyped-call]
+        with suppress(*FAILURES):
+            await pool.disconnect(inuse_connections=False)
 
-
-async def _warn_of_risks(client: Redis, info: dict[str, Any]) -> None:
-    version = str(info.get("redis_version", "0"))
-    if int(version.partition(".")[0]) < 7:
-        raise ValueError(f"it is version {version}, and Tablefold needs 7.0 or later.")
-    if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
-        log.warning(
-            "Redis may evict matches: its maxmemory-policy is %s. Set it to noeviction.", policy
-        )
-    if not info.get("aof_enabled"):
-        log.warning("Redis has no append-only file, so a restart loses moves. Set appendonly yes.")
-        return
-    try:
-        sync = (await client.config_get("appendfsync")).get("appendfsync")
-    except exceptions.ResponseError:
-        return  # Hosted Redis often has no CONFIG.
-    if sync != "always":
-        log.warning("Redis has appendfsync %s, so a power cut can lose the last moves.", sync)
+    def _log(self, command_name: str, error: Exception) -> None:
+        """Each different failure once a minute, since probes repeat it many times a second."""
+        now, words = time.monotonic(), words_of(error)
+        self._logged = {said: at for said, at in self._logged.items() if now - at < _REPEAT_SECONDS}
+        if words not in self._logged:
+            self._logged[words] = now
+            log.warning("Redis failed %s: %s", command_name, words)

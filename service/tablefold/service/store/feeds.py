@@ -43,8 +43,14 @@ class Feeds:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection
 
-    async def newest(self, shard: int) -> Note | None:
-        found = await self._redis.call("XREVRANGE", SHARD_KEYS[shard].feed, "+", "-", "COUNT", 1)
+    @property
+    def generation(self) -> int:
+        """It changes when the feeds may have become another primary's."""
+        return self._redis.endpoint.generation
+
+    async def newest(self, shard: int, *, hint: bool = False) -> Note | None:
+        feed = SHARD_KEYS[shard].feed
+        found = await self._redis.call("XREVRANGE", feed, "+", "-", "COUNT", 1, hint=hint)
         return _notes(found)[-1] if found else None
 
     async def starting_at(self, shard: int, number: int, count: int) -> list[Note]:
@@ -62,7 +68,7 @@ class Feeds:
         ids = map(_entry_id, numbers.values())
         block = max(1, round(block_seconds * 1000))
         found = await self._redis.call(
-            "XREAD", "COUNT", 1000, "BLOCK", block, "STREAMS", *feeds, *ids
+            "XREAD", "COUNT", 1000, "BLOCK", block, "STREAMS", *feeds, *ids, hint=True
         )
         heads = {}
         for feed, entries in found or ():

@@ -38,6 +38,19 @@ SHARD_KEYS = [
 ]
 
 
+def shard_keys_beside(key: bytes) -> ShardKeys:
+    """Those of the shard that a key is in."""
+    return SHARD_KEYS[int(key[key.index(b"{") + 1 : key.index(b"}")])]
+
+
+def clock_key(shard: int) -> bytes:
+    """A sorted set, whose one score records the servers' lead over Redis's clock.
+
+    Only shard 0 has one. On a Cluster, another shard's probe can name only a key of its own.
+    """
+    return f"{_prefix(shard)}clock".encode()
+
+
 def listing(match_id: str, created_micros: int) -> bytes:
     return f"{created_micros:016x}:{match_id}".encode()
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import struct
-import time
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -22,10 +21,8 @@ _PAGES_AT_A_TIME = 2
 
 _MATCH = struct.Struct(">HHII16s16s")
 _APPEND = Script("append.lua")
-_CONFIRM = Script("append.lua", "allow-oom")
+_APPEND_WHEN_FULL = Script("append.lua", "allow-oom")
 _DELETE = Script("delete.lua", "allow-oom")
-# Declared as a write, so that a Redis which takes none fails it, and the server is not healthy.
-_DUE = Script("due.lua", "allow-oom")
 
 KEEP_DEADLINE = b""
 NO_DEADLINE = b"never"
@@ -44,6 +41,17 @@ class Append(Struct, gc=False):
     note: bytes = b""
     listing: bytes = b""
     summary: bytes = b""
+    needs_room: bool = False
+    """Whether a full Redis should refuse it."""
+
+
+class Deletion(NamedTuple):
+    """The log is deleted only if it has this event, since its id may have gone to a new match."""
+
+    match_id: str
+    listing: bytes
+    seq: int
+    mark: bytes
 
 
 Reply: TypeAlias = Literal["written", "diverged", "damaged"] | list[Entry]
@@ -62,7 +70,7 @@ class Logs:
         keys: list[bytes] = []
         packed: list[bytes] = []
         shard_at: dict[int, int] = {}
-        writes = False
+        script = _APPEND_WHEN_FULL
         for each in batch:
             if each.shard not in shard_at:
                 shard_at[each.shard] = len(keys) + 1
@@ -81,9 +89,10 @@ class Logs:
             packed += len(each.summary).to_bytes(4), each.summary
             for data, mark in each.entries:
                 packed += len(data).to_bytes(4), data, mark
-                writes = True
+            if each.needs_room:
+                script = _APPEND
         arguments = [self._feed_length, PAGE + 1, b"".join(packed)]
-        replies = await self._redis.run(_APPEND if writes else _CONFIRM, keys, arguments)
+        replies = await self._redis.run(script, keys, arguments)
         return ["written" if reply == 0 else _refusal(reply) for reply in replies]
 
     async def read(self, match_id: str, after: int, through: int) -> AsyncIterator[list[Entry]]:
@@ -91,7 +100,10 @@ class Logs:
         while after < through:
             last = min(through, after + PAGE)
             async with self._reading:
-                found = await self._for_history.call("XRANGE", log_key(match_id), after + 1, last)
+                # The caller checks them against events that the replicas already have.
+                found = await self._for_history.call(
+                    "XRANGE", log_key(match_id), after + 1, last, hint=True
+                )
             if not found and not await self._goes_on_after(match_id, last):
                 raise unknown_match(match_id)
             entries = [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
@@ -113,31 +125,12 @@ class Logs:
             after += len(entries)
             yield entries
 
-    async def delete(self, match_id: str, listing: bytes) -> None:
+    async def delete(self, deletion: Deletion) -> bool:
+        """Gives whether the log is gone."""
+        match_id, listing, seq, mark = deletion
         keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]
         note = GROWTH.pack(0, 0, 0, False, False, b"", match_id.encode())
-        await self._redis.run(_DELETE, keys, [match_id, listing, note])
-
-    async def overdue(self, shards: Sequence[int], by_micros: int) -> tuple["Reading", list[str]]:
-        """A reading of Redis's clock, and some of the matches whose deadlines have passed."""
-        keys = [SHARD_KEYS[shard].deadlines for shard in shards]
-        sent = time.monotonic_ns()
-        seconds, micros, due = await self._redis.run(_DUE, keys, [by_micros, 100])
-        reading = Reading(int(seconds) * 1_000_000 + int(micros), sent, time.monotonic_ns())
-        return reading, [match_id.decode(errors="replace") for match_id in due]
-
-    async def postpone(self, match_id: str, until_micros: int) -> None:
-        """Keep a match that this server can't open from crowding the deadline index."""
-        key = SHARD_KEYS[shard_of(match_id)].deadlines
-        await self._redis.call("ZADD", key, "XX", until_micros, match_id)
-
-
-class Reading(NamedTuple):
-    """Redis's time, at some point between two readings of this process's monotonic clock."""
-
-    time_micros: int
-    sent_nanos: int
-    received_nanos: int
+        return bool(await self._redis.run(_DELETE, keys, [match_id, listing, note, seq, mark]))
 
 
 def _refusal(reply: Any) -> Reply:
