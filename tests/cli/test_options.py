@@ -79,7 +79,7 @@ def test_a_short_file_in_unicode_is_never_taken_for_another_encoding(tmp_path, n
 
 
 def test_pairs_mean_what_the_file_does():
-    pairs = ["Decks=2", "trigger-seconds = 1.5", "arbitration=REACTION", "unlisted=Yes"]
+    pairs = ["Decks=2", "trigger-seconds = 1.5", "arbitration=ＲＥＡＣＴＩＯＮ", "unlisted=Yes"]
     assert read_options(TAKEOVER, [*pairs, "labels.venue=Café"]) == EXPECTED
 
 
@@ -127,6 +127,7 @@ def test_a_wrong_pair_is_explained(pair, complaint):
         (b'{"decks": 1, "decks": 2}', "given twice"),
         (b'{"decks": 1,}', "not valid JSON"),
         ("\narbitration = “reaction”".encode(), "straight quotes"),
+        ("decks =\xa02".encode(), "no-break space"),
         (b"x = " + b"[" * 100_000, "nested"),
         (b"PK\x03\x04\0\0\xff", "not a text file"),
         (b" " * (5 << 20), "over 4 MB"),

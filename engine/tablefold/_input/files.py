@@ -81,4 +81,6 @@ def _hint(text: str, complaint: str) -> str:
     if not line or len(line) > 100:
         return ""
     advice = " (use straight quotes)" if re.search("[“”‘’]", line) else ""
+    if "\xa0" in line:
+        advice += " (it has a no-break space: type a plain one)"
     return f" The line is: {line}{advice}"

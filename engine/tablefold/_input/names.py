@@ -10,8 +10,9 @@ from tablefold.engine.registry import installed_ids
 
 
 def loose(name: str) -> str:
-    """A name without what people vary: its case, and what is between its words."""
-    return re.sub(r"[\s_-]", "", name).casefold()
+    """A name without what people vary: its case, its width, and what is between its words."""
+    # Normalizing a run of accents takes quadratic time, and no real name is this long.
+    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name[:200])).casefold()
 
 
 def names_any(typed: Iterable[str], known: Iterable[str]) -> bool:
@@ -35,4 +36,4 @@ def installed_game(typed: str) -> AnyGame:
 
 
 def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name[:100]))).casefold()
+    return "".join(filter(str.isalnum, loose(name)))

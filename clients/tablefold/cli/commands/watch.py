@@ -73,7 +73,7 @@ def watch(
     )
     if match_id is None:
         wanted = read_labels(labels)
-        with connect(server) as client:
+        with connect(server, api_key) as client:
             game = game_to_filter_by(client, game)
         run(watch_all(how, game, wanted, results_only=results, from_oldest=from_oldest))
     else:
