@@ -7,7 +7,7 @@ from toy_cards import toy_pb2
 
 from tablefold.bots import RandomBot
 from tablefold.engine import find_game, installed_games
-from tablefold.engine.match import Match
+from tablefold.engine.referee.folded import Match
 from tablefold.testing.headless import play, send, start_match
 from tests.bench.served import MATCHES, MOVES, SPELL, WAVES
 

@@ -19,7 +19,7 @@ from tablefold.cli.own_server import own_server
 from tablefold.cli.terminal import choices
 from tablefold.cli.terminal.joining import Player, take_seat
 from tablefold.client import AsyncClient, Client, MatchStateError
-from tablefold.engine.codec import pack
+from tablefold.engine.log.codec import pack
 from tests.cli.piloting import (
     against_bots,
     press_any,
@@ -168,7 +168,7 @@ async def test_a_line_that_changed_under_the_fingers_is_not_sent(client, monkeyp
 
 
 async def test_every_page_of_actions_is_offered(monkeypatch):
-    monkeypatch.setattr("tablefold.engine.position.LEGAL_ACTIONS_IN_AN_UPDATE", 2)
+    monkeypatch.setattr("tablefold.engine.present.position.LEGAL_ACTIONS_IN_AN_UPDATE", 2)
     async with own_server() as client:
         match_id = await against_bots(client, "franchise", 2, delay=60)
         async with sitting_at(client, match_id) as (table, _):

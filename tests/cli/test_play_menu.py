@@ -12,9 +12,9 @@ from tablefold.cli.terminal.choices import _keys_of
 from tablefold.cli.terminal.extras import fast_plays
 from tablefold.cli.terminal.menu import Offer, menu_of
 from tablefold.engine import installed_games
-from tablefold.engine.codec import pack
-from tablefold.engine.match import Match
-from tablefold.engine.position import legal_page
+from tablefold.engine.log.codec import pack
+from tablefold.engine.present.position import legal_page
+from tablefold.engine.referee.folded import Match
 from tablefold.testing.headless import play
 
 

@@ -10,7 +10,7 @@ import pytest
 from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.bots import any_of
 from tablefold.engine import Chance, MatchError, find_game
-from tablefold.engine.position import legal_for
+from tablefold.engine.present.position import legal_for
 from tests.support.sitting import REACTION, Sitting
 from tests.support.snatch import Config, Snatch
 
@@ -99,8 +99,8 @@ PLAY_AND_PRINT = """
 from hashlib import sha256
 from tablefold.bots import sensible_bot
 from tablefold.engine import ALL, installed_games
-from tablefold.engine.match import Match
-from tablefold.engine.position import view_for
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.present.position import view_for
 from tablefold.testing.headless import play
 
 for game in installed_games():

@@ -17,9 +17,9 @@ from tablefold.engine import (
     read_archive,
     write_archive,
 )
-from tablefold.engine.archive import HEADER, MAGIC, frame
-from tablefold.engine.codec import pack
-from tablefold.engine.errors import DamagedLog
+from tablefold.engine.log.codec import pack
+from tablefold.engine.log.export_file import HEADER, MAGIC, frame
+from tablefold.engine.rules.errors import DamagedLog
 from tests.support.sitting import REACTION, Sitting, fails_with, forge
 from tests.support.snatch import Config, Grab, Peek, Roll, Snatch
 

@@ -7,7 +7,8 @@ from itertools import permutations
 import pytest
 
 from tablefold.api.v1.log_pb2 import MatchKeyed
-from tablefold.engine import Chance, keys
+from tablefold.engine import Chance
+from tablefold.engine.log import hashes
 from tests.support.sitting import SECRET, Sitting
 from tests.support.snatch import Peek, Roll
 
@@ -16,18 +17,18 @@ SEEDED = MatchKeyed(secret=SECRET, seed=7)
 
 
 def test_the_hashes():
-    first = keys.Marker(KEYED).next_mark(b"", b"first")
-    hashes = {
-        "commitment": keys.commitment(KEYED),
-        "seeded commitment": keys.commitment(SEEDED),
-        "chance": keys.chance_key(KEYED, [b"a", b"", b"bc"]),
-        "seeded chance": keys.chance_key(SEEDED, [b"a"]),
-        "mark key": keys.mark_key(KEYED),
+    first = hashes.Marker(KEYED).next_mark(b"", b"first")
+    made = {
+        "commitment": hashes.commitment(KEYED),
+        "seeded commitment": hashes.commitment(SEEDED),
+        "chance": hashes.chance_key(KEYED, [b"a", b"", b"bc"]),
+        "seeded chance": hashes.chance_key(SEEDED, [b"a"]),
+        "mark key": hashes.mark_key(KEYED),
         "first mark": first,
-        "second mark": keys.Marker(KEYED).next_mark(first, b"second"),
-        "token": keys.token_hash("é"),
+        "second mark": hashes.Marker(KEYED).next_mark(first, b"second"),
+        "token": hashes.token_hash("é"),
     }
-    assert {name: value.hex() for name, value in hashes.items()} == {
+    assert {name: value.hex() for name, value in made.items()} == {
         "commitment": "4672fba8f6648f3557a2213e2f1de08131ba8caa4c6ff68b1d389060ee18f563",
         "seeded commitment": "d250c72ebc3d656778dfeb77c067ba2acc14bd5d4fb0158b14673aa0ff72af0d",
         "chance": "e5bfd8833d887eb7957bdb0e57e8e54593495b2061a273638960b7f6e6e1aaea",
@@ -92,4 +93,4 @@ def test_idle_events_and_time_cannot_roll_a_die_again():
             sitting.wait(1).act(2, Peek())
         sitting.act(1, Roll())
         prizes.add(sitting.state.prize)
-    assert prizes == {Chance(keys.chance_key(KEYED, [b"", b""])).die()}
+    assert prizes == {Chance(hashes.chance_key(KEYED, [b"", b""])).die()}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tablefold.engine.position import legal_for, whole_update
-from tablefold.engine.timers import next_due
+from tablefold.engine.present.position import legal_for, whole_update
+from tablefold.engine.referee.timers import next_due
 from tests.support.sitting import START, Sitting, fails_with
 from tests.support.snatch import Grab, Peek, Roll
 

@@ -5,8 +5,8 @@ import pickle
 import pytest
 
 from tablefold.engine import EVERYONE, Refused
-from tablefold.engine.errors import GameFault
-from tablefold.engine.match import Match, clone
+from tablefold.engine.referee.folded import Match, clone
+from tablefold.engine.rules.errors import GameFault
 from tests.support.sitting import REACTION, Sitting, fails_with, whole_state
 from tests.support.snatch import Config, Grab, Peek, Peeked, Roll, Snatch
 

@@ -3,8 +3,10 @@
 import pytest
 
 from tablefold.api.v1 import match_pb2
-from tablefold.engine import ALL, SPECTATOR, keys, moves
-from tablefold.engine.position import match_info
+from tablefold.engine import ALL, SPECTATOR
+from tablefold.engine.log import hashes
+from tablefold.engine.present.position import match_info
+from tablefold.engine.referee import moves
 from tests.support.sitting import Sitting, fails_with
 from tests.support.snatch import Config, Peek, Roll
 
@@ -14,7 +16,7 @@ def roster(sitting):
 
 
 def seat_of(sitting, token):
-    return sitting.match.table.tokens.get(keys.token_hash(token), 0)
+    return sitting.match.table.tokens.get(hashes.token_hash(token), 0)
 
 
 def test_the_first_event_has_every_default_filled_in():
@@ -57,8 +59,8 @@ def test_seats_fill_from_the_lowest_unless_one_is_asked_for():
 
 
 def test_an_invitation_opens_its_own_seat_and_no_other():
-    hashes = [keys.token_hash(code) for code in ("one", "two")]
-    sitting = Sitting(joined=0, invitation_only=True, keyed={"invitation_hashes": hashes})
+    made = [hashes.token_hash(code) for code in ("one", "two")]
+    sitting = Sitting(joined=0, invitation_only=True, keyed={"invitation_hashes": made})
     for wrong in ({}, {"code": "three"}, {"code": "one", "seat": 2}):
         with fails_with("INVITATION_INVALID"):
             sitting.join("Ann", **wrong)
@@ -132,13 +134,13 @@ def test_a_new_token_takes_over_the_seat_and_its_request_ids():
     sitting.order("replace_token", seat=2, token="new")
     assert (seat_of(sitting, "P2"), seat_of(sitting, "new")) == (0, 2)
     assert sitting.act(2, Peek(), request_id="a").duplicate
-    assert keys.token_hash("new") not in sitting.event(sitting.seq, 1).SerializeToString()
+    assert hashes.token_hash("new") not in sitting.event(sitting.seq, 1).SerializeToString()
     sitting.assert_sound()
 
 
 @pytest.mark.parametrize("token", ["P1", "host"])
 def test_a_seat_is_not_given_a_token_that_is_somebody_elses(token):
-    sitting = Sitting(keyed={"host_token_hash": keys.token_hash("host")})
+    sitting = Sitting(keyed={"host_token_hash": hashes.token_hash("host")})
     with fails_with("INVALID_REQUEST", "already in use"):
         sitting.order("replace_token", seat=2, token=token)
 

@@ -8,8 +8,8 @@ from tablefold.api.v1.event_pb2 import MatchClosed
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import Move, RaceLost
 from tablefold.engine import ALL, SPECTATOR
-from tablefold.engine.codec import pack, type_url
-from tablefold.engine.match import Match
+from tablefold.engine.log.codec import pack, type_url
+from tablefold.engine.referee.folded import Match
 from tests.support.sitting import GRACE_MS, SECRET, Sitting, fails_with
 from tests.support.snatch import Config, Grab, Peek, Peeked, Roll
 

@@ -5,8 +5,9 @@ import pytest
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import Player
-from tablefold.engine import SPECTATOR, find_game, lobby
-from tablefold.engine.position import match_info
+from tablefold.engine import SPECTATOR, find_game
+from tablefold.engine.present.position import match_info
+from tablefold.engine.referee import lobby
 from tests.support.sitting import Sitting
 from tests.support.wire import unpack
 

@@ -5,7 +5,7 @@ from copy import copy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tablefold.engine.requests import Requests
+from tablefold.engine.referee.requests import Requests
 
 # Many of these share a slot, at the table's end too, where a run wraps round.
 KEYS = [low + 1024 * high for low in (-1, 0, 1, 2) for high in range(-20, 20)]

@@ -3,7 +3,7 @@
 import pytest
 
 from tablefold.engine import Option, audit
-from tablefold.engine.match import Match
+from tablefold.engine.referee.folded import Match
 from tests.support.sitting import Sitting, fails_with, forge, whole_state
 from tests.support.snatch import Grab, Roll, Snatch
 

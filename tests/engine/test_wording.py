@@ -1,7 +1,7 @@
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.engine.kit import card_messages, parse_cards
-from tablefold.engine.wording import spell_out
+from tablefold.engine.rules.wording import spell_out
 
 
 def test_a_message_with_no_wording_of_its_own_is_spelled_out():

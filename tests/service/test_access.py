@@ -6,8 +6,8 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import lobby_pb2, log_pb2, match_pb2, move_pb2, play_pb2, replay_pb2
 from tablefold.api.v1.match_pb2 import Cursor, Viewer
 from tablefold.engine import read_archive
-from tablefold.engine.keys import token_hash
-from tablefold.engine.records import read_charter
+from tablefold.engine.log.hashes import token_hash
+from tablefold.engine.log.records import read_charter
 from tablefold.service.api.routes import SERVICES
 from tests.support.playing import finished
 from tests.support.wire import Wire, fails, move, new_token, talk, unpack

@@ -6,7 +6,7 @@ import grpc
 import pytest
 
 from tablefold.service import Settings, running_server
-from tablefold.service.live.live_match import LiveMatch
+from tablefold.service.runtime.live_match import LiveMatch
 from tests.support.playing import finished
 from tests.support.wire import Wire, eventually
 

@@ -8,8 +8,8 @@ import pytest
 from tablefold.api.v1 import match_pb2, replay_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import ALL, read_archive
-from tablefold.engine.match import Match
-from tablefold.engine.position import whole_update
+from tablefold.engine.present.position import whole_update
+from tablefold.engine.referee.folded import Match
 from tablefold.service.store.layout import log_key
 from tablefold.service.store.logs import PAGE
 from tests.support.playing import finished, talk_until

@@ -15,7 +15,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
-from tablefold.service import Settings, StartError, grpc_adapter, process, running_server
+from tablefold.service import Settings, StartError, process, running_server
+from tablefold.service.transport import grpc_adapter
 from tests.support.cable import cable_to
 from tests.support.processes import free_port, refused_start, wait_until
 from tests.support.tools import make_certificate, require

@@ -6,7 +6,7 @@ from functools import cache
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.bots import any_of
 from tablefold.engine import Chance, find_game
-from tablefold.engine.position import legal_for
+from tablefold.engine.present.position import legal_for
 from tablefold.testing.headless import send, start_match
 from tests.support.wire import move
 

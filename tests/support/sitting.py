@@ -8,13 +8,15 @@ from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import MatchSettings, Player
 from tablefold.api.v1.move_pb2 import HostOrder, Move, Resign, Talk
-from tablefold.engine import MatchError, audit, keys, lobby, write_archive
-from tablefold.engine.codec import pack
-from tablefold.engine.match import Match
-from tablefold.engine.records import Entry
-from tablefold.engine.redaction import event_for
-from tablefold.engine.referee import execute, verdict_of
-from tablefold.engine.timers import next_due, tick
+from tablefold.engine import MatchError, audit, write_archive
+from tablefold.engine.log import hashes
+from tablefold.engine.log.codec import pack
+from tablefold.engine.log.records import Entry
+from tablefold.engine.present.redaction import event_for
+from tablefold.engine.referee import lobby
+from tablefold.engine.referee.commands import execute, verdict_of
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.timers import next_due, tick
 from tests.support.snatch import Snatch
 
 START = 1_800_000_000_000_000
@@ -44,9 +46,9 @@ class Sitting:
     def join(self, name, *, seat=0, code="", entropy=b""):
         """The name is also the token."""
         asked = Command.Join(player=Player(name=name, seat=seat), entropy=entropy)
-        asked.invitation_hash = keys.token_hash(code) if code else b""
+        asked.invitation_hash = hashes.token_hash(code) if code else b""
         seat = lobby.join(
-            self.match, Command(join=asked, token_hash=keys.token_hash(name)), self.now
+            self.match, Command(join=asked, token_hash=hashes.token_hash(name)), self.now
         )
         self.wait(0)
         return seat
@@ -82,7 +84,7 @@ class Sitting:
 
     def order(self, kind, *, request_id="", token="", **fields):
         command = Command(order=HostOrder(request_id=request_id, **{kind: fields}))
-        command.token_hash = keys.token_hash(token) if token else b""
+        command.token_hash = hashes.token_hash(token) if token else b""
         return execute(self.match, 0, command, self.now)
 
     def verdict(self, claim_seq):
@@ -145,7 +147,7 @@ def fails_with(reason, words=""):
 
 def forge(records, secret=SECRET):
     """A log of these records with the right marks, as anyone who has the secret can make."""
-    marker, mark, log = keys.Marker(MatchKeyed(secret=secret)), b"", []
+    marker, mark, log = hashes.Marker(MatchKeyed(secret=secret)), b"", []
     for record in records:
         data = record if isinstance(record, bytes) else record.SerializeToString()
         mark = marker.next_mark(mark, data)

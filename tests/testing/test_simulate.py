@@ -22,7 +22,7 @@ from tablefold._input import names
 from tablefold.cli.commands.simulate import register
 from tablefold.cli.failure import as_failure
 from tablefold.engine import Figure, audit, rank, read_archive
-from tablefold.engine.match import Match
+from tablefold.engine.referee.folded import Match
 from tablefold.testing.simulation import Plan, simulate
 from tests.testing.toy import Toy, pb
 

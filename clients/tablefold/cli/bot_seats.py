@@ -14,7 +14,7 @@ from tablefold.api.v1.play_pb2 import Update
 from tablefold.bots import AnyBot, RandomBot
 from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
 from tablefold.engine import Chance, Legal, Ranged
-from tablefold.engine.table import PLAY_KINDS
+from tablefold.engine.referee.table import PLAY_KINDS
 
 # A hand that is this close behind the winner's is already moving, and loses the race.
 TOO_LATE_TO_STOP_SECONDS = 0.1

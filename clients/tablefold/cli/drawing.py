@@ -16,7 +16,7 @@ from rich.text import Text
 from tablefold._input.fields import fields_of, short_names
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.cli.output import plain
-from tablefold.engine.wording import as_playing_card
+from tablefold.engine.rules.wording import as_playing_card
 
 Drawing = Callable[[Any, int, Mapping[int, str]], RenderableType]
 

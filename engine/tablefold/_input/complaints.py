@@ -20,6 +20,6 @@ class WrongCall(Failure):
 
 def warn(text: str) -> None:
     # `--help` loads this module, and must not wait for the engine.
-    from tablefold.engine.wording import plain
+    from tablefold.engine.rules.wording import plain
 
     print(f"warning: {plain(text)}", file=sys.stderr, flush=True)

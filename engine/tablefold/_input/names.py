@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from tablefold.engine import AnyGame, find_game
-from tablefold.engine.registry import installed_ids
+from tablefold.engine.rules.registry import installed_ids
 
 
 def loose(name: str) -> str:

@@ -4,19 +4,19 @@ It has no I/O, clock or chance of its own. Only the names in `__all__` are publi
 """
 
 from tablefold.api.v1.match_pb2 import Outcome
-from tablefold.engine.archive import read_archive, write_archive
-from tablefold.engine.audience import ALL, EVERYONE, NOBODY, SPECTATOR, Audience, only, sees
 from tablefold.engine.audit import AuditReport, audit
-from tablefold.engine.chance import Chance
-from tablefold.engine.context import Context
-from tablefold.engine.errors import MatchError, OptionError, Refused, UnknownFact
-from tablefold.engine.game import AnyGame, Figure, Game, Legal, Names, Ranged
-from tablefold.engine.options import Option, check_range
-from tablefold.engine.outcome import rank
-from tablefold.engine.prompts import Prompt
-from tablefold.engine.records import Entry
-from tablefold.engine.registry import find_game, installed_games
-from tablefold.engine.wording import counted, listed
+from tablefold.engine.log.export_file import read_archive, write_archive
+from tablefold.engine.log.records import Entry
+from tablefold.engine.rules.audience import ALL, EVERYONE, NOBODY, SPECTATOR, Audience, only, sees
+from tablefold.engine.rules.chance import Chance
+from tablefold.engine.rules.context import Context
+from tablefold.engine.rules.errors import MatchError, OptionError, Refused, UnknownFact
+from tablefold.engine.rules.game import AnyGame, Figure, Game, Legal, Names, Ranged
+from tablefold.engine.rules.options import Option, check_range
+from tablefold.engine.rules.outcome import rank
+from tablefold.engine.rules.prompts import Prompt
+from tablefold.engine.rules.registry import find_game, installed_games
+from tablefold.engine.rules.wording import counted, listed
 
 __all__ = [
     "ALL",

@@ -10,15 +10,16 @@ from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Record, StoredFact
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
-from tablefold.engine import keys, lobby
-from tablefold.engine.errors import DamagedLog, MatchError
-from tablefold.engine.game import AnyGame
-from tablefold.engine.match import Match
-from tablefold.engine.records import Entry
-from tablefold.engine.referee import execute
-from tablefold.engine.registry import find_game
-from tablefold.engine.requests import unwrapped
-from tablefold.engine.timers import tick
+from tablefold.engine.log import hashes
+from tablefold.engine.log.records import Entry
+from tablefold.engine.referee import lobby
+from tablefold.engine.referee.commands import execute
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.requests import unwrapped
+from tablefold.engine.referee.timers import tick
+from tablefold.engine.rules.errors import DamagedLog, MatchError
+from tablefold.engine.rules.game import AnyGame
+from tablefold.engine.rules.registry import find_game
 
 
 class AuditReport(Struct, frozen=True):
@@ -61,7 +62,7 @@ def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tupl
     # `stored` folds the log as it is. `judge` is a step behind, and decides each event for itself.
     stored, judge = Match.load(log[:1], games), Match.load(log[:1], games)
     game = stored.game
-    if keys.commitment(stored.keyed) != stored.charter.commitment:
+    if hashes.commitment(stored.keyed) != stored.charter.commitment:
         raise DamagedLog(1, "its secret does not match the commitment")
     decidable = {game.rules_version, *game.audited_versions}
     undecided = 0

@@ -22,8 +22,8 @@ from tablefold.engine import (
     installed_games,
     listed,
 )
-from tablefold.engine.errors import GameFault
-from tablefold.engine.wording import plain
+from tablefold.engine.rules.errors import GameFault
+from tablefold.engine.rules.wording import plain
 from tablefold.testing.checker import MAX_EVENTS, THOROUGHNESS, add_up, player_counts, tables
 from tablefold.testing.recording import playthrough
 from tablefold.testing.report import CheckFailed, CheckReport

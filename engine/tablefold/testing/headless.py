@@ -12,14 +12,15 @@ from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.bots import AnyBot
-from tablefold.engine import AnyGame, Chance, lobby
-from tablefold.engine.codec import REFEREE_FACTS, pack, type_url
-from tablefold.engine.match import Match
-from tablefold.engine.position import legal_for, view_for
-from tablefold.engine.prompts import to_micros
-from tablefold.engine.records import Entry
-from tablefold.engine.referee import execute
-from tablefold.engine.timers import next_due, tick
+from tablefold.engine import AnyGame, Chance
+from tablefold.engine.log.codec import REFEREE_FACTS, pack, type_url
+from tablefold.engine.log.records import Entry
+from tablefold.engine.present.position import legal_for, view_for
+from tablefold.engine.referee import lobby
+from tablefold.engine.referee.commands import execute
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.timers import next_due, tick
+from tablefold.engine.rules.prompts import to_micros
 
 # Any fixed time will do, so that the same seed gives the same bytes. This is the start of 2026.
 START_MICROS = 1_767_225_600_000_000

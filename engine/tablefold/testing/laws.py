@@ -8,9 +8,9 @@ from google.protobuf.message import Message
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.bots import action_of, any_of
 from tablefold.engine import ALL, Chance, Ranged
-from tablefold.engine.codec import REFEREE_FACTS
-from tablefold.engine.match import Match, clone
-from tablefold.engine.position import legal_for
+from tablefold.engine.log.codec import REFEREE_FACTS
+from tablefold.engine.present.position import legal_for
+from tablefold.engine.referee.folded import Match, clone
 from tablefold.testing.report import CheckFailed, Law, brief, difference
 from tablefold.testing.steps import Step, facts_seen, playing, take, trying, viewer_name, viewers
 from tablefold.testing.unlisted import Listing, ends_of, just_outside, mutated

@@ -10,9 +10,9 @@ from msgspec import Struct
 from tablefold.api.v1.event_pb2 import MatchEnded
 from tablefold.bots import AnyBot, action_of, any_of
 from tablefold.engine import Chance, Legal, Prompt, listed
-from tablefold.engine.codec import REFEREE_FACTS
-from tablefold.engine.match import Match
-from tablefold.engine.position import legal_for
+from tablefold.engine.log.codec import REFEREE_FACTS
+from tablefold.engine.present.position import legal_for
+from tablefold.engine.referee.folded import Match
 from tablefold.testing.headless import bot_move
 from tablefold.testing.report import (
     CheckFailed,

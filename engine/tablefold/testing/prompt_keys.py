@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from tablefold.engine.match import Match
+from tablefold.engine.referee.folded import Match
 from tablefold.testing.report import Warn
 
 _QUESTIONS_TO_A_WARNING = 3

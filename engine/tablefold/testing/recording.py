@@ -7,9 +7,9 @@ from google.protobuf import text_format
 from google.protobuf.message import Message
 
 from tablefold.engine import ALL, AnyGame
-from tablefold.engine.match import Match
-from tablefold.engine.position import legal_for
-from tablefold.engine.redaction import event_for
+from tablefold.engine.present.position import legal_for
+from tablefold.engine.present.redaction import event_for
+from tablefold.engine.referee.folded import Match
 from tablefold.testing.checker import MAX_EVENTS
 from tablefold.testing.headless import config_with, start_match
 from tablefold.testing.laws import require_accepted

@@ -13,7 +13,7 @@ from google.protobuf import text_format
 from google.protobuf.message import Message
 from msgspec import Struct, field
 
-from tablefold.engine.errors import GameFault
+from tablefold.engine.rules.errors import GameFault
 
 _LINES_OF_A_DIFFERENCE = 30
 _FRAMES_SHOWN = 4

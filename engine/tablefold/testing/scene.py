@@ -10,12 +10,12 @@ from tablefold.api.v1.match_pb2 import MatchSettings, Outcome
 from tablefold.api.v1.move_pb2 import MoveResult, RaceLost
 from tablefold.bots import action_of
 from tablefold.engine import ALL, Chance, Game, Legal
-from tablefold.engine.codec import REFEREE_FACTS
-from tablefold.engine.match import clone
-from tablefold.engine.position import legal_for
-from tablefold.engine.prompts import to_micros
-from tablefold.engine.redaction import event_for
-from tablefold.engine.timers import next_due, tick
+from tablefold.engine.log.codec import REFEREE_FACTS
+from tablefold.engine.present.position import legal_for
+from tablefold.engine.present.redaction import event_for
+from tablefold.engine.referee.folded import clone
+from tablefold.engine.referee.timers import next_due, tick
+from tablefold.engine.rules.prompts import to_micros
 from tablefold.testing.headless import config_with, facts_in, send, start_match
 
 StateT = TypeVar("StateT")

@@ -11,8 +11,8 @@ from msgspec import Struct
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.bots import AnyBot, RandomBot, sensible_bot
 from tablefold.engine import AnyGame, Chance, Figure, write_archive
-from tablefold.engine.errors import GameFault
-from tablefold.engine.match import Match
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.errors import GameFault
 from tablefold.testing.estimates import Estimate, Measure, rate_of
 from tablefold.testing.headless import facts_in, play
 from tablefold.testing.workers import in_order

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import ALL, SPECTATOR
-from tablefold.engine.errors import GameFault
-from tablefold.engine.match import Match
-from tablefold.engine.redaction import event_for
-from tablefold.engine.timers import next_due, tick
+from tablefold.engine.present.redaction import event_for
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.timers import next_due, tick
+from tablefold.engine.rules.errors import GameFault
 from tablefold.testing.headless import send
 from tablefold.testing.report import brief
 

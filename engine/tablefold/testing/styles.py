@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from tablefold.bots import AnyBot, RandomBot, any_of, sensible_bot
 from tablefold.engine import Chance
-from tablefold.engine.match import Match
-from tablefold.engine.position import legal_for, view_for
-from tablefold.engine.prompts import to_micros
+from tablefold.engine.present.position import legal_for, view_for
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.prompts import to_micros
 from tablefold.testing.report import CheckFailed, Law
 from tablefold.testing.steps import Step, playing, time_left
 

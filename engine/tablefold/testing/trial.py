@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.engine import ALL, SPECTATOR, AnyGame, Chance, audit
-from tablefold.engine.codec import REFEREE_FACTS
-from tablefold.engine.errors import DamagedLog
-from tablefold.engine.match import Match
+from tablefold.engine.log.codec import REFEREE_FACTS
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.errors import DamagedLog
 from tablefold.testing import laws, leaks, worlds
 from tablefold.testing.headless import facts_in, full_lobby
 from tablefold.testing.prompt_keys import PromptKeys

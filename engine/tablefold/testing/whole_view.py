@@ -1,8 +1,8 @@
 """The view for `ALL` hides nothing that a seat sees."""
 
 from tablefold.engine import ALL, SPECTATOR, Chance
-from tablefold.engine.match import Match
-from tablefold.engine.position import view_for
+from tablefold.engine.present.position import view_for
+from tablefold.engine.referee.folded import Match
 from tablefold.testing.report import CheckFailed, Law, difference
 from tablefold.testing.worlds import in_twin, twin_of
 

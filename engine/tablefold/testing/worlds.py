@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from tablefold.engine import Chance
-from tablefold.engine.match import Match, clone
+from tablefold.engine.referee.folded import Match, clone
 from tablefold.testing.laws import check_invariants
 from tablefold.testing.report import CheckFailed, CheckReport, Law, crash
 from tablefold.testing.steps import viewer_name

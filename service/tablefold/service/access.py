@@ -9,9 +9,9 @@ from typing import NamedTuple
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import Viewer
 from tablefold.engine import ALL, SPECTATOR, MatchError
-from tablefold.engine.errors import invalid
-from tablefold.engine.keys import token_hash
-from tablefold.engine.match import Match
+from tablefold.engine.log.hashes import token_hash
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.errors import invalid
 
 # 22 characters of base64 hold 128 bits.
 _TOKEN_LENGTHS = range(22, 257)

@@ -15,13 +15,10 @@ from tablefold.service.api.lobby import LobbyService
 from tablefold.service.api.play import PlayService
 from tablefold.service.api.replay import ReplayService
 from tablefold.service.api.routes import Route, routes
-from tablefold.service.certificates import check_certificate
-from tablefold.service.grpc_adapter import GrpcAdapter
-from tablefold.service.listening import address_of, require_free_port
-from tablefold.service.live import upkeep
-from tablefold.service.live.following import FeedFollower
-from tablefold.service.live.hub import Hub
 from tablefold.service.metrics import Metrics
+from tablefold.service.runtime import upkeep
+from tablefold.service.runtime.follower import FeedFollower
+from tablefold.service.runtime.hub import Hub
 from tablefold.service.settings import Settings, StartError, data_folder
 from tablefold.service.store.connection import Connection
 from tablefold.service.store.deadlines import Deadlines
@@ -30,6 +27,9 @@ from tablefold.service.store.feeds import Feeds
 from tablefold.service.store.listings import Listings
 from tablefold.service.store.logs import Logs
 from tablefold.service.store.private import private_redis
+from tablefold.service.transport.certificates import check_certificate
+from tablefold.service.transport.grpc_adapter import GrpcAdapter
+from tablefold.service.transport.listening import address_of, require_free_port
 
 log = logging.getLogger(__name__)
 
@@ -132,7 +132,7 @@ def _serve_web(
 ) -> str | None:
     if settings.web_port is None:
         return None
-    from tablefold.service.web_adapter import WebAdapter
+    from tablefold.service.transport.web_adapter import WebAdapter
 
     web_adapter = WebAdapter(settings, calls, metrics)
     web_adapter.start()

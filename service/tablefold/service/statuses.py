@@ -9,7 +9,7 @@ from google.rpc import code_pb2, error_details_pb2, status_pb2
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.errors_pb2 import Error, ErrorReason
 from tablefold.engine import MatchError
-from tablefold.engine.errors import DamagedLog, GameFault
+from tablefold.engine.rules.errors import DamagedLog, GameFault
 from tablefold.service.metrics import Metrics
 
 log = logging.getLogger(__name__)

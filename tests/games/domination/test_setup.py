@@ -6,7 +6,7 @@ from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.bots import RandomBot
 from tablefold.engine import ALL, SPECTATOR, OptionError
-from tablefold.engine.match import Match
+from tablefold.engine.referee.folded import Match
 from tablefold.games.domination import Domination
 from tablefold.games.domination.cards import checking
 from tablefold.games.domination.cards.vocabulary import SUPPORTS, UNITS

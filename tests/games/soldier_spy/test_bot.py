@@ -2,7 +2,7 @@ from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.bots import RandomBot
 from tablefold.bots.soldier_spy import SoldierSpyBot
 from tablefold.engine import Chance
-from tablefold.engine.position import legal_for, view_for
+from tablefold.engine.present.position import legal_for, view_for
 from tablefold.games.soldier_spy import SoldierSpy
 from tablefold.testing.headless import facts_in, play, start_match, step
 from tests.games.soldier_spy.positions import War

@@ -5,7 +5,7 @@ import pytest
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import SPECTATOR, Chance
 from tablefold.engine.kit import card_name, parse_cards
-from tablefold.engine.match import clone
+from tablefold.engine.referee.folded import clone
 from tablefold.games.soldier_spy import SoldierSpy
 from tablefold.games.soldier_spy.cards import FACES
 from tablefold.testing import Scene

@@ -11,11 +11,11 @@ from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.replay.source import Replay
 from tablefold.engine import read_archive
-from tablefold.engine.errors import DamagedLog
-from tablefold.engine.match import Match
-from tablefold.engine.position import match_info, whole_update
-from tablefold.engine.redaction import event_for
-from tablefold.engine.timeline import Playhead, Snapshots
+from tablefold.engine.present.position import match_info, whole_update
+from tablefold.engine.present.redaction import event_for
+from tablefold.engine.present.timeline import Playhead, Snapshots
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.errors import DamagedLog
 
 
 class FileReplay(Replay):

@@ -13,8 +13,8 @@ from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.files import write_whole
 from tablefold.cli.output import say, say_json
 from tablefold.engine import AuditReport, MatchError, audit, counted, read_archive
-from tablefold.engine.errors import DamagedLog
-from tablefold.engine.records import read_charter
+from tablefold.engine.log.records import read_charter
+from tablefold.engine.rules.errors import DamagedLog
 
 _CURSOR = re.compile(
     r"(?P<seq>[1-9][0-9]{0,8}):(?:(?P<hex>[0-9a-fA-F]{32})|(?P<base64>[\w+/-]{22})(?:==)?)",

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from tablefold.api.v1 import cards_pb2
 from tablefold.api.v1.cards_pb2 import PlayingCard
-from tablefold.engine.names import look_of
+from tablefold.engine.referee.names import look_of
 
 WIDTH, HEIGHT = 78, 14
 

@@ -24,8 +24,8 @@ from tablefold.cli.terminal import has_terminal
 from tablefold.cli.terminal.seat import Seat
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
 from tablefold.engine import counted, installed_games, listed
-from tablefold.engine.names import is_shown_as
-from tablefold.engine.registry import installed_ids
+from tablefold.engine.referee.names import is_shown_as
+from tablefold.engine.rules.registry import installed_ids
 
 Frontend = Callable[[Seat], Awaitable[None]]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
-from tablefold.engine.chance import Chance
+from tablefold.engine.rules.chance import Chance
 
 T = TypeVar("T")
 

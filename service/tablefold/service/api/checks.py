@@ -8,7 +8,7 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine import MatchError
-from tablefold.engine.errors import invalid
+from tablefold.engine.rules.errors import invalid
 from tablefold.service.settings import Settings
 
 RESPONSE_BYTES = 1 << 20

@@ -9,16 +9,17 @@ from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import CreateMatchRequest, CreateMatchResponse
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed
 from tablefold.api.v1.match_pb2 import BotSeat, Player
-from tablefold.engine import MatchError, OptionError, check_range, find_game, lobby
-from tablefold.engine.codec import codec_of
-from tablefold.engine.keys import SECRET_BYTES, token_hash
-from tablefold.engine.match import Match
-from tablefold.engine.position import match_info
-from tablefold.engine.prompts import to_micros
+from tablefold.engine import MatchError, OptionError, check_range, find_game
+from tablefold.engine.log.codec import codec_of
+from tablefold.engine.log.hashes import SECRET_BYTES, token_hash
+from tablefold.engine.present.position import match_info
+from tablefold.engine.referee import lobby
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.prompts import to_micros
 from tablefold.service import access
 from tablefold.service.api import invitations
 from tablefold.service.api.checks import check_packed, check_size
-from tablefold.service.live.turn import Turn
+from tablefold.service.runtime.transaction import Turn
 from tablefold.service.settings import Settings
 
 

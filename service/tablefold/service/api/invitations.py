@@ -1,7 +1,7 @@
 """The codes of a match by invitation. Removing a player gives their seat a new one."""
 
 from tablefold.api.v1.lobby_pb2 import Invitation
-from tablefold.engine.match import Match
+from tablefold.engine.referee.folded import Match
 from tablefold.service import access
 
 

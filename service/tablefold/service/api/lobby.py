@@ -7,19 +7,20 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import lobby_pb2 as pb
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import MatchInfo, Player
-from tablefold.engine import MatchError, find_game, installed_games, lobby
-from tablefold.engine.keys import token_hash
-from tablefold.engine.match import Match
-from tablefold.engine.position import match_info
-from tablefold.engine.table import LOBBY
+from tablefold.engine import MatchError, find_game, installed_games
+from tablefold.engine.log.hashes import token_hash
+from tablefold.engine.present.position import match_info
+from tablefold.engine.referee import lobby
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.table import LOBBY
 from tablefold.service import access
 from tablefold.service.api import checks, invitations
 from tablefold.service.api.catalogue import game_info
 from tablefold.service.api.creating import Creation
-from tablefold.service.live import indexing
-from tablefold.service.live.hub import Hub
-from tablefold.service.live.jobs import Sender
-from tablefold.service.live.turn import Turn
+from tablefold.service.runtime import appends
+from tablefold.service.runtime.hub import Hub
+from tablefold.service.runtime.jobs import Sender
+from tablefold.service.runtime.transaction import Turn
 from tablefold.service.store.failures import unavailable
 from tablefold.service.store.listings import Listings
 from tablefold.service.store.logs import Deletion
@@ -99,7 +100,7 @@ class LobbyService:
             if caller.may_watch:
                 response.cursor.CopyFrom(match.cursor)
             else:
-                indexing.hide_play(response.match)
+                appends.hide_play(response.match)
             if caller.is_host and match.table.status == LOBBY:
                 response.invitations.extend(
                     invitations.invitation(match, request.token, seat)
@@ -163,7 +164,7 @@ class LobbyService:
         def work(turn: Turn) -> Deletion:
             access.require_host(turn.match, access.hash_of(request.token))
             access.require_closed(turn.match, "deleted")
-            return indexing.deletion_of(turn.match)
+            return appends.deletion_of(turn.match)
 
         try:
             deletion = await self._hub.call(request.match_id, work)
@@ -183,7 +184,7 @@ class LobbyService:
         [[first]] = [page async for page in self._hub.logs.read(request.match_id, 0, 1)]
         match = Match.load([first])
         access.require_host(match, access.hash_of(request.token))
-        return indexing.deletion_of(match)
+        return appends.deletion_of(match)
 
 
 def _passes(info: MatchInfo, request: pb.ListMatchesRequest) -> bool:

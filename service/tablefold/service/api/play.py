@@ -7,16 +7,16 @@ from contextlib import aclosing, contextmanager
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import play_pb2 as pb
 from tablefold.engine import MatchError
-from tablefold.engine.errors import invalid
-from tablefold.engine.position import LEGAL_ACTIONS_IN_AN_UPDATE, legal_page
+from tablefold.engine.present.position import LEGAL_ACTIONS_IN_AN_UPDATE, legal_page
+from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.api import checks
-from tablefold.service.api.all_matches import FeedReader
+from tablefold.service.api.feed import FeedReader
 from tablefold.service.api.session import Session
-from tablefold.service.live.following import FeedFollower
-from tablefold.service.live.hub import Hub, server_full, shutting_down
-from tablefold.service.live.jobs import Sender
-from tablefold.service.live.turn import Turn
+from tablefold.service.runtime.follower import FeedFollower
+from tablefold.service.runtime.hub import Hub, server_full, shutting_down
+from tablefold.service.runtime.jobs import Sender
+from tablefold.service.runtime.transaction import Turn
 from tablefold.service.statuses import as_match_error
 from tablefold.service.store.feeds import Feeds
 

@@ -6,18 +6,19 @@ from contextlib import aclosing
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import replay_pb2 as pb
 from tablefold.api.v1.log_pb2 import Record
-from tablefold.engine import MatchError, archive
-from tablefold.engine.errors import invalid
-from tablefold.engine.match import Match
-from tablefold.engine.position import whole_update
-from tablefold.engine.records import Entry
-from tablefold.engine.redaction import event_for
-from tablefold.engine.timeline import Playhead, Snapshots
+from tablefold.engine import MatchError
+from tablefold.engine.log import export_file
+from tablefold.engine.log.records import Entry
+from tablefold.engine.present.position import whole_update
+from tablefold.engine.present.redaction import event_for
+from tablefold.engine.present.timeline import Playhead, Snapshots
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.checks import RESPONSE_BYTES
-from tablefold.service.live.hub import Hub
-from tablefold.service.live.turn import Turn
+from tablefold.service.runtime.hub import Hub
+from tablefold.service.runtime.transaction import Turn
 from tablefold.service.statuses import logging_faults
 
 _Request = pb.ListEventsRequest | pb.GetViewRequest | pb.ListViewsRequest
@@ -84,10 +85,10 @@ class ReplayService:
             access.require_closed(turn.match, "exported")
             return turn.match
 
-        match, content = await self._hub.call(request.match_id, work), archive.HEADER
+        match, content = await self._hub.call(request.match_id, work), export_file.HEADER
         with logging_faults(request.match_id):
             async for entries in self._hub.logs.read_back(match, 0, match.seq):
-                content += b"".join(map(archive.frame, entries))
+                content += b"".join(map(export_file.frame, entries))
                 while content:
                     chunk, content = content[:RESPONSE_BYTES], content[RESPONSE_BYTES:]
                     yield pb.ExportMatchResponse(chunk=chunk).SerializeToString()

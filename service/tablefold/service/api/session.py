@@ -12,14 +12,14 @@ from tablefold.api.v1.play_pb2 import (
     SubscriptionMove,
 )
 from tablefold.engine import MatchError
-from tablefold.engine.errors import invalid
+from tablefold.engine.rules.errors import invalid
 from tablefold.service.api.checks import admit
-from tablefold.service.live.hub import Hub, server_full
-from tablefold.service.live.jobs import StreamedMove
-from tablefold.service.live.outbox import Outbox
-from tablefold.service.live.subscriber import DELIVERIES, Subscriber
-from tablefold.service.live.subscribing import Subscribe
+from tablefold.service.runtime.hub import Hub, server_full
+from tablefold.service.runtime.jobs import StreamedMove
+from tablefold.service.runtime.subscribing import Subscribe
 from tablefold.service.statuses import in_band
+from tablefold.service.streams.outbox import Outbox
+from tablefold.service.streams.subscriber import DELIVERIES, Subscriber
 
 _MAX_WAITING_MOVES = 20_000
 # Thousands that began at once, as a gateway's do, would overflow their own stream's queue.

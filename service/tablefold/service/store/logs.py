@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
-from tablefold.engine.errors import DamagedLog
-from tablefold.engine.keys import Marker
-from tablefold.engine.match import Match
-from tablefold.engine.records import Entry
+from tablefold.engine.log.hashes import Marker
+from tablefold.engine.log.records import Entry
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.errors import DamagedLog
 from tablefold.service.store.connection import Connection, Script
 from tablefold.service.store.layout import GROWTH, SHARD_KEYS, log_key, shard_of
 

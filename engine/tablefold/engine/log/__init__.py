@@ -1,0 +1,1 @@
+"""What is stored: records, their hashes, the packing of messages, and the exported file."""

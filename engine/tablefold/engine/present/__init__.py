@@ -1,0 +1,1 @@
+"""What each viewer is shown: redacted events and their text, views and legal actions."""

@@ -1,0 +1,38 @@
+"""Going to any event of a log, without folding all that came before it each time."""
+
+from cachetools import LRUCache
+
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.engine.log.records import Entry
+from tablefold.engine.referee.folded import Match
+
+EVENTS_BETWEEN_SNAPSHOTS = 32
+_SNAPSHOT_BYTES = 32 << 20
+
+
+class Snapshots(LRUCache[bytes, bytes]):
+    """Past states by their events' marks. A mark stands for a whole history, so none goes stale."""
+
+    def __init__(self, most_bytes: int = _SNAPSHOT_BYTES) -> None:
+        super().__init__(most_bytes, getsizeof=len)
+
+
+class Playhead:
+    """A place in a match's past: at first the last snapshot before event `seq`."""
+
+    def __init__(self, whole: Match, seq: int, snapshots: Snapshots) -> None:
+        self._snapshots = snapshots
+        step, mark = EVENTS_BETWEEN_SNAPSHOTS, whole.history.mark
+        earlier = range((seq - 1) // step * step, 0, -step)
+        start = next((each for each in earlier if mark(each) in snapshots), 0)
+        self.match = whole.as_of(start, snapshots.get(mark(start)))
+        """Only for reading, and only once it has taken a step."""
+
+    def step(self, entry: Entry) -> None:
+        """Go on by the next entry of the log, which the whole match has folded and checked."""
+        match, snapshots = self.match, self._snapshots
+        match.refold(Record.FromString(entry.data))
+        if match.seq % EVENTS_BETWEEN_SNAPSHOTS == 0 and match.mark not in snapshots:
+            snapshot = match.snapshot()
+            if len(snapshot) <= snapshots.maxsize:
+                snapshots[match.mark] = snapshot

@@ -1,0 +1,77 @@
+"""Reaction arbitration: commands queue in a window, and are decided in order of their moments."""
+
+from tablefold.api.v1 import event_pb2
+from tablefold.api.v1.errors_pb2 import Error
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import Move, MoveResult
+from tablefold.engine.referee import moves
+from tablefold.engine.referee.draft import Cause, Draft
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.requests import Asked
+from tablefold.engine.referee.table import PLAYING, Claim
+from tablefold.engine.rules.audience import NOBODY, only
+from tablefold.engine.rules.errors import DamagedLog, FaultHandler, GameFault, MatchError
+
+
+def _is_contested(match: Match, asked: Asked) -> bool:
+    if not isinstance(asked, Move) or not asked.HasField("action"):
+        return False
+    return type(match.codec.action(asked.action)) in match.game.contested
+
+
+def moment_of(match: Match, asked: Asked, clock: int) -> int:
+    """When a command counts as made: as reported, but within the lag before its arrival."""
+    if not isinstance(asked, Move) or not asked.HasField("reaction_micros"):
+        return clock
+    if not _is_contested(match, asked):
+        return clock
+    reported = match.history.clocks[asked.seen.seq - 1] + asked.reaction_micros
+    return min(clock, max(reported, clock - match.lag_micros))
+
+
+def must_queue(match: Match, asked: Asked, clock: int) -> bool:
+    if match.table.window is not None:
+        return True
+    if match.table.status != PLAYING:
+        return False
+    # A deadline is held for the lag, in case an earlier claim is still on its way.
+    overdue = any(0 < wait.due_clock_micros <= clock for wait in match.waits)
+    return overdue or _is_contested(match, asked)
+
+
+def queued_leave(match: Match, seat: int) -> int:
+    """The claim of a seat that has asked to leave, or 0. A leave has no request id."""
+    claims = match.table.window.claims if match.table.window else ()
+    return next((c.seq for c in claims if c.seat == seat and isinstance(c.asked, Command)), 0)
+
+
+def queue(match: Match, asked: Asked, cause: Cause) -> MoveResult | None:
+    """Log a claim, unless the command would not be accepted even now.
+
+    Turning those down at once keeps a refusal from opening a window or showing in the log.
+    """
+    before = match.seq
+    trial = moves.decide(match, asked, cause)
+    if match.seq == before or (trial.HasField("race_lost") and match.table.window is None):
+        return trial
+    match.rewind(before)
+    with Draft(match, event_pb2.EVENT_KIND_CLAIM, cause):
+        return None
+
+
+def settle(match: Match, claim: Claim, time_micros: int, on_fault: FaultHandler | None) -> None:
+    """Decide a claim. Whatever the verdict, exactly one event records it."""
+    cause = Cause(time_micros, claim.seat, claim.asked, claim.moment_micros, claim.seq)
+    before = match.seq
+    try:
+        result = moves.decide(match, claim.asked, cause)
+    except DamagedLog:
+        raise
+    except MatchError as error:
+        if on_fault is not None and isinstance(error, GameFault):
+            on_fault(error)
+        result = MoveResult(error=Error(reason=error.reason, message=error.message))
+    if match.seq == before:
+        with Draft(match, event_pb2.EVENT_KIND_VOID, cause) as draft:
+            sender = only(claim.seat) if claim.seat else NOBODY
+            draft.emit(event_pb2.ClaimDropped(result=result), to=sender)

@@ -1,0 +1,124 @@
+"""An event in the making: it becomes the match's next one, or leaves no trace."""
+
+from types import TracebackType
+
+from google.protobuf.message import Message
+from msgspec import Struct
+
+from tablefold.api.v1 import event_pb2
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.move_pb2 import Move
+from tablefold.engine.log.records import Entry, Fact
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.requests import Asked, Request
+from tablefold.engine.referee.table import PAUSED, PLAY_KINDS
+from tablefold.engine.rules.audience import EVERYONE, Audience
+from tablefold.engine.rules.context import Context
+from tablefold.engine.rules.errors import GameFault, Refused
+from tablefold.engine.rules.prompts import Wait
+
+# Stops a game that loops for ever, long before it fills a server's memory.
+MAX_FACTS_IN_AN_EVENT = 5_000
+
+
+class Cause(Struct):
+    """Who asked for an event, and when."""
+
+    time_micros: int
+    seat: int = 0
+    asked: Asked | None = None
+    moment_micros: int | None = None
+    """When it counts as having happened, on the match clock, if earlier than now."""
+    claim_seq: int = 0
+    request: Request | None = None
+    """What `request_of` gives for what is asked, if the referee has that at hand."""
+
+
+class Draft(Context):
+    """Use it in a `with`. A normal exit appends the event; an exception undoes its facts."""
+
+    def __init__(self, match: Match, kind: event_pb2.EventKind.ValueType, cause: Cause) -> None:
+        last = match.last
+        self.seq = match.seq + 1
+        self.seen = match.seq
+        self.clock_micros = clock = match.clock_at(cause.time_micros)
+        self.rules_version = match.rules_version
+        self.chance = match.make_chance(match.table.chance_key, last.draws)
+        # Setting fields is quicker than giving them to the constructor.
+        self.record = record = Record()
+        record.seq, record.kind, record.seat = self.seq, kind, cause.seat
+        record.time_micros = max(cause.time_micros, last.time_micros)
+        record.clock_micros, record.rules_version = clock, self.rules_version
+        if isinstance(cause.asked, Move):
+            record.command.move.CopyFrom(cause.asked)
+        elif cause.asked is not None:
+            record.command.CopyFrom(cause.asked)
+        if cause.moment_micros is not None:
+            record.backdated_micros, record.claim_seq = clock - cause.moment_micros, cause.claim_seq
+        self._waits = waits = match.waits
+        self.kept_waits: list[Wait] = waits
+        """Those that keep their clocks if the game still asks for them."""
+        self._match, self._kind, self._request = match, kind, cause.request
+        self._runs_game = kind in PLAY_KINDS
+        self._facts: list[Fact] = []
+
+    def emit(self, fact: Message, *, to: Audience, cover: Message | None = None) -> None:
+        if len(self._facts) >= MAX_FACTS_IN_AN_EVENT:
+            raise RuntimeError(f"one event emitted over {MAX_FACTS_IN_AN_EVENT} facts")
+        urls = self._match.codec.fact_urls
+        kept = Fact((urls[type(fact)], fact.SerializeToString()), to, None)
+        self._facts.append(kept)
+        stored = self.record.facts.add()
+        body = stored.body
+        body.type_url, body.value = kept.body
+        if to.public:
+            stored.public = True
+        else:
+            stored.seats.extend(to.seats)
+            if cover is not None:
+                face_down, kept.cover = stored.cover, (urls[type(cover)], cover.SerializeToString())
+                face_down.type_url, face_down.value = kept.cover
+        self._match.apply(fact)
+
+    def __enter__(self) -> "Draft":
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        is_refusal = False
+        if error is None:
+            try:
+                self._append()
+                return
+            except Exception as late:
+                error = late
+        else:
+            is_refusal = isinstance(error, Refused) and self._kind == event_pb2.EVENT_KIND_ACTION
+        if self._facts or not is_refusal:
+            self._match.rewind(self.seq - 1)
+        if isinstance(error, Exception) and not is_refusal:
+            raise GameFault(self._match.game.id) from error
+
+    def _append(self) -> None:
+        match, record = self._match, self.record
+        table, waits = match.table, self.kept_waits
+        if self._runs_game:
+            if (outcome := match.game.outcome(table.state)) is not None:
+                self.emit(event_pb2.MatchEnded(outcome=outcome), to=EVERYONE)
+            else:
+                acted = self._kind == event_pb2.EVENT_KIND_ACTION
+                waits = match.waits_now(waits, self.seq, self.clock_micros, acted=acted)
+        if table.outcome is not None:
+            waits = []
+        for wait in waits:
+            stored = record.prompts.add()
+            stored.seat, stored.kind, stored.key = wait.seat, wait.kind, wait.key
+            stored.opened_seq = wait.opened_seq
+            if wait.due_clock_micros or wait.optional:
+                stored.due_clock_micros, stored.optional = wait.due_clock_micros, wait.optional
+        record.draws = self.chance.draws
+        if table.status == PAUSED:
+            record.paused = True
+        data = record.SerializeToString()
+        match.append(record, Entry(data, match.mark_for(data)), waits, self._facts, self._request)

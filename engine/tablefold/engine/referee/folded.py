@@ -1,0 +1,300 @@
+"""A match as the fold of its log."""
+
+import math
+import pickle
+from collections.abc import Callable, Iterable
+from copy import copy
+from typing import Any
+
+from google.protobuf.message import DecodeError, Message
+
+from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import MatchKeyed, Record
+from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
+from tablefold.api.v1.move_pb2 import MoveResult, RaceLost
+from tablefold.engine.log import hashes
+from tablefold.engine.log.codec import REFEREE_FACTS, codec_of
+from tablefold.engine.log.records import (
+    Entry,
+    Fact,
+    newer_than_us,
+    read_charter,
+    stored_facts,
+    waits_in,
+)
+from tablefold.engine.referee.history import History
+from tablefold.engine.referee.requests import NO_REQUEST, Request, request_of, unwrapped
+from tablefold.engine.referee.table import PLAY_KINDS, Claim, Table, Window
+from tablefold.engine.rules.chance import Chance
+from tablefold.engine.rules.errors import DamagedLog
+from tablefold.engine.rules.game import AnyGame
+from tablefold.engine.rules.prompts import Wait, carry_over, to_micros
+from tablefold.engine.rules.registry import find_game
+
+# A rewind folds at most this many events, and a copy of the state is made this seldom.
+_EVENTS_BETWEEN_COPIES = 32
+_UNUSUAL_KINDS = frozenset(
+    {event_pb2.EVENT_KIND_CLAIM, event_pb2.EVENT_KIND_RACE_LOST, event_pb2.EVENT_KIND_VOID}
+)
+
+
+class Match:
+    """The state after the last event. It changes only by `fold`, or by a `Draft` that commits."""
+
+    def __init__(self, game: AnyGame, charter: MatchInfo, keyed: MatchKeyed) -> None:
+        self.game = game
+        self.codec = codec_of(game)
+        self.charter = charter
+        """The match as it was created."""
+        self.keyed = keyed
+        settings = charter.settings
+        self.turn_seconds = settings.turn_seconds
+        by_reaction = settings.arbitration == match_pb2.ARBITRATION_REACTION
+        self.lag_micros = to_micros(settings.max_lag_seconds) if by_reaction else 0
+        is_open = settings.spectators == match_pb2.SPECTATORS_ANYONE
+        self.is_public = is_open and not settings.unlisted
+        self.max_events = keyed.max_events
+        self.rules_version = game.rules_version
+        """What new events are decided by. Only the audit sets another."""
+        self.make_chance: Callable[[bytes, int], Chance] = Chance
+        self.table = Table()
+        self.history = History()
+        self.seq = 0
+        self.mark = b""
+        self.last = Record()
+        self.due_clock: tuple[Record | None, int | None] = None, None
+        """What `timers` last worked out, and after which event."""
+        self._waits: list[Wait] | None = []
+        self._facts: list[Fact] | None = None
+        self._recent: list[Entry] = []
+        self._marker = hashes.Marker(keyed)
+        self._copy_state()
+
+    @classmethod
+    def load(cls, log: Iterable[Entry], games: Callable[[str], AnyGame] = find_game) -> "Match":
+        """Fold a log, or its beginning, checking each mark."""
+        entries = iter(log)
+        first = next(entries, None)
+        if first is None:
+            raise DamagedLog(1, "it is missing")
+        charter, keyed = read_charter(first.data)
+        # Checked before the game is looked up, so that damage isn't taken for a missing game.
+        if hashes.Marker(keyed).next_mark(b"", first.data) != first.mark:
+            raise DamagedLog(1, "its mark does not match its bytes")
+        if not math.isfinite(charter.settings.max_lag_seconds * 1e6):
+            raise DamagedLog(1, "its max_lag_seconds is not a length of time")
+        match = cls(games(charter.game), charter, keyed)
+        match.fold(first)
+        for entry in entries:
+            match.fold(entry)
+        return match
+
+    @property
+    def cursor(self) -> Cursor:
+        return Cursor(seq=self.seq, mark=self.mark)
+
+    @property
+    def released_seq(self) -> int:
+        """The last event that viewers may have. Claims are held back until their window closes."""
+        window = self.table.window
+        return self.seq if window is None else window.opened_seq - 1
+
+    @property
+    def waits(self) -> list[Wait]:
+        if self._waits is None:
+            self._waits = waits_in(self.last)
+        return self._waits
+
+    @property
+    def facts(self) -> list[Fact]:
+        """Those of the last event."""
+        if self._facts is None:
+            self._facts = stored_facts(self.last)
+        return self._facts
+
+    def is_asked(self, seat: int) -> bool:
+        """Whether play is waiting for this seat."""
+        return any(wait.seat == seat and not wait.optional for wait in self.waits)
+
+    def clock_at(self, time_micros: int) -> int:
+        last = self.last
+        if last.paused or not self.seq:
+            return last.clock_micros
+        return last.clock_micros + max(0, time_micros - last.time_micros)
+
+    def sender(self, seat: int) -> int:
+        """Whom a request id belongs to: a player, or 0 for the host."""
+        return self.table.seats[seat].joined_seq if seat else 0
+
+    def fold(self, entry: Entry) -> None:
+        """Apply the next stored event. After a `DamagedLog`, discard the match."""
+        seq = self.seq + 1
+        try:
+            record = Record.FromString(entry.data)
+        except DecodeError:
+            raise DamagedLog(seq, "its bytes can't be parsed") from None
+        if record.seq != seq:
+            raise DamagedLog(seq, f"event {record.seq} stands in its place")
+        if self.mark_for(entry.data) != entry.mark:
+            raise DamagedLog(seq, "its mark does not match its bytes and the events before it")
+        version = record.rules_version
+        if not version or version < self.last.rules_version:
+            raise DamagedLog(seq, "it is from older rules than any that could have decided it")
+        if version > self.game.rules_version:
+            rules = f"version {version} of the rules of {self.game.id}"
+            raise newer_than_us(rules, self.game.rules_version)
+        try:
+            # A slice is quicker to go through than a repeated field.
+            for stored in record.facts[:]:
+                self.apply(self.codec.fact(stored.body))
+            self.append(record, entry)
+        except Exception as error:
+            raise DamagedLog(seq, f"it can't be folded ({type(error).__name__})") from error
+
+    def mark_for(self, data: bytes) -> bytes:
+        return self._marker.next_mark(self.mark, data)
+
+    def apply(self, fact: Message) -> None:
+        """Apply one fact of the next event."""
+        table = self.table
+        if type(fact) not in REFEREE_FACTS:
+            self.game.evolve(table.state, fact)
+            return
+        table.evolve(fact, self.seq + 1)
+        if isinstance(fact, event_pb2.MatchStarted):
+            entropies = [seat.entropy for seat in table.seats.values()]
+            table.chance_key = hashes.chance_key(self.keyed, entropies)
+            config = self.game.config_type.FromString(self.charter.config.value)
+            table.state = self.game.initial_state(config, len(table.seats))
+
+    def append(
+        self,
+        record: Record,
+        entry: Entry,
+        waits: list[Wait] | None = None,
+        facts: list[Fact] | None = None,
+        request: Request | None = None,
+    ) -> None:
+        """Make an event, whose facts have been applied, the last one.
+
+        A draft hands over the parts that it has, which would be slow to read from the record.
+        """
+        history, seat = self.history, record.seat
+        self.seq = seq = self.seq + 1
+        self.mark, self.last, self._waits, self._facts = entry.mark, record, waits, facts
+        self._recent.append(entry)
+        history.marks += entry.mark
+        history.clocks.append(record.clock_micros)
+        history.seats.append(seat)
+        if record.kind in PLAY_KINDS:
+            self.table.played_seq = seq
+        if claim_seq := record.claim_seq:
+            self._settle(claim_seq)
+            request = NO_REQUEST
+        elif request is None:
+            if seat and seat not in self.table.seats:
+                request = NO_REQUEST
+            else:
+                request = request_of(self.sender(seat), unwrapped(record.command))
+        history.requests.append(request)
+        if backdated := record.backdated_micros:
+            history.backdated[seq] = backdated
+        if record.kind in _UNUSUAL_KINDS:
+            self._note_race(record)
+
+    def _settle(self, claim_seq: int) -> None:
+        window = self.table.window
+        if window is None:
+            raise ValueError("no window is open")
+        self.history.settled_by[claim_seq] = self.seq
+        window.claims = [claim for claim in window.claims if claim.seq != claim_seq]
+        if not window.claims:
+            self.table.window = None
+
+    def _note_race(self, record: Record) -> None:
+        if record.kind == event_pb2.EVENT_KIND_CLAIM:
+            if self.table.window is None:
+                self.table.window = Window(self.seq, record.clock_micros + self.lag_micros, [])
+            moment = self.history.moment(self.seq)
+            claim = Claim(self.seq, record.seat, moment, unwrapped(record.command))
+            self.table.window.claims.append(claim)
+        for stored in record.facts:
+            match self.codec.fact(stored.body):
+                case RaceLost() as lost:
+                    self.history.lost_races[lost.seat, lost.winning_seq] = self.seq
+                    self.history.verdicts[self.seq] = MoveResult(race_lost=lost)
+                case event_pb2.ClaimDropped(result=result):
+                    self.history.verdicts[self.seq] = result
+
+    # Going back. The copies are pickles that never leave this process.
+
+    def entries_after(self, seq: int) -> list[Entry]:
+        """The events after `seq`, which is at or after the last `checkpoint`."""
+        if seq < self._copy_seq:
+            raise ValueError(f"event {seq} is from before the last checkpoint")
+        return self._recent[seq - self._copy_seq :]
+
+    def checkpoint(self) -> None:
+        """Promise never to rewind past here. Without it, a match keeps its whole log."""
+        if len(self._recent) >= _EVENTS_BETWEEN_COPIES:
+            self._copy_state()
+
+    def rewind(self, seq: int) -> None:
+        """Go back to just after event `seq`, dropping any facts that were applied since."""
+        kept = self._recent[: len(self._recent) - len(self.entries_after(seq))]
+        self.table, last, self._waits = pickle.loads(self._copy)
+        self.last = Record.FromString(last)
+        self.seq, self._recent, self._facts = self._copy_seq, [], None
+        self.history.truncate(self.seq)
+        self.mark = self.history.mark(self.seq)
+        for entry in kept:
+            self.fold(entry)
+
+    def snapshot(self) -> bytes:
+        return pickle.dumps(self.table, pickle.HIGHEST_PROTOCOL)
+
+    def as_of(self, seq: int, snapshot: bytes | None) -> "Match":
+        """A match to `refold` from just after event `seq`. It shares this one's history."""
+        past = copy(self)
+        past.seq, past.table = seq, Table() if snapshot is None else pickle.loads(snapshot)
+        return past
+
+    def refold(self, record: Record) -> None:
+        """Apply an event that the history already has."""
+        for stored in record.facts[:]:
+            self.apply(self.codec.fact(stored.body))
+        self.seq, self.mark = record.seq, self.history.mark(record.seq)
+        self.last, self._waits, self._facts = record, None, None
+
+    def fork(self, state: Any = None) -> "Match":
+        """An independent match from here on, for tests and searches, in `state` if given."""
+        twin = copy(self)
+        twin.history = self.history.copy()
+        twin.table, twin.due_clock = clone(self.table), (None, None)
+        if state is not None:
+            twin.table.state = state
+            twin._waits = twin.waits_now(self.waits, self.seq, self.last.clock_micros, acted=False)
+        twin._copy_state()
+        return twin
+
+    def waits_now(self, before: list[Wait], seq: int, clock: int, *, acted: bool) -> list[Wait]:
+        """The waits that the game's state calls for, as of event `seq`."""
+        return carry_over(
+            self.game.prompts(self.table.state),
+            before,
+            seq=seq,
+            clock_micros=clock,
+            turn_seconds=self.turn_seconds,
+            acted=acted,
+        )
+
+    def _copy_state(self) -> None:
+        parts = self.table, self.last.SerializeToString(), self._waits
+        self._copy = pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)
+        self._copy_seq = self.seq
+        self._recent = []
+
+
+def clone(state: Any) -> Any:
+    """A deep copy of a game's state."""
+    return pickle.loads(pickle.dumps(state, pickle.HIGHEST_PROTOCOL))

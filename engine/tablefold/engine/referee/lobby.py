@@ -1,0 +1,181 @@
+"""A match's life around its play: creating, joining, starting, leaving and closing."""
+
+from google.protobuf import any_pb2
+
+from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import Command, MatchKeyed, SeatKeyed
+from tablefold.api.v1.match_pb2 import MatchInfo, MatchSettings, Outcome, Player
+from tablefold.engine.log import hashes
+from tablefold.engine.log.codec import codec_of, pack
+from tablefold.engine.log.records import FORMAT_VERSION
+from tablefold.engine.referee.draft import Cause, Draft
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
+from tablefold.engine.rules.audience import EVERYONE, NOBODY
+from tablefold.engine.rules.errors import GameFault, MatchError, invalid
+from tablefold.engine.rules.game import AnyGame
+from tablefold.engine.rules.options import apply_options, apply_settings
+
+_STATUS_IN_WORDS = {
+    LOBBY: "has not started",
+    PLAYING: "is being played",
+    PAUSED: "is paused",
+    match_pb2.MATCH_STATUS_ENDED: "has ended",
+}
+
+
+def create(
+    game: AnyGame,
+    match_id: str,
+    settings: MatchSettings,
+    config: any_pb2.Any | None,
+    keyed: MatchKeyed,
+    time_micros: int,
+) -> Match:
+    """A new match with its first event. The caller supplies the secret, as the engine has none."""
+    charter = MatchInfo(
+        match_id=match_id,
+        game=game.id,
+        status=LOBBY,
+        settings=settings,
+        created_micros=time_micros,
+        seeded=keyed.HasField("seed"),
+        commitment=hashes.commitment(keyed),
+    )
+    charter.settings.DiscardUnknownFields()
+    apply_settings(charter.settings, game.min_players, game.max_players)
+    charter.config.CopyFrom(configured(game, config, charter.settings.players))
+    match = Match(game, charter, keyed)
+    with Draft(match, event_pb2.EVENT_KIND_CREATED, Cause(time_micros)) as draft:
+        draft.record.format_version = FORMAT_VERSION
+        draft.emit(event_pb2.MatchCreated(match=charter), to=EVERYONE)
+        draft.emit(keyed, to=NOBODY)
+    return match
+
+
+def configured(game: AnyGame, packed: any_pb2.Any | None, players: int) -> any_pb2.Any:
+    config = game.config_type() if packed is None else codec_of(game).config(packed)
+    apply_options(config, game.options)
+    try:
+        game.configure(config, players)
+    except MatchError:
+        raise
+    except Exception as error:
+        raise GameFault(game.id) from error
+    return pack(config)
+
+
+def full_table_defaults(match: Match) -> list[str]:
+    """A config is fixed at creation, so its defaults are those for every seat being taken."""
+    game, seats, players = match.game, match.charter.settings.players, len(match.table.seats)
+    try:
+        full, fitting = (match.codec.config(configured(game, None, n)) for n in (seats, players))
+    except MatchError:
+        return []  # The game has no defaults to compare with.
+    ours = game.config_type.FromString(match.charter.config.value)
+    warnings = []
+    for option in game.options:
+        kept, usual, better = (getattr(each, option.name) for each in (ours, full, fitting))
+        if kept == usual != better:
+            change = f" For {players} it is {better}." if isinstance(better, int | float) else ""
+            warnings.append(f"The option {option.name} is set for {seats} players.{change}")
+    return warnings
+
+
+def require_status(match: Match, what: str, *allowed: int) -> None:
+    status = match.table.status
+    if status == match_pb2.MATCH_STATUS_CLOSED:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_MATCH_CLOSED,
+            f"Can't {what}: match {match.charter.match_id} is closed. It can still be replayed.",
+        )
+    if status not in allowed:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_WRONG_STATUS,
+            f"Can't {what}: match {match.charter.match_id} {_STATUS_IN_WORDS[status]}.",
+        )
+
+
+def is_full(match: Match) -> bool:
+    return len(match.table.seats) == match.charter.settings.players
+
+
+def join(match: Match, command: Command, time_micros: int) -> int:
+    """Seat a player, and return the seat. A token that already has one gets it again."""
+    if seat := match.table.tokens.get(command.token_hash):
+        return seat
+    if is_full(match) and match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_MATCH_FULL,
+            f"All {len(match.table.seats)} seats of match {match.charter.match_id} are taken.",
+        )
+    require_status(match, "join", LOBBY)
+    asked = command.join
+    seat = _free_seat(match, asked)
+    player = Player(
+        seat=seat,
+        name=asked.player.name or f"Seat {seat}",
+        player_id=asked.player.player_id,
+        bot=asked.player.bot,
+    )
+    keyed = SeatKeyed(seat=seat, token_hash=command.token_hash, entropy=asked.entropy)
+    if asked.HasField("reaction_seconds"):
+        keyed.reaction_seconds = asked.reaction_seconds
+    with Draft(match, event_pb2.EVENT_KIND_JOINED, Cause(time_micros, seat, command)) as draft:
+        draft.emit(event_pb2.PlayerJoined(player=player), to=EVERYONE)
+        draft.emit(keyed, to=NOBODY)
+    return seat
+
+
+def _free_seat(match: Match, asked: Command.Join) -> int:
+    seat, count = asked.player.seat, match.charter.settings.players
+    if seat > count:
+        raise invalid(f"seat must be from 1 to {count}, not {seat}.")
+    if match.charter.settings.invitation_only and not asked.player.bot:
+        invitations = list(match.keyed.invitation_hashes)
+        known = asked.invitation_hash in invitations
+        invited = invitations.index(asked.invitation_hash) + 1 if known else 0
+        if not invited or seat not in (0, invited):
+            raise MatchError(
+                errors_pb2.ERROR_REASON_INVITATION_INVALID,
+                "This match is by invitation. Ask its host for your seat's code.",
+            )
+        seat = invited
+    if seat in match.table.seats:
+        raise MatchError(errors_pb2.ERROR_REASON_SEAT_TAKEN, f"Seat {seat} is taken.")
+    return seat or next(n for n in range(1, count + 1) if n not in match.table.seats)
+
+
+def start(match: Match, cause: Cause) -> None:
+    players = match.table.players()
+    for number, player in enumerate(players, start=1):
+        player.name = match.table.seats[player.seat].name or f"Seat {number}"
+        player.seat = number
+    with Draft(match, event_pb2.EVENT_KIND_STARTED, cause) as draft:
+        draft.emit(event_pb2.MatchStarted(players=players), to=EVERYONE)
+        # The key of chance exists only now that every player's entropy is in.
+        draft.chance = match.make_chance(match.table.chance_key, 0)
+        match.game.start(match.table.state, draft)
+
+
+def vacate(match: Match, seat: int, cause: Cause, *, removed: bool) -> None:
+    """Free a seat in the lobby, or resign it in play."""
+    if match.table.status == LOBBY:
+        with Draft(match, event_pb2.EVENT_KIND_LEFT, cause) as draft:
+            left = event_pb2.PlayerLeft(player=match.table.player(seat), removed=removed)
+            draft.emit(left, to=EVERYONE)
+        return
+    with Draft(match, event_pb2.EVENT_KIND_RESIGNED, cause) as draft:
+        draft.emit(event_pb2.PlayerResigned(seat=seat, removed=removed), to=EVERYONE)
+        match.game.resign(match.table.state, seat, draft)
+
+
+def abort(match: Match, cause: Cause, reason: str, text: str) -> None:
+    with Draft(match, event_pb2.EVENT_KIND_ABORTED, cause) as draft:
+        draft.emit(event_pb2.MatchEnded(outcome=Outcome(reason=reason, text=text)), to=EVERYONE)
+
+
+def close(match: Match, cause: Cause) -> None:
+    seed = match.keyed.seed if match.keyed.HasField("seed") else None
+    with Draft(match, event_pb2.EVENT_KIND_CLOSED, cause) as draft:
+        draft.emit(event_pb2.MatchClosed(secret=match.keyed.secret, seed=seed), to=EVERYONE)

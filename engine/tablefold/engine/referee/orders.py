@@ -1,0 +1,71 @@
+"""Carrying out the host's orders."""
+
+from tablefold.api.v1 import errors_pb2, event_pb2
+from tablefold.api.v1.log_pb2 import Command, SeatKeyed
+from tablefold.engine.referee.draft import Cause, Draft
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.lobby import abort, configured, require_status, start, vacate
+from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
+from tablefold.engine.rules.audience import EVERYONE, NOBODY
+from tablefold.engine.rules.errors import MatchError, invalid
+
+
+def obey(match: Match, command: Command, cause: Cause) -> None:
+    order = command.order
+    match order.WhichOneof("kind"):
+        case "start":
+            _start_early(match, cause)
+        case "pause":
+            require_status(match, "pause", PLAYING)
+            with Draft(match, event_pb2.EVENT_KIND_PAUSED, cause) as draft:
+                draft.emit(event_pb2.MatchPaused(), to=EVERYONE)
+        case "resume":
+            require_status(match, "resume", PAUSED)
+            with Draft(match, event_pb2.EVENT_KIND_RESUMED, cause) as draft:
+                draft.emit(event_pb2.MatchResumed(), to=EVERYONE)
+        case "remove":
+            require_status(match, "remove a player", LOBBY, PLAYING, PAUSED)
+            _require_player(match, order.remove.seat)
+            vacate(match, order.remove.seat, cause, removed=True)
+        case "replace_token":
+            _replace_token(match, order.replace_token.seat, command.token_hash, cause)
+        case "abort":
+            require_status(match, "abort", LOBBY, PLAYING, PAUSED)
+            abort(match, cause, "ABORTED", "The host aborted the match.")
+        case _:
+            raise invalid(
+                "The order is empty. Set start, pause, resume, remove, replace_token or abort."
+            )
+
+
+def _start_early(match: Match, cause: Cause) -> None:
+    require_status(match, "start", LOBBY)
+    game, players = match.game, len(match.table.seats)
+    if players < game.min_players:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_WRONG_STATUS,
+            f"Can't start: {game.id} needs {game.min_players} players, and has {players}.",
+        )
+    # The config was checked for a full table, and must also suit this one.
+    configured(game, match.charter.config, players)
+    start(match, cause)
+
+
+def _replace_token(match: Match, seat: int, token_hash: bytes, cause: Cause) -> None:
+    require_status(match, "replace a token", LOBBY, PLAYING, PAUSED)
+    _require_player(match, seat)
+    occupant = match.table.seats[seat]
+    if occupant.bot:
+        raise invalid(f"The server plays seat {seat}: it has no token.")
+    taken = (match.keyed.host_token_hash, match.keyed.spectator_token_hash, b"")
+    if token_hash in taken or match.table.tokens.get(token_hash, 0) not in (0, seat):
+        raise invalid("That token is already in use in this match. Make a new one.")
+    with Draft(match, event_pb2.EVENT_KIND_TOKEN_REPLACED, cause) as draft:
+        draft.emit(event_pb2.TokenReplaced(seat=seat), to=EVERYONE)
+        draft.emit(SeatKeyed(seat=seat, token_hash=token_hash, entropy=occupant.entropy), to=NOBODY)
+
+
+def _require_player(match: Match, seat: int) -> None:
+    occupant = match.table.seats.get(seat)
+    if occupant is None or occupant.resigned:
+        raise invalid(f"Nobody is playing in seat {seat}.")

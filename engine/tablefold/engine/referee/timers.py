@@ -1,0 +1,132 @@
+"""What the referee does by itself as time passes: starts, deadlines, windows and the close."""
+
+from msgspec.structs import replace
+
+from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.engine.referee import claims, lobby
+from tablefold.engine.referee.draft import Cause, Draft
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.table import LOBBY, PLAYING
+from tablefold.engine.rules.audience import EVERYONE
+from tablefold.engine.rules.errors import FaultHandler, GameFault
+from tablefold.engine.rules.prompts import Prompt, Wait
+
+
+def _first_deadline(match: Match) -> Wait | None:
+    first = None
+    if match.table.status == PLAYING:
+        for wait in match.waits:
+            due = wait.due_clock_micros
+            if due and (first is None or due < first.due_clock_micros):
+                first = wait
+    return first
+
+
+def _is_at_limit(match: Match) -> bool:
+    return 0 < match.max_events <= match.seq and match.table.outcome is None
+
+
+def _starts_itself(match: Match) -> bool:
+    return lobby.is_full(match) and not match.charter.settings.host_starts
+
+
+def _due_clock(match: Match) -> int | None:
+    """It is asked several times between two events, so the answer is kept."""
+    as_of, due = match.due_clock
+    if as_of is not match.last:
+        due = _work_out_due_clock(match)
+        match.due_clock = match.last, due
+    return due
+
+
+def _work_out_due_clock(match: Match) -> int | None:
+    table = match.table
+    if table.window is not None:
+        return table.window.closes_clock_micros
+    if _is_at_limit(match):
+        return 0
+    if table.status == PLAYING:
+        wait = _first_deadline(match)
+        return None if wait is None else wait.due_clock_micros + match.lag_micros
+    if table.status == LOBBY:
+        if _starts_itself(match):
+            return 0
+        idle = match.keyed.lobby_micros
+        return match.last.clock_micros + idle if idle else None
+    if table.status == match_pb2.MATCH_STATUS_ENDED:
+        could_be_raced = match.game.contested and table.outcome and table.outcome.standings
+        grace = match.keyed.grace_micros + match.lag_micros if could_be_raced else 0
+        return match.history.clocks[table.ended_seq - 1] + grace
+    return None
+
+
+def next_due(match: Match) -> int | None:
+    """The time from which `tick` has something to do, if it ever will without a command."""
+    due = _due_clock(match)
+    if due is None:
+        return None
+    last = match.last
+    return last.time_micros + max(0, due - last.clock_micros)
+
+
+def is_due(match: Match, time_micros: int) -> bool:
+    due = _due_clock(match)
+    return due is not None and match.clock_at(time_micros) >= due
+
+
+def tick(match: Match, time_micros: int, on_fault: FaultHandler | None = None) -> bool:
+    """Append the next event that is due, if there is one.
+
+    If the game raises, so does this, unless there is an `on_fault`. Then that is told, and the
+    match gets past the fault, which would otherwise block it for ever.
+    """
+    if not is_due(match, time_micros):
+        return False
+    table, cause = match.table, Cause(time_micros)
+    wait = _first_deadline(match)
+    if table.window is not None:
+        claim = min(table.window.claims, key=lambda claim: claim.moment_micros)
+        if wait is not None and wait.due_clock_micros <= claim.moment_micros:
+            _expire(match, wait, time_micros, on_fault)
+        else:
+            claims.settle(match, claim, time_micros, on_fault)
+    elif _is_at_limit(match):
+        text = f"The match reached its limit of {match.max_events:,} events."
+        lobby.abort(match, cause, "EVENT_LIMIT", text)
+    elif wait is not None:
+        _expire(match, wait, time_micros, on_fault)
+    elif table.status != LOBBY:
+        lobby.close(match, cause)
+    elif _starts_itself(match):
+        _start(match, cause, on_fault)
+    else:
+        lobby.abort(match, cause, "LOBBY_EXPIRED", "Nobody came, and the lobby expired.")
+    return True
+
+
+def _start(match: Match, cause: Cause, on_fault: FaultHandler | None) -> None:
+    try:
+        lobby.start(match, cause)
+    except GameFault as fault:
+        if on_fault is None:
+            raise
+        on_fault(fault)
+        lobby.abort(match, cause, "GAME_FAULT", "The game failed while setting up.")
+
+
+def _expire(match: Match, wait: Wait, time_micros: int, on_fault: FaultHandler | None) -> None:
+    cause = Cause(time_micros, wait.seat, moment_micros=wait.due_clock_micros)
+    try:
+        with Draft(match, event_pb2.EVENT_KIND_TIMEOUT, cause) as draft:
+            # If the game asks the same again, that is a new prompt.
+            draft.kept_waits = [other for other in match.waits if other is not wait]
+            draft.emit(event_pb2.PromptExpired(seat=wait.seat, kind=wait.kind), to=EVERYONE)
+            prompt = Prompt(wait.seat, wait.kind, wait.key, optional=wait.optional)
+            match.game.expire(match.table.state, prompt, draft)
+    except GameFault as fault:
+        if on_fault is None:
+            raise
+        on_fault(fault)
+        with Draft(match, event_pb2.EVENT_KIND_VOID, cause) as draft:
+            untimed = replace(wait, due_clock_micros=0)
+            draft.kept_waits = [untimed if other == wait else other for other in match.waits]

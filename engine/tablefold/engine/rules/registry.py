@@ -1,0 +1,58 @@
+"""Finding games, ours and other people's, through the `tablefold.games` entry-point group."""
+
+import logging
+from difflib import get_close_matches
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.engine.rules.errors import MatchError
+from tablefold.engine.rules.game import AnyGame, Game
+from tablefold.engine.rules.wording import plain
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def _entries() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group="tablefold.games")}
+
+
+@cache
+def find_game(game_id: str) -> AnyGame:
+    """The installed game with this id."""
+    entries = _entries()
+    if game_id not in entries:
+        nearest = get_close_matches(game_id[:100].lower(), entries, n=1)
+        hint = f" Did you mean {nearest[0]}?" if nearest else ""
+        raise _unknown(
+            f"There is no game '{plain(game_id[:100])}'.{hint}"
+            f" The games are: {', '.join(sorted(entries))}."
+        )
+    try:
+        game = entries[game_id].load()()
+    except Exception as error:
+        raise _unknown(f"The game {game_id} is installed, but fails to load: {error!r}.") from error
+    if not isinstance(game, Game) or game.id != game_id:
+        raise _unknown(f"The entry point {game_id} is not a Game with that id.")
+    return game
+
+
+def installed_ids() -> list[str]:
+    """The games' ids, without loading any."""
+    return sorted(_entries())
+
+
+def installed_games() -> list[AnyGame]:
+    """Every game that loads, by id. A broken one doesn't take the others with it."""
+    games = []
+    for game_id in installed_ids():
+        try:
+            games.append(find_game(game_id))
+        except MatchError as error:
+            log.warning("%s", error)
+    return games
+
+
+def _unknown(message: str) -> MatchError:
+    return MatchError(errors_pb2.ERROR_REASON_UNKNOWN_GAME, message)

@@ -1,0 +1,226 @@
+"""`WatchMatches`: the feeds say what has grown, and the events come from the logs."""
+
+import asyncio
+import base64
+from collections.abc import AsyncGenerator
+
+import msgspec
+
+from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.play_pb2 import (
+    FeedGap,
+    MatchEvent,
+    WatchMatchesRequest,
+    WatchMatchesResponse,
+)
+from tablefold.engine import SPECTATOR, MatchError, find_game
+from tablefold.engine.present.position import match_info
+from tablefold.engine.present.redaction import event_for, is_result
+from tablefold.engine.referee.folded import Match
+from tablefold.engine.rules.errors import invalid
+from tablefold.service.api import checks
+from tablefold.service.runtime import appends
+from tablefold.service.runtime.follower import FeedFollower
+from tablefold.service.runtime.hub import Hub
+from tablefold.service.statuses import as_error, as_match_error
+from tablefold.service.store.feeds import Feeds, Note
+from tablefold.service.store.layout import SHARDS, Growth
+
+_NOTES_AT_A_TIME = 100
+_FRAME_BYTES = 256 << 10
+_UNREADABLE = (
+    errors_pb2.ERROR_REASON_UNKNOWN_MATCH,
+    errors_pb2.ERROR_REASON_UNKNOWN_GAME,
+    errors_pb2.ERROR_REASON_LOG_DAMAGED,
+)
+
+
+class Place(msgspec.Struct, array_like=True, frozen=True):
+    """How far one shard's feed has been read. A cursor is one of these for each."""
+
+    number: int = 0
+    check: bytes = b""
+    """That note's own, or empty if it has not been seen."""
+    seq: int = 0
+    """If that note's events have been given only in part, the last that was."""
+
+
+def _encode(places: list[Place]) -> str:
+    return base64.urlsafe_b64encode(msgspec.msgpack.encode(places)).decode()
+
+
+def _decode(cursor: str) -> list[Place]:
+    try:
+        places = msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=list[Place])
+    except (ValueError, msgspec.MsgspecError):
+        places = []
+    if len(places) != SHARDS or not all(0 <= each.number < 1 << 63 for each in places):
+        raise invalid("feed_cursor is not one that WatchMatches gave. Send it unchanged.")
+    return places
+
+
+def _expired() -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_CURSOR_EXPIRED,
+        "The feed no longer goes on from this cursor, so events would be missed. Start again with"
+        " none, and read what you missed with ListMatches and ListEvents.",
+    )
+
+
+class FeedReader:
+    """It reads at its consumer's pace, so a slow one holds no memory here."""
+
+    def __init__(
+        self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: FeedFollower
+    ) -> None:
+        if request.game:
+            find_game(request.game)
+        self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
+        self._places = _decode(request.feed_cursor) if request.feed_cursor else []
+        self._interrupted = asyncio.Event()
+        self._failure: MatchError | None = None
+        self._gaps: dict[tuple[str, int], FeedGap] = {}
+        """For the next frame, by match and reason."""
+
+    def heartbeat(self) -> None:
+        self._interrupted.set()
+
+    def stop(self, failure: MatchError) -> None:
+        self._failure = failure
+        self._interrupted.set()
+
+    def close(self) -> None:
+        """It holds nothing between frames."""
+
+    async def frames(self) -> AsyncGenerator[WatchMatchesResponse]:
+        self._places = self._places or await asyncio.gather(*map(self._start, range(SHARDS)))
+        shards, must_answer = list(range(SHARDS)), True
+        while self._failure is None:
+            grown, events, size, is_behind = self._follower.grown, [], 0, False
+            for shard, notes in zip(shards, await self._read(shards), strict=True):
+                is_behind |= len(notes) >= _NOTES_AT_A_TIME
+                async for item in self._items(shard, notes):
+                    if isinstance(item, FeedGap):
+                        self._note_gap(item)
+                    else:
+                        events.append(item)
+                    size += item.ByteSize()
+                    if size >= _FRAME_BYTES:
+                        yield self._frame(events, caught_up=False)
+                        events, size, must_answer = [], 0, True
+            if events or self._gaps or must_answer:
+                yield self._frame(events, caught_up=not is_behind)
+            if is_behind:
+                must_answer = True
+                continue
+            await _either(grown, self._interrupted)
+            must_answer = self._interrupted.is_set()
+            self._interrupted.clear()
+            newest = self._follower.newest
+            shards = [
+                s for s in range(SHARDS) if must_answer or newest[s] != self._places[s].number
+            ]
+        raise self._failure
+
+    def _frame(self, events: list[MatchEvent], *, caught_up: bool) -> WatchMatchesResponse:
+        gaps, self._gaps = self._gaps, {}
+        return WatchMatchesResponse(
+            events=events,
+            gaps=gaps.values(),
+            feed_cursor=_encode(self._places),
+            caught_up=caught_up,
+            server_time_micros=self._hub.clock.now(),
+        )
+
+    async def _start(self, shard: int) -> Place:
+        if self._request.from_oldest:
+            oldest = await self._feeds.starting_at(shard, 1, 1)
+            return Place(oldest[0].previous) if oldest else Place()
+        newest = await self._feeds.newest(shard)
+        return Place(newest.number, newest.growth.check) if newest else Place()
+
+    async def _read(self, shards: list[int]) -> list[list[Note]]:
+        """Each from its last note again, to see that the feed still goes on from there."""
+        read = self._feeds.starting_at
+        numbers = ((shard, self._places[shard].number) for shard in shards)
+        return await asyncio.gather(*(read(*place, _NOTES_AT_A_TIME) for place in numbers))
+
+    async def _items(self, shard: int, notes: list[Note]) -> AsyncGenerator[MatchEvent | FeedGap]:
+        at = self._places[shard]
+        if notes and notes[0].number == at.number:
+            if at.check not in (b"", notes[0].growth.check):
+                raise _expired()
+        elif at.seq or (notes[0].previous != at.number if notes else at.number):
+            raise _expired()
+        for number, _, growth in notes:
+            if number > at.number or at.seq:
+                after = max(growth.after, at.seq if number == at.number else 0)
+                found = await self._events_of(growth, after)
+                if isinstance(found, FeedGap):
+                    self._places[shard] = Place(number, growth.check)
+                    yield found
+                    continue
+                for event in found:
+                    self._places[shard] = Place(number, growth.check, event.event.seq)
+                    event.feed_cursor = _encode(self._places)
+                    yield event
+            self._places[shard] = Place(number, growth.check)
+
+    async def _events_of(self, growth: Growth, after: int) -> list[MatchEvent] | FeedGap:
+        request, match_id = self._request, growth.match_id
+        if not growth.public or after >= growth.through:
+            return []
+        if request.starts_and_results_only and not growth.milestone:
+            return []
+        records: list[Record] = []
+        try:
+            match = await self._hub.having(growth)
+            if not self._wants(match):
+                return []
+            async for entries in self._hub.logs.read_back(match, after, growth.through):
+                records += (Record.FromString(entry.data) for entry in entries)
+        except MatchError as error:
+            if error.reason not in _UNREADABLE:
+                raise
+            # One deleted or damaged match must not stop the feed of all the others.
+            why = as_error(as_match_error(error, match_id))
+            return FeedGap(
+                match_id=match_id, after_seq=after, through_seq=growth.through, error=why
+            )
+        events = (_match_event(match, record) for record in records)
+        return [e for e in events if e.HasField("match") or not request.starts_and_results_only]
+
+    def _note_gap(self, gap: FeedGap) -> None:
+        known = self._gaps.setdefault((gap.match_id, gap.error.reason), gap)
+        known.after_seq = min(known.after_seq, gap.after_seq)
+        known.through_seq = max(known.through_seq, gap.through_seq)
+
+    def _wants(self, match: Match) -> bool:
+        request, charter = self._request, match.charter
+        return request.game in ("", charter.game) and checks.has_labels(charter, request.labels)
+
+
+def _match_event(match: Match, record: Record) -> MatchEvent:
+    told = MatchEvent(
+        match_id=match.charter.match_id,
+        game=match.game.id,
+        event=event_for(match, record, SPECTATOR),
+    )
+    if is_result(record):
+        told.match.CopyFrom(match_info(match, with_config=False))
+        told.match.status = match_pb2.MATCH_STATUS_ENDED
+    elif record.kind == event_pb2.EVENT_KIND_STARTED:
+        told.match.CopyFrom(match_info(match, with_config=False))
+        told.match.status = match_pb2.MATCH_STATUS_PLAYING
+        appends.hide_play(told.match)
+    return told
+
+
+async def _either(*events: asyncio.Event) -> None:
+    waits = [asyncio.create_task(event.wait()) for event in events]
+    try:
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for wait in waits:
+            wait.cancel()

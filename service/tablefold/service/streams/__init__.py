@@ -1,0 +1,1 @@
+"""Getting updates to subscribers: each stream's queue, crowds and history."""

@@ -1,0 +1,1 @@
+"""The ports: gRPC and the web port, which both serve the same routes."""

@@ -1,0 +1,177 @@
+"""Serves the routes to browsers, as gRPC-Web and Connect, in binary or JSON."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AbstractContextManager, aclosing, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import uvicorn
+from connectrpc.code import Code
+from connectrpc.errors import ConnectError, ErrorDetail
+from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
+from connectrpc.request import RequestContext
+from connectrpc.server import ConnectASGIApplication, Endpoint
+from google.protobuf import json_format
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+from google.rpc import code_pb2
+from protobuf import wkt
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.engine import MatchError
+from tablefold.service.api.routes import Route
+from tablefold.service.metrics import Metrics
+from tablefold.service.settings import Settings
+from tablefold.service.statuses import status_of
+from tablefold.service.transport.listening import bound_socket
+from tablefold.service.transport.web_gate import Gate
+
+
+class WebAdapter:
+    def __init__(self, settings: Settings, routes: Sequence[Route], metrics: Metrics) -> None:
+        application = _Application(
+            service=routes,
+            endpoints=lambda routes: dict(_endpoint(route, metrics) for route in routes),
+            read_max_bytes=settings.max_message_bytes,
+            codecs=[_Unparsed("proto"), _Unparsed("json")],
+        )
+        config = uvicorn.Config(
+            Gate(application, settings.cors_origins),
+            ssl_certfile=settings.tls_cert,
+            ssl_keyfile=settings.tls_key,
+            http="h11",
+            ws="none",
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            # A player who pauses for thought shouldn't pay for a new connection in a race.
+            timeout_keep_alive=120,
+            log_config=None,
+            log_level="warning",
+            access_log=False,
+        )
+        config.load()
+        self._server = _Server(config)
+        self._socket = bound_socket(settings.host, settings.web_port or 0, "--web-port")
+        # Or a response's body would wait for its headers to be acknowledged.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.port: int = self._socket.getsockname()[1]
+
+    def start(self) -> None:
+        """The socket is listening already, so a caller who comes early only waits."""
+        self._serving = asyncio.create_task(self._server.serve([self._socket]))
+
+    async def stop(self, grace_seconds: float) -> None:
+        self._server.should_exit = True
+        await asyncio.wait([self._serving], timeout=grace_seconds)
+        while not self._serving.done():
+            for connection in list(self._server.server_state.connections):
+                connection.transport.abort()
+            await asyncio.wait([self._serving], timeout=0.1)
+        self._serving.result()
+
+
+class _Server(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return nullcontext()
+
+
+class _Application(ConnectASGIApplication[Sequence[Route]]):
+    @property
+    def path(self) -> str:
+        return "/"
+
+
+class _Request(NamedTuple):
+    data: bytes
+    is_json: bool
+
+
+@dataclass(frozen=True)
+class _Unparsed:
+    """A codec that leaves the work to the endpoint, where a failure gets its reason."""
+
+    encoding: str
+
+    def name(self) -> str:
+        return self.encoding
+
+    def encode(self, message: bytes) -> bytes:
+        return message
+
+    def decode(self, data: bytes | bytearray, message_class: type[_Request]) -> _Request:
+        return _Request(bytes(data), self.encoding == "json")
+
+
+_Context = RequestContext[_Request, bytes]
+
+
+def _endpoint(route: Route, metrics: Metrics) -> tuple[str, Any]:
+    method, response_type = route.method, GetMessageClass(route.method.output_type)
+
+    async def unary(request: _Request, context: _Context) -> bytes:
+        with _as_connect_error(metrics):
+            response: Message = await route.handler(_admit(route, request, context))
+            return _to_json(response) if request.is_json else response.SerializeToString()
+
+    async def streaming(request: _Request, context: _Context) -> AsyncIterator[bytes]:
+        with _as_connect_error(metrics):
+            async with aclosing(route.handler(_admit(route, request, context))) as frames:
+                async for frame in frames:
+                    yield _to_json(response_type.FromString(frame)) if request.is_json else frame
+
+    def duplex(requests: AsyncIterator[_Request], context: _Context) -> AsyncIterator[bytes]:
+        raise ConnectError(
+            Code.UNIMPLEMENTED,
+            f"{method.name} streams both ways, and so needs the gRPC port. Use Submit and Watch.",
+        )
+
+    make: Any
+    function: Any
+    if method.client_streaming:
+        make, function, kind = Endpoint.bidi_stream, duplex, StreamType.BIDI_STREAM
+    elif method.server_streaming:
+        make, function, kind = Endpoint.server_stream, streaming, StreamType.SERVER_STREAM
+    else:
+        make, function, kind = Endpoint.unary, unary, StreamType.UNARY
+    info = MethodInfo(
+        name=method.name,
+        service_name=method.containing_service.full_name,
+        input=_Request,
+        output=bytes,
+        idempotency_level=IdempotencyLevel.UNKNOWN,
+        stream_type=kind,
+    )
+    return f"/{info.service_name}/{info.name}", make(info, function)
+
+
+def _admit(route: Route, request: _Request, context: _Context) -> Message:
+    if route.api_key:
+        route.authorize(context.request_headers.get("authorization", ""))
+    if not request.is_json:
+        return route.parse(request.data)
+    try:
+        # Strictly, or a misspelt `invitationOnly` would leave a match open to all.
+        return json_format.Parse(request.data, route.request_type())
+    except (json_format.ParseError, UnicodeError) as error:
+        why = " ".join(str(error).split()).encode(errors="replace").decode()
+        raise MatchError(
+            errors_pb2.ERROR_REASON_MALFORMED_MESSAGE,
+            f"That JSON is not a {route.method.input_type.full_name}: {why}",
+        ) from None
+
+
+def _to_json(message: Message) -> bytes:
+    return json_format.MessageToJson(message, indent=None, ensure_ascii=False).encode()
+
+
+@contextmanager
+def _as_connect_error(metrics: Metrics) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        status = status_of(error, metrics)
+        details = [ErrorDetail(wkt.Any(type_url=d.type_url, value=d.value)) for d in status.details]
+        raise ConnectError(Code[code_pb2.Code.Name(status.code)], status.message, details) from None
