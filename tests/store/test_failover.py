@@ -25,6 +25,7 @@ from tests.support.redis_setups import (
     start_cluster,
     until_health,
     until_logged,
+    valkey_process,
 )
 from tests.support.wire import Wire, eventually, fails, reason_of, talk
 
@@ -32,8 +33,13 @@ ONE_REPLICA = ("--redis-replicas", 1, "--redis-timeout-seconds", 1)
 
 
 @pytest.fixture
-def pair(start_redis):
-    return start_redis(*SYNCS_AT_ONCE), start_redis(*SYNCS_AT_ONCE)
+def pair(tmp_path):
+    """Valkey's WAIT covers only its connection's writes. Redis 7.0's happens to cover more."""
+    with (
+        valkey_process(tmp_path / "first", *SYNCS_AT_ONCE) as first,
+        valkey_process(tmp_path / "second", *SYNCS_AT_ONCE) as second,
+    ):
+        yield first, second
 
 
 async def test_all_resumes_after_a_failover_behind_a_forwarder(pair, start_server):
