@@ -13,7 +13,10 @@ from tests.support.wire import Wire
 
 async def test_many_idle_feed_streams_all_stay(start_redis, start_server):
     [node] = start_cluster(start_redis, [(0, 16383)])
-    async with Wire(start_server(redis_url=node.url).address) as wire:
+    server = start_server("--redis-timeout-seconds", 30, redis_url=node.url)
+    async with Wire(server.address) as wire:
+        # So that the streams' reads are all under way at once, as they are at a heartbeat.
+        ask(node, "CLIENT", "PAUSE", 1000)
         feeds = [wire.play.WatchMatches(play_pb2.WatchMatchesRequest()) for _ in range(100)]
         assert all(f.caught_up for f in await asyncio.gather(*(feed.read() for feed in feeds)))
         table = await wire.started()

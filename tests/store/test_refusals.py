@@ -171,6 +171,12 @@ def test_the_command_says_how_to_write_a_password():
     assert done.returncode == 1 and "%2F" in done.stderr and "hunter" not in done.stderr
 
 
+def test_a_url_given_without_its_flag_is_not_echoed():
+    command = [*TABLEFOLD, "serve", "redis://:hunter/2@127.0.0.1:1?password=zebra"]
+    said = subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
+    assert "extra argument" in said and "hunter" not in said and "zebra" not in said
+
+
 async def test_a_policy_that_evicts_only_expiring_keys_is_no_risk(start_redis, caplog):
     redis = start_redis("--maxmemory-policy", "volatile-lru", "--appendfsync", "always")
     async with running_server(Settings(port=0, redis_url=redis.url)):

@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 from tablefold._input.numbers import comma_advice
 
 _SERVICE_LINK = re.compile(r"(tcp|udp|sctp)://\S+:[0-9]+")
+_REDIS_URL = re.compile(r"((?:rediss?(?:\+sentinel)?|unix)://).*[^\s'\").]")
 
 
 class AdvisingGroup(TyperGroup):
@@ -19,6 +20,10 @@ class AdvisingGroup(TyperGroup):
         except typer.BadParameter as error:
             _add_comma_advice(error)
             _blame_variable(error)
+            _hide_redis_url(error)
+            raise
+        except typer.TyperException as error:
+            _hide_redis_url(error)
             raise
 
 
@@ -26,6 +31,12 @@ def variable_behind(context: Any, parameter: Any) -> str:
     """The environment variable that a parameter's value came from, if it came from one."""
     source = context.get_parameter_source(parameter.name)
     return str(parameter.envvar) if source and source.name == "ENVIRONMENT" else ""
+
+
+def _hide_redis_url(error: Any) -> None:
+    """Typer quotes what it can't use, and a Redis URL may hold a password."""
+    if message := getattr(error, "message", None):
+        error.message = _REDIS_URL.sub(r"\1***", message)
 
 
 def _add_comma_advice(error: typer.BadParameter) -> None:
