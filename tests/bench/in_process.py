@@ -7,7 +7,7 @@ from toy_cards import toy_pb2
 
 from tablefold.bots import RandomBot
 from tablefold.engine import find_game, installed_games
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.headless import play, send, start_match
 from tests.bench.served import MATCHES, MOVES, SPELL, WAVES
 
@@ -41,7 +41,7 @@ async def folding(give_way, events=10_000, times=16):
     for _ in range(times):
         await give_way()
         start = perf_counter()
-        Match.load(log)
+        FoldedMatch.load(log)
         seconds += perf_counter() - start
     return {"events_per_second": times * len(log) / seconds}
 

@@ -14,7 +14,7 @@ from tablefold.cli.terminal.menu import Offer, menu_of
 from tablefold.engine import installed_games
 from tablefold.engine.log.codec import pack
 from tablefold.engine.present.position import legal_page
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.headless import play
 
 
@@ -33,7 +33,7 @@ def leaves(menu):
 @pytest.mark.parametrize("game", installed_games(), ids=lambda game: game.id)
 def test_each_action_is_reached_in_exactly_one_way(game):
     log = play(game, [RandomBot()] * game.min_players, 1).entries_after(0)
-    match, lists = Match.load(log[:1]), 0
+    match, lists = FoldedMatch.load(log[:1]), 0
     for entry in log[1:150]:
         match.fold(entry)
         listed = legal_page(match, 1, 0, 2000).actions

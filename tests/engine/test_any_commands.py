@@ -99,13 +99,13 @@ PLAY_AND_PRINT = """
 from hashlib import sha256
 from tablefold.bots import sensible_bot
 from tablefold.engine import ALL, installed_games
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.present.position import view_for
 from tablefold.testing.headless import play
 
 for game in installed_games():
     played = play(game, [sensible_bot(game.id)] * min(4, game.max_players), seed=5)
-    match = Match.load(played.entries_after(0))
+    match = FoldedMatch.load(played.entries_after(0))
     state = repr((match.table, view_for(match, ALL)))
     print(game.id, match.mark.hex(), sha256(state.encode()).hexdigest())
 """

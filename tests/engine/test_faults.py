@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from tablefold.engine import EVERYONE, Refused
-from tablefold.engine.referee.folded import Match, clone
+from tablefold.engine.referee.folded import FoldedMatch, clone
 from tablefold.engine.rules.errors import GameFault
 from tests.support.sitting import REACTION, Sitting, fails_with, whole_state
 from tests.support.snatch import Config, Grab, Peek, Peeked, Roll, Snatch
@@ -124,13 +124,13 @@ def test_a_rewind_to_any_event_leaves_what_a_fold_to_there_gives():
     log = sitting.log
     for seq in range(len(log), 0, -1):
         sitting.match.rewind(seq)
-        folded = Match.load(log[:seq], lambda _: sitting.game)
+        folded = FoldedMatch.load(log[:seq], lambda _: sitting.game)
         assert whole_state(sitting.match) == whole_state(folded)
 
 
 def test_checkpoints_bound_what_is_kept_and_still_allow_a_step_back():
     sitting = busy_sitting()
-    match = Match.load(sitting.log[:1], lambda _: sitting.game)
+    match = FoldedMatch.load(sitting.log[:1], lambda _: sitting.game)
     for entry in sitting.log[1:]:
         before = clone(whole_state(match))
         match.fold(entry)

@@ -9,7 +9,7 @@ from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import Move, RaceLost
 from tablefold.engine import ALL, SPECTATOR
 from tablefold.engine.log.codec import pack, type_url
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tests.support.sitting import GRACE_MS, SECRET, Sitting, fails_with
 from tests.support.snatch import Config, Grab, Peek, Peeked, Roll
 
@@ -33,7 +33,7 @@ def test_a_retry_applies_once_and_gets_its_first_verdict():
 def test_a_retry_is_known_from_the_log_alone_even_after_the_close():
     sitting = Sitting()
     first = sitting.act(1, Roll(), request_id="a")
-    sitting.match = Match.load(sitting.close().log, lambda _: sitting.game)
+    sitting.match = FoldedMatch.load(sitting.close().log, lambda _: sitting.game)
     assert sitting.act(1, Roll(), request_id="a").accepted == first.accepted
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tablefold.engine import Option, audit
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tests.support.sitting import Sitting, fails_with, forge, whole_state
 from tests.support.snatch import Grab, Roll, Snatch
 
@@ -37,7 +37,7 @@ def upgraded_midway(game):
     """Six events under version 1, and the rest under `game`."""
     sitting = Sitting()
     prizes = [play_round(sitting)]
-    sitting.game, sitting.match = game, Match.load(sitting.log, lambda _: game)
+    sitting.game, sitting.match = game, FoldedMatch.load(sitting.log, lambda _: game)
     prizes += [play_round(sitting), play_round(sitting)]
     return sitting.close(), prizes
 
@@ -46,7 +46,7 @@ def upgraded_midway(game):
 def test_an_old_log_folds_to_the_same_match(game):
     sitting = Sitting()
     play_round(sitting)
-    assert whole_state(Match.load(sitting.log, lambda _: game)) == whole_state(sitting.match)
+    assert whole_state(FoldedMatch.load(sitting.log, lambda _: game)) == whole_state(sitting.match)
 
 
 @pytest.mark.parametrize("game", [Revised(), Remembering()])
@@ -84,6 +84,6 @@ def test_an_event_cannot_hide_from_the_audit_behind_an_older_version(seq, versio
 
 def test_an_older_release_refuses_a_log_of_newer_rules():
     sitting, _ = upgraded_midway(Revised())
-    for read in (Match.load, audit):
+    for read in (FoldedMatch.load, audit):
         with fails_with("NEWER_FORMAT", "version 2 of the rules of snatch.*Upgrade"):
             read(sitting.log, games=lambda _: Snatch())

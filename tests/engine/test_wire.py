@@ -3,7 +3,7 @@
 import pytest
 
 from tablefold.api.v1.event_pb2 import Event
-from tablefold.engine.present.wire import fields_of
+from tablefold.engine.wire import fields_of
 
 EVENT = fields_of(Event)
 EDGES = [0, 1, 127, 128, 1024, 1025, 16_383, 16_384, 2**21]

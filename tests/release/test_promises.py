@@ -11,7 +11,7 @@ from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import ALL, audit, installed_games, read_archive
 from tablefold.engine.log.records import FORMAT_VERSION
 from tablefold.engine.present.position import whole_update
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tests.release.record import SURFACE, as_json, table_at
 from tests.release.surface import NOT_CONSTRUCTED, public_packages, surface
 from tests.support.playing import play_out
@@ -69,7 +69,7 @@ def test_an_exported_match_opens_verifies_and_folds_to_its_recorded_views(path):
     assert audit(log).passed
     for recorded in lines_of(path.with_suffix(".jsonl")):
         viewer = recorded.pop("viewer").get("seat", ALL)
-        match = Match.load(log[: recorded["cursor"]["seq"]])
+        match = FoldedMatch.load(log[: recorded["cursor"]["seq"]])
         update = whole_update(match, viewer)
         now = as_json(update) | {"facts": as_json(update.event).get("facts", [])}
         assert as_recorded(now, recorded) == recorded

@@ -9,7 +9,7 @@ from tablefold.api.v1 import match_pb2, replay_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import ALL, read_archive
 from tablefold.engine.present.position import whole_update
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.service.store.layout import log_key
 from tablefold.service.store.logs import PAGE
 from tests.support.playing import finished, talk_until
@@ -30,7 +30,7 @@ async def test_views_in_any_order_and_in_a_range_are_those_of_a_plain_fold(wire)
     table = await finished(wire, "soldier-spy", seed=2)
     log = read_archive(await wire.export(table))
     assert len(log) > 65
-    match, plain = Match.load(log[:1]), {ALL: [], 1: []}
+    match, plain = FoldedMatch.load(log[:1]), {ALL: [], 1: []}
     for entry in [*log[1:], None]:
         for viewer, updates in plain.items():
             updates.append(whole_update(match, viewer))

@@ -15,7 +15,7 @@ from tablefold.engine.log.records import Entry
 from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute, verdict_of
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due, tick
 from tests.support.snatch import Snatch
 
@@ -129,7 +129,9 @@ class Sitting:
 
     def assert_sound(self):
         """The log folds to the live match and, once closed, passes the audit."""
-        assert whole_state(Match.load(self.log, lambda _: self.game)) == whole_state(self.match)
+        assert whole_state(FoldedMatch.load(self.log, lambda _: self.game)) == whole_state(
+            self.match
+        )
         report = audit(self.close().log, games=lambda _: self.game)
         assert report.passed, report
 

@@ -22,7 +22,7 @@ from tablefold._input import names
 from tablefold.cli.commands.simulate import register
 from tablefold.cli.failure import as_failure
 from tablefold.engine import Figure, audit, rank, read_archive
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.simulation import Plan, simulate
 from tests.testing.toy import Toy, pb
 
@@ -106,7 +106,7 @@ def test_a_saved_match_is_the_one_that_was_counted_and_it_verifies(tmp_path):
     assert result["length"][0]["value"] == pytest.approx(sum(map(len, logs)) / 3)
     run(*call, tmp_path / "one", "--save", "longest")
     (path,) = (tmp_path / "one").iterdir()
-    assert Match.load(read_archive(path.read_bytes())).seq == max(map(len, logs))
+    assert FoldedMatch.load(read_archive(path.read_bytes())).seq == max(map(len, logs))
 
 
 def test_csv_keeps_text_from_running_as_a_formula_and_numbers_as_numbers(hostile):

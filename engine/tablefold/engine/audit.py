@@ -14,7 +14,7 @@ from tablefold.engine.log import hashes
 from tablefold.engine.log.records import Entry
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import unwrapped
 from tablefold.engine.referee.timers import tick
 from tablefold.engine.rules.errors import DamagedLog, MatchError
@@ -58,9 +58,9 @@ def audit(
     return AuditReport(len(log), undecided=undecided)
 
 
-def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tuple[Match, int]:
+def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tuple[FoldedMatch, int]:
     # `stored` folds the log as it is. `judge` is a step behind, and decides each event for itself.
-    stored, judge = Match.load(log[:1], games), Match.load(log[:1], games)
+    stored, judge = FoldedMatch.load(log[:1], games), FoldedMatch.load(log[:1], games)
     game = stored.game
     if hashes.commitment(stored.keyed) != stored.charter.commitment:
         raise DamagedLog(1, "its secret does not match the commitment")
@@ -104,7 +104,7 @@ def _blaming(seq: int) -> Iterator[None]:
         raise DamagedLog(seq, f"it can't be decided ({type(error).__name__})") from error
 
 
-def _check_creation(stored: Match) -> None:
+def _check_creation(stored: FoldedMatch) -> None:
     info, record, game = stored.charter, stored.last, stored.game
     again = lobby.create(
         game, info.match_id, info.settings, info.config, stored.keyed, record.time_micros
@@ -120,7 +120,7 @@ def _check_creation(stored: Match) -> None:
     _compare(again, again.last, record)
 
 
-def _check_decision(judge: Match, record: Record) -> None:
+def _check_decision(judge: FoldedMatch, record: Record) -> None:
     judge.rules_version = record.rules_version
     command, result = record.command, None
     # Whatever was due comes first, so a command that jumped a deadline differs here.
@@ -140,7 +140,7 @@ def _check_decision(judge: Match, record: Record) -> None:
     _compare(judge, judge.last, record)
 
 
-def _compare(match: Match, decided: Record, stored: Record) -> None:
+def _compare(match: FoldedMatch, decided: Record, stored: Record) -> None:
     if decided == stored:
         return
     for number, (ours, theirs) in enumerate(zip(decided.facts, stored.facts, strict=False), 1):
@@ -162,7 +162,7 @@ def _compare(match: Match, decided: Record, stored: Record) -> None:
         raise DamagedLog(stored.seq, "it has fields that are no part of the format")
 
 
-def _is_same_fact(match: Match, ours: StoredFact, theirs: StoredFact) -> bool:
+def _is_same_fact(match: FoldedMatch, ours: StoredFact, theirs: StoredFact) -> bool:
     def parts(fact: StoredFact) -> tuple[object, ...]:
         cover = match.codec.fact(fact.cover) if fact.HasField("cover") else None
         return fact.public, list(fact.seats), _without_wording(match.codec.fact(fact.body)), cover

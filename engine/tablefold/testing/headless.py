@@ -18,7 +18,7 @@ from tablefold.engine.log.records import Entry
 from tablefold.engine.present.position import legal_for, view_for
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due, tick
 from tablefold.engine.rules.prompts import to_micros
 
@@ -44,7 +44,7 @@ def full_lobby(
     seed: int,
     config: Message | None = None,
     settings: MatchSettings | None = None,
-) -> Match:
+) -> FoldedMatch:
     """A match that is full, and starts with its next `tick`."""
     secret = blake2b(seed.to_bytes(8), digest_size=32).digest()
     keyed = MatchKeyed(secret=secret, seed=seed)
@@ -63,7 +63,7 @@ def start_match(
     seed: int,
     config: Message | None = None,
     settings: MatchSettings | None = None,
-) -> Match:
+) -> FoldedMatch:
     """A match that is full and has been set up."""
     match = full_lobby(game, players, seed, config, settings)
     tick(match, START_MICROS)
@@ -71,7 +71,7 @@ def start_match(
 
 
 def send(
-    match: Match, seat: int, action: Message | None, time_micros: int, seen: int | None = None
+    match: FoldedMatch, seat: int, action: Message | None, time_micros: int, seen: int | None = None
 ) -> MoveResult:
     """Make a move under arrival arbitration. No action means resigning."""
     move = Move()
@@ -91,7 +91,11 @@ def send(
 
 
 def bot_move(
-    match: Match, seat: int, bot: AnyBot, chance: Chance, reaction_seconds: float | None = None
+    match: FoldedMatch,
+    seat: int,
+    bot: AnyBot,
+    chance: Chance,
+    reaction_seconds: float | None = None,
 ) -> tuple[int, Message] | None:
     """The microseconds that a seat's bot would wait, and its action, if it would act."""
     if not (legal := legal_for(match, seat)):
@@ -104,7 +108,10 @@ def bot_move(
 
 
 def step(
-    match: Match, bots: Sequence[AnyBot], chance: Chance, reaction_seconds: float | None = None
+    match: FoldedMatch,
+    bots: Sequence[AnyBot],
+    chance: Chance,
+    reaction_seconds: float | None = None,
 ) -> None:
     """Append one event: that of the quickest bot, or of a deadline that comes before it."""
     now, due = match.last.time_micros, next_due(match)
@@ -132,7 +139,7 @@ def play(
     config: Message | None = None,
     settings: MatchSettings | None = None,
     reaction_seconds: float | None = None,
-) -> Match:
+) -> FoldedMatch:
     """Play a match to its close, with one bot a seat, each at its own pace unless one is given."""
     match = start_match(game, len(bots), seed, config, settings)
     chance = Chance.from_seed("bots", seed)
@@ -143,7 +150,7 @@ def play(
     return match
 
 
-def facts_in(match: Match, entries: Sequence[Entry]) -> list[Message]:
+def facts_in(match: FoldedMatch, entries: Sequence[Entry]) -> list[Message]:
     """The game's own facts in these events, secrets included."""
     stored = (fact for entry in entries for fact in Record.FromString(entry.data).facts)
     facts = (match.codec.fact(fact.body) for fact in stored)

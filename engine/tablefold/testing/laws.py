@@ -10,7 +10,7 @@ from tablefold.bots import action_of, any_of
 from tablefold.engine import ALL, Chance, Ranged
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.present.position import legal_for
-from tablefold.engine.referee.folded import Match, clone
+from tablefold.engine.referee.folded import FoldedMatch, clone
 from tablefold.testing.report import CheckFailed, Law, brief, difference
 from tablefold.testing.steps import Step, facts_seen, playing, take, trying, viewer_name, viewers
 from tablefold.testing.unlisted import Listing, ends_of, just_outside, mutated
@@ -19,7 +19,7 @@ _LISTED_SAMPLES = 4
 _UNLISTED_SAMPLES = 12
 
 
-def check_invariants(match: Match, law: Law = Law.INVARIANTS, after: object = "") -> None:
+def check_invariants(match: FoldedMatch, law: Law = Law.INVARIANTS, after: object = "") -> None:
     try:
         match.game.check_invariants(match.table.state)
     except AssertionError as error:
@@ -36,7 +36,7 @@ def check_same_state(folded: object, live: object) -> None:
         )
 
 
-def check_outcome(match: Match) -> None:
+def check_outcome(match: FoldedMatch) -> None:
     """C4, C7"""
     outcome, left = match.table.outcome, playing(match)
     if outcome is None:
@@ -58,7 +58,7 @@ def check_outcome(match: Match) -> None:
     raise CheckFailed(Law.OUTCOME, f"{problem}: {brief(outcome)}")
 
 
-def check_text(match: Match, audience: Iterable[int]) -> None:
+def check_text(match: FoldedMatch, audience: Iterable[int]) -> None:
     """Call `describe` as narration does, since that only logs what it raises."""
     for viewer in audience:
         runs = groupby(facts_seen(match, viewer), lambda fact: type(fact) in REFEREE_FACTS)
@@ -67,7 +67,7 @@ def check_text(match: Match, audience: Iterable[int]) -> None:
                 " ".join(filter(None, match.game.describe(list(run), match.table.names)))
 
 
-def check_views(match: Match) -> None:
+def check_views(match: FoldedMatch) -> None:
     for viewer in (ALL, *viewers(match)):
         view = match.game.view(match.table.state, viewer)
         if not isinstance(view, match.game.view_type):
@@ -75,7 +75,7 @@ def check_views(match: Match) -> None:
             raise CheckFailed(Law.NEVER_RAISES, why)
 
 
-def check_prompts(match: Match) -> None:
+def check_prompts(match: FoldedMatch) -> None:
     """C3: whoever play waits for can answer, and their default is one of the answers."""
     if match.table.outcome is not None:
         return
@@ -91,7 +91,7 @@ def check_prompts(match: Match) -> None:
             raise CheckFailed(Law.PROMPTS_ANSWERABLE, why)
 
 
-def check_repeatable(fork: Match, step: Step) -> None:
+def check_repeatable(fork: FoldedMatch, step: Step) -> None:
     """First of the costly checks, since the others would take a game's own whims for leaks."""
 
     def look() -> list[object]:
@@ -115,7 +115,7 @@ def require_accepted(step: Step, result: MoveResult) -> None:
         raise CheckFailed(Law.LISTED_ACCEPTED, why)
 
 
-def check_listed(fork: Match, seat: int, chance: Chance) -> None:
+def check_listed(fork: FoldedMatch, seat: int, chance: Chance) -> None:
     """Each action has a label, and a sample of them, with one of each type, is accepted."""
     legal = chance.shuffled(legal_for(fork, seat))
     view = fork.game.view(fork.table.state, seat)
@@ -133,12 +133,12 @@ def check_listed(fork: Match, seat: int, chance: Chance) -> None:
             _try_legal(fork, Step(seat, action))
 
 
-def check_resigning(fork: Match, seat: int) -> None:
+def check_resigning(fork: FoldedMatch, seat: int) -> None:
     """C4, at moments that real resignations would seldom hit."""
     _try_legal(fork, Step(seat), check_prompts, check_views)
 
 
-def _try_legal(fork: Match, step: Step, *more_checks: Callable[[Match], None]) -> None:
+def _try_legal(fork: FoldedMatch, step: Step, *more_checks: Callable[[FoldedMatch], None]) -> None:
     seq = fork.seq
     require_accepted(step, take(fork, step))
     try:
@@ -154,7 +154,7 @@ def _try_legal(fork: Match, step: Step, *more_checks: Callable[[Match], None]) -
     fork.rewind(seq)
 
 
-def strays(fork: Match, seat: int, earlier: Sequence[Step], chance: Chance) -> Iterator[Step]:
+def strays(fork: FoldedMatch, seat: int, earlier: Sequence[Step], chance: Chance) -> Iterator[Step]:
     """Steps for `seat` that are not listed: old ones, other seats', near misses and garbage."""
     listing = Listing(legal_for(fork, seat))
     others = legal_for(fork, chance.choice(playing(fork)))
@@ -178,7 +178,7 @@ def strays(fork: Match, seat: int, earlier: Sequence[Step], chance: Chance) -> I
     return (step for step in steps if step.action is not None and step.action not in listing)
 
 
-def check_unlisted(fork: Match, steps: Iterable[Step]) -> None:
+def check_unlisted(fork: FoldedMatch, steps: Iterable[Step]) -> None:
     before = clone(fork.table.state)
     for step in steps:
         with trying(fork, step) as result:

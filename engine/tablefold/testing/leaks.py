@@ -12,7 +12,7 @@ from tablefold.bots import AnyBot, action_of, any_of
 from tablefold.engine import Chance, Legal, Prompt, listed
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.present.position import legal_for
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.headless import bot_move
 from tablefold.testing.report import (
     CheckFailed,
@@ -40,7 +40,7 @@ class _Position(Struct):
     prompts: list[Prompt]
 
     @classmethod
-    def of(cls, match: Match, viewer: int) -> "_Position":
+    def of(cls, match: FoldedMatch, viewer: int) -> "_Position":
         game, state = match.game, match.table.state
         legal = legal_for(match, viewer) if viewer > 0 else []
         return cls(game.view(state, viewer), legal, list(game.prompts(state)))
@@ -53,7 +53,7 @@ class _Sequel(Struct):
     position: _Position
 
 
-def check_shuffles(real: Match, step: Step, chance: Chance, warn: Warn) -> None:
+def check_shuffles(real: FoldedMatch, step: Step, chance: Chance, warn: Warn) -> None:
     """A secret that is made within an event, as by the first deal, is in no state to resample.
 
     So the step is taken again with one of its shuffles changed, for those whom that is hidden from.
@@ -95,13 +95,13 @@ def _premise(viewer: int) -> str:
     return f"With what {viewer_name(viewer)} may not know resampled"
 
 
-def check_position(real: Match, twin: Match, viewer: int) -> None:
+def check_position(real: FoldedMatch, twin: FoldedMatch, viewer: int) -> None:
     ours = _Position.of(real, viewer)
     with in_twin(viewer):
         _compare_positions(ours, _Position.of(twin, viewer), _premise(viewer))
 
 
-def check_refusals(real: Match, twin: Match, steps: Iterable[Step]) -> None:
+def check_refusals(real: FoldedMatch, twin: FoldedMatch, steps: Iterable[Step]) -> None:
     for step in steps:
         with trying(real, step) as ours, in_twin(step.seat), trying(twin, step) as theirs:
             if ours != theirs:
@@ -109,7 +109,7 @@ def check_refusals(real: Match, twin: Match, steps: Iterable[Step]) -> None:
                 raise CheckFailed(Law.REFUSAL_LEAK, f"{_premise(step.seat)}, {why}")
 
 
-def common_step(real: Match, twin: Match, viewer: int, chance: Chance) -> Step:
+def common_step(real: FoldedMatch, twin: FoldedMatch, viewer: int, chance: Chance) -> Step:
     """Some seat's action that is legal in both worlds, or failing that its resignation."""
     seat = chance.choice(playing(real))
     if legal := legal_for(real, seat):
@@ -121,7 +121,9 @@ def common_step(real: Match, twin: Match, viewer: int, chance: Chance) -> Step:
     return Step(seat)
 
 
-def check_next_event(real: Match, twin: Match, viewer: int, step: Step, warn: Warn) -> None:
+def check_next_event(
+    real: FoldedMatch, twin: FoldedMatch, viewer: int, step: Step, warn: Warn
+) -> None:
     with trying(real, step):
         ours = _sequel(real, viewer)
     with in_twin(viewer), trying(twin, step) as result:
@@ -135,10 +137,12 @@ def check_next_event(real: Match, twin: Match, viewer: int, step: Step, warn: Wa
     _compare_sequels(real, viewer, ours, theirs, f"{_premise(viewer)}, after {step}", warn)
 
 
-def check_delays(real: Match, twin: Match, viewer: int, bot: AnyBot, chance: Chance) -> None:
+def check_delays(
+    real: FoldedMatch, twin: FoldedMatch, viewer: int, bot: AnyBot, chance: Chance
+) -> None:
     """Another seat's bot takes the same time in both worlds, if its move looks the same in both."""
 
-    def seen(world: Match, step: Step) -> list[Message] | None:
+    def seen(world: FoldedMatch, step: Step) -> list[Message] | None:
         with trying(world, step) as result:
             return facts_seen(world, viewer) if result.HasField("accepted") else None
 
@@ -162,7 +166,7 @@ def check_delays(real: Match, twin: Match, viewer: int, bot: AnyBot, chance: Cha
                 )
 
 
-def check_sealed(real: Match, seat: int, chance: Chance, warn: Warn) -> None:
+def check_sealed(real: FoldedMatch, seat: int, chance: Chance, warn: Warn) -> None:
     """Two actions of one sealed type look the same to everyone but their sender."""
     legal, others = legal_for(real, seat), [viewer for viewer in viewers(real) if viewer != seat]
     for kind in real.game.sealed:
@@ -183,12 +187,12 @@ def check_sealed(real: Match, seat: int, chance: Chance, warn: Warn) -> None:
                 raise CheckFailed(Law.SEALED_LEAK, failure.message) from None
 
 
-def _sequel(match: Match, viewer: int) -> _Sequel:
+def _sequel(match: FoldedMatch, viewer: int) -> _Sequel:
     return _Sequel(facts_seen(match, viewer), _Position.of(match, viewer))
 
 
 def _compare_sequels(
-    match: Match, viewer: int, ours: _Sequel, theirs: _Sequel, premise: str, warn: Warn
+    match: FoldedMatch, viewer: int, ours: _Sequel, theirs: _Sequel, premise: str, warn: Warn
 ) -> None:
     def revealing(facts: Sequence[Message | None]) -> list[Message]:
         games = (fact for fact in facts if fact is not None and type(fact) not in REFEREE_FACTS)

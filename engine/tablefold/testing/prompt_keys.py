@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.report import Warn
 
 _QUESTIONS_TO_A_WARNING = 3
@@ -15,7 +15,7 @@ class PromptKeys:
         self._keys: defaultdict[str, set[int]] = defaultdict(set)
         self._openings: defaultdict[tuple[int, str], set[int]] = defaultdict(set)
 
-    def note(self, match: Match) -> None:
+    def note(self, match: FoldedMatch) -> None:
         """Call it after each event."""
         if match.table.outcome is not None:
             return

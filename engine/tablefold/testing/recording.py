@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 from tablefold.engine import ALL, AnyGame
 from tablefold.engine.present.position import legal_for
 from tablefold.engine.present.redaction import event_for
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.checker import MAX_EVENTS
 from tablefold.testing.headless import config_with, start_match
 from tablefold.testing.laws import require_accepted
@@ -49,7 +49,7 @@ def playthrough(
     return "\n".join(lines) + "\n"
 
 
-def _choice(match: Match, step: Step) -> list[str]:
+def _choice(match: FoldedMatch, step: Step) -> list[str]:
     if step.action is None:
         return []
     label = match.game.describe_action(step.action, match.game.view(match.table.state, step.seat))
@@ -57,7 +57,7 @@ def _choice(match: Match, step: Step) -> list[str]:
     return [f"      > Seat {step.seat}{kinds}, 1 of {len(legal_for(match, step.seat))}: {label}"]
 
 
-def _event(match: Match) -> list[str]:
+def _event(match: FoldedMatch) -> list[str]:
     return [f"{match.seq:>4}  {event_for(match, match.last, ALL).text}"]
 
 

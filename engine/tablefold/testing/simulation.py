@@ -11,7 +11,7 @@ from msgspec import Struct
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.bots import AnyBot, RandomBot, sensible_bot
 from tablefold.engine import AnyGame, Chance, Figure, write_archive
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import GameFault
 from tablefold.testing.estimates import Estimate, Measure, rate_of
 from tablefold.testing.headless import facts_in, play
@@ -68,7 +68,7 @@ class Plan(Struct, frozen=True):
                 f" `python -m tablefold.testing check {self.game.id}` may tell you more."
             ) from error
 
-    def _play(self, number: int) -> Match:
+    def _play(self, number: int) -> FoldedMatch:
         # Hashed, so that runs from neighbouring seeds have no match in common.
         seed = Chance.from_seed("simulation", self.seed, number).below(2**64)
         bots = [BOTS[name](self.game.id) for name in self.seating(number)]
@@ -78,7 +78,7 @@ class Plan(Struct, frozen=True):
         return play(self.game, bots, seed, self.config, settings, pace.reaction_seconds)
 
 
-def _summary_of(match: Match) -> Summary:
+def _summary_of(match: FoldedMatch) -> Summary:
     game, table = match.game, match.table
     assert table.outcome is not None
     facts = facts_in(match, match.entries_after(0))

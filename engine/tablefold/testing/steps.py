@@ -9,7 +9,7 @@ from msgspec import Struct
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import ALL, SPECTATOR
 from tablefold.engine.present.redaction import event_for
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due, tick
 from tablefold.engine.rules.errors import GameFault
 from tablefold.testing.headless import send
@@ -34,7 +34,7 @@ class Step(Struct, frozen=True):
         return f"seat {self.seat}'s {brief(self.action)}{late}"
 
 
-def take(match: Match, step: Step) -> MoveResult:
+def take(match: FoldedMatch, step: Step) -> MoveResult:
     try:
         if step.seat:
             when = match.last.time_micros + step.delay_micros
@@ -49,7 +49,7 @@ def take(match: Match, step: Step) -> MoveResult:
 
 
 @contextmanager
-def trying(fork: Match, step: Step) -> Iterator[MoveResult]:
+def trying(fork: FoldedMatch, step: Step) -> Iterator[MoveResult]:
     """Take a step for the length of the `with`. It is quick on a match that was just forked."""
     seq = fork.seq
     yield take(fork, step)
@@ -57,17 +57,17 @@ def trying(fork: Match, step: Step) -> Iterator[MoveResult]:
         fork.rewind(seq)
 
 
-def time_left(match: Match) -> int | None:
+def time_left(match: FoldedMatch) -> int | None:
     """The microseconds until the referee acts by itself. At zero, no move can come first."""
     due = next_due(match)
     return None if due is None else due - match.last.time_micros
 
 
-def playing(match: Match) -> list[int]:
+def playing(match: FoldedMatch) -> list[int]:
     return [number for number, seat in match.table.seats.items() if not seat.resigned]
 
 
-def viewers(match: Match) -> list[int]:
+def viewers(match: FoldedMatch) -> list[int]:
     """Everyone from whom something may be hidden."""
     return [SPECTATOR, *match.table.seats]
 
@@ -76,6 +76,6 @@ def viewer_name(viewer: int) -> str:
     return {SPECTATOR: "a spectator", ALL: "the whole view"}.get(viewer, f"seat {viewer}")
 
 
-def facts_seen(match: Match, viewer: int) -> list[Message]:
+def facts_seen(match: FoldedMatch, viewer: int) -> list[Message]:
     """The last event's facts as this viewer gets them, the referee's included."""
     return [match.codec.fact(packed) for packed in event_for(match, match.last, viewer).facts]

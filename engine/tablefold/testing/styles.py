@@ -9,7 +9,7 @@ from msgspec import Struct
 from tablefold.bots import AnyBot, RandomBot, any_of, sensible_bot
 from tablefold.engine import Chance
 from tablefold.engine.present.position import legal_for, view_for
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.prompts import to_micros
 from tablefold.testing.report import CheckFailed, Law
 from tablefold.testing.steps import Step, playing, time_left
@@ -74,7 +74,7 @@ class Players:
         self.moments = 0
         """How many times a seat could have moved."""
 
-    def next_step(self, match: Match) -> Step:
+    def next_step(self, match: FoldedMatch) -> Step:
         style, chance, left = self._style, self._chance, time_left(match)
         if left == 0 or match.table.outcome is not None:
             return Step()
@@ -100,13 +100,13 @@ class Players:
         is_first = self.moments == self._first_resignation
         return is_first or self._chance.below(self._length) < _LATER_RESIGNATIONS
 
-    def _random_move(self, match: Match) -> tuple[int, Message] | None:
+    def _random_move(self, match: FoldedMatch) -> tuple[int, Message] | None:
         for seat in self._chance.shuffled(playing(match)):
             if legal := legal_for(match, seat):
                 return seat, any_of(legal, self._chance)
         return None
 
-    def _bots_move(self, match: Match) -> tuple[int, Message] | None:
+    def _bots_move(self, match: FoldedMatch) -> tuple[int, Message] | None:
         chance = self._chance
         if not self._style.bot or not chance.below(_STEPS_TO_A_WHIM):
             return None

@@ -13,7 +13,7 @@ from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.engine import ALL, SPECTATOR, AnyGame, Chance, audit
 from tablefold.engine.log.codec import REFEREE_FACTS
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.testing import laws, leaks, worlds
 from tablefold.testing.headless import facts_in, full_lobby
@@ -47,7 +47,7 @@ class _Trial:
         self._terms, self._players, self._seed = terms, players, seed
         self._style = style_of(seed)
         self._match = self._full_lobby()
-        self._folded = Match.load(self._match.entries_after(0), lambda _: terms.game)
+        self._folded = FoldedMatch.load(self._match.entries_after(0), lambda _: terms.game)
         # Apart from the players' chance, so that thoroughness doesn't change the match.
         self._chance = Chance.from_seed("checks", seed, players)
         self._occurred: Counter[Hashable] = Counter()
@@ -68,7 +68,7 @@ class _Trial:
             raise self._located(failure.law, failure.message) from failure.__cause__
         return self._report
 
-    def _full_lobby(self) -> Match:
+    def _full_lobby(self) -> FoldedMatch:
         terms, settings = self._terms, MatchSettings(turn_seconds=self._style.turn_seconds)
         return full_lobby(terms.game, self._players, self._seed, terms.config, settings)
 

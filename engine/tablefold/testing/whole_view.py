@@ -2,7 +2,7 @@
 
 from tablefold.engine import ALL, SPECTATOR, Chance
 from tablefold.engine.present.position import view_for
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.report import CheckFailed, Law, difference
 from tablefold.testing.worlds import in_twin, twin_of
 
@@ -21,7 +21,7 @@ class _Nudged(Chance):
         return (super().below(bound) + is_odd) % bound
 
 
-def check_whole_view(real: Match, chance: Chance) -> None:
+def check_whole_view(real: FoldedMatch, chance: Chance) -> None:
     """Two worlds that look the same to `ALL` must look the same to each seat.
 
     Worlds that are one draw apart differ in few secrets, so a deck that is shown can't cover for a

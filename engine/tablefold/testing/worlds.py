@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from tablefold.engine import Chance
-from tablefold.engine.referee.folded import Match, clone
+from tablefold.engine.referee.folded import FoldedMatch, clone
 from tablefold.testing.laws import check_invariants
 from tablefold.testing.report import CheckFailed, CheckReport, Law, crash
 from tablefold.testing.steps import viewer_name
@@ -28,7 +28,7 @@ def in_twin(viewer: int) -> Iterator[None]:
         raise failure from failure.__cause__
 
 
-def twin_of(real: Match, viewer: int, chance: Chance) -> Match:
+def twin_of(real: FoldedMatch, viewer: int, chance: Chance) -> FoldedMatch:
     """Another world, which this viewer must not be able to tell from the real one."""
     state = clone(real.table.state)
     with in_twin(viewer):
@@ -38,7 +38,7 @@ def twin_of(real: Match, viewer: int, chance: Chance) -> Match:
     return twin
 
 
-def count_changes(real: Match, twin: Match, viewer: int, report: CheckReport) -> None:
+def count_changes(real: FoldedMatch, twin: FoldedMatch, viewer: int, report: CheckReport) -> None:
     before = real.game.hidden_parts(real.table.state, viewer)
     with in_twin(viewer):
         after = real.game.hidden_parts(twin.table.state, viewer)

@@ -10,7 +10,7 @@ from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import Viewer
 from tablefold.engine import ALL, SPECTATOR, MatchError
 from tablefold.engine.log.hashes import token_hash
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import invalid
 
 # 22 characters of base64 hold 128 bits.
@@ -49,7 +49,7 @@ class Caller(NamedTuple):
     may_watch: bool = True
 
 
-def identify(match: Match, hashed: bytes) -> Caller:
+def identify(match: FoldedMatch, hashed: bytes) -> Caller:
     """A wrong token is an error even where none is needed, so that a mistake can't pass unseen."""
     if not hashed:
         return Caller(may_watch=match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE)
@@ -63,12 +63,12 @@ def identify(match: Match, hashed: bytes) -> Caller:
     )
 
 
-def was_removed_from_play(match: Match, hashed: bytes) -> bool:
+def was_removed_from_play(match: FoldedMatch, hashed: bytes) -> bool:
     seats = match.table.seats.values()
     return bool(hashed) and any(seat.removed and seat.token_hash == hashed for seat in seats)
 
 
-def require_not_removed(match: Match, hashed: bytes) -> None:
+def require_not_removed(match: FoldedMatch, hashed: bytes) -> None:
     if hashed in match.table.banned or was_removed_from_play(match, hashed):
         raise MatchError(
             errors_pb2.ERROR_REASON_TOKEN_INVALID,
@@ -76,7 +76,7 @@ def require_not_removed(match: Match, hashed: bytes) -> None:
         )
 
 
-def require_watcher(match: Match, hashed: bytes) -> Caller:
+def require_watcher(match: FoldedMatch, hashed: bytes) -> Caller:
     caller = identify(match, hashed)
     if caller.may_watch:
         return caller
@@ -85,7 +85,7 @@ def require_watcher(match: Match, hashed: bytes) -> Caller:
     raise _not_allowed("This match has no spectators: only its players and its host can watch it.")
 
 
-def require_seat(match: Match, hashed: bytes) -> int:
+def require_seat(match: FoldedMatch, hashed: bytes) -> int:
     if not hashed:
         raise _missing("Send the token that JoinMatch gave your seat.")
     if seat := match.table.tokens.get(hashed):
@@ -94,14 +94,14 @@ def require_seat(match: Match, hashed: bytes) -> int:
     raise _not_allowed("That token has no seat. Send the one that JoinMatch gave you.")
 
 
-def require_host(match: Match, hashed: bytes) -> None:
+def require_host(match: FoldedMatch, hashed: bytes) -> None:
     if not hashed:
         raise _missing("Send the host token that CreateMatch gave.")
     if not identify(match, hashed).is_host:
         raise _not_allowed("Only the host can do that. Send the token that CreateMatch gave.")
 
 
-def require_closed(match: Match, what: str) -> None:
+def require_closed(match: FoldedMatch, what: str) -> None:
     if match.table.status != match_pb2.MATCH_STATUS_CLOSED:
         raise MatchError(
             errors_pb2.ERROR_REASON_MATCH_NOT_CLOSED,
@@ -109,7 +109,7 @@ def require_closed(match: Match, what: str) -> None:
         )
 
 
-def choose_viewer(match: Match, hashed: bytes, asked: Viewer | None) -> int:
+def choose_viewer(match: FoldedMatch, hashed: bytes, asked: Viewer | None) -> int:
     caller = require_watcher(match, hashed)
     if asked is None:
         return caller.seat

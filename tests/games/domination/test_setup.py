@@ -6,7 +6,7 @@ from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.bots import RandomBot
 from tablefold.engine import ALL, SPECTATOR, OptionError
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.games.domination import Domination
 from tablefold.games.domination.cards import checking
 from tablefold.games.domination.cards.vocabulary import SUPPORTS, UNITS
@@ -86,4 +86,4 @@ def test_worked_example_1_the_supply_after_setup():
 def test_a_match_folds_without_the_built_in_set(monkeypatch):
     played = play(Domination(), [RandomBot()] * 2, seed=1)
     monkeypatch.setattr(checking, "built_in_set", None)
-    assert Match.load(played.entries_after(0)).table.state == played.table.state
+    assert FoldedMatch.load(played.entries_after(0)).table.state == played.table.state

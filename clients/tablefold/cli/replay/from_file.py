@@ -7,14 +7,10 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
-from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.replay.source import Replay
-from tablefold.engine import read_archive
-from tablefold.engine.present.position import match_info, whole_update
-from tablefold.engine.present.redaction import event_for
-from tablefold.engine.present.timeline import Playhead, Snapshots
-from tablefold.engine.referee.folded import Match
+from tablefold.engine import find_game, read_archive
+from tablefold.engine.match import Match, Snapshots
 from tablefold.engine.rules.errors import DamagedLog
 
 
@@ -22,15 +18,14 @@ class FileReplay(Replay):
     def __init__(self, content: bytes) -> None:
         self._log = read_archive(content)
         self._whole, self._snapshots = Match.load(self._log), Snapshots()
-        self.match, self.last_seq = match_info(self._whole), self._whole.seq
+        self.match, self.last_seq = self._whole.info(), self._whole.seq
         if self.match.status != match_pb2.MATCH_STATUS_CLOSED:
             raise DamagedLog(self.last_seq + 1, "the file is cut off before it")
 
     def events(self, viewer: int, after_seq: int = 0) -> Iterator[Event]:
-        for entry in self._log[after_seq:]:
-            record = Record.FromString(entry.data)
-            with _showing(record.seq):
-                event = event_for(self._whole, record, viewer)
+        for seq, entry in enumerate(self._log[after_seq:], after_seq + 1):
+            with _showing(seq):
+                event = self._whole.event(entry, viewer)
             yield event
 
     def update_at(self, seq: int, viewer: int) -> Update:
@@ -38,16 +33,16 @@ class FileReplay(Replay):
         return next(self.updates(viewer, seq - 1))
 
     def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
-        playhead = Playhead(self._whole, after_seq + 1, self._snapshots)
-        for seq in range(playhead.match.seq + 1, self.last_seq + 1):
+        playhead = self._whole.playhead(after_seq + 1, self._snapshots)
+        for seq in range(playhead.seq + 1, self.last_seq + 1):
             playhead.step(self._log[seq - 1])
             if seq > after_seq:
                 with _showing(seq):
-                    update = whole_update(playhead.match, viewer)
+                    update = playhead.update(viewer)
                 yield update
 
     def view_in(self, update: Update) -> Message | None:
-        view_type: type[Message] = self._whole.game.view_type
+        view_type: type[Message] = find_game(self.match.game).view_type
         return view_type.FromString(update.view.value) if update.HasField("view") else None
 
 

@@ -9,10 +9,10 @@ from google.protobuf import any_pb2
 from google.protobuf.message import DecodeError, Message
 
 from tablefold.api.v1 import errors_pb2, event_pb2, log_pb2, move_pb2
-from tablefold.engine.present.wire import fields_of
 from tablefold.engine.rules.errors import MatchError
 from tablefold.engine.rules.game import AnyGame
 from tablefold.engine.rules.wording import plain
+from tablefold.engine.wire import fields_of
 
 REFEREE_FACTS: frozenset[type[Message]] = frozenset(
     {

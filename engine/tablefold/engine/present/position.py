@@ -5,12 +5,12 @@ from google.protobuf.message import Message
 from tablefold.api.v1.match_pb2 import LegalAction, LegalActions, MatchInfo, NumberRange
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.present.redaction import Telling
-from tablefold.engine.present.wire import fields_of
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.lobby import full_table_defaults, is_full
 from tablefold.engine.referee.table import PLAYING
 from tablefold.engine.rules.errors import FaultHandler, GameFault
 from tablefold.engine.rules.game import Legal, Ranged
+from tablefold.engine.wire import fields_of
 
 LEGAL_ACTIONS_IN_AN_UPDATE = 500
 _LEGAL_ACTIONS_BYTES = 1 << 20
@@ -18,14 +18,16 @@ _LEGAL_ACTIONS_BYTES = 1 << 20
 _UPDATE, _PAGE, _LEGAL = fields_of(Update), fields_of(LegalActions), fields_of(LegalAction)
 
 
-def whole_update(match: Match, viewer: int, *, legal: bool = True, info: bool = True) -> Update:
+def whole_update(
+    match: FoldedMatch, viewer: int, *, legal: bool = True, info: bool = True
+) -> Update:
     """The last event, with all that can be said of the position after it."""
     position = position_for(match, viewer, view=True, legal=legal, info=info)
     return Update.FromString(Telling(match, match.last).to(viewer) + position)
 
 
 def position_for(
-    match: Match,
+    match: FoldedMatch,
     viewer: int,
     view: bool,
     legal: bool,
@@ -53,7 +55,7 @@ def position_for(
     return fields
 
 
-def match_info(match: Match, *, with_config: bool = True) -> MatchInfo:
+def match_info(match: FoldedMatch, *, with_config: bool = True) -> MatchInfo:
     info = MatchInfo()
     info.CopyFrom(match.charter)
     if not with_config:
@@ -67,7 +69,7 @@ def match_info(match: Match, *, with_config: bool = True) -> MatchInfo:
     return info
 
 
-def view_for(match: Match, viewer: int) -> Message | None:
+def view_for(match: FoldedMatch, viewer: int) -> Message | None:
     """The game's view, once the match has started."""
     if match.table.state is None:
         return None
@@ -78,7 +80,7 @@ def view_for(match: Match, viewer: int) -> Message | None:
     return view
 
 
-def legal_for(match: Match, seat: int) -> list[Legal]:
+def legal_for(match: FoldedMatch, seat: int) -> list[Legal]:
     """What a seat may do now."""
     table = match.table
     if table.status != PLAYING or table.seats[seat].resigned:
@@ -89,12 +91,12 @@ def legal_for(match: Match, seat: int) -> list[Legal]:
         raise GameFault(match.game.id) from error
 
 
-def legal_page(match: Match, seat: int, offset: int, size: int) -> LegalActions:
+def legal_page(match: FoldedMatch, seat: int, offset: int, size: int) -> LegalActions:
     """A page token is "SEQ:OFFSET", so that it expires with the next event."""
     return LegalActions.FromString(_page(match, seat, offset, size, None))
 
 
-def _page(match: Match, seat: int, offset: int, size: int, view: Message | None) -> bytes:
+def _page(match: FoldedMatch, seat: int, offset: int, size: int, view: Message | None) -> bytes:
     legal = legal_for(match, seat)
     if legal and view is None:
         view = view_for(match, seat)
@@ -113,7 +115,7 @@ def _page(match: Match, seat: int, offset: int, size: int, view: Message | None)
     return b"".join(parts)
 
 
-def _listed(match: Match, choice: Legal, view: Message | None) -> bytes:
+def _listed(match: FoldedMatch, choice: Legal, view: Message | None) -> bytes:
     action = choice.action if isinstance(choice, Ranged) else choice
     codec = match.codec
     packed = codec.as_any(codec.action_urls[type(action)], action.SerializeToString())

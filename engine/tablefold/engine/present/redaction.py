@@ -8,17 +8,17 @@ from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log.codec import Packed, type_url
 from tablefold.engine.log.records import stored_facts, waits_in
 from tablefold.engine.present.narration import narrate
-from tablefold.engine.present.wire import fields_of
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.names import rename
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.rules.audience import ALL
 from tablefold.engine.rules.prompts import Wait
+from tablefold.engine.wire import fields_of
 
 _UPDATE, _EVENT, _PROMPT = fields_of(Update), fields_of(Event), fields_of(Prompt)
 
 
-def event_for(match: Match, record: Record, viewer: int) -> Event:
+def event_for(match: FoldedMatch, record: Record, viewer: int) -> Event:
     """Any event of the match's, up to its last, as `viewer` sees it."""
     return Update.FromString(Telling(match, record).to(viewer)).event
 
@@ -34,7 +34,7 @@ class Telling:
 
     __slots__ = ("_facts", "_head", "_kind", "_match", "_record", "_seat", "_standing", "_stories")
 
-    def __init__(self, match: Match, record: Record) -> None:
+    def __init__(self, match: FoldedMatch, record: Record) -> None:
         self._match, self._record = match, record
         self._kind, self._seat = kind, seat = record.kind, record.seat
         if record is match.last:

@@ -3,8 +3,10 @@
 from cachetools import LRUCache
 
 from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log.records import Entry
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.present.position import whole_update
+from tablefold.engine.referee.folded import FoldedMatch
 
 EVENTS_BETWEEN_SNAPSHOTS = 32
 _SNAPSHOT_BYTES = 32 << 20
@@ -20,17 +22,25 @@ class Snapshots(LRUCache[bytes, bytes]):
 class Playhead:
     """A place in a match's past: at first the last snapshot before event `seq`."""
 
-    def __init__(self, whole: Match, seq: int, snapshots: Snapshots) -> None:
+    def __init__(self, whole: FoldedMatch, seq: int, snapshots: Snapshots) -> None:
         self._snapshots = snapshots
         step, mark = EVENTS_BETWEEN_SNAPSHOTS, whole.history.mark
         earlier = range((seq - 1) // step * step, 0, -step)
         start = next((each for each in earlier if mark(each) in snapshots), 0)
-        self.match = whole.as_of(start, snapshots.get(mark(start)))
-        """Only for reading, and only once it has taken a step."""
+        self._match = whole.as_of(start, snapshots.get(mark(start)))
+
+    @property
+    def seq(self) -> int:
+        return self._match.seq
+
+    def update(self, viewer: int, *, legal: bool = True, info: bool = True) -> Update:
+        """The event last stepped to. Without `info`, it has the match only if it changed that."""
+        info = info or self._match.table.roster_seq == self.seq
+        return whole_update(self._match, viewer, legal=legal, info=info)
 
     def step(self, entry: Entry) -> None:
         """Go on by the next entry of the log, which the whole match has folded and checked."""
-        match, snapshots = self.match, self._snapshots
+        match, snapshots = self._match, self._snapshots
         match.refold(Record.FromString(entry.data))
         if match.seq % EVENTS_BETWEEN_SNAPSHOTS == 0 and match.mark not in snapshots:
             snapshot = match.snapshot()

@@ -6,20 +6,20 @@ from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine.referee import moves
 from tablefold.engine.referee.draft import Cause, Draft
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import Asked
 from tablefold.engine.referee.table import PLAYING, Claim
 from tablefold.engine.rules.audience import NOBODY, only
 from tablefold.engine.rules.errors import DamagedLog, FaultHandler, GameFault, MatchError
 
 
-def _is_contested(match: Match, asked: Asked) -> bool:
+def _is_contested(match: FoldedMatch, asked: Asked) -> bool:
     if not isinstance(asked, Move) or not asked.HasField("action"):
         return False
     return type(match.codec.action(asked.action)) in match.game.contested
 
 
-def moment_of(match: Match, asked: Asked, clock: int) -> int:
+def moment_of(match: FoldedMatch, asked: Asked, clock: int) -> int:
     """When a command counts as made: as reported, but within the lag before its arrival."""
     if not isinstance(asked, Move) or not asked.HasField("reaction_micros"):
         return clock
@@ -29,7 +29,7 @@ def moment_of(match: Match, asked: Asked, clock: int) -> int:
     return min(clock, max(reported, clock - match.lag_micros))
 
 
-def must_queue(match: Match, asked: Asked, clock: int) -> bool:
+def must_queue(match: FoldedMatch, asked: Asked, clock: int) -> bool:
     if match.table.window is not None:
         return True
     if match.table.status != PLAYING:
@@ -39,13 +39,13 @@ def must_queue(match: Match, asked: Asked, clock: int) -> bool:
     return overdue or _is_contested(match, asked)
 
 
-def queued_leave(match: Match, seat: int) -> int:
+def queued_leave(match: FoldedMatch, seat: int) -> int:
     """The claim of a seat that has asked to leave, or 0. A leave has no request id."""
     claims = match.table.window.claims if match.table.window else ()
     return next((c.seq for c in claims if c.seat == seat and isinstance(c.asked, Command)), 0)
 
 
-def queue(match: Match, asked: Asked, cause: Cause) -> MoveResult | None:
+def queue(match: FoldedMatch, asked: Asked, cause: Cause) -> MoveResult | None:
     """Log a claim, unless the command would not be accepted even now.
 
     Turning those down at once keeps a refusal from opening a window or showing in the log.
@@ -59,7 +59,9 @@ def queue(match: Match, asked: Asked, cause: Cause) -> MoveResult | None:
         return None
 
 
-def settle(match: Match, claim: Claim, time_micros: int, on_fault: FaultHandler | None) -> None:
+def settle(
+    match: FoldedMatch, claim: Claim, time_micros: int, on_fault: FaultHandler | None
+) -> None:
     """Decide a claim. Whatever the verdict, exactly one event records it."""
     cause = Cause(time_micros, claim.seat, claim.asked, claim.moment_micros, claim.seq)
     before = match.seq

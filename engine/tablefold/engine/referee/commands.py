@@ -4,7 +4,7 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine.referee import claims, moves
 from tablefold.engine.referee.draft import Cause
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import Asked, id_of, request_of
 from tablefold.engine.referee.timers import is_due, tick
 from tablefold.engine.rules.errors import MatchError, invalid
@@ -13,7 +13,7 @@ from tablefold.engine.rules.wording import plain
 MAX_REQUEST_ID_BYTES = 64
 
 
-def execute(match: Match, seat: int, asked: Asked, time_micros: int) -> MoveResult | int:
+def execute(match: FoldedMatch, seat: int, asked: Asked, time_micros: int) -> MoveResult | int:
     """Decide a move or a leave of `seat`, or with seat 0 an order of the host's.
 
     The answer is the verdict, or the number of a claim, whose verdict a repeat gets once its
@@ -47,7 +47,7 @@ def execute(match: Match, seat: int, asked: Asked, time_micros: int) -> MoveResu
     return result
 
 
-def verdict_of(match: Match, seq: int, request_id: str) -> MoveResult | None:
+def verdict_of(match: FoldedMatch, seq: int, request_id: str) -> MoveResult | None:
     """The verdict on the command that event `seq` logged, unless its window is still open."""
     history = match.history
     if seq > match.released_seq:
@@ -61,7 +61,7 @@ def verdict_of(match: Match, seq: int, request_id: str) -> MoveResult | None:
     return result
 
 
-def _repeat(match: Match, seq: int, request_id: str, content: int) -> MoveResult | int:
+def _repeat(match: FoldedMatch, seq: int, request_id: str, content: int) -> MoveResult | int:
     if match.history.requests.contents[seq - 1] != content:
         raise MatchError(
             errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
@@ -74,7 +74,7 @@ def _repeat(match: Match, seq: int, request_id: str, content: int) -> MoveResult
     return result
 
 
-def _check(match: Match, move: Move, request_id: str) -> None:
+def _check(match: FoldedMatch, move: Move, request_id: str) -> None:
     if not request_id:
         raise invalid("A move needs a request_id: any text that is new for this seat.")
     seen = move.seen

@@ -9,7 +9,7 @@ from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine.log.records import Entry, Fact
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import Asked, Request
 from tablefold.engine.referee.table import PAUSED, PLAY_KINDS
 from tablefold.engine.rules.audience import EVERYONE, Audience
@@ -37,7 +37,9 @@ class Cause(Struct):
 class Draft(Context):
     """Use it in a `with`. A normal exit appends the event; an exception undoes its facts."""
 
-    def __init__(self, match: Match, kind: event_pb2.EventKind.ValueType, cause: Cause) -> None:
+    def __init__(
+        self, match: FoldedMatch, kind: event_pb2.EventKind.ValueType, cause: Cause
+    ) -> None:
         last = match.last
         self.seq = match.seq + 1
         self.seen = match.seq

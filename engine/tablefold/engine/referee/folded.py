@@ -38,7 +38,7 @@ _UNUSUAL_KINDS = frozenset(
 )
 
 
-class Match:
+class FoldedMatch:
     """The state after the last event. It changes only by `fold`, or by a `Draft` that commits."""
 
     def __init__(self, game: AnyGame, charter: MatchInfo, keyed: MatchKeyed) -> None:
@@ -71,7 +71,9 @@ class Match:
         self._copy_state()
 
     @classmethod
-    def load(cls, log: Iterable[Entry], games: Callable[[str], AnyGame] = find_game) -> "Match":
+    def load(
+        cls, log: Iterable[Entry], games: Callable[[str], AnyGame] = find_game
+    ) -> "FoldedMatch":
         """Fold a log, or its beginning, checking each mark."""
         entries = iter(log)
         first = next(entries, None)
@@ -253,7 +255,7 @@ class Match:
     def snapshot(self) -> bytes:
         return pickle.dumps(self.table, pickle.HIGHEST_PROTOCOL)
 
-    def as_of(self, seq: int, snapshot: bytes | None) -> "Match":
+    def as_of(self, seq: int, snapshot: bytes | None) -> "FoldedMatch":
         """A match to `refold` from just after event `seq`. It shares this one's history."""
         past = copy(self)
         past.seq, past.table = seq, Table() if snapshot is None else pickle.loads(snapshot)
@@ -266,7 +268,7 @@ class Match:
         self.seq, self.mark = record.seq, self.history.mark(record.seq)
         self.last, self._waits, self._facts = record, None, None
 
-    def fork(self, state: Any = None) -> "Match":
+    def fork(self, state: Any = None) -> "FoldedMatch":
         """An independent match from here on, for tests and searches, in `state` if given."""
         twin = copy(self)
         twin.history = self.history.copy()

@@ -9,7 +9,7 @@ from tablefold.engine.log import hashes
 from tablefold.engine.log.codec import codec_of, pack
 from tablefold.engine.log.records import FORMAT_VERSION
 from tablefold.engine.referee.draft import Cause, Draft
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import GameFault, MatchError, invalid
@@ -31,7 +31,7 @@ def create(
     config: any_pb2.Any | None,
     keyed: MatchKeyed,
     time_micros: int,
-) -> Match:
+) -> FoldedMatch:
     """A new match with its first event. The caller supplies the secret, as the engine has none."""
     charter = MatchInfo(
         match_id=match_id,
@@ -45,7 +45,7 @@ def create(
     charter.settings.DiscardUnknownFields()
     apply_settings(charter.settings, game.min_players, game.max_players)
     charter.config.CopyFrom(configured(game, config, charter.settings.players))
-    match = Match(game, charter, keyed)
+    match = FoldedMatch(game, charter, keyed)
     with Draft(match, event_pb2.EVENT_KIND_CREATED, Cause(time_micros)) as draft:
         draft.record.format_version = FORMAT_VERSION
         draft.emit(event_pb2.MatchCreated(match=charter), to=EVERYONE)
@@ -65,7 +65,7 @@ def configured(game: AnyGame, packed: any_pb2.Any | None, players: int) -> any_p
     return pack(config)
 
 
-def full_table_defaults(match: Match) -> list[str]:
+def full_table_defaults(match: FoldedMatch) -> list[str]:
     """A config is fixed at creation, so its defaults are those for every seat being taken."""
     game, seats, players = match.game, match.charter.settings.players, len(match.table.seats)
     try:
@@ -82,7 +82,7 @@ def full_table_defaults(match: Match) -> list[str]:
     return warnings
 
 
-def require_status(match: Match, what: str, *allowed: int) -> None:
+def require_status(match: FoldedMatch, what: str, *allowed: int) -> None:
     status = match.table.status
     if status == match_pb2.MATCH_STATUS_CLOSED:
         raise MatchError(
@@ -96,11 +96,11 @@ def require_status(match: Match, what: str, *allowed: int) -> None:
         )
 
 
-def is_full(match: Match) -> bool:
+def is_full(match: FoldedMatch) -> bool:
     return len(match.table.seats) == match.charter.settings.players
 
 
-def join(match: Match, command: Command, time_micros: int) -> int:
+def join(match: FoldedMatch, command: Command, time_micros: int) -> int:
     """Seat a player, and return the seat. A token that already has one gets it again."""
     if seat := match.table.tokens.get(command.token_hash):
         return seat
@@ -127,7 +127,7 @@ def join(match: Match, command: Command, time_micros: int) -> int:
     return seat
 
 
-def _free_seat(match: Match, asked: Command.Join) -> int:
+def _free_seat(match: FoldedMatch, asked: Command.Join) -> int:
     seat, count = asked.player.seat, match.charter.settings.players
     if seat > count:
         raise invalid(f"seat must be from 1 to {count}, not {seat}.")
@@ -146,7 +146,7 @@ def _free_seat(match: Match, asked: Command.Join) -> int:
     return seat or next(n for n in range(1, count + 1) if n not in match.table.seats)
 
 
-def start(match: Match, cause: Cause) -> None:
+def start(match: FoldedMatch, cause: Cause) -> None:
     players = match.table.players()
     for number, player in enumerate(players, start=1):
         player.name = match.table.seats[player.seat].name or f"Seat {number}"
@@ -158,7 +158,7 @@ def start(match: Match, cause: Cause) -> None:
         match.game.start(match.table.state, draft)
 
 
-def vacate(match: Match, seat: int, cause: Cause, *, removed: bool) -> None:
+def vacate(match: FoldedMatch, seat: int, cause: Cause, *, removed: bool) -> None:
     """Free a seat in the lobby, or resign it in play."""
     if match.table.status == LOBBY:
         with Draft(match, event_pb2.EVENT_KIND_LEFT, cause) as draft:
@@ -170,12 +170,12 @@ def vacate(match: Match, seat: int, cause: Cause, *, removed: bool) -> None:
         match.game.resign(match.table.state, seat, draft)
 
 
-def abort(match: Match, cause: Cause, reason: str, text: str) -> None:
+def abort(match: FoldedMatch, cause: Cause, reason: str, text: str) -> None:
     with Draft(match, event_pb2.EVENT_KIND_ABORTED, cause) as draft:
         draft.emit(event_pb2.MatchEnded(outcome=Outcome(reason=reason, text=text)), to=EVERYONE)
 
 
-def close(match: Match, cause: Cause) -> None:
+def close(match: FoldedMatch, cause: Cause) -> None:
     seed = match.keyed.seed if match.keyed.HasField("seed") else None
     with Draft(match, event_pb2.EVENT_KIND_CLOSED, cause) as draft:
         draft.emit(event_pb2.MatchClosed(secret=match.keyed.secret, seed=seed), to=EVERYONE)

@@ -6,7 +6,7 @@ from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import Move, MoveResult, RaceLost, Refusal
 from tablefold.engine.referee import lobby, orders
 from tablefold.engine.referee.draft import Cause, Draft
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import Asked
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE
@@ -16,7 +16,7 @@ from tablefold.engine.rules.errors import GameFault, Refused, invalid
 MAX_TALKS_A_SEAT = 500
 
 
-def decide(match: Match, asked: Asked, cause: Cause) -> MoveResult:
+def decide(match: FoldedMatch, asked: Asked, cause: Cause) -> MoveResult:
     """Append at most one event, and give the verdict, without its request id."""
     try:
         if isinstance(asked, Move):
@@ -36,7 +36,7 @@ def decide(match: Match, asked: Asked, cause: Cause) -> MoveResult:
     return result
 
 
-def _move(match: Match, move: Move, cause: Cause) -> RaceLost | None:
+def _move(match: FoldedMatch, move: Move, cause: Cause) -> RaceLost | None:
     match move.WhichOneof("kind"):
         case "action":
             return _act(match, match.codec.action(move.action), move.seen.seq, cause)
@@ -50,7 +50,7 @@ def _move(match: Match, move: Move, cause: Cause) -> RaceLost | None:
     return None
 
 
-def _act(match: Match, action: Message, seen: int, cause: Cause) -> RaceLost | None:
+def _act(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> RaceLost | None:
     seat, table = cause.seat, match.table
     if seen < match.seq and (lost := _lost_race(match, action, seen, cause)):
         return lost
@@ -61,7 +61,7 @@ def _act(match: Match, action: Message, seen: int, cause: Cause) -> RaceLost | N
     return None
 
 
-def _lost_race(match: Match, action: Message, seen: int, cause: Cause) -> RaceLost | None:
+def _lost_race(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> RaceLost | None:
     seat, table, history = cause.seat, match.table, match.history
     if table.state is None or table.seats[seat].resigned:
         return None
@@ -87,7 +87,7 @@ def _lost_race(match: Match, action: Message, seen: int, cause: Cause) -> RaceLo
     return lost
 
 
-def _require_play(match: Match, seat: int, *allowed: int) -> None:
+def _require_play(match: FoldedMatch, seat: int, *allowed: int) -> None:
     status = match.table.status
     if status not in allowed:
         if status == LOBBY:
@@ -99,13 +99,13 @@ def _require_play(match: Match, seat: int, *allowed: int) -> None:
         raise Refused("RESIGNED", "You have resigned.")
 
 
-def _require_not_over(match: Match) -> None:
+def _require_not_over(match: FoldedMatch) -> None:
     if match.table.status == match_pb2.MATCH_STATUS_ENDED:
         raise Refused("MATCH_OVER", "The match is over.")
     lobby.require_status(match, "move", LOBBY, PLAYING, PAUSED)
 
 
-def _talk(match: Match, text: str, cause: Cause) -> None:
+def _talk(match: FoldedMatch, text: str, cause: Cause) -> None:
     _require_not_over(match)
     if not text.strip():
         raise invalid("talk.text is empty.")
@@ -116,6 +116,6 @@ def _talk(match: Match, text: str, cause: Cause) -> None:
         draft.emit(event_pb2.PlayerTalked(seat=cause.seat, name=name, text=text), to=EVERYONE)
 
 
-def _leave(match: Match, cause: Cause) -> None:
+def _leave(match: FoldedMatch, cause: Cause) -> None:
     _require_play(match, cause.seat, LOBBY, PLAYING, PAUSED)
     lobby.vacate(match, cause.seat, cause, removed=False)

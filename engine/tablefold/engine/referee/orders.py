@@ -3,14 +3,17 @@
 from tablefold.api.v1 import errors_pb2, event_pb2
 from tablefold.api.v1.log_pb2 import Command, SeatKeyed
 from tablefold.engine.referee.draft import Cause, Draft
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.lobby import abort, configured, require_status, start, vacate
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import MatchError, invalid
 
+ABANDONED = "abandoned:"
+"""A server ends an abandoned match in its host's name, by an abort whose request id starts so."""
 
-def obey(match: Match, command: Command, cause: Cause) -> None:
+
+def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
     order = command.order
     match order.WhichOneof("kind"):
         case "start":
@@ -31,14 +34,16 @@ def obey(match: Match, command: Command, cause: Cause) -> None:
             _replace_token(match, order.replace_token.seat, command.token_hash, cause)
         case "abort":
             require_status(match, "abort", LOBBY, PLAYING, PAUSED)
-            abort(match, cause, "ABORTED", "The host aborted the match.")
+            is_abandoned = order.request_id.startswith(ABANDONED)
+            text = "The match was abandoned." if is_abandoned else "The host aborted the match."
+            abort(match, cause, "ABORTED", text)
         case _:
             raise invalid(
                 "The order is empty. Set start, pause, resume, remove, replace_token or abort."
             )
 
 
-def _start_early(match: Match, cause: Cause) -> None:
+def _start_early(match: FoldedMatch, cause: Cause) -> None:
     require_status(match, "start", LOBBY)
     game, players = match.game, len(match.table.seats)
     if players < game.min_players:
@@ -51,7 +56,7 @@ def _start_early(match: Match, cause: Cause) -> None:
     start(match, cause)
 
 
-def _replace_token(match: Match, seat: int, token_hash: bytes, cause: Cause) -> None:
+def _replace_token(match: FoldedMatch, seat: int, token_hash: bytes, cause: Cause) -> None:
     require_status(match, "replace a token", LOBBY, PLAYING, PAUSED)
     _require_player(match, seat)
     occupant = match.table.seats[seat]
@@ -65,7 +70,7 @@ def _replace_token(match: Match, seat: int, token_hash: bytes, cause: Cause) -> 
         draft.emit(SeatKeyed(seat=seat, token_hash=token_hash, entropy=occupant.entropy), to=NOBODY)
 
 
-def _require_player(match: Match, seat: int) -> None:
+def _require_player(match: FoldedMatch, seat: int) -> None:
     occupant = match.table.seats.get(seat)
     if occupant is None or occupant.resigned:
         raise invalid(f"Nobody is playing in seat {seat}.")

@@ -5,14 +5,14 @@ from msgspec.structs import replace
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.engine.referee import claims, lobby
 from tablefold.engine.referee.draft import Cause, Draft
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import LOBBY, PLAYING
 from tablefold.engine.rules.audience import EVERYONE
 from tablefold.engine.rules.errors import FaultHandler, GameFault
 from tablefold.engine.rules.prompts import Prompt, Wait
 
 
-def _first_deadline(match: Match) -> Wait | None:
+def _first_deadline(match: FoldedMatch) -> Wait | None:
     first = None
     if match.table.status == PLAYING:
         for wait in match.waits:
@@ -22,15 +22,15 @@ def _first_deadline(match: Match) -> Wait | None:
     return first
 
 
-def _is_at_limit(match: Match) -> bool:
+def _is_at_limit(match: FoldedMatch) -> bool:
     return 0 < match.max_events <= match.seq and match.table.outcome is None
 
 
-def _starts_itself(match: Match) -> bool:
+def _starts_itself(match: FoldedMatch) -> bool:
     return lobby.is_full(match) and not match.charter.settings.host_starts
 
 
-def _due_clock(match: Match) -> int | None:
+def _due_clock(match: FoldedMatch) -> int | None:
     """It is asked several times between two events, so the answer is kept."""
     as_of, due = match.due_clock
     if as_of is not match.last:
@@ -39,7 +39,7 @@ def _due_clock(match: Match) -> int | None:
     return due
 
 
-def _work_out_due_clock(match: Match) -> int | None:
+def _work_out_due_clock(match: FoldedMatch) -> int | None:
     table = match.table
     if table.window is not None:
         return table.window.closes_clock_micros
@@ -60,7 +60,7 @@ def _work_out_due_clock(match: Match) -> int | None:
     return None
 
 
-def next_due(match: Match) -> int | None:
+def next_due(match: FoldedMatch) -> int | None:
     """The time from which `tick` has something to do, if it ever will without a command."""
     due = _due_clock(match)
     if due is None:
@@ -69,12 +69,12 @@ def next_due(match: Match) -> int | None:
     return last.time_micros + max(0, due - last.clock_micros)
 
 
-def is_due(match: Match, time_micros: int) -> bool:
+def is_due(match: FoldedMatch, time_micros: int) -> bool:
     due = _due_clock(match)
     return due is not None and match.clock_at(time_micros) >= due
 
 
-def tick(match: Match, time_micros: int, on_fault: FaultHandler | None = None) -> bool:
+def tick(match: FoldedMatch, time_micros: int, on_fault: FaultHandler | None = None) -> bool:
     """Append the next event that is due, if there is one.
 
     If the game raises, so does this, unless there is an `on_fault`. Then that is told, and the
@@ -104,7 +104,7 @@ def tick(match: Match, time_micros: int, on_fault: FaultHandler | None = None) -
     return True
 
 
-def _start(match: Match, cause: Cause, on_fault: FaultHandler | None) -> None:
+def _start(match: FoldedMatch, cause: Cause, on_fault: FaultHandler | None) -> None:
     try:
         lobby.start(match, cause)
     except GameFault as fault:
@@ -114,7 +114,9 @@ def _start(match: Match, cause: Cause, on_fault: FaultHandler | None) -> None:
         lobby.abort(match, cause, "GAME_FAULT", "The game failed while setting up.")
 
 
-def _expire(match: Match, wait: Wait, time_micros: int, on_fault: FaultHandler | None) -> None:
+def _expire(
+    match: FoldedMatch, wait: Wait, time_micros: int, on_fault: FaultHandler | None
+) -> None:
     cause = Cause(time_micros, wait.seat, moment_micros=wait.due_clock_micros)
     try:
         with Draft(match, event_pb2.EVENT_KIND_TIMEOUT, cause) as draft:

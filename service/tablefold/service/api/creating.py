@@ -14,7 +14,7 @@ from tablefold.engine.log.codec import codec_of
 from tablefold.engine.log.hashes import SECRET_BYTES, token_hash
 from tablefold.engine.present.position import match_info
 from tablefold.engine.referee import lobby
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.prompts import to_micros
 from tablefold.service import access
 from tablefold.service.api import invitations
@@ -51,7 +51,7 @@ class Creation:
                 response.invitations.append(invitations.invitation(match, self._host_token, seat))
         return response
 
-    def _create(self, time_micros: int) -> Match:
+    def _create(self, time_micros: int) -> FoldedMatch:
         request, game, settings = self._request, self._game, self._settings
         keyed = MatchKeyed(
             secret=secrets.token_bytes(SECRET_BYTES),
@@ -108,7 +108,7 @@ def _check_sizes(request: CreateMatchRequest, settings: Settings) -> None:
         check_size("A bot's name", len(bot.name), settings.max_name_chars, "characters")
 
 
-def _bot_join(match: Match, bot: BotSeat) -> Command:
+def _bot_join(match: FoldedMatch, bot: BotSeat) -> Command:
     if bot.level not in match_pb2.BotLevel.values():
         raise OptionError(f"A bot's level must be random or sensible, not {bot.level}.")
     seats = range(1, match.charter.settings.players + 1)

@@ -17,7 +17,7 @@ from tablefold.api.v1.play_pb2 import (
 from tablefold.engine import SPECTATOR, MatchError, find_game
 from tablefold.engine.present.position import match_info
 from tablefold.engine.present.redaction import event_for, is_result
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.api import checks
 from tablefold.service.runtime import appends
@@ -196,12 +196,12 @@ class FeedReader:
         known.after_seq = min(known.after_seq, gap.after_seq)
         known.through_seq = max(known.through_seq, gap.through_seq)
 
-    def _wants(self, match: Match) -> bool:
+    def _wants(self, match: FoldedMatch) -> bool:
         request, charter = self._request, match.charter
         return request.game in ("", charter.game) and checks.has_labels(charter, request.labels)
 
 
-def _match_event(match: Match, record: Record) -> MatchEvent:
+def _match_event(match: FoldedMatch, record: Record) -> MatchEvent:
     told = MatchEvent(
         match_id=match.charter.match_id,
         game=match.game.id,

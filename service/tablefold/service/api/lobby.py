@@ -11,7 +11,7 @@ from tablefold.engine import MatchError, find_game, installed_games
 from tablefold.engine.log.hashes import token_hash
 from tablefold.engine.present.position import match_info
 from tablefold.engine.referee import lobby
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import LOBBY
 from tablefold.service import access
 from tablefold.service.api import checks, invitations
@@ -182,7 +182,7 @@ class LobbyService:
     async def _deletion_of_damaged(self, request: pb.DeleteMatchRequest) -> Deletion:
         """It can never close, but its first event still says who its host is."""
         [[first]] = [page async for page in self._hub.logs.read(request.match_id, 0, 1)]
-        match = Match.load([first])
+        match = FoldedMatch.load([first])
         access.require_host(match, access.hash_of(request.token))
         return appends.deletion_of(match)
 

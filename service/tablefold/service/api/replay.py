@@ -12,7 +12,7 @@ from tablefold.engine.log.records import Entry
 from tablefold.engine.present.position import whole_update
 from tablefold.engine.present.redaction import event_for
 from tablefold.engine.present.timeline import Playhead, Snapshots
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.api import checks
@@ -45,7 +45,7 @@ class ReplayService:
         return response
 
     async def get_view(self, request: pb.GetViewRequest) -> pb.GetViewResponse:
-        def work(turn: Turn) -> pb.GetViewResponse | tuple[Match, int]:
+        def work(turn: Turn) -> pb.GetViewResponse | tuple[FoldedMatch, int]:
             match = turn.match
             viewer = _viewer(match, request, request.seq)
             if request.seq in (0, match.seq):
@@ -58,7 +58,7 @@ class ReplayService:
         match, viewer = found
         with logging_faults(request.match_id):
             [then] = [each async for each in self._moments(match, request.seq - 1, request.seq)]
-            return pb.GetViewResponse(update=whole_update(then, viewer))
+            return pb.GetViewResponse(update=then.update(viewer))
 
     async def list_views(self, request: pb.ListViewsRequest) -> pb.ListViewsResponse:
         after = checks.page_number(request.page_token) or request.after_seq
@@ -71,8 +71,7 @@ class ReplayService:
         with logging_faults(request.match_id):
             async with aclosing(self._moments(match, after, through)) as moments:
                 async for then in moments:
-                    info = not size or then.table.roster_seq == then.seq
-                    update = whole_update(then, viewer, legal=legal, info=info)
+                    update = then.update(viewer, legal=legal, info=not size)
                     response.updates.append(update)
                     if (size := size + update.ByteSize()) >= RESPONSE_BYTES:
                         break
@@ -80,7 +79,7 @@ class ReplayService:
         return response
 
     async def export_match(self, request: pb.ExportMatchRequest) -> AsyncGenerator[bytes]:
-        def work(turn: Turn) -> Match:
+        def work(turn: Turn) -> FoldedMatch:
             access.require_watcher(turn.match, access.hash_of(request.token))
             access.require_closed(turn.match, "exported")
             return turn.match
@@ -93,29 +92,31 @@ class ReplayService:
                     chunk, content = content[:RESPONSE_BYTES], content[RESPONSE_BYTES:]
                     yield pb.ExportMatchResponse(chunk=chunk).SerializeToString()
 
-    async def _open(self, request: _Request, seq: int) -> tuple[Match, int, int]:
+    async def _open(self, request: _Request, seq: int) -> tuple[FoldedMatch, int, int]:
         """The match, the viewer that the caller may be, and the last event that they may read."""
         return await self._hub.call(
             request.match_id,
             lambda turn: (turn.match, _viewer(turn.match, request, seq), turn.match.seq),
         )
 
-    async def _entries(self, match: Match, after: int, through: int) -> AsyncGenerator[Entry]:
+    async def _entries(self, match: FoldedMatch, after: int, through: int) -> AsyncGenerator[Entry]:
         async for entries in self._hub.logs.read_back(match, after, through):
             for entry in entries:
                 yield entry
 
-    async def _moments(self, match: Match, after: int, through: int) -> AsyncGenerator[Match]:
+    async def _moments(
+        self, match: FoldedMatch, after: int, through: int
+    ) -> AsyncGenerator[Playhead]:
         """The match as each event of a range left it. Each holds until the next is asked for."""
         if after < through:
             playhead = Playhead(match, after + 1, self._snapshots)
-            async for entry in self._entries(match, playhead.match.seq, through):
+            async for entry in self._entries(match, playhead.seq, through):
                 playhead.step(entry)
-                if playhead.match.seq > after:
-                    yield playhead.match
+                if playhead.seq > after:
+                    yield playhead
 
 
-def _viewer(match: Match, request: _Request, seq: int) -> int:
+def _viewer(match: FoldedMatch, request: _Request, seq: int) -> int:
     asked = request.viewer if request.HasField("viewer") else None
     viewer = access.choose_viewer(match, access.hash_of(request.token), asked)
     if seq > match.seq:

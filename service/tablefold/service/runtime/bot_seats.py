@@ -16,7 +16,7 @@ from tablefold.engine import Chance, MatchError
 from tablefold.engine.log.codec import pack
 from tablefold.engine.present.position import legal_for, view_for
 from tablefold.engine.referee.commands import execute
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.rules.errors import DamagedLog, GameFault
 from tablefold.engine.rules.prompts import to_micros
@@ -40,7 +40,7 @@ class BotSeats:
         self._mark = b""
         self._move: BotMove | None = None
 
-    def plan(self, match: Match) -> BotMove | None:
+    def plan(self, match: FoldedMatch) -> BotMove | None:
         if self._mark != match.mark:
             self._mark, self._move = match.mark, _next_move(match)
         return self._move
@@ -73,7 +73,7 @@ def _send(turn: Turn, move: BotMove | None, now: int) -> bool:
     return match.seq > before
 
 
-def _next_move(match: Match, *, at_random: bool = False) -> BotMove | None:
+def _next_move(match: FoldedMatch, *, at_random: bool = False) -> BotMove | None:
     """The move of the quickest bot. `at_random` gets past a bot whose choice was refused."""
     # Only play restarts a bot's delay, or a player who talked on would make it time out.
     seen, last = match.table.played_seq, match.last
@@ -99,7 +99,7 @@ def _next_move(match: Match, *, at_random: bool = False) -> BotMove | None:
     return BotMove(seen_micros + delay, number, move)
 
 
-def _choose(match: Match, seat: int, at_random: bool) -> tuple[int, Message] | None:
+def _choose(match: FoldedMatch, seat: int, at_random: bool) -> tuple[int, Message] | None:
     if not (legal := legal_for(match, seat)):
         return None
     bot: AnyBot = RandomBot() if at_random else sensible_bot(match.game.id)

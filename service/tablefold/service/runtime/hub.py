@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.prompts import to_micros
 from tablefold.service.clock import Clock
 from tablefold.service.metrics import Metrics
@@ -41,7 +41,7 @@ def server_full(what: str) -> MatchError:
     )
 
 
-def _is_noted(match: Match, growth: Growth) -> bool:
+def _is_noted(match: FoldedMatch, growth: Growth) -> bool:
     return match.history.mark(growth.head).startswith(growth.check)
 
 
@@ -94,7 +94,7 @@ class Hub:
         self.live(match_id).submit(job)
         return await job.answer
 
-    async def having(self, growth: Growth) -> Match:
+    async def having(self, growth: Growth) -> FoldedMatch:
         """The match that a feed's note is of, for reading back the events that it tells of."""
         live = self.matches.get(growth.match_id)
         match = live.match if live and live.stored_seq >= growth.head else None
@@ -132,11 +132,11 @@ class Hub:
             if live.is_closed or live.used_micros < now - idle:
                 self.forget_if_idle(live)
 
-    def expiry_of(self, closed: Match) -> int | None:
+    def expiry_of(self, closed: FoldedMatch) -> int | None:
         retention = to_micros(self.settings.retention_seconds)
         return closed.last.time_micros + retention if retention else None
 
-    def delete_if_expired(self, closed: Match) -> None:
+    def delete_if_expired(self, closed: FoldedMatch) -> None:
         expiry = self.expiry_of(closed)
         if expiry is not None and expiry <= self.clock.now():
             self.expired[closed.charter.match_id] = deletion_of(closed)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.engine import MatchError
 from tablefold.engine.log.records import Entry
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due
 from tablefold.engine.rules.errors import DamagedLog, GameFault
 from tablefold.service.runtime import appends
@@ -40,7 +40,7 @@ class LiveMatch:
 
     def __init__(self, match_id: str, hub: "Hub") -> None:
         self.match_id = match_id
-        self.match: Match | None = None
+        self.match: FoldedMatch | None = None
         self.inbox: list[Job] = []
         self.subscribers = Subscribers()
         self.fan_out = hub.fan_out
@@ -254,7 +254,7 @@ class LiveMatch:
         turn = Turn(self, [])
         for entry in entries:
             if self.match is None:
-                self.match = Match.load([entry])
+                self.match = FoldedMatch.load([entry])
             else:
                 self.match.fold(entry)
             turn.publish()

@@ -10,8 +10,8 @@ from tablefold.api.v1.play_pb2 import Delivery
 from tablefold.engine import MatchError
 from tablefold.engine.present.position import position_for
 from tablefold.engine.present.redaction import Telling
-from tablefold.engine.present.wire import fields_of
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.wire import fields_of
 from tablefold.service import access
 from tablefold.service.runtime.jobs import Job
 from tablefold.service.runtime.transaction import Turn
@@ -57,13 +57,13 @@ class Subscribe(Job):
     def fail(self, error: MatchError) -> None:
         self._subscriber.end(error)
 
-    def _start_history(self, match: Match, seat: int, after: int, through: int) -> None:
+    def _start_history(self, match: FoldedMatch, seat: int, after: int, through: int) -> None:
         subscriber = self._subscriber
         if not subscriber.is_over:
             subscriber.backlog = []
             subscriber.history = asyncio.create_task(self._history(match, seat, after, through))
 
-    async def _history(self, match: Match, seat: int, after: int, through: int) -> None:
+    async def _history(self, match: FoldedMatch, seat: int, after: int, through: int) -> None:
         subscriber, outbox = self._subscriber, self._subscriber.outbox
         try:
             await outbox.room()

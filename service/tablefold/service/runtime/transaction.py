@@ -10,10 +10,10 @@ from tablefold.api.v1.play_pb2 import Delivery
 from tablefold.engine import SPECTATOR, MatchError
 from tablefold.engine.present.position import position_for
 from tablefold.engine.present.redaction import Telling
-from tablefold.engine.present.wire import fields_of
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import is_due, tick
 from tablefold.engine.rules.errors import GameFault
+from tablefold.engine.wire import fields_of
 from tablefold.service.statuses import log_fault
 from tablefold.service.store.logs import unknown_match
 from tablefold.service.streams.fan_out import Crowd
@@ -55,7 +55,7 @@ class Turn:
         self._last_move: tuple[Subscriber, MoveResult] | None = None
 
     @property
-    def match(self) -> Match:
+    def match(self) -> FoldedMatch:
         if self.live.match is None:
             raise unknown_match(self.live.match_id)
         return self.live.match

@@ -11,7 +11,7 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 from tablefold.engine.log.hashes import Marker
 from tablefold.engine.log.records import Entry
-from tablefold.engine.referee.folded import Match
+from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.service.store.connection import Connection, Script
 from tablefold.service.store.layout import GROWTH, SHARD_KEYS, log_key, shard_of
@@ -115,7 +115,9 @@ class Logs:
     async def _goes_on_after(self, match_id: str, seq: int) -> bool:
         return bool(await self._for_history.call("XRANGE", log_key(match_id), seq, "+", "COUNT", 1))
 
-    async def read_back(self, match: Match, after: int, through: int) -> AsyncIterator[list[Entry]]:
+    async def read_back(
+        self, match: FoldedMatch, after: int, through: int
+    ) -> AsyncIterator[list[Entry]]:
         """As `read`, once sure that the entries are still those that `match` folded."""
         marker, mark = Marker(match.keyed), match.history.mark
         async for entries in self.read(match.charter.match_id, after, through):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from tablefold.api.v1.play_pb2 import Delivery, PlayResponse, Subscription
 from tablefold.engine import MatchError
-from tablefold.engine.present.wire import fields_of
+from tablefold.engine.wire import fields_of
 from tablefold.service.access import hash_of
 from tablefold.service.streams.outbox import Outbox
 

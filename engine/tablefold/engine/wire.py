@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from google.protobuf.descriptor import FieldDescriptor as Kind
 from google.protobuf.message import Message
 
+from tablefold.api.v1.play_pb2 import Delivery, PlayResponse
+
 _VARINT, _LENGTH_DELIMITED = 0, 2
 _HAVE_LENGTHS = {Kind.TYPE_MESSAGE, Kind.TYPE_STRING, Kind.TYPE_BYTES}
 _VARINTS = {Kind.TYPE_BOOL, Kind.TYPE_ENUM, Kind.TYPE_INT64, Kind.TYPE_UINT32, Kind.TYPE_UINT64}
@@ -56,3 +58,20 @@ def fields_of(message: type[Message]) -> Fields:
         elif each.type in _VARINTS and not (each.is_repeated or each.has_presence):
             setattr(fields, each.name, Field(each.number, _VARINT))
     return fields
+
+
+_DELIVERY, _FRAME = fields_of(Delivery), fields_of(PlayResponse)
+
+
+def delivery(update: bytes, result: bytes = b"", *, caught_up: bool = False) -> bytes:
+    """A `Delivery` of a serialized `Update` and `MoveResult`, for no subscription as yet."""
+    fields = _DELIVERY.update[len(update)] + update
+    if result:
+        fields += _DELIVERY.result[len(result)] + result
+    return fields + _DELIVERY.caught_up[True] if caught_up else fields
+
+
+def frame(subscription_id: int, delivery: bytes) -> bytes:
+    """A `PlayResponse` or `WatchResponse` with one delivery. Several, joined, are one with all."""
+    address = _DELIVERY.subscription_id[subscription_id]
+    return _FRAME.deliveries[len(address) + len(delivery)] + address + delivery

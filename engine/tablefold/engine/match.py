@@ -1,0 +1,359 @@
+"""The one door to a match: a command goes in, and its verdict and events come out."""
+
+import pickle
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from google.protobuf import any_pb2
+from msgspec import Struct
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
+from tablefold.api.v1.match_pb2 import Cursor, LegalActions, MatchInfo, MatchSettings, MatchStatus
+from tablefold.api.v1.move_pb2 import Move, MoveResult
+from tablefold.api.v1.play_pb2 import Update
+from tablefold.engine.log import export_file
+from tablefold.engine.log.hashes import Marker
+from tablefold.engine.log.records import Entry
+from tablefold.engine.present import position
+from tablefold.engine.present.redaction import Telling, event_for
+from tablefold.engine.present.timeline import Playhead, Snapshots
+from tablefold.engine.present.updates import Appended, Lens, appended
+from tablefold.engine.referee import admission, commands, lobby, timers
+from tablefold.engine.referee.admission import Role
+from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.requests import key_of
+from tablefold.engine.referee.table import PLAYING
+from tablefold.engine.rules.errors import DamagedLog, FaultHandler, GameFault, MatchError
+from tablefold.engine.rules.game import AnyGame
+
+__all__ = [
+    "Appended",
+    "BotPlayer",
+    "BotsTable",
+    "Decision",
+    "Lens",
+    "Match",
+    "Playhead",
+    "Role",
+    "Snapshots",
+    "Unstored",
+]
+
+_TIMERS_AT_A_TIME = 8
+
+
+class Decision(Struct, gc=False):
+    """All that came of a command. Even one that fails may follow deadlines that were overdue."""
+
+    events: list[Appended]
+    faults: list[GameFault]
+    """The game's bugs that the match got past, for the log."""
+    verdict: MoveResult | MatchError | None = None
+    """None for a claim, whose verdict the same command gets once its window has closed."""
+    seq: int = 0
+    """The command's own event, if it has one."""
+
+
+class Unstored(Struct, gc=False):
+    """The events that have been decided since the last `commit`."""
+
+    entries: list[Entry]
+    released_after: int
+    released_through: int
+    """Storing them releases the events of this range to viewers."""
+    has_milestone: bool
+    """The start or the result is among those."""
+    changes_info: bool
+
+
+class BotPlayer(NamedTuple):
+    seat: int
+    is_random: bool
+    reaction_seconds: float | None
+    is_asked: bool
+
+
+class BotsTable(NamedTuple):
+    """What the server's bots need to choose a move, in a form that another process can take."""
+
+    game_id: str
+    pickled_state: bytes
+    seed: str
+    played_seq: int
+    players: list[BotPlayer]
+
+
+class Match:
+    """The fold of a stored log, and of any events that are decided but not yet stored."""
+
+    __slots__ = ("_folded", "_released_seq", "stored_mark", "stored_seq")
+
+    def __init__(self, folded: FoldedMatch) -> None:
+        self._folded = folded
+        self.stored_seq, self.stored_mark, self._released_seq = 0, b"", 0
+
+    @classmethod
+    def create(
+        cls,
+        game: AnyGame,
+        match_id: str,
+        settings: MatchSettings,
+        config: any_pb2.Any | None,
+        keyed: MatchKeyed,
+        time_micros: int,
+    ) -> "Match":
+        return cls(lobby.create(game, match_id, settings, config, keyed, time_micros))
+
+    @classmethod
+    def load(cls, log: Iterable[Entry]) -> "Match":
+        """Fold a stored log, or its beginning, checking each mark."""
+        match = cls(FoldedMatch.load(log))
+        match.commit()
+        return match
+
+    # Changing it. Each new event comes with its update for each of `lenses`.
+
+    def decide(
+        self, seat: int, command: Move | Command, time_micros: int, lenses: Collection[Lens] = ()
+    ) -> Decision:
+        """Decide a seat's move or leave, or with seat 0 a join or an order of the host's.
+
+        Whatever was due comes before it, and whatever it makes due after it. It raises only
+        `DamagedLog`, after which the match must be discarded.
+        """
+        folded, decision = self._folded, Decision([], [])
+        on_fault = decision.faults.append
+        while timers.tick(folded, time_micros, on_fault):
+            decision.events.append(appended(folded, lenses, on_fault))
+        before = folded.seq
+        try:
+            if isinstance(command, Command) and command.HasField("join"):
+                decision.verdict = admission.join(folded, command, time_micros)
+            else:
+                result = commands.execute(folded, seat, command, time_micros)
+                decision.verdict = None if isinstance(result, int) else result
+        except DamagedLog:
+            raise
+        except MatchError as error:
+            decision.verdict = error
+        if folded.seq > before:
+            decision.seq = folded.seq
+            decision.events.append(appended(folded, lenses, on_fault))
+            while timers.tick(folded, time_micros, on_fault):
+                decision.events.append(appended(folded, lenses, on_fault))
+        return decision
+
+    def pass_time(self, time_micros: int, lenses: Collection[Lens] = ()) -> Decision:
+        """Do the next few things that are due: deadlines, claims, the start or the close."""
+        folded, decision = self._folded, Decision([], [])
+        on_fault, events = decision.faults.append, decision.events
+        while len(events) < _TIMERS_AT_A_TIME and timers.tick(folded, time_micros, on_fault):
+            events.append(appended(folded, lenses, on_fault))
+        return decision
+
+    def fold(self, entry: Entry, lenses: Collection[Lens] = ()) -> Decision:
+        """Take in the next stored event. Raises `DamagedLog` as `decide` does."""
+        decision = Decision([], [])
+        self._folded.fold(entry)
+        decision.events.append(appended(self._folded, lenses, decision.faults.append))
+        self.commit()
+        return decision
+
+    def unstored(self) -> Unstored:
+        folded, after = self._folded, self._released_seq
+        table = folded.table
+        return Unstored(
+            folded.entries_after(self.stored_seq),
+            after,
+            folded.released_seq,
+            table.started_seq > after or table.ended_seq > after,
+            table.roster_seq > self.stored_seq,
+        )
+
+    def commit(self) -> None:
+        """Every event so far is stored."""
+        folded = self._folded
+        self.stored_seq, self.stored_mark = folded.seq, folded.mark
+        self._released_seq = folded.released_seq
+        folded.checkpoint()
+
+    def roll_back(self) -> None:
+        """Forget the events that are not stored. A match with none stored is simply discarded."""
+        if self._folded.seq > self.stored_seq:
+            self._folded.rewind(self.stored_seq)
+
+    # How it stands
+
+    @property
+    def charter(self) -> MatchInfo:
+        """The match as it was created. Don't change it."""
+        return self._folded.charter
+
+    @property
+    def seq(self) -> int:
+        return self._folded.seq
+
+    @property
+    def cursor(self) -> Cursor:
+        return self._folded.cursor
+
+    @property
+    def mark(self) -> bytes:
+        return self._folded.mark
+
+    @property
+    def released_seq(self) -> int:
+        """The last event that viewers may have. Claims are held back until their window closes."""
+        return self._folded.released_seq
+
+    @property
+    def has_open_window(self) -> bool:
+        return self._folded.table.window is not None
+
+    @property
+    def status(self) -> MatchStatus.ValueType:
+        return self._folded.table.status
+
+    @property
+    def is_closed(self) -> bool:
+        return self._folded.table.status == match_pb2.MATCH_STATUS_CLOSED
+
+    @property
+    def has_outcome(self) -> bool:
+        return self._folded.table.outcome is not None
+
+    @property
+    def is_public(self) -> bool:
+        """It is listed, and anyone may watch it."""
+        return self._folded.is_public
+
+    @property
+    def last_event_micros(self) -> int:
+        return self._folded.last.time_micros
+
+    @property
+    def due_micros(self) -> int | None:
+        """When `pass_time` next has something to do, if it ever will without a command."""
+        return timers.next_due(self._folded)
+
+    def is_due(self, time_micros: int) -> bool:
+        return timers.is_due(self._folded, time_micros)
+
+    def info(self, *, with_config: bool = True) -> MatchInfo:
+        return position.match_info(self._folded, with_config=with_config)
+
+    def update(self, viewer: int) -> Update:
+        """The last event, with all that can be said of the position after it."""
+        return position.whole_update(self._folded, viewer)
+
+    def first_update(self, lens: Lens, *, with_event: bool, on_fault: FaultHandler) -> bytes:
+        """The serialized `Update` that brings a new subscriber up to date."""
+        folded = self._folded
+        seat, telling = self.seat_of(lens.token_hash), Telling(folded, folded.last)
+        told = telling.to(seat) if with_event else telling.without_event(seat)
+        view, legal = lens.with_view, lens.with_legal_actions
+        return told + position.position_for(folded, seat, view, legal, True, on_fault)
+
+    def legal_actions(self, seat: int, offset: int, size: int) -> LegalActions:
+        return position.legal_page(self._folded, seat, offset, size)
+
+    # Who may come in
+
+    def seat_of(self, token_hash: bytes) -> int:
+        return self._folded.table.tokens.get(token_hash, 0)
+
+    def role_of(self, token_hash: bytes) -> Role:
+        return admission.role_of(self._folded, token_hash)
+
+    def was_created_by(self, request_hashes: Collection[bytes]) -> bool:
+        return self._folded.keyed.request_hash in request_hashes
+
+    def renewed_invitation(self, seat: int) -> str:
+        """The seat's code, if the host has removed a player from it."""
+        return admission.renewed_code(self._folded, seat)
+
+    # Its past. The entries are its own stored ones.
+
+    def mark_at(self, seq: int) -> bytes:
+        return self._folded.history.mark(seq)
+
+    def check_cursor(self, cursor: Cursor) -> None:
+        self._folded.history.check(cursor)
+
+    def check_entries(self, entries: Sequence[Entry], after: int) -> None:
+        """Raise `DamagedLog` unless these are still the ones that it folded."""
+        marker, mark = Marker(self._folded.keyed), self._folded.history.mark
+        for seq, entry in enumerate(entries, after + 1):
+            if not marker.next_mark(mark(seq - 1), entry.data) == entry.mark == mark(seq):
+                raise DamagedLog(seq, "it has changed in Redis since it was stored")
+
+    def event(self, entry: Entry, viewer: int) -> Event:
+        return event_for(self._folded, Record.FromString(entry.data), viewer)
+
+    def past_update(self, entry: Entry, viewer: int) -> bytes:
+        """A serialized `Update` with the event and its prompts, but no view."""
+        return Telling(self._folded, Record.FromString(entry.data)).to(viewer)
+
+    def playhead(self, seq: int, snapshots: Snapshots) -> Playhead:
+        """A place shortly before event `seq`, from which to step to it and on."""
+        return Playhead(self._folded, seq, snapshots)
+
+    @property
+    def milestones(self) -> tuple[int, int]:
+        """The event that started it and the one that gave its outcome, or 0 for each to come."""
+        return self._folded.table.started_seq, self._folded.table.ended_seq
+
+    @property
+    def file_header(self) -> bytes:
+        """How its .tfm file starts."""
+        return export_file.HEADER
+
+    # The server's bots
+
+    @property
+    def bots_moment(self) -> bytes:
+        """What their choices depend on: the mark of the last event of play. Empty if they wait."""
+        folded = self._folded
+        table = folded.table
+        if not table.has_bots or table.status != PLAYING:
+            return b""
+        return folded.history.mark(table.played_seq)
+
+    def bots_table(self) -> BotsTable:
+        folded = self._folded
+        table = folded.table
+        players = [
+            BotPlayer(
+                number,
+                seat.bot == match_pb2.BOT_LEVEL_RANDOM,
+                seat.reaction_seconds,
+                folded.is_asked(number),
+            )
+            for number, seat in table.seats.items()
+            if seat.bot and not seat.resigned
+        ]
+        state = pickle.dumps(table.state, pickle.HIGHEST_PROTOCOL)
+        return BotsTable(folded.game.id, state, table.chance_key.hex(), table.played_seq, players)
+
+    def bot_due_micros(self, seat: int, delay_micros: int) -> int | None:
+        """When a bot's delay ends, unless it has made its claim. Only play restarts a delay."""
+        folded = self._folded
+        if folded.history.requests.find(key_of(folded.sender(seat), self._bot_request_id)):
+            return None
+        last, played = folded.last, folded.history.clocks[folded.table.played_seq - 1]
+        return last.time_micros + played + delay_micros - last.clock_micros
+
+    def bot_move(self, action: any_pb2.Any, delay_micros: int) -> Move:
+        folded = self._folded
+        seen = folded.history.cursor(folded.table.played_seq)
+        move = Move(request_id=self._bot_request_id, seen=seen, action=action)
+        if type(folded.codec.action(action)) in folded.game.contested:
+            move.reaction_micros = delay_micros
+        return move
+
+    @property
+    def _bot_request_id(self) -> str:
+        """Every server makes the same, so a bot's move applies once."""
+        return f"bot-{self._folded.released_seq}"

@@ -1,0 +1,48 @@
+"""A new event's update for each kind of subscriber."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tablefold.api.v1 import match_pb2
+from tablefold.engine.present.position import position_for
+from tablefold.engine.present.redaction import Telling
+from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.rules.errors import FaultHandler
+
+
+class Lens(NamedTuple):
+    """A way of looking at a match. Subscribers who share one get the same bytes."""
+
+    token_hash: bytes
+    """That of a seat, or empty for a spectator."""
+    with_view: bool
+    with_legal_actions: bool
+
+
+class Appended(Struct, gc=False):
+    """An event, as it left the match."""
+
+    seq: int
+    is_last: bool
+    updates: dict[Lens, bytes]
+    """Each is a serialized `Update`."""
+    unseated: tuple[Lens, ...] = ()
+    """Those whose tokens no longer have a seat. They get what a spectator does."""
+
+
+def appended(match: FoldedMatch, lenses: Collection[Lens], on_fault: FaultHandler) -> Appended:
+    """The match's last event."""
+    table = match.table
+    event = Appended(match.seq, table.status == match_pb2.MATCH_STATUS_CLOSED, {})
+    if lenses:
+        telling, info = Telling(match, match.last), table.roster_seq == match.seq
+        for lens in lenses:
+            token_hash, view, legal = lens
+            viewer = table.tokens.get(token_hash, 0)
+            position = position_for(match, viewer, view, legal, info, on_fault)
+            event.updates[lens] = telling.to(viewer) + position
+            if token_hash and not viewer:
+                event.unseated += (lens,)
+    return event

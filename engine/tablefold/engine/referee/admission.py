@@ -1,0 +1,87 @@
+"""What each token is to a match, and who may join it now.
+
+Logs from before these checks may hold what they refuse, so the audit doesn't make them.
+"""
+
+import hmac
+from typing import NamedTuple
+
+from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.engine.log.hashes import token_hash
+from tablefold.engine.referee import lobby
+from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.table import LOBBY
+from tablefold.engine.rules.errors import MatchError
+
+# Each newcomer may talk afresh, so without this a lobby could be filled up to its event limit.
+MAX_EVENTS_IN_A_LOBBY = 10_000
+
+
+class Role(NamedTuple):
+    """With nothing set, the token is not one of the match's."""
+
+    seat: int = 0
+    is_host: bool = False
+    is_spectator: bool = False
+    was_removed: bool = False
+    is_out: bool = False
+    """It has left the lobby, resigned, or been removed from play."""
+
+
+def role_of(match: FoldedMatch, hashed: bytes) -> Role:
+    table, keyed = match.table, match.keyed
+    if not hashed:
+        return Role()
+    seat, is_host = table.tokens.get(hashed, 0), hashed == keyed.host_token_hash
+    is_spectator = hashed == keyed.spectator_token_hash
+    if seat:
+        return Role(seat, is_host, is_spectator, is_out=table.seats[seat].resigned)
+    if any(each.token_hash == hashed for each in table.seats.values()):
+        return Role(0, is_host, is_spectator, was_removed=True, is_out=True)
+    return Role(0, is_host, is_spectator, hashed in table.banned, hashed in table.departed)
+
+
+def removed(match_id: str) -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_TOKEN_INVALID,
+        f"The host has removed that token's player from match {match_id}.",
+    )
+
+
+def join(match: FoldedMatch, command: Command, time_micros: int) -> MoveResult:
+    """A token that already has a seat keeps it, and nothing is appended."""
+    role = role_of(match, command.token_hash)
+    if role.was_removed:
+        raise removed(match.charter.match_id)
+    if not role.seat and match.table.status == LOBBY and match.seq >= MAX_EVENTS_IN_A_LOBBY:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_SERVER_FULL,
+            f"This lobby has had {MAX_EVENTS_IN_A_LOBBY:,} events, and takes no more players.",
+        )
+    stored = Command()
+    stored.CopyFrom(command)
+    stored.join.invitation_hash = _first_hash(match, command.join.invitation_hash)
+    lobby.join(match, stored, time_micros)
+    return MoveResult(accepted=match.cursor)
+
+
+def renewed_code(match: FoldedMatch, seat: int) -> str:
+    """It comes from the match's secret, since a joining player doesn't bring the host's token."""
+    if not (removals := match.table.removals.get(seat)):
+        return ""
+    return hmac.digest(match.keyed.secret, b"invitation %d %d" % (seat, removals), "sha256")[
+        :16
+    ].hex()
+
+
+def _first_hash(match: FoldedMatch, given: bytes) -> bytes:
+    """The log knows a seat by its first code alone, so the current one is translated to that."""
+    for seat, first in enumerate(match.keyed.invitation_hashes, start=1):
+        if renewed := renewed_code(match, seat):
+            if given == token_hash(renewed):
+                return first
+            if given == first:
+                return b""
+    return given
