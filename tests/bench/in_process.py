@@ -8,7 +8,7 @@ from toy_cards import toy_pb2
 from tablefold.bots import RandomBot
 from tablefold.engine import find_game, installed_games
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.testing.headless import play, send, start_match
+from tablefold.search.headless import play, send, start_match
 from tests.bench.served import MATCHES, MOVES, SPELL, WAVES
 
 PLAYS = [toy_pb2.Play(index=index) for index in range(5)]

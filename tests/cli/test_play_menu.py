@@ -15,7 +15,7 @@ from tablefold.engine import installed_games
 from tablefold.engine.log.codec import pack
 from tablefold.engine.present.position import legal_page
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.testing.headless import play
+from tablefold.search.headless import play
 
 
 def offer(action, text=""):

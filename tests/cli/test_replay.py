@@ -15,7 +15,7 @@ from tablefold.client import Client
 from tablefold.engine import ALL, SPECTATOR, find_game, installed_games, write_archive
 from tablefold.engine.kit import card_name
 from tablefold.games.takeover import Takeover
-from tablefold.testing.headless import play
+from tablefold.search.headless import play
 from tests.support.coups import CONFIG, way_to_a_coup
 from tests.support.sitting import REACTION, Sitting, forge
 

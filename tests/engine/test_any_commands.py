@@ -101,7 +101,7 @@ from tablefold.bots import sensible_bot
 from tablefold.engine import ALL, installed_games
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.present.position import view_for
-from tablefold.testing.headless import play
+from tablefold.search.headless import play
 
 for game in installed_games():
     played = play(game, [sensible_bot(game.id)] * min(4, game.max_players), seed=5)

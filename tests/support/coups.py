@@ -7,7 +7,7 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.bots import any_of
 from tablefold.engine import Chance, find_game
 from tablefold.engine.present.position import legal_for
-from tablefold.testing.headless import send, start_match
+from tablefold.search.headless import send, start_match
 from tests.support.wire import move
 
 CONFIG = takeover.Config(jokers_per_deck=4, trigger_seconds=60, treaty_seconds=60)

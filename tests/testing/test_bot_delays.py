@@ -4,8 +4,8 @@ import pytest
 
 from tablefold.bots import Bot, Choice
 from tablefold.engine import Chance
+from tablefold.search.headless import start_match, step
 from tablefold.testing import CheckFailed, check_game
-from tablefold.testing.headless import start_match, step
 from tests.testing.toy import Toy, pb
 
 

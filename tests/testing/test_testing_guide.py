@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from tablefold.testing.report import Law
+from tablefold.testing.checker.report import Law
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "testing-a-game.md").read_text(encoding="utf-8")
 

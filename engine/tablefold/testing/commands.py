@@ -24,11 +24,11 @@ from tablefold.engine import (
 )
 from tablefold.engine.rules.errors import GameFault
 from tablefold.engine.rules.wording import plain
-from tablefold.testing.checker import MAX_EVENTS, THOROUGHNESS, add_up, player_counts, tables
-from tablefold.testing.recording import playthrough
-from tablefold.testing.report import CheckFailed, CheckReport
-from tablefold.testing.trial import Terms, check_match
-from tablefold.testing.workers import WorkerKilled, core_count, in_order
+from tablefold.search.workers import WorkerKilled, core_count, in_order
+from tablefold.testing.checker.checked_match import Terms, check_match
+from tablefold.testing.checker.report import CheckFailed, CheckReport
+from tablefold.testing.checker.run import MAX_EVENTS, THOROUGHNESS, add_up, player_counts, tables
+from tablefold.testing.playthroughs import playthrough
 
 app = typer.Typer(
     cls=AdvisingGroup,

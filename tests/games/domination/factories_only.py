@@ -3,7 +3,7 @@
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.bots.domination import DominationBot
 from tablefold.games.domination import Domination
-from tablefold.testing.headless import play
+from tablefold.search.headless import play
 
 
 class FactoriesOnlyBot(DominationBot):

@@ -10,8 +10,8 @@ from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.games.domination import Domination
 from tablefold.games.domination.cards import checking
 from tablefold.games.domination.cards.vocabulary import SUPPORTS, UNITS
+from tablefold.search.headless import play
 from tablefold.testing import Scene
-from tablefold.testing.headless import play
 from tests.games.domination.positions import ADVANCED, BASIC, MUNITIONS, PLATOON, seen
 
 

@@ -4,7 +4,7 @@ from tablefold.bots.franchise import FranchiseBot
 from tablefold.engine import Chance
 from tablefold.games.franchise import Franchise
 from tablefold.games.franchise.pieces import Cards
-from tablefold.testing.headless import play
+from tablefold.search.headless import play
 from tests.games.franchise.positions import A, B, at, card, position, seal
 
 

@@ -5,7 +5,7 @@ from tablefold.bots import RandomBot
 from tablefold.bots.mad import MadBot
 from tablefold.engine import Chance
 from tablefold.games.mad import Mad
-from tablefold.testing.headless import play
+from tablefold.search.headless import play
 from tests.games.mad.positions import ANTI_AIR, NUKE_1, NUKE_2, ally, end_turn, nuke, position
 
 

@@ -7,7 +7,7 @@ from tablefold.bots.mad import MadBot
 from tablefold.cli.tables.mad import draw
 from tablefold.engine import ALL, SPECTATOR, Chance
 from tablefold.games.mad import Mad
-from tablefold.testing.headless import start_match, step
+from tablefold.search.headless import start_match, step
 from tests.games.mad import positions
 from tests.games.mad.positions import DAMAGE_2, NUKE_1, NUKE_2, SPEED_1, nuke, position
 

@@ -4,7 +4,7 @@ from tablefold.bots.soldier_spy import SoldierSpyBot
 from tablefold.engine import Chance
 from tablefold.engine.present.position import legal_for, view_for
 from tablefold.games.soldier_spy import SoldierSpy
-from tablefold.testing.headless import facts_in, play, start_match, step
+from tablefold.search.headless import facts_in, play, start_match, step
 from tests.games.soldier_spy.positions import War
 
 

@@ -12,7 +12,7 @@ from tablefold.engine import ALL, SPECTATOR, Chance
 from tablefold.engine.kit import card_messages, parse_cards
 from tablefold.engine.present.position import view_for
 from tablefold.games.takeover import Takeover
-from tablefold.testing.headless import play, start_match, step
+from tablefold.search.headless import play, start_match, step
 from tests.games.takeover.positions import assassinate, deploy, war
 
 

@@ -54,7 +54,7 @@ def simulate(
     """Playtest a game: let bots play many matches, with no server, and report what happened."""
     from tablefold._input.names import installed_game
     from tablefold.cli.simulation import plans, running
-    from tablefold.testing.workers import core_count
+    from tablefold.search.workers import core_count
 
     options, save, workers = options or [], save or [], workers or core_count()
     variants = plans.variants_of(

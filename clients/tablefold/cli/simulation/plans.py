@@ -14,8 +14,8 @@ from tablefold._input.pairs import split_pairs
 from tablefold.bots import RandomBot, sensible_bot
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.engine import AnyGame, check_range, listed
-from tablefold.testing.headless import full_lobby
-from tablefold.testing.simulation import BOTS, Plan
+from tablefold.search.headless import full_lobby
+from tablefold.search.simulation import BOTS, Plan
 
 _SETTINGS = ("players", "turn_seconds")
 _MOST_VARIANTS = 12

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from tablefold.cli.simulation.plans import Variant
 from tablefold.engine import listed
-from tablefold.testing.estimates import Estimate, LabelOrder
-from tablefold.testing.simulation import Findings
+from tablefold.search.estimates import Estimate, LabelOrder
+from tablefold.search.simulation import Findings
 
 LENGTH = "Length"
 CAVEAT = (

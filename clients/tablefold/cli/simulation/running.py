@@ -16,8 +16,8 @@ from tablefold.cli.output import note
 from tablefold.cli.simulation import formats
 from tablefold.cli.simulation.plans import Variant
 from tablefold.cli.simulation.results import Result
-from tablefold.testing.simulation import SimulationFailed, simulate
-from tablefold.testing.workers import WorkerKilled, in_order
+from tablefold.search.simulation import SimulationFailed, simulate
+from tablefold.search.workers import WorkerKilled, in_order
 
 Format = Callable[[Sequence[Result]], str]
 

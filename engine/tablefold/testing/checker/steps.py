@@ -12,8 +12,8 @@ from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due, tick
 from tablefold.engine.rules.errors import GameFault
-from tablefold.testing.headless import send
-from tablefold.testing.report import brief
+from tablefold.search.headless import send
+from tablefold.testing.checker.report import brief
 
 
 class Step(Struct, frozen=True):

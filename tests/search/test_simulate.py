@@ -23,7 +23,7 @@ from tablefold.cli.commands.simulate import register
 from tablefold.cli.failure import as_failure
 from tablefold.engine import Figure, audit, rank, read_archive
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.testing.simulation import Plan, simulate
+from tablefold.search.simulation import Plan, simulate
 from tests.testing.toy import Toy, pb
 
 COMMAND = [sys.executable, "-m", "tablefold.cli", "simulate"]

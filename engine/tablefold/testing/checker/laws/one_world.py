@@ -11,9 +11,17 @@ from tablefold.engine import ALL, Chance, Ranged
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.present.position import legal_for
 from tablefold.engine.referee.folded import FoldedMatch, clone
-from tablefold.testing.report import CheckFailed, Law, brief, difference
-from tablefold.testing.steps import Step, facts_seen, playing, take, trying, viewer_name, viewers
-from tablefold.testing.unlisted import Listing, ends_of, just_outside, mutated
+from tablefold.testing.checker.laws.unlisted_actions import Listing, ends_of, just_outside, mutated
+from tablefold.testing.checker.report import CheckFailed, Law, brief, difference
+from tablefold.testing.checker.steps import (
+    Step,
+    facts_seen,
+    playing,
+    take,
+    trying,
+    viewer_name,
+    viewers,
+)
 
 _LISTED_SAMPLES = 4
 _UNLISTED_SAMPLES = 12

@@ -13,8 +13,10 @@ from tablefold.engine import Chance, Legal, Prompt, listed
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.present.position import legal_for
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.testing.headless import bot_move
-from tablefold.testing.report import (
+from tablefold.search.headless import bot_move
+from tablefold.testing.checker.laws.unlisted_actions import Listing, ends_of
+from tablefold.testing.checker.laws.worlds import in_twin
+from tablefold.testing.checker.report import (
     CheckFailed,
     Law,
     Warn,
@@ -23,9 +25,7 @@ from tablefold.testing.report import (
     difference,
     differing_field,
 )
-from tablefold.testing.steps import Step, facts_seen, playing, trying, viewer_name, viewers
-from tablefold.testing.unlisted import Listing, ends_of
-from tablefold.testing.worlds import in_twin
+from tablefold.testing.checker.steps import Step, facts_seen, playing, trying, viewer_name, viewers
 
 T = TypeVar("T")
 

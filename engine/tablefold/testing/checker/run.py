@@ -7,9 +7,9 @@ from typing import Any
 from google.protobuf.message import Message
 
 from tablefold.engine import AnyGame, OptionError, check_range
-from tablefold.testing.headless import config_with, full_lobby
-from tablefold.testing.report import CheckFailed, CheckReport, Law
-from tablefold.testing.trial import Terms, check_match
+from tablefold.search.headless import config_with, full_lobby
+from tablefold.testing.checker.checked_match import Terms, check_match
+from tablefold.testing.checker.report import CheckFailed, CheckReport, Law
 
 MAX_EVENTS = 20_000
 THOROUGHNESS = 0.05

@@ -13,9 +13,9 @@ from tablefold.bots import AnyBot, RandomBot, sensible_bot
 from tablefold.engine import AnyGame, Chance, Figure, write_archive
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import GameFault
-from tablefold.testing.estimates import Estimate, Measure, rate_of
-from tablefold.testing.headless import facts_in, play
-from tablefold.testing.workers import in_order
+from tablefold.search.estimates import Estimate, Measure, rate_of
+from tablefold.search.headless import facts_in, play
+from tablefold.search.workers import in_order
 
 BOTS: dict[str, Callable[[str], AnyBot]] = {
     "sensible": sensible_bot,

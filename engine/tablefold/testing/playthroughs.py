@@ -10,12 +10,12 @@ from tablefold.engine import ALL, AnyGame
 from tablefold.engine.present.position import legal_for
 from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.testing.checker import MAX_EVENTS
-from tablefold.testing.headless import config_with, start_match
-from tablefold.testing.laws import require_accepted
-from tablefold.testing.report import CheckFailed, Law
-from tablefold.testing.steps import Step, take
-from tablefold.testing.styles import RANDOM, Players
+from tablefold.search.headless import config_with, start_match
+from tablefold.testing.checker.laws.one_world import require_accepted
+from tablefold.testing.checker.report import CheckFailed, Law
+from tablefold.testing.checker.run import MAX_EVENTS
+from tablefold.testing.checker.steps import Step, take
+from tablefold.testing.checker.styles import RANDOM, Players
 
 _USUAL_PLAYERS = 3
 

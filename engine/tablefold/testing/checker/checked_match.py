@@ -15,13 +15,13 @@ from tablefold.engine import ALL, SPECTATOR, AnyGame, Chance, audit
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import DamagedLog
-from tablefold.testing import laws, leaks, worlds
-from tablefold.testing.headless import facts_in, full_lobby
-from tablefold.testing.prompt_keys import PromptKeys
-from tablefold.testing.report import CheckFailed, CheckReport, Law, crash
-from tablefold.testing.steps import Step, playing, take, time_left, viewers
-from tablefold.testing.styles import Players, bot_of, style_of
-from tablefold.testing.whole_view import check_whole_view
+from tablefold.search.headless import facts_in, full_lobby
+from tablefold.testing.checker.laws import leaks, one_world, worlds
+from tablefold.testing.checker.laws.prompt_keys import PromptKeys
+from tablefold.testing.checker.laws.whole_view import check_whole_view
+from tablefold.testing.checker.report import CheckFailed, CheckReport, Law, crash
+from tablefold.testing.checker.steps import Step, playing, take, time_left, viewers
+from tablefold.testing.checker.styles import Players, bot_of, style_of
 
 _FAVOUR_FOR_THE_NEW = 10
 """A kind of position is this much likelier to be examined the first time that it comes up."""
@@ -79,13 +79,13 @@ class _Trial:
             take(match, Step())
             while match.table.outcome is None and match.seq < self._terms.max_events:
                 step = players.next_step(match)
-                laws.require_accepted(step, take(match, step))
+                one_world.require_accepted(step, take(match, step))
         return 0 if match.table.outcome is None else players.moments
 
     def _play(self) -> None:
         length = self._rehearsed_length() if self._style.resignations else 0
         match, players = self._match, Players(self._style, self._seed, length)
-        laws.check_repeatable(match.fork(), Step())
+        one_world.check_repeatable(match.fork(), Step())
         leaks.check_shuffles(match, Step(), self._chance, self._warn)
         self._advance(Step())
         while match.table.outcome is None:
@@ -104,17 +104,17 @@ class _Trial:
 
     def _advance(self, step: Step) -> None:
         match, before = self._match, self._match.seq
-        laws.require_accepted(step, take(match, step))
+        one_world.require_accepted(step, take(match, step))
         if step.action is not None:
             self._earlier.append(replace(step, seen=before))
             self._report.actions[step.action.DESCRIPTOR.name] += 1
-        laws.check_invariants(match)
-        laws.check_outcome(match)
+        one_world.check_invariants(match)
+        one_world.check_outcome(match)
         self._fold()
         self._count_facts()
         self._keys.note(match)
         if self._samples(frozenset(fact.body.type_url for fact in match.last.facts)):
-            laws.check_text(match, [ALL, *viewers(match)])
+            one_world.check_text(match, [ALL, *viewers(match)])
 
     def _fold(self) -> None:
         match, folded = self._match, self._folded
@@ -124,7 +124,7 @@ class _Trial:
         except DamagedLog as damage:
             why = f"The stored facts can't be folded: {damage.__cause__!r}"
             raise CheckFailed(Law.FOLD, why) from damage.__cause__
-        laws.check_same_state(folded.table.state, match.table.state)
+        one_world.check_same_state(folded.table.state, match.table.state)
 
     def _count_facts(self) -> None:
         match, report, observe = self._match, self._report, self._terms.observe
@@ -148,17 +148,17 @@ class _Trial:
         """Try things on copies of the position from which `step` is about to be taken."""
         chance, real = self._chance, self._match.fork()
         self._report.examined += 1
-        laws.check_repeatable(real, step)
-        laws.check_views(real)
-        laws.check_prompts(real)
+        one_world.check_repeatable(real, step)
+        one_world.check_views(real)
+        one_world.check_prompts(real)
         seat = step.seat if step.seat and chance.below(3) else chance.choice(playing(real))
         can_move = time_left(real) != 0
         strays: list[Step] = []
         if can_move:
-            laws.check_listed(real, seat, chance)
-            strays += laws.strays(real, seat, self._earlier, chance)
-            laws.check_unlisted(real, strays)
-            laws.check_resigning(real, chance.choice(playing(real)))
+            one_world.check_listed(real, seat, chance)
+            strays += one_world.strays(real, seat, self._earlier, chance)
+            one_world.check_unlisted(real, strays)
+            one_world.check_resigning(real, chance.choice(playing(real)))
             leaks.check_sealed(real, seat, chance, self._warn)
         leaks.check_shuffles(real, step, chance, self._warn)
         for viewer in (seat, chance.choice([v for v in viewers(real) if v != seat])):
@@ -179,8 +179,8 @@ class _Trial:
         outcome = match.table.outcome
         assert outcome is not None
         self._keys.conclude(self._warn)
-        laws.check_views(match)
-        laws.check_text(match, [ALL, *viewers(match)])
+        one_world.check_views(match)
+        one_world.check_text(match, [ALL, *viewers(match)])
         while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
             take(match, Step())
         log = match.entries_after(0)

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from tablefold.engine import Chance
 from tablefold.engine.referee.folded import FoldedMatch, clone
-from tablefold.testing.laws import check_invariants
-from tablefold.testing.report import CheckFailed, CheckReport, Law, crash
-from tablefold.testing.steps import viewer_name
+from tablefold.testing.checker.laws.one_world import check_invariants
+from tablefold.testing.checker.report import CheckFailed, CheckReport, Law, crash
+from tablefold.testing.checker.steps import viewer_name
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 from tablefold.engine import ALL, SPECTATOR, Chance
 from tablefold.engine.present.position import view_for
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.testing.report import CheckFailed, Law, difference
-from tablefold.testing.worlds import in_twin, twin_of
+from tablefold.testing.checker.laws.worlds import in_twin, twin_of
+from tablefold.testing.checker.report import CheckFailed, Law, difference
 
 _NEAR_WORLDS = 3
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.testing.report import Warn
+from tablefold.testing.checker.report import Warn
 
 _QUESTIONS_TO_A_WARNING = 3
 

@@ -11,8 +11,8 @@ from tablefold.engine import Chance
 from tablefold.engine.present.position import legal_for, view_for
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.prompts import to_micros
-from tablefold.testing.report import CheckFailed, Law
-from tablefold.testing.steps import Step, playing, time_left
+from tablefold.testing.checker.report import CheckFailed, Law
+from tablefold.testing.checker.steps import Step, playing, time_left
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@ from statistics import fmean, stdev
 
 import pytest
 
-from tablefold.testing.estimates import LabelOrder, Measure, wilson_interval
+from tablefold.search.estimates import LabelOrder, Measure, wilson_interval
 
 
 @pytest.mark.parametrize(
