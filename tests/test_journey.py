@@ -6,8 +6,8 @@ import os
 import pytest
 
 from tablefold.api.v1 import match_pb2
-from tablefold.cli.replay.opening import open_replay
-from tablefold.cli.terminal.browser import Browser
+from tablefold.cli.commands.replay.browser import Browser
+from tablefold.cli.commands.replay.opening import open_replay
 from tablefold.client import Client
 from tablefold.engine import ALL, installed_games
 from tests.cli.piloting import screen_of, shown

@@ -4,8 +4,8 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from tablefold.api.v1.match_pb2 import BotSeat
-from tablefold.cli.terminal.joining import Player, take_seat
-from tablefold.cli.terminal.table import Table
+from tablefold.cli.commands.play.joining import Player, take_seat
+from tablefold.cli.commands.play.table import Table
 from tablefold.cli.terminal.widgets import Ask
 
 

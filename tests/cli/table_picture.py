@@ -6,8 +6,8 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from tablefold.cli.own_server import own_server
-from tablefold.cli.running import run
+from tablefold.cli.runtime.event_loop import run
+from tablefold.cli.runtime.own_server import own_server
 from tests.cli.piloting import against_bots, press_any, sitting_at, until
 
 PICTURE = Path(__file__).parents[2] / "docs" / "table.svg"

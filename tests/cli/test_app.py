@@ -10,10 +10,10 @@ from rich.console import Console
 
 from tablefold.api.takeover.v1.takeover_pb2 import Deploy
 from tablefold.api.v1.lobby_pb2 import GameInfo
-from tablefold.cli import tokens
-from tablefold.cli.drawing import draw
+from tablefold.cli.config import tokens
 from tablefold.cli.failure import as_failure
 from tablefold.cli.files import write_whole
+from tablefold.cli.terminal.drawing import draw
 from tablefold.engine.kit import card_messages, parse_cards
 from tests.cli.shell import spawned, tablefold
 

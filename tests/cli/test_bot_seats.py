@@ -8,7 +8,7 @@ import pytest
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.bots import RandomBot
-from tablefold.cli.bot_seats import BotSeats
+from tablefold.cli.runtime.bot_seats import BotSeats
 from tablefold.client import AsyncClient, AsyncSubscription
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.api.v1.move_pb2 import Move
-from tablefold.cli.replay.from_file import FileReplay
-from tablefold.cli.replay.opening import open_replay
-from tablefold.cli.terminal.browser import Browser
+from tablefold.cli.commands.replay.browser import Browser
+from tablefold.cli.commands.replay.from_file import FileReplay
+from tablefold.cli.commands.replay.opening import open_replay
 from tablefold.client import Client
 from tablefold.engine import ALL, find_game, write_archive
 from tests.cli.piloting import screen_of, shown

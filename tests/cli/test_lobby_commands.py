@@ -138,7 +138,7 @@ def test_with_no_server_at_all_games_lists_those_installed(monkeypatch):
     assert "environment (default each_turn; off | each_turn | each_round)" in served
     monkeypatch.delenv("TABLEFOLD_SERVER")
     with dead_address() as address:
-        monkeypatch.setattr("tablefold.cli.connection.DEFAULT_ADDRESS", address)
+        monkeypatch.setattr("tablefold.cli.config.connection.DEFAULT_ADDRESS", address)
         run = tablefold("games", "soldier-spy")
     assert run.out == served
     assert "installed here" in run.err

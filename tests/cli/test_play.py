@@ -14,10 +14,10 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.api.v1.move_pb2 import Move
+from tablefold.cli.commands.play import choices
+from tablefold.cli.commands.play.joining import Player, take_seat
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.own_server import own_server
-from tablefold.cli.terminal import choices
-from tablefold.cli.terminal.joining import Player, take_seat
+from tablefold.cli.runtime.own_server import own_server
 from tablefold.client import AsyncClient, Client, MatchStateError
 from tablefold.engine.log.codec import pack
 from tests.cli.piloting import (
@@ -52,7 +52,7 @@ async def client(server):
 @pytest.fixture(autouse=True)
 def _notices_stay(monkeypatch):
     """However slow the machine is."""
-    monkeypatch.setattr("tablefold.cli.terminal.table.BRIEF_NOTICE_SECONDS", 3600)
+    monkeypatch.setattr("tablefold.cli.commands.play.table.BRIEF_NOTICE_SECONDS", 3600)
 
 
 @pytest.fixture

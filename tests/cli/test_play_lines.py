@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tablefold.api.v1.move_pb2 import Move
-from tablefold.cli import tokens
+from tablefold.cli.config import tokens
 from tablefold.client import Client
 from tests.cli.shell import spawned, tablefold
 

@@ -8,9 +8,9 @@ from tablefold.api.v1 import cards_pb2
 from tablefold.api.v1.cards_pb2 import PlayingCard
 from tablefold.api.v1.match_pb2 import LegalAction
 from tablefold.bots import RandomBot
-from tablefold.cli.terminal.choices import _keys_of
-from tablefold.cli.terminal.extras import fast_plays
-from tablefold.cli.terminal.menu import Offer, menu_of
+from tablefold.cli.commands.play.choices import _keys_of
+from tablefold.cli.commands.play.extras import fast_plays
+from tablefold.cli.commands.play.menu import Offer, menu_of
 from tablefold.engine import installed_games
 from tablefold.engine.log.codec import pack
 from tablefold.engine.present.position import legal_page

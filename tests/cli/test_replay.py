@@ -8,9 +8,10 @@ import pytest
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.api.v1.match_pb2 import BotSeat, MatchSettings
 from tablefold.bots import sensible_bot
-from tablefold.cli import main, tokens
-from tablefold.cli.replay.changes import Change, changes_between
-from tablefold.cli.replay.opening import open_replay
+from tablefold.cli import main
+from tablefold.cli.commands.replay.changes import Change, changes_between
+from tablefold.cli.commands.replay.opening import open_replay
+from tablefold.cli.config import tokens
 from tablefold.client import Client
 from tablefold.engine import ALL, SPECTATOR, find_game, installed_games, write_archive
 from tablefold.engine.kit import card_name

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tablefold.cli import tokens
+from tablefold.cli.commands.play.joining import Player, take_seat
+from tablefold.cli.config import tokens
 from tablefold.cli.tables.parts import seat_name
-from tablefold.cli.terminal.joining import Player, take_seat
 from tablefold.client import AsyncClient
 
 

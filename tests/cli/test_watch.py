@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from tablefold.api.v1.move_pb2 import Move
-from tablefold.cli import tokens
+from tablefold.cli.config import tokens
 from tablefold.client import Client, new_token
 from tests.cli.shell import finished_match, new_match, spawned, tablefold
 from tests.support.processes import wait_until

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from tablefold.api.takeover.v1 import takeover_pb2
 from tablefold.api.v1.event_pb2 import EVENT_KIND_TALK
 from tablefold.bots import sensible_bot
-from tablefold.cli.bot_seats import BotSeats
+from tablefold.cli.runtime.bot_seats import BotSeats
 
 # Nothing times out unless a test waits a minute.
 PATIENT = takeover_pb2.Config(trigger_seconds=60, treaty_seconds=60)

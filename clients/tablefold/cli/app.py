@@ -8,7 +8,7 @@ from tablefold.cli.failure import Failure, as_failure, drop_stdout
 
 
 def _report(failure: Failure) -> None:
-    from tablefold.cli.output import note
+    from tablefold.cli.terminal.output import note
 
     try:
         sys.stdout.flush()

@@ -1,4 +1,5 @@
-"""One module for each command or group, with a `register(app)` that adds it.
+"""One module or folder for each command, under its name, with a `register(app)` that adds it.
 
-All are imported for `--help`, so each imports gRPC, the engine or Textual only inside a command.
+In a folder, `command.py` has the flags, and the logic is beside it. `--help` imports every command
+but none of its logic, so gRPC, the engine and Textual are imported only inside a command.
 """

@@ -24,7 +24,7 @@ def export(
     import tomllib
 
     from tablefold.cli.files import write_whole
-    from tablefold.cli.output import note
+    from tablefold.cli.terminal.output import note
     from tablefold.games.domination.cards.reading import built_in_toml
 
     text = built_in_toml()
@@ -50,7 +50,7 @@ def check(
     """Check a set, and show each card with the rules text that its effects give it."""
     from tablefold._input.files import read_data
     from tablefold.api.domination.v1.domination_pb2 import Config
-    from tablefold.cli.output import say, say_columns, say_json
+    from tablefold.cli.terminal.output import say, say_columns, say_json
     from tablefold.games.domination import Domination
     from tablefold.games.domination.cards.vocabulary import all_cards
     from tablefold.games.domination.cards.wording import card_text, kind_text

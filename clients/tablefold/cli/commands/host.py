@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tablefold.cli import flags
+from tablefold.cli.config import flags
 from tablefold.cli.failure import Failure, WrongCall
 
 
@@ -28,11 +28,11 @@ def host(
     if (order in ("remove", "replace-token")) != (seat is not None):
         raise WrongCall(f"{order} takes no seat." if seat else f"{order} needs a seat's number.")
 
-    from tablefold.cli import tokens
-    from tablefold.cli.connection import connect
-    from tablefold.cli.creating import note_passes
-    from tablefold.cli.listing import status_of
-    from tablefold.cli.output import note, say, say_json, to_dict
+    from tablefold.cli.commands.games.listing import status_of
+    from tablefold.cli.commands.new.match import note_passes
+    from tablefold.cli.config import tokens
+    from tablefold.cli.config.connection import connect
+    from tablefold.cli.terminal.output import note, say, say_json, to_dict
 
     data: dict[str, object]
     with connect(server) as client:

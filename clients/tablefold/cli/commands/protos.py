@@ -33,7 +33,7 @@ def protos(
     """Write out the .proto files, to generate a client in any language."""
     from tablefold import api
     from tablefold.cli.files import write_whole
-    from tablefold.cli.output import say
+    from tablefold.cli.terminal.output import say
 
     shipped = Path(api.__file__).parent
     for source in sorted(shipped.rglob("*.proto")):

@@ -1,4 +1,4 @@
-"""`tablefold play` and `replay browse`. They hold no rules: they draw views and offer actions."""
+"""What a person sees, in any command: lines, drawings and the parts of a full screen."""
 
 import os
 import sys

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from rich.console import RenderableType
@@ -17,7 +18,7 @@ from textual.widgets import Input, Static
 
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
-from tablefold.cli.output import plain
+from tablefold.cli.terminal.output import plain
 
 _WIDE_COLUMNS, _TALL_ROWS = 112, 32
 _DRAWING_ROWS = 14
@@ -72,7 +73,8 @@ class Feed(Widget):
 class Frame(App[None]):
     """A title, the drawing, a status bar, a panel beside the feed, and a line of hints."""
 
-    CSS_PATH = "frame.tcss"
+    # Textual would look for a bare name beside the subclass.
+    CSS_PATH = Path(__file__).with_name("frame.tcss")
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]

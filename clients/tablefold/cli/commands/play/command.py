@@ -1,0 +1,59 @@
+from typing import Annotated
+
+import typer
+
+from tablefold.cli.config import flags
+from tablefold.cli.failure import WrongCall
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(play)
+
+
+def play(
+    target: Annotated[
+        str, typer.Argument(metavar="GAME-OR-MATCH", help="A game to start, or a match to join.")
+    ],
+    bots: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=1000, metavar="N", help="How many bots to play. By default, the fewest."
+        ),
+    ] = None,
+    bot_level: Annotated[flags.Level | None, flags.level_option("--bot-level")] = None,
+    bot_delay: Annotated[float | None, flags.delay_option("--bot-delay")] = None,
+    options: flags.Options = None,
+    config_file: flags.ConfigFile = None,
+    seed: flags.Seed = None,
+    name: flags.Name = "",
+    seat: Annotated[
+        int | None,
+        typer.Option(min=1, max=1000, metavar="N", help="Which seat. By default, the lowest free."),
+    ] = None,
+    invitation: Annotated[
+        str, typer.Option("--invitation", metavar="CODE", help="Your invitation code.")
+    ] = "",
+    lines: Annotated[
+        bool, typer.Option("--lines", help="Numbered choices, in place of the full screen.")
+    ] = False,
+    server: flags.Server = None,
+    token: flags.Token = None,
+    api_key: flags.ApiKey = None,
+) -> None:
+    """Play in the terminal: a game against bots, which needs no server, or a match by its id."""
+    from tablefold.cli.commands.play import joining
+    from tablefold.cli.runtime.event_loop import run
+
+    player = joining.Player(name, seat or 0, invitation, token or "", lines)
+    if bots is not None or joining.looks_like_a_game(target):
+        if invitation:
+            raise WrongCall("--invitation is for joining a match. Give the match's id.")
+        new = joining.NewMatch(target, bots, bot_level, bot_delay, options, config_file, seed)
+        run(joining.play_game(server, api_key, new, player))
+    elif options or any(each is not None for each in (bot_level, bot_delay, config_file, seed)):
+        raise WrongCall(
+            "-o, --config, --seed, --bot-level and --bot-delay are for a new match."
+            " Give a game, and --bots."
+        )
+    else:
+        run(joining.play_match(server, flags.match_id_from(target), player))

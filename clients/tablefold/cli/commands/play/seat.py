@@ -1,0 +1,133 @@
+"""One player's place in a match: what they have been shown, and the moves that they send."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+
+from google.protobuf.message import Message
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.lobby_pb2 import GameInfo
+from tablefold.api.v1.match_pb2 import Cursor, LegalAction, MatchInfo
+from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.api.v1.play_pb2 import Update
+from tablefold.cli.commands.play.menu import Offer
+from tablefold.cli.terminal.drawing import names_of
+from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The table after one event, with all that the seat may do."""
+
+    update: Update = field(default_factory=Update)
+    match: MatchInfo = field(default_factory=MatchInfo)
+    view: Message | None = None
+    offers: Sequence[Offer] = ()
+
+    @property
+    def seat(self) -> int:
+        return self.update.seat
+
+    @property
+    def is_lobby(self) -> bool:
+        return self.match.status == match_pb2.MATCH_STATUS_LOBBY
+
+    @property
+    def is_over(self) -> bool:
+        return self.match.HasField("outcome")
+
+
+class Seat:
+    def __init__(
+        self, client: AsyncClient, game: GameInfo, match_id: str, token: str, *, is_temporary: bool
+    ) -> None:
+        self.game = game
+        self.match_id = match_id
+        self.is_temporary = is_temporary
+        """The match ends with this process, so there is no coming back to it."""
+        self.command = f"tablefold play {match_id}"
+        """What joins this match, or comes back to it."""
+        self.is_given_up = False
+        self.now = Moment()
+        self.events: list[Event] = []
+        self._client, self._token = client, token
+        self._subscription: AsyncSubscription
+        self._server_ahead_seconds = 0.0
+        self._awaited_seq = 0
+
+    async def follow(self, on_change: Callable[[], object]) -> None:
+        """Keep `now` and `events` current, until the match closes."""
+        updates = await self._client.subscribe(self.match_id, self._token, after=Cursor())
+        self._subscription, is_live = updates, False
+        async with updates:
+            async for update in updates:
+                if update.HasField("event"):
+                    self.events.append(update.event)
+                    if is_live and not updates.backlog:
+                        self._server_ahead_seconds = update.event.time_micros / 1e6 - time.time()
+                is_live = updates.caught_up
+                has_table = update.HasField("view") or updates.view is None
+                if not is_live or not has_table or updates.backlog:
+                    continue
+                try:
+                    offers = [Offer(each, self._unpack(each)) for each in await self._all(update)]
+                except CursorError:
+                    continue  # A newer update is on its way.
+                self.now = Moment(update, updates.match, updates.view, offers)
+                on_change()
+
+    async def _all(self, update: Update) -> Sequence[LegalAction]:
+        if not update.legal_actions.next_page_token:
+            return update.legal_actions.actions
+        return [each async for each in self._client.list_legal_actions(self.match_id, self._token)]
+
+    def _unpack(self, legal: LegalAction) -> Message:
+        action: Message = self._client.unpack(legal.action)
+        return action
+
+    @property
+    def is_connected(self) -> bool:
+        return not self.now.seat or self._subscription.connected
+
+    def seconds_until(self, deadline_micros: int) -> float:
+        """By the server's clock, which ours may not agree with."""
+        return max(0, deadline_micros / 1e6 - time.time() - self._server_ahead_seconds)
+
+    # Each of these gives what went wrong as a sentence, or else nothing.
+
+    async def act(self, action: Message, seen: Moment) -> str:
+        return await self._verdict(self._subscription.act(action, seen=seen.update))
+
+    async def talk(self, text: str) -> str:
+        return await self._verdict(self._subscription.talk(text))
+
+    async def resign(self) -> str:
+        return await self._verdict(self._subscription.resign())
+
+    async def give_up_seat(self) -> None:
+        """In the lobby, free it for someone else."""
+        await self._subscription.close()
+        await self._client.leave_match(self.match_id, self._token)
+        self.is_given_up = True
+
+    async def _verdict(self, sent: Awaitable[MoveResult]) -> str:
+        try:
+            result = await sent
+        except TablefoldError as error:
+            return error.message
+        decided_seq = result.accepted.seq or result.race_lost.winning_seq
+        self._awaited_seq = max(self._awaited_seq, decided_seq)
+        if result.HasField("race_lost"):
+            lost = result.race_lost
+            winner = names_of(self.now.match).get(lost.winning_seat, "The table")
+            if lost.winning_seat == self.now.seat:
+                winner = "Your last move"
+            return f"Too late: {winner} got there first, by {lost.margin_micros / 1000:,.0f} ms."
+        return f"Refused: {result.refused.message}" if result.HasField("refused") else ""
+
+    @property
+    def is_behind(self) -> bool:
+        """A move has its verdict, and `now` does not show it yet."""
+        return self.now.update.cursor.seq < self._awaited_seq

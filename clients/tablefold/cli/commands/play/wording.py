@@ -1,0 +1,89 @@
+"""How things stand, in words that the full screen and the line mode share."""
+
+from collections.abc import Callable, Iterable
+from math import ceil
+
+from tablefold.api.v1 import match_pb2
+from tablefold.api.v1.lobby_pb2 import GameInfo
+from tablefold.api.v1.match_pb2 import MatchInfo, Prompt
+from tablefold.cli.commands.play.seat import Moment
+from tablefold.cli.terminal.drawing import names_of
+from tablefold.cli.terminal.output import plain
+from tablefold.engine import counted, listed
+
+# A timer of the whole table is noise until it is near.
+_NEAR_SECONDS = 60
+
+
+def own_prompts(now: Moment) -> list[Prompt]:
+    """Those that play is waiting for come first."""
+    mine = (prompt for prompt in now.update.prompts if prompt.seat == now.seat)
+    return sorted(mine, key=lambda prompt: prompt.optional)
+
+
+def status(now: Moment, seconds_until: Callable[[int], float]) -> str:
+    """Whose move it is, and how long they have."""
+    if now.is_over:
+        return f"{_placing(now)}{plain(now.match.outcome.text)}"
+    if now.is_lobby:
+        free = now.match.settings.players - len(now.match.players)
+        return f"Waiting for {counted(free, 'more player') if free else 'the host to start'}."
+    if now.match.status == match_pb2.MATCH_STATUS_PAUSED:
+        return "The host has paused the match."
+
+    def clock(prompts: Iterable[Prompt]) -> str:
+        deadline = min(
+            (each.deadline_micros for each in prompts if each.deadline_micros), default=0
+        )
+        return f" ({_duration(seconds_until(deadline))})" if deadline else ""
+
+    prompts, names, parts = now.update.prompts, names_of(now.match), []
+    if any(player.resigned and player.seat == now.seat for player in now.match.players):
+        parts.append("You have resigned.")
+    mine = own_prompts(now)[:1]
+    for prompt in mine:
+        lead = "You may" if prompt.optional else "Your move:"
+        parts.append(f"{lead} {_kind(prompt)}{clock(mine)}.")
+    others = [each for each in prompts if each.seat not in (0, now.seat) and not each.optional]
+    if others and all(prompt.optional for prompt in mine):
+        who = list(dict.fromkeys(names[prompt.seat] for prompt in others))
+        subject = listed(who) if len(who) <= 3 else counted(len(who), "player")
+        parts.append(f"Waiting for {subject}{clock(others)}.")
+    for timer in prompts:
+        left = seconds_until(timer.deadline_micros)
+        if not timer.seat and timer.deadline_micros and left <= _NEAR_SECONDS:
+            parts.append(f"{_kind(timer).capitalize()}{clock([timer])}.")
+    return " ".join(parts)
+
+
+def _kind(prompt: Prompt) -> str:
+    return plain(prompt.kind).replace("_", " ").lower()
+
+
+def _duration(seconds: float) -> str:
+    minutes, rest = divmod(ceil(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes}:{rest:02}" if minutes else f"{rest} s"
+
+
+def _placing(now: Moment) -> str:
+    standings, names = now.match.outcome.standings, names_of(now.match)
+    first = [each.seat for each in standings if each.rank == 1]
+    if now.seat in first:
+        return "You win! " if len(first) == 1 else "You share first place. "
+    verb = "wins" if len(first) == 1 else "share first place"
+    return f"{listed(names[seat] for seat in first)} {verb}. " if first else ""
+
+
+def seating(match: MatchInfo, own_seat: int) -> list[str]:
+    names = names_of(match)
+    return [
+        f"Seat {seat}: {names.get(seat, '(free)')}{' (you)' if seat == own_seat else ''}"
+        for seat in range(1, match.settings.players + 1)
+    ]
+
+
+def rules(game: GameInfo) -> list[str]:
+    text = "\n\n".join(filter(None, dict.fromkeys([game.summary, game.rules, game.credit])))
+    return [plain(line) for line in text.splitlines()]

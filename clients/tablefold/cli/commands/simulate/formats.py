@@ -1,0 +1,92 @@
+"""Results as a table, as JSON and as CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Sequence
+
+import msgspec
+from rich.cells import cell_len
+
+from tablefold.cli.commands.simulate.results import CAVEAT, Result, headline, in_words, sections_of
+from tablefold.cli.terminal.output import plain, to_dict
+
+_CSV_COLUMNS = (
+    *("game", "players", "games", "seed", "variant"),
+    *("measure", "label", "kind", "value", "low", "high", "observations"),
+)
+_STARTS_OF_A_FORMULA = tuple("=+-@＝＋－＠")
+
+
+def as_table(results: Sequence[Result], options: Sequence[str]) -> str:
+    lines = [plain(headline(results, options))]
+    for section in sections_of(results):
+        labels = [plain(label) for label in section.rows]
+        indent = max(map(cell_len, [*labels, plain(section.title)[2:]]))
+        rows = [_pad(plain(section.title), indent + 2)]
+        rows += (f"  {_pad(label, indent)}" for label in labels)
+        for number, result in enumerate(results):
+            cells = _aligned([in_words(row[number]) for row in section.rows.values()])
+            column = [plain(result.variant.name), *cells]
+            width = max(map(cell_len, column))
+            rows = [f"{row}   {_pad(cell, width)}" for row, cell in zip(rows, column, strict=True)]
+        lines += ["", *(row.rstrip() for row in rows)]
+    lines += ["", "Matches to look at, with --save"]
+    for result in results:
+        named = ", ".join(f"{why} {number}" for why, number in result.findings.matches.items())
+        lines.append("  " + plain(": ".join(filter(None, (result.variant.name, named)))))
+    return "\n".join([*lines, "", CAVEAT, ""])
+
+
+def _pad(text: str, width: int) -> str:
+    return text + " " * (width - cell_len(text))
+
+
+def _aligned(cells: Sequence[tuple[str, str, str]]) -> Iterator[str]:
+    values, intervals, _ = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return (f"{value:>{values}} {interval:<{intervals}} {n}" for value, interval, n in cells)
+
+
+def as_json(results: Sequence[Result]) -> str:
+    """One object a line: one for each value that is compared."""
+    lines = []
+    for result in results:
+        variant, findings = result.variant, msgspec.to_builtins(result.findings)
+        del findings["events"]
+        run = {
+            "game": variant.plan.game.id,
+            "players": len(variant.plan.bots),
+            "seed": variant.plan.seed,
+            # JavaScript rounds a number above 2**53.
+            "seed_text": str(variant.plan.seed),
+            "bots": variant.plan.bots,
+            "variant": variant.name,
+            "config": to_dict(variant.config),
+        }
+        lines.append(json.dumps(run | findings) + "\n")
+    return "".join(lines)
+
+
+def as_csv(results: Sequence[Result]) -> str:
+    """One row for each estimate, so that a spreadsheet can pivot on any column."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(_CSV_COLUMNS)
+    for section in sections_of(results):
+        for estimates in section.rows.values():
+            for result, estimate in zip(results, estimates, strict=True):
+                if estimate is not None:
+                    plan = result.variant.plan
+                    run = (plan.game.id, len(plan.bots), result.findings.games, plan.seed)
+                    about = (result.variant.name, section.title)
+                    writer.writerow(map(_inert, (*run, *about, *msgspec.structs.astuple(estimate))))
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    if not isinstance(cell, str):
+        return cell
+    # Where the list separator is a semicolon, a new cell starts after each.
+    parts = plain(cell).split(";")
+    return ";".join(f"'{p}" if p.lstrip().startswith(_STARTS_OF_A_FORMULA) else p for p in parts)

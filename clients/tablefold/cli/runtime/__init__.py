@@ -1,0 +1,1 @@
+"""What runs in a command's own process: its event loop, a temporary server, and bots."""

@@ -1,1 +1,0 @@
-"""`tablefold simulate`: from its flags to plans, and from findings to tables and charts."""
