@@ -28,11 +28,10 @@ def host(
     if (order in ("remove", "replace-token")) != (seat is not None):
         raise WrongCall(f"{order} takes no seat." if seat else f"{order} needs a seat's number.")
 
-    from tablefold.cli.commands.games.listing import status_of
-    from tablefold.cli.commands.new.match import note_passes
     from tablefold.cli.config import tokens
     from tablefold.cli.config.connection import connect
     from tablefold.cli.terminal.output import note, say, say_json, to_dict
+    from tablefold.cli.terminal.reports import note_passes, status_of
 
     data: dict[str, object]
     with connect(server) as client:

@@ -18,11 +18,12 @@ def games(
 ) -> None:
     """List the server's games, or describe one."""
     from tablefold.cli.commands.games import listing
+    from tablefold.cli.config.flag_values import choose_game
     from tablefold.cli.terminal.output import say_json
 
     found = listing.games_at(server)
     if game is not None:
-        found = [listing.choose_game(found, game)]
+        found = [choose_game(found, game)]
     if as_json:
         for each in found:
             say_json(each)

@@ -1,23 +1,14 @@
-"""Games and matches, in words."""
+"""Games, in words."""
 
 import shutil
 import textwrap
 from collections.abc import Iterable
-from datetime import datetime
 from itertools import takewhile
 
-from tablefold._input.names import game_id_among, nearest
-from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo, OptionInfo
-from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.cli.config.connection import connect
-from tablefold.cli.failure import WrongCall
 from tablefold.cli.terminal.output import note, say, say_columns
-from tablefold.client import DEFAULT_ADDRESS, Client, UnavailableError
-
-
-def status_of(match: MatchInfo) -> str:
-    return match_pb2.MatchStatus.Name(match.status).removeprefix("MATCH_STATUS_").lower()
+from tablefold.client import DEFAULT_ADDRESS, UnavailableError
 
 
 def games_at(server: str | None) -> list[GameInfo]:
@@ -33,22 +24,6 @@ def games_at(server: str | None) -> list[GameInfo]:
 
     note(f"No server answers at {DEFAULT_ADDRESS}. These games are installed here.")
     return [game_info(game, with_descriptors=False) for game in installed_games()]
-
-
-def choose_game(games: Iterable[GameInfo], typed: str) -> GameInfo:
-    by_id = {game.game: game for game in games}
-    game_id = game_id_among(typed, by_id)
-    if game_id not in by_id:
-        raise WrongCall(
-            f"There is no game '{game_id}'.{nearest(game_id, by_id)}"
-            f" The games are: {', '.join(by_id)}."
-        )
-    return by_id[game_id]
-
-
-def game_to_filter_by(client: Client, typed: str) -> str:
-    """What `--game` names, as the server spells it. The server refuses a game that it lacks."""
-    return typed and game_id_among(typed, [game.game for game in client.list_games()])
 
 
 def say_games(games: Iterable[GameInfo]) -> None:
@@ -67,25 +42,6 @@ def say_game(game: GameInfo) -> None:
     for option in game.options:
         say(f"  {option.name}{_allowed(option)}")
         _say_wrapped(option.description, indent=" " * 6)
-
-
-def say_matches(matches: Iterable[MatchInfo]) -> None:
-    rows = [
-        (
-            match.match_id,
-            match.game,
-            status_of(match),
-            f"{len(match.players)}/{match.settings.players}",
-            f"{datetime.fromtimestamp(match.created_micros / 1e6):%Y-%m-%d %H:%M}",
-            ", ".join(player.name for player in match.players),
-            " ".join(f"{key}={value}" for key, value in sorted(match.settings.labels.items())),
-        )
-        for match in matches
-    ]
-    if rows:
-        say_columns([("MATCH", "GAME", "STATUS", "SEATS", "CREATED", "PLAYERS", "LABELS"), *rows])
-    else:
-        note("No matches.")
 
 
 def _players(game: GameInfo) -> str:

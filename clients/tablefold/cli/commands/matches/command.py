@@ -27,8 +27,9 @@ def matches(
     """List the listed matches, newest first."""
     from tablefold._input.pairs import read_labels
     from tablefold.api.v1.match_pb2 import MatchStatus
-    from tablefold.cli.commands.games.listing import game_to_filter_by, say_matches
+    from tablefold.cli.commands.matches.listing import say_matches
     from tablefold.cli.config.connection import connect
+    from tablefold.cli.config.flag_values import game_to_filter_by
     from tablefold.cli.terminal.output import say_json
 
     with connect(server, api_key) as client:

@@ -1,4 +1,4 @@
-"""Creating a match: its bots, the config of a game that may be only on the server, and its keys."""
+"""The config of a game that may be only on the server, and the keys of the new match."""
 
 from pathlib import Path
 
@@ -7,17 +7,13 @@ from google.protobuf.message import Message
 from tablefold._input.names import installed_game
 from tablefold._input.options import fill_config, read_options
 from tablefold.api.v1.lobby_pb2 import CreateMatchResponse
-from tablefold.api.v1.match_pb2 import BotLevel, BotSeat, MatchSettings
-from tablefold.cli.commands.games.listing import choose_game
+from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.cli.config import tokens
+from tablefold.cli.config.flag_values import choose_game
 from tablefold.cli.terminal.output import note, say, say_json, to_dict
+from tablefold.cli.terminal.reports import note_passes
 from tablefold.client import Client
 from tablefold.engine import MatchError, counted
-
-
-def bot_seat(level: str | None, reaction_seconds: float | None, seat: int = 0) -> BotSeat:
-    named = BotLevel.Value(f"BOT_LEVEL_{level or 'sensible'}".upper())
-    return BotSeat(seat=seat, level=named, reaction_seconds=reaction_seconds)
 
 
 def options_for(
@@ -50,11 +46,3 @@ def announce(client: Client, created: CreateMatchResponse, *, as_json: bool) -> 
     if match.settings.host_starts:
         note(f"Start it with: tablefold host {match_id} start")
     note(f"Follow it with: tablefold watch {match_id}")
-
-
-def note_passes(spectator_token: str, codes_by_seat: dict[int, str]) -> None:
-    """What the host has to hand on to others."""
-    if spectator_token:
-        note(f"Spectator token: {spectator_token}")
-    for seat, code in codes_by_seat.items():
-        note(f"Invitation for seat {seat}: {code}")

@@ -13,14 +13,14 @@ from tablefold._input.options import fill_config
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo
 from tablefold.api.v1.match_pb2 import MatchSettings
-from tablefold.cli.commands.games.listing import choose_game
-from tablefold.cli.commands.new.match import bot_seat, note_passes
 from tablefold.cli.commands.play.seat import Seat
 from tablefold.cli.config import tokens
 from tablefold.cli.config.connection import connect_async
+from tablefold.cli.config.flag_values import bot_seat, choose_game
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.terminal import has_terminal
 from tablefold.cli.terminal.output import note
+from tablefold.cli.terminal.reports import note_passes
 from tablefold.cli.terminal.spectating import say_result
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
 from tablefold.engine import counted, installed_games, listed

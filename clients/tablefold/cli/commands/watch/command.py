@@ -57,10 +57,9 @@ def watch(
         raise WrongCall("Give either --from-now or --from-oldest.")
 
     from tablefold._input.pairs import read_labels
-    from tablefold.cli.commands.games.listing import game_to_filter_by
     from tablefold.cli.commands.watch.following import Watching, watch_all, watch_match
     from tablefold.cli.config.connection import connect, connect_async
-    from tablefold.cli.config.flag_values import event_kinds
+    from tablefold.cli.config.flag_values import event_kinds, game_to_filter_by
     from tablefold.cli.runtime.event_loop import run
 
     how = Watching(
