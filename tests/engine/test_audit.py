@@ -18,7 +18,7 @@ from tablefold.engine import (
     write_archive,
 )
 from tablefold.engine.log.codec import pack
-from tablefold.engine.log.export_file import HEADER, MAGIC, frame
+from tablefold.engine.log.export_file import MAGIC, frame, header
 from tablefold.engine.rules.errors import DamagedLog
 from tests.support.sitting import REACTION, Sitting, fails_with, forge
 from tests.support.snatch import Config, Grab, Peek, Roll, Snatch
@@ -43,6 +43,7 @@ def eventful(peeked=1):
 SITTING = eventful()
 LOG, LAST = SITTING.log, SITTING.seq
 CONTENT = write_archive(LOG)
+HEADER = header(SITTING.match.format.version)
 EVERY_SEQ = range(1, LAST + 1)
 
 

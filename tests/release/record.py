@@ -17,7 +17,7 @@ from google.protobuf.json_format import MessageToDict
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import installed_games
-from tablefold.engine.log.records import FORMAT_VERSION
+from tablefold.engine.log.formats import FORMAT_VERSION
 from tests.release.surface import surface
 from tests.support.playing import play_one_move
 from tests.support.processes import RedisProcess, ServerProcess

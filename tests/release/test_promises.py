@@ -9,7 +9,7 @@ import pytest
 from tablefold.api.v1 import lobby_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import ALL, audit, installed_games, read_archive
-from tablefold.engine.log.records import FORMAT_VERSION
+from tablefold.engine.log.formats import FORMAT_VERSION
 from tablefold.engine.present.position import whole_update
 from tablefold.engine.referee.folded import FoldedMatch
 from tests.release.record import SURFACE, as_json, table_at

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeAlias
 
 from google.protobuf.message import DecodeError, Message
 from msgspec import Struct
@@ -11,7 +12,7 @@ from tablefold.api.v1.log_pb2 import Record, StoredFact
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine.log import hashes
-from tablefold.engine.log.records import Entry
+from tablefold.engine.log.records import Entry, read_format
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
 from tablefold.engine.referee.folded import FoldedMatch
@@ -46,7 +47,9 @@ def audit(
     Raises `MatchError` only if the game is not installed, or the log is from a later release.
     """
     try:
-        match, undecided = _decide_again(log, games)
+        if not log:
+            raise DamagedLog(1, "it is missing")
+        match, undecided = AUDITORS[read_format(log[0].data).version](log, games)
         for cursor in sorted(cursors, key=lambda cursor: cursor.seq):
             if cursor.seq > match.seq:
                 raise DamagedLog(cursor.seq, "a viewer saw it, but the log ends before it")
@@ -91,6 +94,13 @@ def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tupl
     return stored, undecided
 
 
+Auditor: TypeAlias = Callable[[Sequence[Entry], Callable[[str], AnyGame]], tuple[FoldedMatch, int]]
+"""Gives the folded match and how many events it couldn't decide, or raises `DamagedLog`."""
+
+AUDITORS: dict[int, Auditor] = {1: _decide_again}
+"""For each version of the format."""
+
+
 @contextmanager
 def _blaming(seq: int) -> Iterator[None]:
     """Whoever has the file has its key, so a well-marked event may still hold anything."""
@@ -107,7 +117,13 @@ def _blaming(seq: int) -> Iterator[None]:
 def _check_creation(stored: FoldedMatch) -> None:
     info, record, game = stored.charter, stored.last, stored.game
     again = lobby.create(
-        game, info.match_id, info.settings, info.config, stored.keyed, record.time_micros
+        game,
+        info.match_id,
+        info.settings,
+        info.config,
+        stored.keyed,
+        record.time_micros,
+        stored.format,
     )
     # A config is compared as a message, since its bytes are not canonical. One from older rules
     # lacks the options that have been added since.

@@ -308,7 +308,7 @@ class Match:
     @property
     def file_header(self) -> bytes:
         """How its .tfm file starts."""
-        return export_file.HEADER
+        return export_file.header(self._folded.format.version)
 
     # The server's bots
 

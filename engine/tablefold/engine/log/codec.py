@@ -8,33 +8,15 @@ from typing import TypeAlias
 from google.protobuf import any_pb2
 from google.protobuf.message import DecodeError, Message
 
-from tablefold.api.v1 import errors_pb2, event_pb2, log_pb2, move_pb2
+from tablefold.api.v1 import errors_pb2
+from tablefold.engine.log.formats import FORMATS, Format, newest_format
 from tablefold.engine.rules.errors import MatchError
 from tablefold.engine.rules.game import AnyGame
 from tablefold.engine.rules.wording import plain
 from tablefold.engine.wire import fields_of
 
-REFEREE_FACTS: frozenset[type[Message]] = frozenset(
-    {
-        event_pb2.ClaimDropped,
-        event_pb2.MatchClosed,
-        event_pb2.MatchCreated,
-        event_pb2.MatchEnded,
-        event_pb2.MatchPaused,
-        event_pb2.MatchResumed,
-        event_pb2.MatchStarted,
-        event_pb2.PlayerJoined,
-        event_pb2.PlayerLeft,
-        event_pb2.PlayerResigned,
-        event_pb2.PlayerTalked,
-        event_pb2.PromptExpired,
-        event_pb2.TokenReplaced,
-        log_pb2.MatchKeyed,
-        log_pb2.SeatKeyed,
-        move_pb2.RaceLost,
-    }
-)
-
+REFEREE_FACTS = frozenset(kind for each in FORMATS.values() for kind in each.referee_facts)
+"""Those of every format."""
 
 Packed: TypeAlias = tuple[str, bytes]
 """The two fields of an `Any`."""
@@ -57,16 +39,16 @@ def _by_url(kinds: Iterable[type[Message]]) -> dict[str, type[Message]]:
 
 
 class Codec:
-    """One game's message types, looked up by their URLs."""
+    """The message types of one game in one format, looked up by their URLs."""
 
-    def __init__(self, game: AnyGame) -> None:
+    def __init__(self, game: AnyGame, log_format: Format) -> None:
         self._game_id = game.id
         self._actions = _by_url(game.actions)
         self._config = _by_url([game.config_type])
         self._known: dict[type[Message], set[bytes]] = defaultdict(set)
         """Short messages that have no unknown field. Most are sent again and again."""
         self.view_url = type_url(game.view_type)
-        self.fact_types = _by_url([*game.facts, *REFEREE_FACTS])
+        self.fact_types = _by_url([*game.facts, *log_format.referee_facts])
         self.fact_urls = {kind: url for url, kind in self.fact_types.items()}
         self.action_urls = {kind: url for url, kind in self._actions.items()}
         urls = [*self._actions, *self.fact_types, self.view_url]
@@ -120,6 +102,9 @@ def _malformed(kind: type[Message], why: str) -> MatchError:
     )
 
 
-@cache
-def codec_of(game: AnyGame) -> Codec:
-    return Codec(game)
+_shared_codec = cache(Codec)
+
+
+def codec_of(game: AnyGame, log_format: Format | None = None) -> Codec:
+    """With no format, it is for a new match."""
+    return _shared_codec(game, log_format or newest_format())

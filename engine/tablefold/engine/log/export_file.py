@@ -1,19 +1,30 @@
 """The .tfm file: a closed match's log, with nothing in it that the audit doesn't cover.
 
-It is `MAGIC`, the format version, and then for each event the length of its record, the record and
-its mark. Numbers are four bytes, big-endian.
+It is `MAGIC`, the version of the match's format, and then for each event the length of its record,
+the record and its mark. Numbers are four bytes, big-endian.
 """
 
 from collections.abc import Iterable
 
+from google.protobuf.message import DecodeError
+
 from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.engine.log.formats import format_numbered, newest_format
 from tablefold.engine.log.hashes import MARK_BYTES, Marker
-from tablefold.engine.log.records import FORMAT_VERSION, Entry, newer_than_us, read_charter
+from tablefold.engine.log.records import Entry, read_charter
 from tablefold.engine.rules.errors import DamagedLog, MatchError
 
 # As in PNG, the odd bytes show up a transfer that treated the file as text.
 MAGIC = b"\x89TFM\r\n\x1a\n"
-HEADER = MAGIC + FORMAT_VERSION.to_bytes(4)
+_HEADER_BYTES = len(MAGIC) + 4
+
+
+def header(version: int) -> bytes:
+    return MAGIC + version.to_bytes(4)
+
+
+HEADER = header(1)
 
 
 def frame(entry: Entry) -> bytes:
@@ -21,7 +32,9 @@ def frame(entry: Entry) -> bytes:
 
 
 def write_archive(log: Iterable[Entry]) -> bytes:
-    return HEADER + b"".join(map(frame, log))
+    entries = list(log)
+    version = _stated_version(entries) or newest_format().version
+    return header(version) + b"".join(map(frame, entries))
 
 
 def read_archive(content: bytes) -> list[Entry]:
@@ -30,15 +43,13 @@ def read_archive(content: bytes) -> list[Entry]:
         raise _unreadable("The file is empty.")
     if content[: len(MAGIC)] != MAGIC[: len(content)]:
         raise _unreadable("This is not a Tablefold match: the file starts with other bytes.")
-    if len(content) <= len(HEADER):
+    if len(content) <= _HEADER_BYTES:
         raise _unreadable("The file is cut off before its first event.")
-    version = int.from_bytes(content[len(MAGIC) : len(HEADER)])
-    if version > FORMAT_VERSION:
-        raise newer_than_us(f"format {version}", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    version = int.from_bytes(content[len(MAGIC) : _HEADER_BYTES])
+    if format_numbered(version) is None:
         raise _unreadable(f"The file's header is damaged: there is no format {version}.")
     entries: list[Entry] = []
-    position = len(HEADER)
+    position = _HEADER_BYTES
     while position < len(content):
         start = position + 4
         end = start + int.from_bytes(content[position:start])
@@ -48,7 +59,20 @@ def read_archive(content: bytes) -> list[Entry]:
             _check_marks(entries)
             raise DamagedLog(len(entries) + 1, "the file is cut off in the middle of it")
         entries.append(Entry(content[start:end], content[end:position]))
+    if (stated := _stated_version(entries)) not in (0, version):
+        _check_marks(entries[:1])
+        raise _unreadable(
+            f"The file's header is damaged: it says format {version}, and the match is in {stated}."
+        )
     return entries
+
+
+def _stated_version(entries: list[Entry]) -> int:
+    """It is 0 if the first record is missing or doesn't say, which is for the audit to report."""
+    try:
+        return Record.FromString(entries[0].data).format_version if entries else 0
+    except DecodeError:
+        return 0
 
 
 def _check_marks(entries: list[Entry]) -> None:

@@ -5,16 +5,15 @@ from typing import NamedTuple
 from google.protobuf.message import DecodeError
 from msgspec import Struct
 
-from tablefold.api.v1 import errors_pb2, event_pb2
+from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.log_pb2 import MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.engine.log import hashes
 from tablefold.engine.log.codec import Packed
+from tablefold.engine.log.formats import Format, format_numbered
 from tablefold.engine.rules.audience import Audience
-from tablefold.engine.rules.errors import DamagedLog, MatchError
+from tablefold.engine.rules.errors import DamagedLog
 from tablefold.engine.rules.prompts import Wait
-
-FORMAT_VERSION = 1
 
 
 class Entry(NamedTuple):
@@ -32,24 +31,34 @@ class Fact(Struct, gc=False):
     cover: Packed | None
 
 
-def read_charter(first: bytes) -> tuple[MatchInfo, MatchKeyed]:
-    """What the first record says of its match."""
-    created, keyed = event_pb2.MatchCreated(), MatchKeyed()
+def _first_record(first: bytes) -> tuple[Record, Format]:
     try:
         record = Record.FromString(first)
-        if record.format_version > FORMAT_VERSION:
-            raise newer_than_us(f"format {record.format_version}", FORMAT_VERSION)
+    except DecodeError:
+        raise DamagedLog(1, "its bytes can't be parsed") from None
+    log_format = format_numbered(record.format_version)
+    if log_format is None:
+        raise DamagedLog(1, "it does not create a match")
+    return record, log_format
+
+
+def read_format(first: bytes) -> Format:
+    """The format of the log that starts with this record."""
+    return _first_record(first)[1]
+
+
+def read_charter(first: bytes) -> tuple[MatchInfo, MatchKeyed]:
+    """What the first record says of its match."""
+    record, _ = _first_record(first)
+    created, keyed = event_pb2.MatchCreated(), MatchKeyed()
+    try:
         found = [
             fact.body.Unpack(into)
             for fact, into in zip(record.facts, (created, keyed), strict=False)
         ]
     except DecodeError:
         raise DamagedLog(1, "its bytes can't be parsed") from None
-    if (
-        found != [True, True]
-        or not record.format_version
-        or len(keyed.secret) != hashes.SECRET_BYTES
-    ):
+    if found != [True, True] or len(keyed.secret) != hashes.SECRET_BYTES:
         raise DamagedLog(1, "it does not create a match")
     return created.match, keyed
 
@@ -70,10 +79,3 @@ def waits_in(record: Record) -> list[Wait]:
         Wait(p.seat, p.kind, p.key, p.opened_seq, p.due_clock_micros, p.optional)
         for p in record.prompts[:]
     ]
-
-
-def newer_than_us(what: str, ours: int) -> MatchError:
-    return MatchError(
-        errors_pb2.ERROR_REASON_NEWER_FORMAT,
-        f"This match is in {what}, and this release reads up to {ours}. Upgrade to open it.",
-    )

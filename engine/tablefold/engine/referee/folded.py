@@ -13,12 +13,13 @@ from tablefold.api.v1.log_pb2 import MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
 from tablefold.api.v1.move_pb2 import MoveResult, RaceLost
 from tablefold.engine.log import hashes
-from tablefold.engine.log.codec import REFEREE_FACTS, codec_of
+from tablefold.engine.log.codec import codec_of
+from tablefold.engine.log.formats import Format, newer_than_us
 from tablefold.engine.log.records import (
     Entry,
     Fact,
-    newer_than_us,
     read_charter,
+    read_format,
     stored_facts,
     waits_in,
 )
@@ -41,9 +42,12 @@ _UNUSUAL_KINDS = frozenset(
 class FoldedMatch:
     """The state after the last event. It changes only by `fold`, or by a `Draft` that commits."""
 
-    def __init__(self, game: AnyGame, charter: MatchInfo, keyed: MatchKeyed) -> None:
+    def __init__(
+        self, game: AnyGame, charter: MatchInfo, keyed: MatchKeyed, log_format: Format
+    ) -> None:
         self.game = game
-        self.codec = codec_of(game)
+        self.format = log_format
+        self.codec = codec_of(game, log_format)
         self.charter = charter
         """The match as it was created."""
         self.keyed = keyed
@@ -85,7 +89,7 @@ class FoldedMatch:
             raise DamagedLog(1, "its mark does not match its bytes")
         if not math.isfinite(charter.settings.max_lag_seconds * 1e6):
             raise DamagedLog(1, "its max_lag_seconds is not a length of time")
-        match = cls(games(charter.game), charter, keyed)
+        match = cls(games(charter.game), charter, keyed, read_format(first.data))
         match.fold(first)
         for entry in entries:
             match.fold(entry)
@@ -159,7 +163,7 @@ class FoldedMatch:
     def apply(self, fact: Message) -> None:
         """Apply one fact of the next event."""
         table = self.table
-        if type(fact) not in REFEREE_FACTS:
+        if type(fact) not in self.format.referee_facts:
             self.game.evolve(table.state, fact)
             return
         table.evolve(fact, self.seq + 1)

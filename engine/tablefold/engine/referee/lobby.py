@@ -7,7 +7,7 @@ from tablefold.api.v1.log_pb2 import Command, MatchKeyed, SeatKeyed
 from tablefold.api.v1.match_pb2 import MatchInfo, MatchSettings, Outcome, Player
 from tablefold.engine.log import hashes
 from tablefold.engine.log.codec import codec_of, pack
-from tablefold.engine.log.records import FORMAT_VERSION
+from tablefold.engine.log.formats import Format, newest_format
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
@@ -31,8 +31,12 @@ def create(
     config: any_pb2.Any | None,
     keyed: MatchKeyed,
     time_micros: int,
+    log_format: Format | None = None,
 ) -> FoldedMatch:
-    """A new match with its first event. The caller supplies the secret, as the engine has none."""
+    """A new match with its first event. The caller supplies the secret, as the engine has none.
+
+    It is in the newest format, unless the audit asks for that of the match that it checks.
+    """
     charter = MatchInfo(
         match_id=match_id,
         game=game.id,
@@ -45,9 +49,9 @@ def create(
     charter.settings.DiscardUnknownFields()
     apply_settings(charter.settings, game.min_players, game.max_players)
     charter.config.CopyFrom(configured(game, config, charter.settings.players))
-    match = FoldedMatch(game, charter, keyed)
+    match = FoldedMatch(game, charter, keyed, log_format or newest_format())
     with Draft(match, event_pb2.EVENT_KIND_CREATED, Cause(time_micros)) as draft:
-        draft.record.format_version = FORMAT_VERSION
+        draft.record.format_version = match.format.version
         draft.emit(event_pb2.MatchCreated(match=charter), to=EVERYONE)
         draft.emit(keyed, to=NOBODY)
     return match
