@@ -3,7 +3,6 @@
 import pytest
 
 from tablefold.bots import Bot, Choice
-from tablefold.engine import Chance
 from tablefold.search.headless import start_match, step
 from tablefold.testing import CheckFailed, check_game
 from tests.testing.toy import Toy, pb
@@ -75,6 +74,6 @@ def test_in_a_simulation_the_draws_of_a_choice_leave_its_delay_alone():
     for card in range(1, 6):
         match = start_match(Toy(), 2, seed=1)
         match.table.state.hands[1] = [card]
-        step(match, [RollsForEachPip()] * 2, Chance.from_seed(1))
+        step(match, [RollsForEachPip()] * 2)
         times.add(match.last.time_micros)
     assert len(times) == 1

@@ -12,7 +12,8 @@ from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.bots import AnyBot
-from tablefold.engine import AnyGame, Chance
+from tablefold.bots.driver import Plan, Player, plan, quickest_first
+from tablefold.engine import AnyGame
 from tablefold.engine.log.codec import REFEREE_FACTS, pack, type_url
 from tablefold.engine.log.records import Entry
 from tablefold.engine.present.position import legal_for, view_for
@@ -20,7 +21,6 @@ from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due, tick
-from tablefold.engine.rules.prompts import to_micros
 
 # Any fixed time will do, so that the same seed gives the same bytes. This is the start of 2026.
 START_MICROS = 1_767_225_600_000_000
@@ -90,40 +90,27 @@ def send(
     return result
 
 
-def bot_move(
-    match: FoldedMatch,
-    seat: int,
-    bot: AnyBot,
-    chance: Chance,
-    reaction_seconds: float | None = None,
-) -> tuple[int, Message] | None:
-    """The microseconds that a seat's bot would wait, and its action, if it would act."""
-    if not (legal := legal_for(match, seat)):
+def plan_of(
+    match: FoldedMatch, seat: int, bot: AnyBot, seed: int | str, reaction_seconds: float | None
+) -> Plan | None:
+    """What a seat's bot will do, if anything."""
+    if not (legal := legal_for(match, seat)) or (view := view_for(match, seat)) is None:
         return None
-    choice = bot.choose(seat, view_for(match, seat), legal, match.is_asked(seat), chance)
-    if choice is None:
-        return None
-    pace = Chance.from_seed("delay", match.table.chance_key.hex(), match.seq, seat)
-    return to_micros(bot.delay_seconds(choice, reaction_seconds, pace)), choice.action
+    player = Player(seat, bot, match.is_asked(seat), reaction_seconds)
+    return plan(player, view, legal, seed, match.table.played_seq)
 
 
-def step(
-    match: FoldedMatch,
-    bots: Sequence[AnyBot],
-    chance: Chance,
-    reaction_seconds: float | None = None,
-) -> None:
+def step(match: FoldedMatch, bots: Sequence[AnyBot], reaction_seconds: float | None = None) -> None:
     """Append one event: that of the quickest bot, or of a deadline that comes before it."""
+    # The server seeds its bots in the same way, so a seeded match goes alike there and here.
+    seed = match.table.chance_key.hex()
+    plans = quickest_first(
+        [plan_of(match, seat, bot, seed, reaction_seconds) for seat, bot in enumerate(bots, 1)]
+    )
     now, due = match.last.time_micros, next_due(match)
-    quickest: tuple[int, int, Message] | None = None
-    for seat, bot in enumerate(bots, start=1):
-        if (move := bot_move(match, seat, bot, chance, reaction_seconds)) is not None:
-            delay, action = move
-            if quickest is None or now + delay < quickest[0]:
-                quickest = now + delay, seat, action
-    if quickest is not None and (due is None or quickest[0] < due):
-        when, seat, action = quickest
-        result = send(match, seat, action, when)
+    if plans and (due is None or now + plans[0].delay_micros < due):
+        delay_micros, seat, action = plans[0]
+        result = send(match, seat, action, now + delay_micros)
         if not result.HasField("accepted"):
             raise AssertionError(f"seat {seat}'s bot chose {action!r}, which got {result}")
     elif due is not None:
@@ -142,11 +129,10 @@ def play(
 ) -> FoldedMatch:
     """Play a match to its close, with one bot a seat, each at its own pace unless one is given."""
     match = start_match(game, len(bots), seed, config, settings)
-    chance = Chance.from_seed("bots", seed)
     while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
         if match.seq >= _MOST_EVENTS:
             raise Stuck(f"{game.id} has no outcome after {match.seq:,} events")
-        step(match, bots, chance, reaction_seconds)
+        step(match, bots, reaction_seconds)
     return match
 
 

@@ -31,7 +31,7 @@ def test_it_fits_all_through_a_match(players):
     while match.table.outcome is None:
         viewer = chance.between(ALL, players)
         lines(game.view(match.table.state, viewer), viewer)
-        step(match, [MadBot()] * players, chance)
+        step(match, [MadBot()] * players)
     assert any("destroyed" in line for line in lines(game.view(match.table.state, ALL), ALL))
 
 

@@ -46,7 +46,7 @@ def test_it_takes_as_long_to_pass_with_a_defence_as_with_none():
                 if view.phase == pb.PHASE_ANSWER:
                     chosen = bot.choose(seat, view, legal, True, chance)
                     patience.setdefault(len(legal) > 1, set()).add(chosen.patience)
-            step(match, [bot, bot], chance)
+            step(match, [bot, bot])
     assert patience[True] == patience[False]
 
 

@@ -59,10 +59,10 @@ def assert_fits(lines):
 
 @pytest.mark.parametrize("players", [2, 10])
 def test_the_table_fits_all_through_a_match(players):
-    match, chance = start_match(Takeover(), players, seed=1), Chance.from_seed(1)
+    match = start_match(Takeover(), players, seed=1)
     names = dict.fromkeys(range(1, players + 1), "[red]" + "名" * 30)
     while match.table.outcome is None:
-        step(match, [TakeoverBot()] * players, chance)
+        step(match, [TakeoverBot()] * players)
         viewer = (1, SPECTATOR, ALL)[match.seq % 3]
         lines = lines_of(view_for(match, viewer), viewer, names)
         assert_fits(lines)

@@ -9,11 +9,12 @@ from msgspec import Struct
 
 from tablefold.api.v1.event_pb2 import MatchEnded
 from tablefold.bots import AnyBot, action_of, any_of
+from tablefold.bots.driver import Plan
 from tablefold.engine import Chance, Legal, Prompt, listed
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.present.position import legal_for
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.search.headless import bot_move
+from tablefold.search.headless import plan_of
 from tablefold.testing.checker.laws.unlisted_actions import Listing, ends_of
 from tablefold.testing.checker.laws.worlds import in_twin
 from tablefold.testing.checker.report import (
@@ -146,23 +147,25 @@ def check_delays(
         with trying(world, step) as result:
             return facts_seen(world, viewer) if result.HasField("accepted") else None
 
+    def timed(plan: Plan) -> str:
+        return f"{plan.delay_micros / 1e6:g} seconds over {brief(plan.action)}"
+
     for seat in (each for each in playing(real) if each != viewer):
         seed = chance.below(2**64)
-        if (ours := bot_move(real, seat, bot, Chance.from_seed(seed))) is None:
+        if (ours := plan_of(real, seat, bot, seed, None)) is None:
             continue
         with in_twin(viewer):
-            theirs = bot_move(twin, seat, bot, Chance.from_seed(seed))
-        if theirs is None or ours[0] == theirs[0]:
+            theirs = plan_of(twin, seat, bot, seed, None)
+        if theirs is None or ours.delay_micros == theirs.delay_micros:
             continue
-        facts = seen(real, Step(seat, ours[1]))
+        facts = seen(real, Step(seat, ours.action))
         with in_twin(viewer):
-            if facts is not None and facts == seen(twin, Step(seat, theirs[1])):
+            if facts is not None and facts == seen(twin, Step(seat, theirs.action)):
                 raise CheckFailed(
                     Law.DELAY_LEAK,
-                    f"{_premise(viewer)}, seat {seat}'s bot takes {theirs[0] / 1e6:g} seconds over"
-                    f" {brief(theirs[1])}, in place of {ours[0] / 1e6:g} over {brief(ours[1])}."
-                    " The moves look the same, so the delay gives a secret away. A Choice's"
-                    " patience must depend only on what is public.",
+                    f"{_premise(viewer)}, seat {seat}'s bot takes {timed(theirs)}, in place of"
+                    f" {timed(ours)}. The moves look the same, so the delay gives a secret away."
+                    " A Choice's patience must depend only on what is public.",
                 )
 
 
