@@ -184,7 +184,11 @@ async def _read_line() -> str:
         line = b""
         # Unbuffered, since Python can't exit while a thread holds the lock of stdin's buffer.
         with suppress(AttributeError, OSError, ValueError):
-            line = io.FileIO(sys.stdin.fileno(), closefd=False).readline(_LONGEST_LINE_BYTES)
+            stdin = io.FileIO(sys.stdin.fileno(), closefd=False)
+            line = rest = stdin.readline(_LONGEST_LINE_BYTES)
+            # The rest of a longer line is dropped, or it would be taken for the next answer.
+            while len(rest) == _LONGEST_LINE_BYTES and not rest.endswith(b"\n"):
+                rest = stdin.readline(_LONGEST_LINE_BYTES)
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(lines.put_nowait, line)
 
