@@ -5,8 +5,8 @@ from unittest.mock import patch
 
 import pytest
 
-from tablefold.cli.replay.from_file import FileReplay
-from tablefold.cli.terminal.browser import Browser
+from tablefold.cli.commands.replay.browser import Browser
+from tablefold.cli.commands.replay.from_file import FileReplay
 from tablefold.client import AsyncClient, Client
 from tablefold.engine import ALL, find_game
 from tests.cli.piloting import screen_of, shown, sitting_at, until
