@@ -132,6 +132,7 @@ class Match:
             if isinstance(command, Command) and command.HasField("join"):
                 decision.verdict = admission.join(folded, command, time_micros)
             else:
+                admission.check_room_for_claim(folded, seat, command)
                 result = commands.execute(folded, seat, command, time_micros)
                 decision.verdict = None if isinstance(result, int) else result
         except DamagedLog:

@@ -1,4 +1,4 @@
-"""What each token is to a match, and who may join it now.
+"""What each token is to a match, who may join it now, and who may add to a full window.
 
 Logs from before these checks may hold what they refuse, so the audit doesn't make them.
 """
@@ -10,13 +10,17 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine.log.hashes import token_hash
-from tablefold.engine.referee import lobby
+from tablefold.engine.referee import claims, lobby
 from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.requests import Asked, id_of, key_of
 from tablefold.engine.referee.table import LOBBY
 from tablefold.engine.rules.errors import MatchError
 
 # Each newcomer may talk afresh, so without this a lobby could be filled up to its event limit.
 MAX_EVENTS_IN_A_LOBBY = 10_000
+# A window's claims are settled together. Each seat has a share, so that none can shut others out.
+CLAIMS_IN_A_FULL_WINDOW = 256
+CLAIMS_SURE_FOR_A_SEAT = 16
 
 
 class Role(NamedTuple):
@@ -65,6 +69,24 @@ def join(match: FoldedMatch, command: Command, time_micros: int) -> MoveResult:
     stored.join.invitation_hash = _first_hash(match, command.join.invitation_hash)
     lobby.join(match, stored, time_micros)
     return MoveResult(accepted=match.cursor)
+
+
+def check_room_for_claim(match: FoldedMatch, seat: int, asked: Asked) -> None:
+    """While a window is open, any command would be one more claim, unless it is a retry."""
+    window = match.table.window
+    if window is None or len(window.claims) < CLAIMS_IN_A_FULL_WINDOW:
+        return
+    if window.counts[seat] < CLAIMS_SURE_FOR_A_SEAT:
+        return
+    if match.history.requests.find(key_of(match.sender(seat), id_of(asked))):
+        return
+    if isinstance(asked, Command) and asked.HasField("leave") and claims.queued_leave(match, seat):
+        return
+    raise MatchError(
+        errors_pb2.ERROR_REASON_RATE_LIMITED,
+        f"This reaction window is full, with {len(window.claims)} claims, and"
+        f" {window.counts[seat]} of them are yours. Send that again once it has closed.",
+    )
 
 
 def renewed_code(match: FoldedMatch, seat: int) -> str:

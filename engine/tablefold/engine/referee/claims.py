@@ -2,13 +2,13 @@
 
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.errors_pb2 import Error
-from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine.referee import moves
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import Asked
-from tablefold.engine.referee.table import PLAYING, Claim
+from tablefold.engine.referee.table import PLAYING
+from tablefold.engine.referee.window import Claim
 from tablefold.engine.rules.audience import NOBODY, only
 from tablefold.engine.rules.errors import DamagedLog, FaultHandler, GameFault, MatchError
 
@@ -40,9 +40,9 @@ def must_queue(match: FoldedMatch, asked: Asked, clock: int) -> bool:
 
 
 def queued_leave(match: FoldedMatch, seat: int) -> int:
-    """The claim of a seat that has asked to leave, or 0. A leave has no request id."""
-    claims = match.table.window.claims if match.table.window else ()
-    return next((c.seq for c in claims if c.seat == seat and isinstance(c.asked, Command)), 0)
+    """The claim of a seat that has asked to leave, or 0."""
+    window = match.table.window
+    return 0 if window is None else window.leaves.get(seat, 0)
 
 
 def queue(match: FoldedMatch, asked: Asked, cause: Cause) -> MoveResult | None:
@@ -51,10 +51,11 @@ def queue(match: FoldedMatch, asked: Asked, cause: Cause) -> MoveResult | None:
     Turning those down at once keeps a refusal from opening a window or showing in the log.
     """
     before = match.seq
-    trial = moves.decide(match, asked, cause)
-    if match.seq == before or (trial.HasField("race_lost") and match.table.window is None):
-        return trial
-    match.rewind(before)
+    with match.savepoint():
+        trial = moves.decide(match, asked, cause)
+        if match.seq == before or (trial.HasField("race_lost") and match.table.window is None):
+            return trial
+        match.rewind(before)
     with Draft(match, event_pb2.EVENT_KIND_CLAIM, cause):
         return None
 
@@ -66,7 +67,8 @@ def settle(
     cause = Cause(time_micros, claim.seat, claim.asked, claim.moment_micros, claim.seq)
     before = match.seq
     try:
-        result = moves.decide(match, claim.asked, cause)
+        with match.savepoint():
+            result = moves.decide(match, claim.asked, cause)
     except DamagedLog:
         raise
     except MatchError as error:

@@ -2,11 +2,14 @@
 
 import math
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
 from google.protobuf.message import DecodeError, Message
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import MatchKeyed, Record
@@ -25,7 +28,8 @@ from tablefold.engine.log.records import (
 )
 from tablefold.engine.referee.history import History
 from tablefold.engine.referee.requests import NO_REQUEST, Request, request_of, unwrapped
-from tablefold.engine.referee.table import PLAY_KINDS, Claim, Table, Window
+from tablefold.engine.referee.table import PLAY_KINDS, Table
+from tablefold.engine.referee.window import Claim, Window
 from tablefold.engine.rules.chance import Chance
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.engine.rules.game import AnyGame
@@ -37,6 +41,15 @@ _EVENTS_BETWEEN_COPIES = 32
 _UNUSUAL_KINDS = frozenset(
     {event_pb2.EVENT_KIND_CLAIM, event_pb2.EVENT_KIND_RACE_LOST, event_pb2.EVENT_KIND_VOID}
 )
+
+
+class _Copy(Struct):
+    """What a rewind starts from: the match just after event `seq`."""
+
+    seq: int
+    pickled: bytes
+    window: Window | None
+    """The match's own, since copying its claims again and again would take quadratic time."""
 
 
 class FoldedMatch:
@@ -72,6 +85,8 @@ class FoldedMatch:
         self._facts: list[Fact] | None = None
         self._recent: list[Entry] = []
         self._marker = hashes.Marker(keyed)
+        self._must_save = False
+        self._savepoint: _Copy | None = None
         self._copy_state()
 
     @classmethod
@@ -162,6 +177,8 @@ class FoldedMatch:
 
     def apply(self, fact: Message) -> None:
         """Apply one fact of the next event."""
+        if self._must_save:
+            self._save()
         table = self.table
         if type(fact) not in self.format.referee_facts:
             self.game.evolve(table.state, fact)
@@ -185,6 +202,8 @@ class FoldedMatch:
 
         A draft hands over the parts that it has, which would be slow to read from the record.
         """
+        if self._must_save:
+            self._save()
         history, seat = self.history, record.seat
         self.seq = seq = self.seq + 1
         self.mark, self.last, self._waits, self._facts = entry.mark, record, waits, facts
@@ -213,17 +232,17 @@ class FoldedMatch:
         if window is None:
             raise ValueError("no window is open")
         self.history.settled_by[claim_seq] = self.seq
-        window.claims = [claim for claim in window.claims if claim.seq != claim_seq]
-        if not window.claims:
+        window.settle(claim_seq, self.seq)
+        if window.is_settled:
             self.table.window = None
 
     def _note_race(self, record: Record) -> None:
         if record.kind == event_pb2.EVENT_KIND_CLAIM:
             if self.table.window is None:
-                self.table.window = Window(self.seq, record.clock_micros + self.lag_micros, [])
+                self.table.window = Window(self.seq, record.clock_micros + self.lag_micros)
             moment = self.history.moment(self.seq)
             claim = Claim(self.seq, record.seat, moment, unwrapped(record.command))
-            self.table.window.claims.append(claim)
+            self.table.window.add(claim)
         for stored in record.facts:
             match self.codec.fact(stored.body):
                 case RaceLost() as lost:
@@ -236,21 +255,38 @@ class FoldedMatch:
 
     def entries_after(self, seq: int) -> list[Entry]:
         """The events after `seq`, which is at or after the last `checkpoint`."""
-        if seq < self._copy_seq:
+        if seq < self._copy.seq:
             raise ValueError(f"event {seq} is from before the last checkpoint")
-        return self._recent[seq - self._copy_seq :]
+        return self._recent[seq - self._copy.seq :]
 
     def checkpoint(self) -> None:
         """Promise never to rewind past here. Without it, a match keeps its whole log."""
         if len(self._recent) >= _EVENTS_BETWEEN_COPIES:
             self._copy_state()
 
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Within it, a rewind to here folds nothing. Only the first change makes the copy."""
+        self._must_save = True
+        try:
+            yield
+        finally:
+            self._must_save, self._savepoint = False, None
+
     def rewind(self, seq: int) -> None:
         """Go back to just after event `seq`, dropping any facts that were applied since."""
-        kept = self._recent[: len(self._recent) - len(self.entries_after(seq))]
-        self.table, last, self._waits = pickle.loads(self._copy)
-        self.last = Record.FromString(last)
-        self.seq, self._recent, self._facts = self._copy_seq, [], None
+        if self._must_save:
+            return  # Nothing has changed since the savepoint.
+        start = self._savepoint or self._copy
+        if seq < start.seq:
+            raise ValueError(f"event {seq} is from before the last checkpoint")
+        kept = self.entries_after(start.seq)[: seq - start.seq]
+        del self._recent[start.seq - self._copy.seq :]
+        self.table, last, self._waits = pickle.loads(start.pickled)
+        self.seq, self.last, self._facts = start.seq, Record.FromString(last), None
+        if start.window is not None:
+            self.table.window = start.window
+            start.window.truncate(self.seq)
         self.history.truncate(self.seq)
         self.mark = self.history.mark(self.seq)
         for entry in kept:
@@ -294,11 +330,15 @@ class FoldedMatch:
             acted=acted,
         )
 
+    def _copied(self) -> _Copy:
+        parts = replace(self.table, window=None), self.last.SerializeToString(), self._waits
+        return _Copy(self.seq, pickle.dumps(parts, pickle.HIGHEST_PROTOCOL), self.table.window)
+
     def _copy_state(self) -> None:
-        parts = self.table, self.last.SerializeToString(), self._waits
-        self._copy = pickle.dumps(parts, pickle.HIGHEST_PROTOCOL)
-        self._copy_seq = self.seq
-        self._recent = []
+        self._copy, self._recent = self._copied(), []
+
+    def _save(self) -> None:
+        self._must_save, self._savepoint = False, self._copied()
 
 
 def clone(state: Any) -> Any:

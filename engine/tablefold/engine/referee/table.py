@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from tablefold.api.v1 import event_pb2, log_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchStatus, Outcome, Player
 from tablefold.engine.referee.names import look_of, unlike
-from tablefold.engine.referee.requests import Asked
+from tablefold.engine.referee.window import Window
 from tablefold.engine.rules.wording import plain
 
 LOBBY = match_pb2.MATCH_STATUS_LOBBY
@@ -40,23 +40,6 @@ class Seat(Struct):
     resigned: bool = False
     removed: bool = False
     talks: int = 0
-
-
-class Claim(Struct):
-    """A command that waits in an open window."""
-
-    seq: int
-    seat: int
-    moment_micros: int
-    asked: Asked
-
-
-class Window(Struct):
-    """Under reaction arbitration, the claims that are decided together."""
-
-    opened_seq: int
-    closes_clock_micros: int
-    claims: list[Claim]
 
 
 class Table(Struct):

@@ -85,7 +85,7 @@ def tick(match: FoldedMatch, time_micros: int, on_fault: FaultHandler | None = N
     table, cause = match.table, Cause(time_micros)
     wait = _first_deadline(match)
     if table.window is not None:
-        claim = min(table.window.claims, key=lambda claim: claim.moment_micros)
+        claim = table.window.next_claim
         if wait is not None and wait.due_clock_micros <= claim.moment_micros:
             _expire(match, wait, time_micros, on_fault)
         else:
