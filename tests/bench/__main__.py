@@ -6,6 +6,7 @@ import json
 import os
 import platform
 import resource
+import shutil
 import signal
 import statistics
 import sys
@@ -19,6 +20,8 @@ from rich.console import Console
 from rich.table import Table
 
 from tests.support.toy import install_toy
+
+ISOLATION = "isolation"
 
 
 async def take_turns(suites):
@@ -48,6 +51,17 @@ def measure(groups, runs):
     return results
 
 
+def measure_isolation(arguments, loads):
+    from tests.bench.isolation import client, report, suite
+
+    results = []
+    for _, load, scale in product(range(arguments.runs or 1), loads, arguments.scale):
+        plan = client.Plan(load, scale, arguments.seconds, arguments.patience)
+        results.append(suite.measure(plan, arguments.other_python or sys.executable))
+        print(report.in_words(results[-1]), file=sys.stderr if arguments.json else None, flush=True)
+    return results
+
+
 def spread(values):
     return {"median": statistics.median(values), "min": min(values), "max": max(values)}
 
@@ -58,15 +72,51 @@ def show(report):
         for figure, values in figures.items():
             numbers = (f"{v:,.0f}" if v >= 100 else f"{v:.2f}" for v in values.values())
             table.add_row(suite, figure, *numbers)
-    Console().print(table)
+    if table.rows:
+        Console().print(table)
+    if runs := report.get(ISOLATION):
+        missed = [f"{r['load']} x{r['scale']:g}" for r in runs if not all(r["met"].values())]
+        print(f"{len(runs) - len(missed)} of {len(runs)} loads met every isolation target.")
+        if missed:
+            print(f"These did not: {', '.join(missed)}.")
+
+
+def up_to(most):
+    def number(text):
+        if not 0 < float(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be over 0 and at most {most}, not {text}")
+        return float(text)
+
+    return number
+
+
+def make_parser():
+    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
+    parser.add_argument("--json", action="store_true", help="print JSON, not a table")
+    parser.add_argument("--runs", type=int, help="3 by default, and 1 of isolation")
+    parser.add_argument("--only", nargs="+", metavar="SUITE", help="run just these suites")
+    parser.add_argument(
+        "--other-python",
+        metavar="PATH",
+        help="another checkout's Python: isolation runs on its server instead, and per_player and"
+        " multiplexed on both",
+    )
+    option = parser.add_argument_group(ISOLATION).add_argument
+    option("--load", nargs="+", help="run just these loads")
+    option("--scale", nargs="+", type=up_to(10), default=[1, 10], help="times each load: 1 and 10")
+    option("--seconds", type=up_to(60), default=8, help="how long to repeat a load for: 8")
+    option("--patience", type=up_to(600), default=120, help="seconds to wait for a round: 120")
+    return parser
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)
-    parser.add_argument("--json", action="store_true", help="print JSON, not a table")
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--only", nargs="+", metavar="SUITE", help="run just these suites")
+    parser = make_parser()
     arguments = parser.parse_args()
+    if arguments.runs is not None and arguments.runs < 1:
+        parser.error("--runs must be at least 1")
+    if (other := arguments.other_python) and not shutil.which(other):
+        parser.error(f"--other-python must be a program, such as .venv/bin/python, not {other}")
+    runs = arguments.runs or 3
     # So that a benchmark which is stopped still stops its servers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
@@ -75,19 +125,24 @@ def main():
         # The toy game must be installed before anything imports it, here and in the servers.
         os.environ["PYTHONPATH"] = toy = str(install_toy(Path(folder)))
         sys.path.append(toy)
-        from tests.bench.suites import GROUPS, RATIOS
+        from tests.bench.isolation.loads import LOADS
+        from tests.bench.suites import GROUPS, RATIOS, with_other
 
-        names = [name for group in GROUPS for name in group]
+        names = [name for group in GROUPS for name in group] + [ISOLATION]
         wanted = set(arguments.only or names)
         if unknown := wanted.difference(names):
             parser.error(f"no suite {', '.join(unknown)}; the suites are {', '.join(names)}")
-        if arguments.runs < 1:
-            parser.error("--runs must be at least 1")
+        loads = arguments.load or list(LOADS)
+        if unknown := set(loads).difference(LOADS):
+            parser.error(f"no load {', '.join(unknown)}; the loads are {', '.join(LOADS)}")
         groups = [{name: group[name] for name in group if name in wanted} for group in GROUPS]
-        results = measure(groups, arguments.runs)
+        if other:
+            groups = [with_other(group, other) for group in groups]
+        results = measure(groups, runs)
+        isolation = measure_isolation(arguments, loads) if ISOLATION in wanted else []
     suites = {
-        name: {figure: spread([run[figure] for run in runs]) for figure in runs[0]}
-        for name, runs in results.items()
+        name: {figure: spread([run[figure] for run in each]) for figure in each[0]}
+        for name, each in results.items()
     }
     spreads = {
         name: spread(
@@ -98,8 +153,8 @@ def main():
     }
     ratios = {name: values["median"] for name, values in spreads.items()}
     machine = {"python": platform.python_version(), "cores": os.cpu_count()}
-    report = {"machine": machine, "runs": arguments.runs, "suites": suites, "ratios": ratios}
-    report["ratio_spreads"] = spreads
+    report = {"machine": machine, "runs": runs, "suites": suites, "ratios": ratios}
+    report |= {"ratio_spreads": spreads, "other_python": other, ISOLATION: isolation}
     if arguments.json:
         print(json.dumps(report, indent=2))
     else:

@@ -1,11 +1,15 @@
 """A `Play` call on a connection of its own, over bare HTTP/2.
 
 A gRPC client in Python costs as much as the server does, and would be what a benchmark measures.
-This one trusts the server: it ignores headers, and sends too little to fill a flow-control window.
+This one trusts the server, and sends too little to fill a flow-control window.
 """
 
 import asyncio
+import base64
 import struct
+
+import hpack
+from google.rpc import code_pb2, error_details_pb2, status_pb2
 
 from tablefold.api.v1.play_pb2 import PlayRequest, PlayResponse
 
@@ -28,13 +32,25 @@ def literal_headers(headers):
     )
 
 
+def reason_for_ending(header_blocks):
+    """Each block is decoded, since a later one may refer to it."""
+    decoder = hpack.Decoder()
+    headers = dict(pair for block in header_blocks for pair in decoder.decode(block))
+    if details := headers.get("grpc-status-details-bin"):
+        status = status_pb2.Status.FromString(base64.b64decode(details + "=="))
+        return error_details_pb2.ErrorInfo.FromString(status.details[0].value).reason
+    return code_pb2.Code.Name(int(headers["grpc-status"]))
+
+
 class LeanStream(asyncio.Protocol):
     """Calls `on_delivery` for each delivery. What that adds to `outgoing` is sent as one frame."""
 
     def __init__(self, on_delivery):
         self.outgoing = PlayRequest()
         self.failure = asyncio.get_running_loop().create_future()
+        self.end_reason = None
         self._on_delivery = on_delivery
+        self._header_blocks = []
         self._wire = self._messages = b""
 
     @classmethod
@@ -75,8 +91,17 @@ class LeanStream(asyncio.Protocol):
             self._read_messages()
             self.flush()
         except Exception as error:
-            if not self.failure.done():
-                self.failure.set_result(error)
+            self._fail(error)
+        if self.end_reason:
+            self._fail(ConnectionError(f"the server ended the stream: {self.end_reason}"))
+
+    def connection_lost(self, _):
+        self.end_reason = self.end_reason or "CONNECTION_LOST"
+        self._fail(ConnectionError("the connection was lost"))
+
+    def _fail(self, error):
+        if not self.failure.done():
+            self.failure.set_result(error)
 
     def _read_frames(self, wire):
         at = 0
@@ -86,8 +111,12 @@ class LeanStream(asyncio.Protocol):
                 self._messages += payload
             elif kind in (SETTINGS, PING) and not flags & ACK:
                 self._transport.write(frame(kind, ACK, 0, payload if kind == PING else b""))
-            elif kind in (RESET, GOAWAY) or (kind == HEADERS and flags & END_STREAM):
-                raise ConnectionError(f"the server ended the stream: {payload!r}")
+            elif kind == HEADERS:
+                self._header_blocks.append(payload)
+                if flags & END_STREAM:
+                    self.end_reason = reason_for_ending(self._header_blocks)
+            elif kind in (RESET, GOAWAY):
+                self.end_reason = self.end_reason or ("RESET" if kind == RESET else "GOAWAY")
             at = end
         self._wire = wire[at:]
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import statistics
+import sys
 import tempfile
 from contextlib import ExitStack, contextmanager
 from itertools import product
@@ -50,12 +51,20 @@ class Stack:
             return client.info("memory")["used_memory"] / 1024
 
 
+def server_process(python, *arguments):
+    """The server of whichever checkout this Python has installed."""
+    server = ServerProcess(*arguments)
+    server.command[0] = python
+    return server
+
+
 @contextmanager
-def running(*flags, servers=1, sync="everysec"):
+def running(*flags, servers=1, sync="everysec", python=sys.executable):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         redis = stack.enter_context(RedisProcess(folder, "--appendfsync", sync))
-        started = (ServerProcess(folder, redis.url, *RAISED_LIMITS, *flags) for _ in range(servers))
+        flags = *RAISED_LIMITS, *flags
+        started = (server_process(python, folder, redis.url, *flags) for _ in range(servers))
         yield Stack(redis, [stack.enter_context(server) for server in started])
 
 
@@ -86,10 +95,18 @@ async def timed(stack, generator, waves, moves=MOVES, give_way=alone):
 
 
 async def load(
-    give_way, game="toy", players=2, sync="everysec", servers=1, waves=WAVES, moves=MOVES, **layout
+    give_way,
+    game="toy",
+    players=2,
+    sync="everysec",
+    servers=1,
+    waves=WAVES,
+    moves=MOVES,
+    python=sys.executable,
+    **layout,
 ):
     """As boardgame_io/bench.js does: a wave of matches to warm up, and then the measured ones."""
-    with running(servers=servers, sync=sync) as stack:
+    with running(servers=servers, sync=sync, python=python) as stack:
         async with Generator(stack.servers, **layout) as generator:
             await generator.play(await generator.open(MATCHES, game, players), moves)
             server, redis = stack.server_kib(), stack.redis_kib()

@@ -53,3 +53,12 @@ RATIOS = {
     "two_servers_split": (("two_servers_split", THROUGHPUT), ("per_player", THROUGHPUT)),
     "headless": (("headless", "moves_per_second"), ("boardgame_io_headless", "moves_per_second")),
 }
+COMPARED = ("per_player", "multiplexed")
+for name in COMPARED:
+    RATIOS[f"{name}_over_other"] = ((name, THROUGHPUT), (f"other_{name}", THROUGHPUT))
+
+
+def with_other(group, python):
+    """Each suite that is compared takes turns with itself on another checkout's server."""
+    twins = {f"other_{n}": partial(group[n], python=python) for n in COMPARED if n in group}
+    return group | twins
