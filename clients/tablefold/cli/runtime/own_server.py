@@ -18,7 +18,7 @@ async def own_server(
 ) -> AsyncIterator[AsyncClient]:
     """A client of a new server in this event loop, on a free port and a temporary folder.
 
-    Run it under `running.run`, so that a signal also stops its Redis and removes the folder.
+    Run it under `event_loop.run`, so that a signal also stops its Redis and removes the folder.
     """
     # Not at the top: on Windows this raises a `StartError`.
     from tablefold.service import running_server

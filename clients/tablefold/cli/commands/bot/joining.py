@@ -1,4 +1,4 @@
-"""`tablefold bot`: taking seats in a match, and playing them."""
+"""Taking seats in a match, and playing them."""
 
 import asyncio
 import secrets

@@ -1,4 +1,4 @@
-"""`tablefold demo`: a whole match, from a server's start to the audit of its log."""
+"""A whole match, from a server's start to the audit of its log."""
 
 import asyncio
 import secrets

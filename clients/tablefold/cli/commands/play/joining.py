@@ -1,4 +1,4 @@
-"""`tablefold play`: finding a seat, or making a match to have one in, and then playing it."""
+"""Finding a seat, or making a match to have one in, and then playing it."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack

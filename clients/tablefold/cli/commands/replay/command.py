@@ -1,5 +1,3 @@
-"""`tablefold replay`: look into a match's past, on a server or in an exported file."""
-
 from pathlib import Path
 from typing import Annotated
 

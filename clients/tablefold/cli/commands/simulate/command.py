@@ -1,5 +1,3 @@
-"""`tablefold simulate`"""
-
 from pathlib import Path
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`tablefold watch`: one match, or all of them, for people or for programs."""
+"""Printing the events of one match, or of all, for people or for programs."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, nullcontext
