@@ -1,4 +1,4 @@
-"""How a command says that it failed."""
+"""Turning any exception into a `Failure`: a sentence and an exit code."""
 
 import os
 import sys

@@ -2,15 +2,15 @@
 
 import json
 import math
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
-from google.protobuf.descriptor import EnumDescriptor, FieldDescriptor
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from tablefold._input.complaints import WrongCall
+from tablefold._input.enums import enum_value
 from tablefold._input.names import loose, nearest
 from tablefold._input.numbers import WrittenFloat, comma_advice
 
@@ -18,14 +18,6 @@ _SWITCHES = {
     **dict.fromkeys(("on", "true", "yes", "1"), True),
     **dict.fromkeys(("off", "false", "no", "0"), False),
 }
-
-
-def short_names(enum: EnumDescriptor) -> dict[str, int]:
-    """An enum's values as a person types them: "reaction" for ARBITRATION_REACTION."""
-    prefix = re.sub(r"(?<!^)(?=[A-Z])", "_", enum.name).upper() + "_"
-    names = {value.name.removeprefix(prefix).lower(): value.number for value in enum.values}
-    names.pop("unspecified", None)
-    return names
 
 
 def fields_of(message: Message) -> list[FieldDescriptor]:
@@ -51,7 +43,7 @@ def set_path(message: Message, path: str, value: Any, within: str = "") -> None:
     name = within + field.name
     if not dot:
         set_field(message, field, value, name)
-    elif _is_map(field):
+    elif is_map(field):
         _set_entry(message, field, rest, value, name)
     elif field.message_type is not None and not field.is_repeated:
         set_path(getattr(message, field.name), rest, value, f"{name}.")
@@ -66,7 +58,7 @@ def set_field(message: Message, field: FieldDescriptor, value: Any, name: str) -
         return
     target = getattr(message, field.name)
     try:
-        if _is_map(field):
+        if is_map(field):
             for key, entry in _table(value, name).items():
                 _set_entry(message, field, key, entry, name)
         elif field.is_repeated:
@@ -83,7 +75,7 @@ def set_field(message: Message, field: FieldDescriptor, value: Any, name: str) -
         raise WrongCall(f"{name} can't be {value!r}: that is out of range.") from None
 
 
-def _is_map(field: FieldDescriptor) -> bool:
+def is_map(field: FieldDescriptor) -> bool:
     return field.message_type is not None and field.message_type.GetOptions().map_entry
 
 
@@ -146,22 +138,6 @@ def _scalar(field: FieldDescriptor, value: Any, name: str) -> bool | int | float
             raise WrongCall(f"{name} must be on or off, not '{text}'.")
         return _SWITCHES[text.strip().casefold()]
     return _number(text, name, whole=field.type not in (field.TYPE_DOUBLE, field.TYPE_FLOAT))
-
-
-def enum_value(enum: EnumDescriptor, text: str, name: str) -> int:
-    """An enum's value from its short or full name in any case, its last words, or its number."""
-    short = short_names(enum)
-    full = {value.name: value.number for value in enum.values if value.number in short.values()}
-    for candidate, number in (short | full).items():
-        if loose(candidate) == loose(text):
-            return number
-    ending = f"_{text.upper()}"
-    fitting = [n for each, n in full.items() if each.endswith(ending) or text == str(n)]
-    if len(fitting) == 1:
-        return fitting[0]
-    raise WrongCall(
-        f"{name} must be one of {', '.join(short)}, not '{text}'.{nearest(text, short)}"
-    )
 
 
 def _number(text: str, name: str, *, whole: bool) -> int | float:

@@ -35,5 +35,11 @@ def installed_game(typed: str) -> AnyGame:
     return find_game(game_id_among(typed, installed_ids()))
 
 
+def looks_like_a_game(target: str) -> bool:
+    """A mistyped game should be told so, and not be looked for on a server as a match."""
+    ids = installed_ids()
+    return bool(get_close_matches(game_id_among(target, ids).lower(), ids, 1, 0.75))
+
+
 def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, loose(name)))

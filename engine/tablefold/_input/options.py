@@ -8,7 +8,7 @@ from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from tablefold._input.complaints import Failure, Warn, WrongCall, warn
-from tablefold._input.fields import fields_of, find_field, set_field, set_path
+from tablefold._input.fields import fields_of, find_field, is_map, set_field, set_path
 from tablefold._input.files import read_data
 from tablefold._input.names import loose, names_any
 from tablefold._input.pairs import split_pairs, taken_apart
@@ -139,4 +139,4 @@ def _flag_named(name: str) -> str:
 
 
 def _takes_a_table(field: FieldDescriptor) -> bool:
-    return field.message_type is not None and not field.message_type.GetOptions().map_entry
+    return field.message_type is not None and not is_map(field)

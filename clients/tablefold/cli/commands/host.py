@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from tablefold._input.complaints import warn
 from tablefold.cli.config import flags
 from tablefold.cli.failure import Failure, WrongCall
 
@@ -30,7 +31,7 @@ def host(
 
     from tablefold.cli.config import tokens
     from tablefold.cli.config.connection import connect
-    from tablefold.cli.terminal.output import note, say, say_json, to_dict
+    from tablefold.cli.terminal.output import say, say_json, to_dict
     from tablefold.cli.terminal.reports import note_passes, status_of
 
     data: dict[str, object]
@@ -59,7 +60,7 @@ def host(
             data = {"match": to_dict(match, client.descriptor_pool)} if as_json else {}
             if order == "start":
                 for warning in match.warnings:
-                    note(f"warning: {warning}")
+                    warn(warning)
             elif order == "remove" and match.settings.invitation_only:
                 free = client.get_match(match_id, token).invitations
                 if codes := {each.seat: each.code for each in free if each.seat == seat}:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tablefold._input.fields import enum_value
+from tablefold._input.enums import enum_value
 from tablefold._input.names import game_id_among, nearest
 from tablefold.api.v1.event_pb2 import EventKind
 from tablefold.api.v1.lobby_pb2 import GameInfo

@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from tablefold.cli.terminal.output import note
+from tablefold._input.complaints import warn
 
 Role = Literal["host", "spectator", "seat"]
 
@@ -38,8 +38,8 @@ def remember(match_id: str, role: Role, token: str) -> bool:
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
             file.write(line.encode())
     except OSError as error:
-        note(
-            f"warning: can't keep the {role} token in {path.parent}: {error.strerror}."
+        warn(
+            f"can't keep the {role} token in {path.parent}: {error.strerror}."
             " TABLEFOLD_STATE_DIR chooses the folder."
         )
         return False

@@ -13,10 +13,10 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tablefold._input.fields import fields_of, short_names
+from tablefold._input.enums import short_name
+from tablefold._input.fields import fields_of
 from tablefold.api.v1.match_pb2 import MatchInfo
-from tablefold.cli.terminal.output import plain
-from tablefold.engine.rules.wording import as_playing_card
+from tablefold.engine.rules.wording import as_playing_card, plain
 
 Drawing = Callable[[Any, int, Mapping[int, str]], RenderableType]
 
@@ -86,8 +86,7 @@ def _single(field: FieldDescriptor, value: Any, names: Mapping[int, str]) -> str
         )
         return as_playing_card(value) or f"({', '.join(parts)})"
     if field.enum_type is not None:
-        by_number = {number: name for name, number in short_names(field.enum_type).items()}
-        return by_number.get(value, str(value or "-"))
+        return short_name(field.enum_type, value) or "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if field.name == "seat" and value in names:

@@ -1,7 +1,6 @@
 """Printing, so that users' text stays text. Results go to stdout, and the rest to stderr."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -12,8 +11,7 @@ from google.protobuf.message import Message
 from rich.cells import cell_len
 from rich.console import Console
 
-# Controls, line separators and the marks that reorder text: a terminal would obey them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+from tablefold.engine.rules.wording import UNPRINTABLE, plain
 
 
 class _Console(Console):
@@ -24,11 +22,6 @@ class _Console(Console):
 
 console = _Console(markup=False, emoji=False, highlight=False)
 """Stdout, for drawings. It reads no markup, but users' text still needs `plain`."""
-
-
-def plain(text: str) -> str:
-    """Text on one line, with whatever isn't printable written out, as in `\\x1b`."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(line: str = "") -> None:
@@ -67,4 +60,4 @@ def say_json(value: Message | Mapping[str, Any], pool: DescriptorPool | None = N
     data = to_dict(value, pool) if isinstance(value, Message) else value
     is_utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
     line = json.dumps(data, ensure_ascii=not is_utf8)
-    print(_UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
+    print(UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)

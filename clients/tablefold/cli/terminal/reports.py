@@ -1,12 +1,12 @@
 """What several commands say about a match."""
 
-from tablefold.api.v1 import match_pb2
-from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold._input.enums import short_name
+from tablefold.api.v1.match_pb2 import MatchInfo, MatchStatus
 from tablefold.cli.terminal.output import note
 
 
 def status_of(match: MatchInfo) -> str:
-    return match_pb2.MatchStatus.Name(match.status).removeprefix("MATCH_STATUS_").lower()
+    return short_name(MatchStatus.DESCRIPTOR, match.status)
 
 
 def note_passes(spectator_token: str, codes_by_seat: dict[int, str]) -> None:

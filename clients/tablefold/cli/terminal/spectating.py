@@ -10,8 +10,9 @@ from rich.text import Text
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.cli.terminal.drawing import draw, names_of
-from tablefold.cli.terminal.output import console, plain, say, say_columns
+from tablefold.cli.terminal.output import console, say, say_columns
 from tablefold.client import AsyncSubscription
+from tablefold.engine.rules.wording import plain
 
 
 class Screen:

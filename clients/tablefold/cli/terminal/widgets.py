@@ -18,7 +18,7 @@ from textual.widgets import Input, Static
 
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
-from tablefold.cli.terminal.output import plain
+from tablefold.engine.rules.wording import plain
 
 _WIDE_COLUMNS, _TALL_ROWS = 112, 32
 _DRAWING_ROWS = 14

@@ -11,12 +11,12 @@ from tablefold.api.v1.cards_pb2 import PlayingCard
 from tablefold.engine.kit.cards import card_name
 
 # Controls, line separators and the marks that reorder text: a terminal or a log would obey them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
     """A user's text with whatever isn't printable written out, as in `\\x1b`."""
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def listed(items: Iterable[object]) -> str:

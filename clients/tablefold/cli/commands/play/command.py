@@ -41,11 +41,12 @@ def play(
     api_key: flags.ApiKey = None,
 ) -> None:
     """Play in the terminal: a game against bots, which needs no server, or a match by its id."""
+    from tablefold._input.names import looks_like_a_game
     from tablefold.cli.commands.play import joining
     from tablefold.cli.runtime.event_loop import run
 
     player = joining.Player(name, seat or 0, invitation, token or "", lines)
-    if bots is not None or joining.looks_like_a_game(target):
+    if bots is not None or looks_like_a_game(target):
         if invitation:
             raise WrongCall("--invitation is for joining a match. Give the match's id.")
         new = joining.NewMatch(target, bots, bot_level, bot_delay, options, config_file, seed)

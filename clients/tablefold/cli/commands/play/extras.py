@@ -9,7 +9,7 @@ from tablefold.api.domination.v1 import domination_pb2 as domination
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import cards_pb2
 from tablefold.cli.commands.play.menu import Entry, Offer
-from tablefold.cli.terminal.output import plain
+from tablefold.engine.rules.wording import plain
 
 _TAKEOVER_KEYS = {
     "space": "slap a Joker",

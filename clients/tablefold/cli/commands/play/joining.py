@@ -3,12 +3,11 @@
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 
 from google.protobuf.message import Message
 
-from tablefold._input.names import game_id_among, installed_game
+from tablefold._input.names import installed_game
 from tablefold._input.options import fill_config
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo
@@ -25,7 +24,6 @@ from tablefold.cli.terminal.spectating import say_result
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
 from tablefold.engine import counted, installed_games, listed
 from tablefold.engine.referee.names import is_shown_as
-from tablefold.engine.rules.registry import installed_ids
 
 Frontend = Callable[[Seat], Awaitable[None]]
 
@@ -50,12 +48,6 @@ class NewMatch:
     options: list[str] | None
     config_file: Path | None
     seed: int | None
-
-
-def looks_like_a_game(target: str) -> bool:
-    """A mistyped game should be told so, and not be looked for on a server as a match."""
-    ids = installed_ids()
-    return bool(get_close_matches(game_id_among(target, ids).lower(), ids, 1, 0.75))
 
 
 async def play_match(server: str | None, match_id: str, player: Player) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from google.protobuf.message import Message
 
 from tablefold.api.v1.match_pb2 import LegalAction, NumberRange
-from tablefold.cli.terminal.output import plain
+from tablefold.engine.rules.wording import plain
 
 # As many as the smallest screen shows at once.
 SHORT_LIST = 7

@@ -16,8 +16,8 @@ from tablefold.cli.commands.play.extras import card_texts, fast_keys, fast_plays
 from tablefold.cli.commands.play.menu import MORE, Entry, Offer, menu_of, number_in, question_for
 from tablefold.cli.commands.play.seat import Moment, Seat
 from tablefold.cli.terminal.drawing import draw, names_of
-from tablefold.cli.terminal.output import plain
 from tablefold.cli.terminal.widgets import Ask, Confirm, Frame, Page, event_line, key_hints
+from tablefold.engine.rules.wording import plain
 
 NOTICE_SECONDS = 5
 # For what may stop being true at the next event.

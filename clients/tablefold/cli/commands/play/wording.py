@@ -8,8 +8,8 @@ from tablefold.api.v1.lobby_pb2 import GameInfo
 from tablefold.api.v1.match_pb2 import MatchInfo, Prompt
 from tablefold.cli.commands.play.seat import Moment
 from tablefold.cli.terminal.drawing import names_of
-from tablefold.cli.terminal.output import plain
 from tablefold.engine import counted, listed
+from tablefold.engine.rules.wording import plain
 
 # A timer of the whole table is noise until it is near.
 _NEAR_SECONDS = 60

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from tablefold.cli.commands.simulate.results import Result, Section
-from tablefold.cli.terminal.output import plain
+from tablefold.engine.rules.wording import plain
 
 _WIDTH_INCHES = 5.6
 _LONGEST_LABEL = 32

@@ -9,7 +9,8 @@ import msgspec
 from rich.cells import cell_len
 
 from tablefold.cli.commands.simulate.results import CAVEAT, Result, headline, in_words, sections_of
-from tablefold.cli.terminal.output import plain, to_dict
+from tablefold.cli.terminal.output import to_dict
+from tablefold.engine.rules.wording import plain
 
 _CSV_COLUMNS = (
     *("game", "players", "games", "seed", "variant"),

@@ -14,7 +14,7 @@ from tablefold.cli.commands.simulate.results import (
     in_words,
     sections_of,
 )
-from tablefold.cli.terminal.output import plain
+from tablefold.engine.rules.wording import plain
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #20252e; background: #f4f5f8;

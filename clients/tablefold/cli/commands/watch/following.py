@@ -8,13 +8,14 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from tablefold._input.complaints import warn
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.play_pb2 import WatchMatchesResponse
 from tablefold.cli.config import tokens
 from tablefold.cli.config.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure, WrongCall
-from tablefold.cli.terminal.output import note, say, say_json, to_dict
+from tablefold.cli.terminal.output import say, say_json, to_dict
 from tablefold.cli.terminal.spectating import open_screen, say_result
 from tablefold.client import AccessError, AsyncClient, CursorError
 
@@ -129,7 +130,7 @@ async def _follow_feed(
     async for frame in frames:
         for gap in frame.gaps:
             events = f"events {gap.after_seq + 1} to {gap.through_seq}"
-            note(f"warning: {events} of match {gap.match_id} are missing. {gap.error.message}")
+            warn(f"{events} of match {gap.match_id} are missing. {gap.error.message}")
         for item in frame.events:
             if not how.wants(item.event):
                 continue
