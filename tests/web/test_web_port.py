@@ -205,6 +205,28 @@ def test_only_listed_origins_may_call(web, origin, is_allowed):
         assert "grpc-status-details-bin" in failure["access-control-expose-headers"]
 
 
+@pytest.mark.parametrize("origin", ["https://cards.example", "http://localhost:8001"])
+def test_what_a_browsers_preflight_is_told(web, origin):
+    asking = {"origin": origin, "access-control-request-method": "POST"}
+    status, headers, text = fetch(web.web_port, path_of("GetMatch"), headers=asking, verb="OPTIONS")
+    cors = {name: value for name, value in headers.items() if name.startswith("access-control-")}
+    if origin == "https://cards.example":
+        assert status == 200
+        assert cors["access-control-allow-methods"] == "POST"
+        assert cors["access-control-max-age"] == "7200"
+        assert "access-control-allow-credentials" not in cors
+    else:
+        assert (status, text, cors) == (403, "Add the origin to --cors-origins.\n", {})
+
+
+@pytest.mark.parametrize("origin", [{}, {"origin": "https://cards.example"}, {"origin": "null"}])
+def test_every_answer_tells_a_proxy_not_to_share_or_buffer_it(web, origin):
+    for verb in ("OPTIONS", "POST"):
+        _, headers, _ = fetch(web.web_port, path_of("ListGames"), b"{}", JSON | origin, verb)
+        assert "Origin" in headers.get_all("vary")
+        assert headers["x-accel-buffering"] == "no"
+
+
 async def test_the_api_key_size_limit_and_any_origin(start_web):
     server = start_web("--api-key", "sesame", "--max-message-bytes", 2000, "--cors-origins", "*")
     for protocol in (ProtocolType.CONNECT, ProtocolType.GRPC_WEB):

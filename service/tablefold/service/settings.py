@@ -76,4 +76,6 @@ class Settings:
 def data_folder(settings: Settings) -> Path:
     if settings.data_dir is not None:
         return Path(settings.data_dir)
+    # platformdirs would lose sight of stored matches: it ignores a relative XDG_DATA_HOME, and
+    # prefers ~/Library on macOS.
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "tablefold"

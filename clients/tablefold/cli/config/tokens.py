@@ -19,6 +19,8 @@ Role = Literal["host", "spectator", "seat"]
 def state_folder() -> Path:
     if chosen := os.environ.get("TABLEFOLD_STATE_DIR"):
         return Path(chosen)
+    # platformdirs would lose sight of kept tokens: it ignores XDG_STATE_HOME if it is relative or
+    # on Windows, and prefers ~/Library on macOS.
     base = os.environ.get("XDG_STATE_HOME") or os.environ.get("LOCALAPPDATA")
     return (Path(base) if base else Path.home() / ".local" / "state") / "tablefold"
 

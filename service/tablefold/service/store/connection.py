@@ -67,6 +67,8 @@ class Connection:
     async def run(
         self, script: Script, keys: list[bytes], arguments: list[Any], *, hint: bool = False
     ) -> Any:
+        # redis-py's `register_script` needs SCRIPT LOAD, which the documented ACL denies. Beside a
+        # WAIT, in a pipeline, it also spends a round trip on SCRIPT EXISTS at every call.
         try:
             return await self.call("EVALSHA", script.sha, len(keys), *keys, *arguments, hint=hint)
         except exceptions.NoScriptError:

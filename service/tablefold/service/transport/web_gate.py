@@ -19,7 +19,11 @@ _WHAT_THIS_IS = "This port takes gRPC-Web and Connect calls. gRPC has a port of 
 
 
 class Gate:
-    """ASGI middleware."""
+    """ASGI middleware.
+
+    Starlette's CORS middleware would change the answers to OPTIONS: it refuses with 400 and doesn't
+    name the flag, and passes a request that names no method on to the application.
+    """
 
     def __init__(self, application: Callable[..., Awaitable[None]], origins: str) -> None:
         self._application = application
