@@ -30,6 +30,8 @@ READ_EVENTS = 243
 TALKS = 100
 CLAIMING_SEATS = 10
 MOST_CONNECTIONS = 64
+# gRPC cancels calls once a thousand wait to be accepted, and then few would hear the talks.
+OPENING_AT_ONCE = 10
 
 
 @asynccontextmanager
@@ -154,6 +156,8 @@ async def _talk_to(client, kind, sizes, *, seated):
                 listeners = Listeners(client.tallies["subscriptions"])
                 await listeners.open(kind, client.target.port, table, token, size)
                 crowd.append(listeners)
+                if len(crowd) > OPENING_AT_ONCE:
+                    await until(partial(crowd[-OPENING_AT_ONCE].have_heard, 0))
             await until_heard(0)
         with client.phase("talking"):
             talker.send(said)

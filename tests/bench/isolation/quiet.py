@@ -23,7 +23,6 @@ CALLS = ("Play", "Submit")
 IDLE_MOVES = 20
 # Far under a seat's rate, and uneven, so as not to fall in step with the server's work.
 PAUSE_SECONDS = (0.005, 0.025)
-PATIENCE_SECONDS = 120
 
 
 class Moment(NamedTuple):
@@ -39,9 +38,9 @@ class Sample(NamedTuple):
 
 
 class QuietMatch:
-    def __init__(self, target):
+    def __init__(self, target, patience):
         self.errors = Counter()
-        self._target = target
+        self._target, self._patience = target, patience
         self._schedstat = Path(f"/proc/{target.pid}/task/{target.pid}/schedstat")
         self._results = asyncio.Queue()
         self._moves = {}
@@ -56,7 +55,7 @@ class QuietMatch:
         self._cursor = await wire.head(table)
         self._player = await self._subscribed(table.tokens[1], self._to_player)
         self._spectator = await self._subscribed("", self._to_spectator)
-        await self._until_watched()
+        await self.until_watched()
 
     async def _subscribed(self, token, on_delivery):
         stream = await LeanStream.open(self._target.port, on_delivery)
@@ -93,23 +92,26 @@ class QuietMatch:
         """After an error, such as a Redis timeout, it is sent again and the wait goes on."""
         send = self._by_play if call == "Play" else self._by_submit
         asked, sent, result = move(PLAYS[0], self._cursor), None, None
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            while result is None:
-                await asyncio.sleep(random.uniform(*PAUSE_SECONDS))
-                sent = sent or self._now()
-                result = await send(asked)
-        self._moves[result.accepted.seq] = call, sent, self._now()
+        try:
+            async with asyncio.timeout(self._patience):
+                while result is None:
+                    await asyncio.sleep(random.uniform(*PAUSE_SECONDS))
+                    sent = sent or self._now()
+                    result = await send(asked)
+        finally:
+            self._moves[self._cursor.seq + 1] = call, sent, self._now()
         assert result.HasField("accepted"), result
         self._cursor = result.accepted
 
-    async def _until_watched(self):
-        async with asyncio.timeout(PATIENCE_SECONDS):
+    async def until_watched(self):
+        async with asyncio.timeout(self._patience):
             while self._cursor.seq not in self._watched:
                 await asyncio.sleep(0.01)
 
-    async def samples(self):
-        await self._until_watched()
-        return [Sample(*made, self._watched[seq]) for seq, made in self._moves.items()]
+    def samples(self):
+        """A wait that was given up counts as far as it went."""
+        now = self._now()
+        return [Sample(*made, self._watched.get(seq, now)) for seq, made in self._moves.items()]
 
     async def raise_if_cut_off(self):
         failures = [self._player.failure, self._spectator.failure]
@@ -117,22 +119,31 @@ class QuietMatch:
         raise done.pop().result()
 
 
-async def play(parent, target):
+async def _play_until_told(match, parent):
+    # Each call is made once more after the load, so that each has a move to show for it.
+    moves_after = 0
+    for number in count():
+        if number == IDLE_MOVES:
+            parent.send("ready")
+        await match.move(CALLS[number % 2])
+        moves_after += parent.poll()
+        if moves_after > len(CALLS):
+            break
+    await match.until_watched()
+
+
+async def play(parent, target, patience):
     """Says when it has timed the idle server, and then plays until its parent speaks or is gone."""
     with suppress(PermissionError):
         os.nice(-10)
-    match = QuietMatch(target)
+    match = QuietMatch(target, patience)
     await match.open()
     async with asyncio.TaskGroup() as tasks:
         guard = tasks.create_task(match.raise_if_cut_off())
-        moves_after = 0
-        for number in count():
-            if number == IDLE_MOVES:
-                parent.send("ready")
-            await match.move(CALLS[number % 2])
-            # Each call is made once more after the load, so that each has a move to show for it.
-            moves_after += parent.poll()
-            if moves_after > len(CALLS):
-                break
-        parent.send((await match.samples(), dict(match.errors)))
+        try:
+            await _play_until_told(match, parent)
+        except TimeoutError:
+            match.errors["UNANSWERED"] += 1
         guard.cancel()
+    parent.recv()
+    parent.send((match.samples(), dict(match.errors)))

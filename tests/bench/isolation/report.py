@@ -17,7 +17,9 @@ def _during(samples, phases, after_seconds=0):
     for phase in phases:
         later = [sample for sample in samples if sample.answered.wall >= phase.start]
         end = phase.end + after_seconds
-        found.update([sample for sample in later if sample.sent.wall <= end] or later[:1])
+        found.update(
+            [sample for sample in later if sample.sent.wall <= end] or later[:1] or samples[-1:]
+        )
     return found
 
 

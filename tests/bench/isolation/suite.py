@@ -44,15 +44,27 @@ def _peak_mib(pid):
     return 0
 
 
+def _kill(server):
+    """A server that is far behind would be slow to stop by itself."""
+    if server.is_running:
+        children = psutil.Process(server.pid).children(recursive=True)
+        server.kill()
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.kill()
+
+
 def measure(plan, python):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         redis, web_port = stack.enter_context(RedisProcess(folder)), free_port()
-        flags = "--web-port", web_port, "--drain-seconds", 0
-        server = stack.enter_context(server_process(python, folder, redis.url, *flags))
+        server = stack.enter_context(
+            server_process(python, folder, redis.url, "--web-port", web_port)
+        )
+        stack.callback(_kill, server)
         target = client.Target(server.pid, server.port, web_port, redis.url)
         try:
-            player = stack.enter_context(_in_a_process(quiet.play, target))
+            player = stack.enter_context(_in_a_process(quiet.play, target, plan.patience))
             player.recv()
             memory = {"idle_mib": _peak_mib(server.pid)}
             load = stack.enter_context(_in_a_process(client.apply, target, plan, LOADS[plan.load]))
