@@ -198,7 +198,7 @@ def test_the_feed_gives_each_result_and_a_cursor_to_go_on_from(example, client):
     assert sorted(results) == sorted(f"{each.match_id} {each.outcome.text}" for each in matches)
     later = won_by_ann(client)
     frames = client.watch_matches(last.removeprefix("Next time, go on from "))
-    events = next(frame.events for frame in frames if frame.events)
+    events = next(frame.events for frame in frames if frame.events or frame.caught_up)
     assert {each.match_id for each in events} == {later.match_id}
 
 

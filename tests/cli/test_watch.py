@@ -52,7 +52,9 @@ def test_a_checkpoint_resumes_after_a_signal_with_no_gap_or_repeat(client, tmp_p
             if number == 10:
                 process.send_signal(signal.SIGTERM)
         seen += [json.loads(line)["seq"] for line in process.stdout]
-        assert (process.wait(), process.stderr.read()) == (143, "")
+        assert process.wait() == 143
+        # The shared feed has a gap for each match that another test has deleted.
+        assert all("are missing" in line and match_id not in line for line in process.stderr)
     client.join_match(match_id)
     assert seen + seqs(*flags, "--no-follow") == list(range(1, 25))
     assert seqs(*flags, "--no-follow") == []
