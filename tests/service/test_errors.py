@@ -158,7 +158,7 @@ async def test_a_page_token_or_feed_cursor_that_we_did_not_give(wire):
 
 async def test_each_limit_is_adjustable_and_refused_by_name(start_server):
     flags = ["--max-message-bytes", 2000, "--max-config-bytes", 4, "--max-actions-per-second", 2]
-    flags += ["--max-streams", 1, "--max-subscriptions", 1, "--max-live-matches", 2]
+    flags += ["--max-streams", 2, "--max-subscriptions", 1, "--max-live-matches", 2]
     async with Wire(start_server(*flags).address) as wire:
         table = await wire.started()
         with fails("RESOURCE_EXHAUSTED", "larger than max"):
@@ -175,13 +175,11 @@ async def test_each_limit_is_adjustable_and_refused_by_name(start_server):
         with fails("SERVER_FULL", "1 subscriptions"):
             async for _ in wire.play.Watch(play_pb2.WatchRequest(subscriptions=two)):
                 pass
-        watching = wire.watch(table)
-        await anext(watching)
-        with fails("SERVER_FULL", "1 open streams"):
+        # Only matches that are in use count: an idle one would give way.
+        streams = [wire.watch(each) for each in (table, await wire.create())]
+        await asyncio.gather(*map(anext, streams))
+        with fails("SERVER_FULL", "2 open streams"):
             await anext(wire.watch(table))
-        await watching.aclose()
-
-        await wire.create()
         with fails("SERVER_FULL", "2 live matches"):
             await wire.create()
 

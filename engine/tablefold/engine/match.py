@@ -11,7 +11,7 @@ from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import Cursor, LegalActions, MatchInfo, MatchSettings, MatchStatus
-from tablefold.api.v1.move_pb2 import Move, MoveResult
+from tablefold.api.v1.move_pb2 import HostOrder, Move, MoveResult
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log import export_file
 from tablefold.engine.log.hashes import Marker
@@ -21,8 +21,9 @@ from tablefold.engine.present.redaction import Telling, event_for
 from tablefold.engine.present.timeline import Playhead, Snapshots
 from tablefold.engine.present.updates import Appended, Lens, appended
 from tablefold.engine.referee import admission, commands, lobby, timers
-from tablefold.engine.referee.admission import Role
+from tablefold.engine.referee.admission import Role, removed
 from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.orders import ABANDONED
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.referee.table import PLAYING
 from tablefold.engine.rules.errors import DamagedLog, FaultHandler, GameFault, MatchError
@@ -39,6 +40,8 @@ __all__ = [
     "Role",
     "Snapshots",
     "Unstored",
+    "abandonment",
+    "removed",
 ]
 
 _TIMERS_AT_A_TIME = 8
@@ -83,6 +86,11 @@ class BotsTable(NamedTuple):
     seed: str
     played_seq: int
     players: list[BotPlayer]
+
+
+def abandonment(request_id: str) -> Command:
+    """The order, in the host's name, with which a server ends a match that everyone has left."""
+    return Command(order=HostOrder(request_id=ABANDONED + request_id, abort=HostOrder.Abort()))
 
 
 class Match:
@@ -261,6 +269,11 @@ class Match:
         return position.legal_page(self._folded, seat, offset, size)
 
     # Who may come in
+
+    @property
+    def seats(self) -> Collection[int]:
+        """Those that are taken."""
+        return self._folded.table.seats.keys()
 
     def seat_of(self, token_hash: bytes) -> int:
         return self._folded.table.tokens.get(token_hash, 0)

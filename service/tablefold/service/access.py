@@ -10,7 +10,7 @@ from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import Viewer
 from tablefold.engine import ALL, SPECTATOR, MatchError
 from tablefold.engine.log.hashes import token_hash
-from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.match import Match, removed
 from tablefold.engine.rules.errors import invalid
 
 # 22 characters of base64 hold 128 bits.
@@ -49,34 +49,22 @@ class Caller(NamedTuple):
     may_watch: bool = True
 
 
-def identify(match: FoldedMatch, hashed: bytes) -> Caller:
+def identify(match: Match, hashed: bytes) -> Caller:
     """A wrong token is an error even where none is needed, so that a mistake can't pass unseen."""
     if not hashed:
         return Caller(may_watch=match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE)
-    seat, is_host = match.table.tokens.get(hashed, 0), hashed == match.keyed.host_token_hash
-    if seat or is_host or hashed == match.keyed.spectator_token_hash:
-        return Caller(seat, is_host)
-    require_not_removed(match, hashed)
+    role, match_id = match.role_of(hashed), match.charter.match_id
+    if role.seat or role.is_host or role.is_spectator:
+        return Caller(role.seat, role.is_host)
+    if role.was_removed:
+        raise removed(match_id)
     raise MatchError(
         errors_pb2.ERROR_REASON_TOKEN_INVALID,
-        f"That token is not one of match {match.charter.match_id}'s, or no longer is.",
+        f"That token is not one of match {match_id}'s, or no longer is.",
     )
 
 
-def was_removed_from_play(match: FoldedMatch, hashed: bytes) -> bool:
-    seats = match.table.seats.values()
-    return bool(hashed) and any(seat.removed and seat.token_hash == hashed for seat in seats)
-
-
-def require_not_removed(match: FoldedMatch, hashed: bytes) -> None:
-    if hashed in match.table.banned or was_removed_from_play(match, hashed):
-        raise MatchError(
-            errors_pb2.ERROR_REASON_TOKEN_INVALID,
-            f"The host has removed that token's player from match {match.charter.match_id}.",
-        )
-
-
-def require_watcher(match: FoldedMatch, hashed: bytes) -> Caller:
+def require_watcher(match: Match, hashed: bytes) -> Caller:
     caller = identify(match, hashed)
     if caller.may_watch:
         return caller
@@ -85,31 +73,31 @@ def require_watcher(match: FoldedMatch, hashed: bytes) -> Caller:
     raise _not_allowed("This match has no spectators: only its players and its host can watch it.")
 
 
-def require_seat(match: FoldedMatch, hashed: bytes) -> int:
+def require_seat(match: Match, hashed: bytes) -> int:
     if not hashed:
         raise _missing("Send the token that JoinMatch gave your seat.")
-    if seat := match.table.tokens.get(hashed):
+    if seat := match.seat_of(hashed):
         return seat
     identify(match, hashed)
     raise _not_allowed("That token has no seat. Send the one that JoinMatch gave you.")
 
 
-def require_host(match: FoldedMatch, hashed: bytes) -> None:
+def require_host(match: Match, hashed: bytes) -> None:
     if not hashed:
         raise _missing("Send the host token that CreateMatch gave.")
     if not identify(match, hashed).is_host:
         raise _not_allowed("Only the host can do that. Send the token that CreateMatch gave.")
 
 
-def require_closed(match: FoldedMatch, what: str) -> None:
-    if match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+def require_closed(match: Match, what: str) -> None:
+    if not match.is_closed:
         raise MatchError(
             errors_pb2.ERROR_REASON_MATCH_NOT_CLOSED,
             f"Match {match.charter.match_id} can't be {what} until it has closed.",
         )
 
 
-def choose_viewer(match: FoldedMatch, hashed: bytes, asked: Viewer | None) -> int:
+def choose_viewer(match: Match, hashed: bytes, asked: Viewer | None) -> int:
     caller = require_watcher(match, hashed)
     if asked is None:
         return caller.seat
@@ -117,9 +105,9 @@ def choose_viewer(match: FoldedMatch, hashed: bytes, asked: Viewer | None) -> in
         require_closed(match, "seen whole")
         return ALL
     if asked.seat not in (SPECTATOR, caller.seat):
-        if match.table.status != match_pb2.MATCH_STATUS_CLOSED:
+        if not match.is_closed:
             raise _not_allowed(f"Until the match closes, only its token sees as seat {asked.seat}.")
-        if asked.seat not in match.table.seats:
+        if asked.seat not in match.seats:
             raise invalid(f"This match has no seat {asked.seat}.")
     return asked.seat
 

@@ -5,8 +5,10 @@ servers keep a lead over Redis's clock, and give it up slowly. The lead is recor
 that a server which starts meanwhile agrees with the others.
 """
 
+import asyncio
 import logging
 import time
+from collections.abc import Callable
 
 from tablefold.service.store.deadlines import Reading
 
@@ -28,6 +30,10 @@ class Clock:
     def now(self) -> int:
         """Microseconds since 1970 UTC."""
         return time.monotonic_ns() // 1000 + self._offset_micros
+
+    def call_at(self, time_micros: int, callback: Callable[[], None]) -> asyncio.Handle:
+        delay = max(0, time_micros - self.now()) / 1e6
+        return asyncio.get_running_loop().call_later(delay, callback)
 
     def monotonic_at(self, time_micros: int) -> int:
         """A recent time, on this process's monotonic clock."""

@@ -15,10 +15,14 @@ from tablefold.service.api.lobby import LobbyService
 from tablefold.service.api.play import PlayService
 from tablefold.service.api.replay import ReplayService
 from tablefold.service.api.routes import Route, routes
+from tablefold.service.clock import Clock
 from tablefold.service.metrics import Metrics
+from tablefold.service.rates import Rates
 from tablefold.service.runtime import upkeep
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
+from tablefold.service.runtime.surroundings import Surroundings
+from tablefold.service.scheduler import Scheduler
 from tablefold.service.settings import Settings, StartError, data_folder
 from tablefold.service.store.connection import Connection
 from tablefold.service.store.deadlines import Deadlines
@@ -30,6 +34,7 @@ from tablefold.service.store.private import private_redis
 from tablefold.service.transport.certificates import check_certificate
 from tablefold.service.transport.grpc_adapter import GrpcAdapter
 from tablefold.service.transport.listening import address_of, require_free_port
+from tablefold.service.workers import Workers
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +56,13 @@ class Server:
 @asynccontextmanager
 async def running_server(settings: Settings) -> AsyncIterator[Server]:
     """Serve in this event loop until the block ends, then drain. Raises `StartError`."""
+    async with serving(settings, Clock()) as server:
+        yield server
+
+
+@asynccontextmanager
+async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
+    """All of the server's time, for matches and rates alike, is that of `clock`."""
     check_certificate(settings)
     require_free_port(settings.host, settings.port, "--port")
     # Loaded now, so that reflection knows their messages.
@@ -67,18 +79,22 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
         stack.push_async_callback(for_reads.close)
 
         logs = Logs(connection, for_reads, settings.feed_length)
-        hub = Hub(settings, logs, Metrics(), is_cluster=endpoint.is_cluster)
+        workers = Workers(settings.worker_processes)
+        stack.push_async_callback(workers.close)
+        around = Surroundings(settings, clock, logs, Scheduler(), workers, Rates(settings, clock))
+        hub = Hub(around, Metrics(), is_cluster=endpoint.is_cluster)
+        stack.callback(hub.stop)
         follower = FeedFollower(hub, Feeds(connection))
         play = PlayService(hub, Feeds(for_reads), follower)
         services = LobbyService(hub, Listings(for_reads)), play, ReplayService(hub)
-        calls = list(routes(settings.api_key, *services))
+        calls = list(routes(settings.api_key, hub.scheduler, *services))
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
         chores: list[Chore] = [play.send_heartbeats, partial(upkeep.tidy, hub)]
         chores.append(partial(_report_health, hub, grpc_adapter))
-        for lane in hub.lanes:
-            sweeper = upkeep.Sweeper(hub, lane, Deadlines(connection), endpoint)
-            chores += lane.run, partial(follower.run, lane), sweeper.run
+        for batcher in hub.batchers:
+            sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), endpoint)
+            chores += batcher.run, partial(follower.run, batcher), sweeper.run
         if endpoint.url.sentinels:
             chores.append(endpoint.follow_sentinels)
         stack.push_async_callback(_cancel, [asyncio.create_task(_keep_up(c)) for c in chores])
@@ -86,7 +102,7 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
 
         await grpc_adapter.start()
         stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
-        web_address = _serve_web(settings, calls, hub.metrics, stack)
+        web_address = _serve_web(hub, calls, stack)
         metrics_address = _serve_metrics(settings, hub.metrics, stack)
         stack.push_async_callback(_drain, hub, play, grpc_adapter)
         yield Server(address_of(settings.host, grpc_adapter.port), web_address, metrics_address)
@@ -94,13 +110,13 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
 
 async def _first_answer(hub: Hub, endpoint: Endpoint) -> None:
     """Wait for a Redis that is loading or has no replicas yet, but not for one that denies us."""
-    lane = hub.lanes[0]
+    health = hub.batchers[0].health
     with suppress(TimeoutError):
         async with asyncio.timeout(_FIRST_ANSWER_SECONDS):
-            while not (hub.is_on_time.is_set() or lane.failure.startswith(_LASTING_REFUSALS)):
+            while not (hub.is_on_time.is_set() or health.failure.startswith(_LASTING_REFUSALS)):
                 await asyncio.sleep(0.005)
     if not hub.is_on_time.is_set():
-        raise StartError(f"Can't use Redis at {endpoint.url.shown}: {lane.failure}")
+        raise StartError(f"Can't use Redis at {endpoint.url.shown}: {health.failure}")
 
 
 async def _keep_up(chore: Chore) -> None:
@@ -127,14 +143,16 @@ async def _report_health(hub: Hub, grpc_adapter: GrpcAdapter) -> None:
             was_serving = is_serving
 
 
-def _serve_web(
-    settings: Settings, calls: list[Route], metrics: Metrics, stack: AsyncExitStack
-) -> str | None:
+def _serve_web(hub: Hub, calls: list[Route], stack: AsyncExitStack) -> str | None:
+    settings = hub.settings
     if settings.web_port is None:
         return None
+    from tablefold.service.transport.json_forms import JsonForms
     from tablefold.service.transport.web_adapter import WebAdapter
 
-    web_adapter = WebAdapter(settings, calls, metrics)
+    web_adapter = WebAdapter(
+        settings, calls, hub.metrics, JsonForms(hub.scheduler, hub.around.workers)
+    )
     web_adapter.start()
     stack.push_async_callback(web_adapter.stop, settings.drain_seconds)
     return address_of(settings.host, web_adapter.port)
@@ -159,5 +177,3 @@ async def _drain(hub: Hub, play: PlayService, grpc_adapter: GrpcAdapter) -> None
             while any(live.has_callers for live in hub.matches.values()):
                 await asyncio.sleep(0.01)
     play.end_streams()
-    for live in hub.matches.values():
-        live.alarm.stop()

@@ -45,6 +45,8 @@ class Settings:
     max_talk_chars: int = _setting(500, "The longest thing that a player can say.", 1)
     max_labels: int = _setting(16, "The most labels on a match.", 0)
     max_actions_per_second: int = _setting(200, "The most moves a second from one seat.", 1)
+    max_joins_per_minute: int = _setting(120, "The most joins a minute to one match.", 1)
+    max_reads_per_second: int = _setting(2000, "The most reads a second by one caller.", 1)
     max_events: int = _setting(100_000, "A match is ended at this many events.", 16, 1 << 31)
     max_streams: int = _setting(10_000, "The most open streams on this server.", 1)
     max_subscriptions: int = _setting(10_000, "The most subscriptions on one stream.", 1)
@@ -52,10 +54,12 @@ class Settings:
     max_queue_bytes: int = _setting(4 << 20, "A stream this far behind is cut off.", 1024)
 
     lobby_seconds: float = _setting(86_400.0, "An idle lobby expires after this. 0: never.", 0, 1e9)
+    abandon_seconds: float = _setting(0.0, "Abort a match idle this long. 0: never.", 0, 1e9)
     retention_seconds: float = _setting(0.0, "Delete closed matches after this. 0: never.", 0, 1e9)
     grace_seconds: float = _setting(1.0, "How long lost races are logged after the end.", 0, 60)
     idle_seconds: float = _setting(60.0, "A match that nobody uses leaves memory after this.", 0.01)
     feed_length: int = _setting(50_000, "Batches of appends that each shard's feed keeps.", 1)
+    worker_processes: int = _setting(1, "Processes for bots' thinking and large JSON.", 1, 256)
     drain_seconds: float = _setting(5.0, "How long a stopping server waits for calls to end.", 0)
 
     def __post_init__(self) -> None:

@@ -39,6 +39,19 @@ CODES = {
 _LONGEST_MESSAGE = 1000
 
 
+def server_full(what: str) -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_SERVER_FULL, f"This server is at its limit of {what}. Try later."
+    )
+
+
+def shutting_down() -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_SHUTTING_DOWN,
+        "This server is stopping. Try again, here or on another.",
+    )
+
+
 def as_match_error(error: Exception, match_id: str = "") -> MatchError:
     """What the caller is told. Damage, a game's fault and a bug of ours are also logged, once."""
     if isinstance(error, GameFault):

@@ -1,6 +1,6 @@
 """Checks on a request's own fields, made before any match is touched."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 
 from google.protobuf import any_pb2
 
@@ -13,6 +13,10 @@ from tablefold.service.settings import Settings
 
 RESPONSE_BYTES = 1 << 20
 """A page ends with the item that takes it past this. Clients refuse 4 MiB by default."""
+MOST_ITEMS = 1000
+"""In a request's list of bots, or of labels to filter by."""
+MOST_PARTS = 20_000
+"""In each list of a stream's request, unless a stream may have more subscriptions than that."""
 
 
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
@@ -21,6 +25,15 @@ def check_size(what: str, size: int, limit: int, unit: str) -> None:
             errors_pb2.ERROR_REASON_TOO_LARGE,
             f"{what} has {size:,} {unit}, and may have {limit:,}.",
         )
+
+
+def check_parts(settings: Settings, **lists: Sized) -> None:
+    for name, parts in lists.items():
+        check_size(name, len(parts), max(MOST_PARTS, settings.max_subscriptions), "items")
+
+
+def check_filter(labels: Sized, settings: Settings) -> None:
+    check_size("labels", len(labels), max(MOST_ITEMS, settings.max_labels), "items")
 
 
 def check_packed(what: str, packed: any_pb2.Any, limit: int) -> None:

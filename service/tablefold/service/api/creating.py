@@ -4,6 +4,7 @@ import hashlib
 import json
 import secrets
 from contextlib import suppress
+from functools import cached_property
 
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import CreateMatchRequest, CreateMatchResponse
@@ -12,15 +13,14 @@ from tablefold.api.v1.match_pb2 import BotSeat, Player
 from tablefold.engine import MatchError, OptionError, check_range, find_game
 from tablefold.engine.log.codec import codec_of
 from tablefold.engine.log.hashes import SECRET_BYTES, token_hash
-from tablefold.engine.present.position import match_info
-from tablefold.engine.referee import lobby
-from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.match import Match
 from tablefold.engine.rules.prompts import to_micros
 from tablefold.service import access
 from tablefold.service.api import invitations
-from tablefold.service.api.checks import check_packed, check_size
-from tablefold.service.runtime.transaction import Turn
+from tablefold.service.api.checks import MOST_ITEMS, check_packed, check_size
+from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.settings import Settings
+from tablefold.service.statuses import log_fault
 
 
 class Creation:
@@ -31,27 +31,24 @@ class Creation:
         self._host_token = access.own_or_new_token(request.host_token, "host_token")
         self.match_id = access.derive_match_id(self._host_token, request.request_id)
 
-    def run(self, turn: Turn, time_micros: int) -> CreateMatchResponse:
-        if turn.live.match is None:
-            turn.live.match = self._create(time_micros)
-            turn.run_timers(time_micros)
-        match = turn.match
+    def run(self, transaction: Transaction, time_micros: int) -> CreateMatchResponse:
+        if transaction.found is None:
+            transaction.found = self._create(time_micros)
+        match = transaction.match
         # The first release stored the hash of the request as it came.
-        if match.keyed.request_hash not in (self._request_hash(), _hash(self._request)):
+        if not match.was_created_by([self._request_hash, _hash(self._request)]):
             raise MatchError(
                 errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
                 "This host token and request id have created another match. Change either.",
             )
-        response = CreateMatchResponse(match=match_info(match), host_token=self._host_token)
-        if match.keyed.spectator_token_hash:
+        response = CreateMatchResponse(match=match.info(), host_token=self._host_token)
+        if match.charter.settings.spectators == match_pb2.SPECTATORS_TOKEN:
             response.spectator_token = self._derived("spectator")
-        bots = {number for number, seat in match.table.seats.items() if seat.bot}
-        for seat in invitations.invited_seats(match):
-            if seat not in bots:
-                response.invitations.append(invitations.invitation(match, self._host_token, seat))
+        bots = {player.seat for player in response.match.players if player.bot}
+        response.invitations.extend(invitations.invitations(match, self._host_token, but_for=bots))
         return response
 
-    def _create(self, time_micros: int) -> FoldedMatch:
+    def _create(self, time_micros: int) -> Match:
         request, game, settings = self._request, self._game, self._settings
         keyed = MatchKeyed(
             secret=secrets.token_bytes(SECRET_BYTES),
@@ -60,7 +57,7 @@ class Creation:
             lobby_micros=to_micros(settings.lobby_seconds),
             max_events=settings.max_events,
             grace_micros=to_micros(settings.grace_seconds),
-            request_hash=self._request_hash(),
+            request_hash=self._request_hash,
         )
         if request.settings.spectators == match_pb2.SPECTATORS_TOKEN:
             keyed.spectator_token_hash = token_hash(self._derived("spectator"))
@@ -69,17 +66,22 @@ class Creation:
                 code = invitations.first_code(self._host_token, self.match_id, seat + 1)
                 keyed.invitation_hashes.append(token_hash(code))
         config = request.config if request.HasField("config") else None
-        match = lobby.create(game, self.match_id, request.settings, config, keyed, time_micros)
+        match = Match.create(game, self.match_id, request.settings, config, keyed, time_micros)
         players = match.charter.settings.players
         if len(request.bots) > players:
             raise OptionError(f"There are {len(request.bots)} bots for {players} seats.")
         for bot in sorted(request.bots, key=lambda bot: not bot.seat):
-            lobby.join(match, _bot_join(match, bot), time_micros)
+            decision = match.decide(0, _bot_join(match, bot), time_micros)
+            for fault in decision.faults:
+                log_fault(fault, self.match_id)
+            if isinstance(decision.verdict, MatchError):
+                raise decision.verdict
         return match
 
     def _derived(self, purpose: str) -> str:
         return access.derive_token(self._host_token, self.match_id, purpose)
 
+    @cached_property
     def _request_hash(self) -> bytes:
         """The same in whatever order a client or a protobuf runtime writes the maps."""
         request = CreateMatchRequest()
@@ -99,6 +101,7 @@ def _hash(request: CreateMatchRequest, labels: bytes = b"") -> bytes:
 
 
 def _check_sizes(request: CreateMatchRequest, settings: Settings) -> None:
+    check_size("bots", len(request.bots), MOST_ITEMS, "items")
     check_packed("The config", request.config, settings.max_config_bytes)
     labels = request.settings.labels
     check_size("The match", len(labels), settings.max_labels, "labels")
@@ -108,11 +111,11 @@ def _check_sizes(request: CreateMatchRequest, settings: Settings) -> None:
         check_size("A bot's name", len(bot.name), settings.max_name_chars, "characters")
 
 
-def _bot_join(match: FoldedMatch, bot: BotSeat) -> Command:
+def _bot_join(match: Match, bot: BotSeat) -> Command:
     if bot.level not in match_pb2.BotLevel.values():
         raise OptionError(f"A bot's level must be random or sensible, not {bot.level}.")
     seats = range(1, match.charter.settings.players + 1)
-    seat = bot.seat or max(number for number in seats if number not in match.table.seats)
+    seat = bot.seat or max(number for number in seats if number not in match.seats)
     level = bot.level or match_pb2.BOT_LEVEL_SENSIBLE
     join = Command.Join(player=Player(seat=seat, name=bot.name or f"Bot {seat}", bot=level))
     if bot.HasField("reaction_seconds"):

@@ -3,32 +3,35 @@
 import asyncio
 import base64
 from collections.abc import AsyncGenerator
+from functools import partial
 
 import msgspec
+from cachetools import LRUCache
 
-from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
-from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.play_pb2 import (
     FeedGap,
     MatchEvent,
     WatchMatchesRequest,
     WatchMatchesResponse,
 )
-from tablefold.engine import SPECTATOR, MatchError, find_game
-from tablefold.engine.present.position import match_info
-from tablefold.engine.present.redaction import event_for, is_result
-from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine import SPECTATOR, Entry, MatchError, find_game
+from tablefold.engine.log.records import read_charter
+from tablefold.engine.match import Match
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.api import checks
 from tablefold.service.runtime import appends
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
+from tablefold.service.scheduler import WRITE_SECONDS
 from tablefold.service.statuses import as_error, as_match_error
 from tablefold.service.store.feeds import Feeds, Note
 from tablefold.service.store.layout import SHARDS, Growth
 
 _NOTES_AT_A_TIME = 100
 _FRAME_BYTES = 256 << 10
+_VERDICTS_KEPT = 1000
+_LONGEST_CURSOR = 1000
 _UNREADABLE = (
     errors_pb2.ERROR_REASON_UNKNOWN_MATCH,
     errors_pb2.ERROR_REASON_UNKNOWN_GAME,
@@ -52,7 +55,9 @@ def _encode(places: list[Place]) -> str:
 
 def _decode(cursor: str) -> list[Place]:
     try:
-        places = msgspec.msgpack.decode(base64.urlsafe_b64decode(cursor), type=list[Place])
+        places = msgspec.msgpack.decode(
+            base64.urlsafe_b64decode(cursor[:_LONGEST_CURSOR]), type=list[Place]
+        )
     except (ValueError, msgspec.MsgspecError):
         places = []
     if len(places) != SHARDS or not all(0 <= each.number < 1 << 63 for each in places):
@@ -74,12 +79,14 @@ class FeedReader:
     def __init__(
         self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: FeedFollower
     ) -> None:
+        checks.check_filter(request.labels, hub.settings)
         if request.game:
             find_game(request.game)
         self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
         self._places = _decode(request.feed_cursor) if request.feed_cursor else []
         self._interrupted = asyncio.Event()
         self._failure: MatchError | None = None
+        self._wanted: LRUCache[str, bool] = LRUCache(_VERDICTS_KEPT)
         self._gaps: dict[tuple[str, int], FeedGap] = {}
         """For the next frame, by match and reason."""
 
@@ -142,6 +149,8 @@ class FeedReader:
 
     async def _read(self, shards: list[int]) -> list[list[Note]]:
         """Each from its last note again, to see that the feed still goes on from there."""
+        # Many readers wake at once.
+        await self._hub.scheduler.admit(self, WRITE_SECONDS * (len(shards) + 1))
         read = self._feeds.starting_at
         numbers = ((shard, self._places[shard].number) for shard in shards)
         return await asyncio.gather(*(read(*place, _NOTES_AT_A_TIME) for place in numbers))
@@ -153,7 +162,9 @@ class FeedReader:
                 raise _expired()
         elif at.seq or (notes[0].previous != at.number if notes else at.number):
             raise _expired()
-        for number, _, growth in notes:
+        for count, (number, _, growth) in enumerate(notes, start=1):
+            if count % _NOTES_AT_A_TIME == 0:
+                await self._hub.scheduler.admit(self, WRITE_SECONDS)
             if number > at.number or at.seq:
                 after = max(growth.after, at.seq if number == at.number else 0)
                 found = await self._events_of(growth, after)
@@ -173,13 +184,13 @@ class FeedReader:
             return []
         if request.starts_and_results_only and not growth.milestone:
             return []
-        records: list[Record] = []
         try:
-            match = await self._hub.having(growth)
-            if not self._wants(match):
+            if not await self._wants(growth):
                 return []
-            async for entries in self._hub.logs.read_back(match, after, growth.through):
-                records += (Record.FromString(entry.data) for entry in entries)
+            match = await self._hub.having(growth)
+            show = partial(_match_event, match)
+            pages = self._hub.history.pages(match, after, growth.through, show)
+            events = [event async for page in pages for event in page]
         except MatchError as error:
             if error.reason not in _UNREADABLE:
                 raise
@@ -188,7 +199,6 @@ class FeedReader:
             return FeedGap(
                 match_id=match_id, after_seq=after, through_seq=growth.through, error=why
             )
-        events = (_match_event(match, record) for record in records)
         return [e for e in events if e.HasField("match") or not request.starts_and_results_only]
 
     def _note_gap(self, gap: FeedGap) -> None:
@@ -196,24 +206,35 @@ class FeedReader:
         known.after_seq = min(known.after_seq, gap.after_seq)
         known.through_seq = max(known.through_seq, gap.through_seq)
 
-    def _wants(self, match: FoldedMatch) -> bool:
-        request, charter = self._request, match.charter
-        return request.game in ("", charter.game) and checks.has_labels(charter, request.labels)
+    async def _wants(self, growth: Growth) -> bool:
+        """It reads only a match's first event, so that the filters keep others out of memory."""
+        request, match_id = self._request, growth.match_id
+        if not (request.game or request.labels):
+            return True
+        # A match's first note may be that of a new match under an old id.
+        if growth.after and match_id in self._wanted:
+            return self._wanted[match_id]
+        if match := self._hub.held(growth):
+            charter = match.charter
+        else:
+            [first] = await self._hub.around.logs.read(match_id, 0, 1)
+            charter, _ = read_charter(first.data)
+        wanted = request.game in ("", charter.game) and checks.has_labels(charter, request.labels)
+        self._wanted[match_id] = wanted
+        return wanted
 
 
-def _match_event(match: FoldedMatch, record: Record) -> MatchEvent:
-    told = MatchEvent(
-        match_id=match.charter.match_id,
-        game=match.game.id,
-        event=event_for(match, record, SPECTATOR),
-    )
-    if is_result(record):
-        told.match.CopyFrom(match_info(match, with_config=False))
-        told.match.status = match_pb2.MATCH_STATUS_ENDED
-    elif record.kind == event_pb2.EVENT_KIND_STARTED:
-        told.match.CopyFrom(match_info(match, with_config=False))
-        told.match.status = match_pb2.MATCH_STATUS_PLAYING
-        appends.hide_play(told.match)
+def _match_event(match: Match, entry: Entry) -> MatchEvent:
+    charter, event = match.charter, match.event(entry, SPECTATOR)
+    told = MatchEvent(match_id=charter.match_id, game=charter.game, event=event)
+    started_seq, ended_seq = match.milestones
+    if event.seq in (started_seq, ended_seq):
+        told.match.CopyFrom(match.info(with_config=False))
+        if event.seq == ended_seq:
+            told.match.status = match_pb2.MATCH_STATUS_ENDED
+        else:
+            told.match.status = match_pb2.MATCH_STATUS_PLAYING
+            appends.hide_play(told.match)
     return told
 
 

@@ -3,24 +3,23 @@
 import re
 import secrets
 
-from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1 import lobby_pb2 as pb
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import MatchInfo, Player
 from tablefold.engine import MatchError, find_game, installed_games
-from tablefold.engine.log.hashes import token_hash
-from tablefold.engine.present.position import match_info
-from tablefold.engine.referee import lobby
-from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.table import LOBBY
+from tablefold.engine.match import Match
 from tablefold.service import access
-from tablefold.service.api import checks, invitations
+from tablefold.service.api import checks
 from tablefold.service.api.catalogue import game_info
 from tablefold.service.api.creating import Creation
+from tablefold.service.api.invitations import invitations
+from tablefold.service.rates import Allowances
 from tablefold.service.runtime import appends
 from tablefold.service.runtime.hub import Hub
-from tablefold.service.runtime.jobs import Sender
-from tablefold.service.runtime.transaction import Turn
+from tablefold.service.runtime.jobs import Submission
+from tablefold.service.runtime.transaction import Transaction
+from tablefold.service.scheduler import Steps
 from tablefold.service.store.failures import unavailable
 from tablefold.service.store.listings import Listings
 from tablefold.service.store.logs import Deletion
@@ -34,23 +33,30 @@ _SCANS_IN_A_PAGE = 10
 class LobbyService:
     def __init__(self, hub: Hub, listings: Listings) -> None:
         self._hub, self._listings = hub, listings
+        self._allowances = Allowances(hub.around.rates)
 
     async def list_games(self, request: pb.ListGamesRequest) -> pb.ListGamesResponse:
+        self._charge("games")
         games, start = installed_games(), checks.page_number(request.page_token)
         end = start + checks.page_size(request.page_size, 100, 100)
         response = pb.ListGamesResponse()
-        for game in games[start:end]:
-            if response.ByteSize() < checks.RESPONSE_BYTES:
+
+        def describe() -> Steps[None]:
+            for game in games[start:end]:
                 response.games.append(game_info(game, with_descriptors=request.with_descriptors))
+                if response.ByteSize() >= checks.RESPONSE_BYTES:
+                    return
+                yield None
+
+        async with self._hub.history.turn_of("games"):
+            await self._hub.scheduler.run("games", describe())
         if (given := start + len(response.games)) < len(games):
             response.next_page_token = str(given)
         return response
 
     async def create_match(self, request: pb.CreateMatchRequest) -> pb.CreateMatchResponse:
-        creation, now = Creation(request, self._hub.settings), self._hub.clock.now
-        return await self._hub.call(
-            creation.match_id, lambda turn: creation.run(turn, now()), writes=True
-        )
+        creation = Creation(request, self._hub.settings)
+        return await self._hub.command(creation.match_id, creation.run)
 
     async def join_match(self, request: pb.JoinMatchRequest) -> pb.JoinMatchResponse:
         longest = self._hub.settings.max_name_chars
@@ -61,80 +67,87 @@ class LobbyService:
         join = Command.Join(
             player=Player(seat=request.seat, name=request.name, player_id=request.player_id),
             entropy=request.entropy,
+            invitation_hash=access.hash_of(request.invitation_code),
         )
-        command = Command(join=join, token_hash=token_hash(token))
+        command = Command(join=join, token_hash=access.hash_of(token))
 
-        def work(turn: Turn) -> pb.JoinMatchResponse:
-            match, now = turn.match, self._hub.clock.now()
-            turn.run_timers(now)
-            access.require_not_removed(match, command.token_hash)
-            command.join.invitation_hash = invitations.stored_hash(match, request.invitation_code)
-            before = match.seq
-            seat = lobby.join(match, command, now)
-            turn.publish_since(before, now)
-            return pb.JoinMatchResponse(match=match_info(match), seat=seat, token=token)
+        def work(transaction: Transaction, now: int) -> pb.JoinMatchResponse:
+            match, allowances = transaction.match, transaction.allowances
+            # Only a join that takes a seat counts, so a stranger's failures keep nobody out.
+            if not match.seat_of(command.token_hash):
+                allowances.check(allowances.rates.joins, "joins", now)
+                transaction.decide(0, command, now)
+                allowances.charge(allowances.rates.joins, "joins", now)
+            seat = match.seat_of(command.token_hash)
+            return pb.JoinMatchResponse(match=match.info(), seat=seat, token=token)
 
-        return await self._hub.call(request.match_id, work, writes=True)
+        return await self._hub.command(request.match_id, work)
 
     async def leave_match(self, request: pb.LeaveMatchRequest) -> pb.LeaveMatchResponse:
-        hashed = access.hash_of(request.token)
-        sender, now = Sender(Command(leave=Command.Leave()), hashed), self._hub.clock.now()
+        hashed, leave = access.hash_of(request.token), Submission(Command(leave=Command.Leave()))
 
-        def work(turn: Turn) -> pb.LeaveMatchResponse:
-            table, before = turn.match.table, turn.match.seq
-            has_left = hashed in table.departed and hashed not in table.tokens
-            if not (has_left or access.was_removed_from_play(turn.match, hashed)):
-                seat = access.require_seat(turn.match, hashed)
-                if not table.seats[seat].resigned and table.outcome is None:
-                    sender.execute(turn, seat, now)
-                    turn.publish_since(before, now)
+        def work(transaction: Transaction, now: int) -> pb.LeaveMatchResponse:
+            match = transaction.match
+            if not match.role_of(hashed).is_out:
+                seat = access.require_seat(match, hashed)
+                if not match.has_outcome:
+                    leave.decide(transaction, seat, now)
             return pb.LeaveMatchResponse()
 
-        return await self._hub.call(request.match_id, work, writes=True)
+        return await self._hub.command(request.match_id, work)
 
     async def get_match(self, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
-        def work(turn: Turn) -> pb.GetMatchResponse:
-            match = turn.match
-            caller = access.identify(match, access.hash_of(request.token))
-            response = pb.GetMatchResponse(match=match_info(match), seat=caller.seat)
+        hashed = access.hash_of(request.token)
+
+        def work(match: Match) -> pb.GetMatchResponse:
+            caller = access.identify(match, hashed)
+            response = pb.GetMatchResponse(match=match.info(), seat=caller.seat)
             if caller.may_watch:
                 response.cursor.CopyFrom(match.cursor)
             else:
                 appends.hide_play(response.match)
-            if caller.is_host and match.table.status == LOBBY:
-                response.invitations.extend(
-                    invitations.invitation(match, request.token, seat)
-                    for seat in invitations.invited_seats(match)
-                    if seat not in match.table.seats
-                )
+            if caller.is_host and match.status == match_pb2.MATCH_STATUS_LOBBY:
+                response.invitations.extend(invitations(match, request.token, but_for=match.seats))
             return response
 
-        return await self._hub.call(request.match_id, work)
+        return await self._hub.read(request.match_id, hashed, work)
 
     async def list_matches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
+        checks.check_filter(request.labels, self._hub.settings)
         if request.game:
             find_game(request.game)
         if request.page_token and not _LISTING.fullmatch(request.page_token):
             raise checks.bad_page_token()
         if not self._hub.is_store_up:
             raise unavailable()
+        self._charge("matches")
+        async with self._hub.history.turn_of("matches"):
+            return await self._page_of_matches(request)
+
+    async def _page_of_matches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
         size = checks.page_size(request.page_size, 100, 500)
         response, listing = pb.ListMatchesResponse(), request.page_token.encode()
         room = checks.RESPONSE_BYTES
+
+        def sift(found: list[tuple[bytes, bytes | None]]) -> Steps[bool]:
+            """Gives whether the page is full."""
+            nonlocal listing, room
+            for older, summary in found:
+                if summary and _passes(info := MatchInfo.FromString(summary), request):
+                    if len(response.matches) == size or room <= 0:
+                        return True
+                    response.matches.append(info)
+                    room -= len(summary)
+                listing = older
+                yield None
+            return False
+
         for _ in range(_SCANS_IN_A_PAGE):
             found = await self._listings.before(listing, max(size, 100) + 1)
-            for older, info in found:
-                if info is not None and _passes(info, request):
-                    if len(response.matches) == size or room <= 0:
-                        break
-                    response.matches.append(info)
-                    room -= info.ByteSize()
-                listing = older
-            else:
-                if len(found) > max(size, 100):
-                    continue
+            if await self._hub.scheduler.run("matches", sift(found)):
+                break
+            if len(found) <= max(size, 100):
                 return response
-            break
         response.next_page_token = listing.decode()
         return response
 
@@ -147,31 +160,33 @@ class LobbyService:
             seat_token = access.derive_token(
                 request.token, request.match_id, "seat", order.request_id
             )
-            command.token_hash = token_hash(seat_token)
-        sender, now = Sender(command, access.hash_of(request.token)), self._hub.clock.now()
+            command.token_hash = access.hash_of(seat_token)
+        hashed, submission = access.hash_of(request.token), Submission(command)
 
-        def work(turn: Turn) -> pb.ManageMatchResponse:
-            match = turn.match
-            access.require_host(match, sender.token_hash)
-            before = match.seq
-            sender.execute(turn, 0, now)
-            turn.publish_since(before, now)
-            return pb.ManageMatchResponse(match=match_info(match), seat_token=seat_token)
+        def work(transaction: Transaction, now: int) -> pb.ManageMatchResponse:
+            access.require_host(transaction.match, hashed)
+            submission.decide(transaction, 0, now)
+            return pb.ManageMatchResponse(match=transaction.match.info(), seat_token=seat_token)
 
-        return await self._hub.call(request.match_id, work, writes=True)
+        return await self._hub.command(request.match_id, work, is_urgent=True)
 
     async def delete_match(self, request: pb.DeleteMatchRequest) -> pb.DeleteMatchResponse:
-        def work(turn: Turn) -> Deletion:
-            access.require_host(turn.match, access.hash_of(request.token))
-            access.require_closed(turn.match, "deleted")
-            return appends.deletion_of(turn.match)
+        hashed = access.hash_of(request.token)
+
+        def work(match: Match) -> Deletion:
+            access.require_host(match, hashed)
+            access.require_closed(match, "deleted")
+            return appends.deletion_of(match)
 
         try:
-            deletion = await self._hub.call(request.match_id, work)
+            deletion = await self._hub.read(request.match_id, hashed, work)
         except MatchError as error:
             if error.reason != errors_pb2.ERROR_REASON_LOG_DAMAGED:
                 raise
-            deletion = await self._deletion_of_damaged(request)
+            # It can never close, but its first event still says who its host is.
+            match = Match.load(await self._hub.around.logs.read(request.match_id, 0, 1))
+            access.require_host(match, hashed)
+            deletion = appends.deletion_of(match)
         if not await self._hub.delete(deletion):
             raise MatchError(
                 errors_pb2.ERROR_REASON_WRONG_STATUS,
@@ -179,12 +194,9 @@ class LobbyService:
             )
         return pb.DeleteMatchResponse()
 
-    async def _deletion_of_damaged(self, request: pb.DeleteMatchRequest) -> Deletion:
-        """It can never close, but its first event still says who its host is."""
-        [[first]] = [page async for page in self._hub.logs.read(request.match_id, 0, 1)]
-        match = FoldedMatch.load([first])
-        access.require_host(match, access.hash_of(request.token))
-        return appends.deletion_of(match)
+    def _charge(self, listed: str) -> None:
+        """These calls have no token, so all their callers count as one."""
+        self._allowances.charge(self._allowances.rates.reads, listed, self._hub.clock.now())
 
 
 def _passes(info: MatchInfo, request: pb.ListMatchesRequest) -> bool:

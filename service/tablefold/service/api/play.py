@@ -7,21 +7,22 @@ from contextlib import aclosing, contextmanager
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import play_pb2 as pb
 from tablefold.engine import MatchError
-from tablefold.engine.present.position import LEGAL_ACTIONS_IN_AN_UPDATE, legal_page
+from tablefold.engine.match import Match
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.feed import FeedReader
 from tablefold.service.api.session import Session
 from tablefold.service.runtime.follower import FeedFollower
-from tablefold.service.runtime.hub import Hub, server_full, shutting_down
-from tablefold.service.runtime.jobs import Sender
-from tablefold.service.runtime.transaction import Turn
-from tablefold.service.statuses import as_match_error
+from tablefold.service.runtime.hub import Hub
+from tablefold.service.runtime.jobs import Submission
+from tablefold.service.runtime.transaction import Transaction
+from tablefold.service.scheduler import WRITE_SECONDS, Steps
+from tablefold.service.statuses import as_match_error, server_full, shutting_down
 from tablefold.service.store.feeds import Feeds
 
 HEARTBEAT_SECONDS = 10
-_MOST_LEGAL_ACTIONS = 2000
+_USUAL_LEGAL_ACTIONS, _MOST_LEGAL_ACTIONS = 500, 2000
 
 
 class PlayService:
@@ -44,11 +45,11 @@ class PlayService:
     async def watch(self, request: pb.WatchRequest) -> AsyncGenerator[bytes]:
         if not request.subscriptions:
             raise invalid("Watch needs at least one subscription.")
+        checks.check_parts(self._hub.settings, subscriptions=request.subscriptions)
         session = Session(self._hub, fails_whole=True)
         with self._counted(session):
             session.heartbeat()
-            for asked in request.subscriptions:
-                session.subscribe(asked)
+            await session.subscribe_all(request.subscriptions)
             session.stop_reading()
             async for frame in session.frames():
                 yield frame
@@ -61,27 +62,26 @@ class PlayService:
                     yield frame.SerializeToString()
 
     async def submit(self, request: pb.SubmitRequest) -> pb.SubmitResponse:
-        move = checks.admit(request.move, self._hub.settings)
-        sender, now = Sender(move, access.hash_of(request.token)), self._hub.clock.now()
+        submission = Submission(checks.admit(request.move, self._hub.settings))
+        hashed = access.hash_of(request.token)
 
-        def work(turn: Turn) -> pb.SubmitResponse:
-            before = turn.match.seq
-            result = sender.move(turn, now)
-            turn.publish_since(before, now)
-            return pb.SubmitResponse(result=result)
+        def work(transaction: Transaction, now: int) -> pb.SubmitResponse:
+            seat = access.require_seat(transaction.match, hashed)
+            return pb.SubmitResponse(result=submission.decide(transaction, seat, now))
 
-        return await self._hub.call(request.match_id, work, writes=True)
+        return await self._hub.command(request.match_id, work, is_urgent=True)
 
     async def list_legal_actions(
         self, request: pb.ListLegalActionsRequest
     ) -> pb.ListLegalActionsResponse:
         seq, _, offset = request.page_token.rpartition(":")
         start, at_seq = checks.page_number(offset), checks.page_number(seq)
-        size = checks.page_size(request.page_size, LEGAL_ACTIONS_IN_AN_UPDATE, _MOST_LEGAL_ACTIONS)
+        size = checks.page_size(request.page_size, _USUAL_LEGAL_ACTIONS, _MOST_LEGAL_ACTIONS)
+        hashed = access.hash_of(request.token)
 
-        def work(turn: Turn) -> pb.ListLegalActionsResponse:
-            match, hashed = turn.match, access.hash_of(request.token)
-            if access.was_removed_from_play(match, hashed):
+        def work(match: Match) -> pb.ListLegalActionsResponse:
+            role = match.role_of(hashed)
+            if role.was_removed and role.is_out:
                 # Programs ask this of every seat in turn. An empty answer tells nothing.
                 return pb.ListLegalActionsResponse()
             seat = access.require_seat(match, hashed)
@@ -90,18 +90,20 @@ class PlayService:
                     errors_pb2.ERROR_REASON_CURSOR_EXPIRED,
                     "The match has moved on since that page. List from the first again.",
                 )
-            page = legal_page(match, seat, start, size)
+            page = match.legal_actions(seat, start, size)
             return pb.ListLegalActionsResponse(cursor=match.cursor, legal_actions=page)
 
-        return await self._hub.call(request.match_id, work)
+        return await self._hub.read(request.match_id, hashed, work)
 
     async def send_heartbeats(self) -> None:
+        def beat() -> Steps[None]:
+            for stream in list(self._streams):
+                stream.heartbeat()
+                yield WRITE_SECONDS
+
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
-            for count, stream in enumerate(list(self._streams)):
-                stream.heartbeat()
-                if count % 16 == 15:
-                    await asyncio.sleep(0)
+            await self._hub.scheduler.run(self, beat())
 
     def end_streams(self) -> None:
         for stream in self._streams:
@@ -124,7 +126,7 @@ class PlayService:
 async def _read(frames: AsyncIterator[pb.PlayRequest], session: Session) -> None:
     try:
         async for frame in frames:
-            session.receive(frame)
+            await session.receive(frame)
             del frame  # Or each idle stream would keep its last.
     except Exception as error:
         session.stop(as_match_error(error))

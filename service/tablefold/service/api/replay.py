@@ -1,27 +1,25 @@
 """ReplayService."""
 
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Callable
+from typing import TypeVar
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import replay_pb2 as pb
-from tablefold.api.v1.log_pb2 import Record
-from tablefold.engine import MatchError
-from tablefold.engine.log import export_file
-from tablefold.engine.log.records import Entry
-from tablefold.engine.present.position import whole_update
-from tablefold.engine.present.redaction import event_for
-from tablefold.engine.present.timeline import Playhead, Snapshots
-from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.play_pb2 import Update
+from tablefold.engine import Entry, MatchError
+from tablefold.engine.log.export_file import frame
+from tablefold.engine.match import Match, Snapshots
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.checks import RESPONSE_BYTES
 from tablefold.service.runtime.hub import Hub
-from tablefold.service.runtime.transaction import Turn
 from tablefold.service.statuses import logging_faults
+from tablefold.service.streams.history import PageFull
 
 _Request = pb.ListEventsRequest | pb.GetViewRequest | pb.ListViewsRequest
+Item = TypeVar("Item", Event, Update)
 
 
 class ReplayService:
@@ -33,32 +31,19 @@ class ReplayService:
         after = checks.page_number(request.page_token) or request.after_seq
         match, viewer, head = await self._open(request, after)
         through = min(head, after + checks.page_size(request.page_size, 200, 1000))
-        response, size = pb.ListEventsResponse(), 0
-        with logging_faults(request.match_id):
-            async with aclosing(self._entries(match, after, through)) as entries:
-                async for entry in entries:
-                    event = event_for(match, Record.FromString(entry.data), viewer)
-                    response.events.append(event)
-                    if (size := size + event.ByteSize()) >= RESPONSE_BYTES:
-                        break
-        response.next_page_token = _next_page(after + len(response.events), head)
-        return response
+        events = await self._page(match, after, through, lambda entry: match.event(entry, viewer))
+        token = _next_page(after + len(events), head)
+        return pb.ListEventsResponse(events=events, next_page_token=token)
 
     async def get_view(self, request: pb.GetViewRequest) -> pb.GetViewResponse:
-        def work(turn: Turn) -> pb.GetViewResponse | tuple[FoldedMatch, int]:
-            match = turn.match
+        def work(match: Match) -> Update | tuple[Match, int]:
             viewer = _viewer(match, request, request.seq)
-            if request.seq in (0, match.seq):
-                return pb.GetViewResponse(update=whole_update(match, viewer))
-            return match, viewer
+            return match.update(viewer) if request.seq in (0, match.seq) else (match, viewer)
 
-        found = await self._hub.call(request.match_id, work)
-        if isinstance(found, pb.GetViewResponse):
-            return found
-        match, viewer = found
-        with logging_faults(request.match_id):
-            [then] = [each async for each in self._moments(match, request.seq - 1, request.seq)]
-            return pb.GetViewResponse(update=then.update(viewer))
+        found = await self._hub.read(request.match_id, access.hash_of(request.token), work)
+        if isinstance(found, tuple):
+            [found] = await self._views(*found, request.seq - 1, request.seq, legal=True)
+        return pb.GetViewResponse(update=found)
 
     async def list_views(self, request: pb.ListViewsRequest) -> pb.ListViewsResponse:
         after = checks.page_number(request.page_token) or request.after_seq
@@ -67,56 +52,71 @@ class ReplayService:
         match, viewer, head = await self._open(request, max(after, request.through_seq))
         last = request.through_seq or head
         through = min(last, after + checks.page_size(request.page_size, 200, 1000))
-        response, size, legal = pb.ListViewsResponse(), 0, request.with_legal_actions
-        with logging_faults(request.match_id):
-            async with aclosing(self._moments(match, after, through)) as moments:
-                async for then in moments:
-                    update = then.update(viewer, legal=legal, info=not size)
-                    response.updates.append(update)
-                    if (size := size + update.ByteSize()) >= RESPONSE_BYTES:
-                        break
-        response.next_page_token = _next_page(after + len(response.updates), last)
-        return response
+        updates = await self._views(match, viewer, after, through, legal=request.with_legal_actions)
+        token = _next_page(after + len(updates), last)
+        return pb.ListViewsResponse(updates=updates, next_page_token=token)
 
     async def export_match(self, request: pb.ExportMatchRequest) -> AsyncGenerator[bytes]:
-        def work(turn: Turn) -> FoldedMatch:
-            access.require_watcher(turn.match, access.hash_of(request.token))
-            access.require_closed(turn.match, "exported")
-            return turn.match
+        hashed = access.hash_of(request.token)
 
-        match, content = await self._hub.call(request.match_id, work), export_file.HEADER
+        def work(match: Match) -> Match:
+            access.require_watcher(match, hashed)
+            access.require_closed(match, "exported")
+            return match
+
+        match = await self._hub.read(request.match_id, hashed, work)
+        content = match.file_header
         with logging_faults(request.match_id):
-            async for entries in self._hub.logs.read_back(match, 0, match.seq):
-                content += b"".join(map(export_file.frame, entries))
+            async for frames in self._hub.history.pages(match, 0, match.seq, frame):
+                content += b"".join(frames)
                 while content:
                     chunk, content = content[:RESPONSE_BYTES], content[RESPONSE_BYTES:]
                     yield pb.ExportMatchResponse(chunk=chunk).SerializeToString()
 
-    async def _open(self, request: _Request, seq: int) -> tuple[FoldedMatch, int, int]:
+    async def _open(self, request: _Request, seq: int) -> tuple[Match, int, int]:
         """The match, the viewer that the caller may be, and the last event that they may read."""
-        return await self._hub.call(
+        return await self._hub.read(
             request.match_id,
-            lambda turn: (turn.match, _viewer(turn.match, request, seq), turn.match.seq),
+            access.hash_of(request.token),
+            lambda match: (match, _viewer(match, request, seq), match.seq),
         )
 
-    async def _entries(self, match: FoldedMatch, after: int, through: int) -> AsyncGenerator[Entry]:
-        async for entries in self._hub.logs.read_back(match, after, through):
-            for entry in entries:
-                yield entry
+    async def _views(
+        self, match: Match, viewer: int, after: int, through: int, *, legal: bool
+    ) -> list[Update]:
+        if after >= through:
+            return []
+        playhead = match.playhead(after + 1, self._snapshots)
 
-    async def _moments(
-        self, match: FoldedMatch, after: int, through: int
-    ) -> AsyncGenerator[Playhead]:
-        """The match as each event of a range left it. Each holds until the next is asked for."""
-        if after < through:
-            playhead = Playhead(match, after + 1, self._snapshots)
-            async for entry in self._entries(match, playhead.seq, through):
-                playhead.step(entry)
-                if playhead.seq > after:
-                    yield playhead
+        def show(entry: Entry) -> Update | None:
+            playhead.step(entry)
+            if playhead.seq <= after:
+                return None
+            return playhead.update(viewer, legal=legal, info=playhead.seq == after + 1)
+
+        return await self._page(match, playhead.seq, through, show)
+
+    async def _page(
+        self, match: Match, after: int, through: int, show: Callable[[Entry], Item | None]
+    ) -> list[Item]:
+        size, match_id, history = 0, match.charter.match_id, self._hub.history
+
+        def show_if_room(entry: Entry) -> Item | None:
+            nonlocal size
+            if size >= RESPONSE_BYTES:
+                raise PageFull
+            item = show(entry)
+            size += 0 if item is None else item.ByteSize()
+            return item
+
+        # A turn for the whole response, so that few are half made at a time.
+        async with history.turn_of((match_id, "response")):
+            with logging_faults(match_id):
+                pages = history.pages(match, after, through, show_if_room)
+                return [item async for page in pages for item in page]
 
 
-def _viewer(match: FoldedMatch, request: _Request, seq: int) -> int:
+def _viewer(match: Match, request: _Request, seq: int) -> int:
     asked = request.viewer if request.HasField("viewer") else None
     viewer = access.choose_viewer(match, access.hash_of(request.token), asked)
     if seq > match.seq:

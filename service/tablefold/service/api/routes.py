@@ -11,6 +11,7 @@ from google.protobuf.message_factory import GetMessageClass
 from tablefold.api.v1 import errors_pb2, lobby_pb2, play_pb2, replay_pb2
 from tablefold.engine import MatchError
 from tablefold.service.access import require_api_key
+from tablefold.service.scheduler import Scheduler
 
 SERVICES = {
     name: service
@@ -18,6 +19,7 @@ SERVICES = {
     for name, service in module.DESCRIPTOR.services_by_name.items()
 }
 _NEED_API_KEY = {"CreateMatch", "ListMatches", "WatchMatches"}
+LARGE_BYTES = 16 << 10
 
 
 class Route(NamedTuple):
@@ -28,11 +30,18 @@ class Route(NamedTuple):
     a server stream an async generator of serialized responses, which the adapter must close."""
     api_key: str
     """What this call needs, if anything."""
+    scheduler: Scheduler
 
     def authorize(self, authorization: str) -> None:
         require_api_key(self.api_key, authorization)
 
-    def parse(self, data: bytes) -> Message:
+    async def parse(self, data: bytes) -> Message:
+        """Large requests take turns, all as one owner, since a parse can't be sliced."""
+        if len(data) <= LARGE_BYTES:
+            return self._parse(data)
+        return await self.scheduler.call("large requests", lambda: self._parse(data))
+
+    def _parse(self, data: bytes) -> Message:
         try:
             return self.request_type.FromString(data)
         except DecodeError:
@@ -42,10 +51,10 @@ class Route(NamedTuple):
             ) from None
 
 
-def routes(api_key: str, *services: object) -> Iterator[Route]:
+def routes(api_key: str, scheduler: Scheduler, *services: object) -> Iterator[Route]:
     """Each service's class is named as in the contract, and its methods likewise, in snake case."""
     for service in services:
         for method in SERVICES[type(service).__name__].methods:
             handler = getattr(service, re.sub("(?<!^)(?=[A-Z])", "_", method.name).lower())
             key = api_key if method.name in _NEED_API_KEY else ""
-            yield Route(method, GetMessageClass(method.input_type), handler, key)
+            yield Route(method, GetMessageClass(method.input_type), handler, key, scheduler)

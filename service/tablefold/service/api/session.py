@@ -1,6 +1,7 @@
 """One `Play` or `Watch` stream: its subscriptions, and the moves made on them."""
 
-from collections.abc import AsyncGenerator
+from collections import OrderedDict, deque
+from collections.abc import AsyncGenerator, Sequence
 
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
@@ -13,18 +14,21 @@ from tablefold.api.v1.play_pb2 import (
 )
 from tablefold.engine import MatchError
 from tablefold.engine.rules.errors import invalid
-from tablefold.service.api.checks import admit
-from tablefold.service.runtime.hub import Hub, server_full
+from tablefold.service.api.checks import admit, check_parts
+from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.jobs import StreamedMove
 from tablefold.service.runtime.subscribing import Subscribe
-from tablefold.service.statuses import in_band
+from tablefold.service.scheduler import Steps
+from tablefold.service.statuses import in_band, server_full
 from tablefold.service.streams.outbox import Outbox
-from tablefold.service.streams.subscriber import DELIVERIES, Subscriber
+from tablefold.service.streams.subscriber import Subscriber
 
 _MAX_WAITING_MOVES = 20_000
 # Thousands that began at once, as a gateway's do, would overflow their own stream's queue.
 _OPENING_AT_A_TIME = 8
 _ENDED_KEPT = 1000
+_PARTS_AT_ONCE = 128
+"""A larger frame is taken in slices."""
 
 
 class Session:
@@ -33,7 +37,7 @@ class Session:
         self._hub = hub
         self._fails_whole = fails_whole
         self._subscribers: dict[int, Subscriber] = {}
-        self._queued: dict[Subscriber, Cursor | None] = {}
+        self._queued: OrderedDict[Subscriber, Cursor | None] = OrderedDict()
         self._opening: dict[Subscriber, None] = {}
         self._ended: dict[int, Subscriber] = {}
         """The last few, so that a move which crosses the closing event still gets its verdict."""
@@ -50,14 +54,40 @@ class Session:
         now = PlayResponse(server_time_micros=self._hub.clock.now())
         self._outbox.put(now.SerializeToString())
 
-    def receive(self, frame: PlayRequest) -> None:
-        for asked in frame.subscribe[:]:
-            self.subscribe(asked)
-        for tagged in frame.moves[:]:
-            self._move(tagged)
-        for number in frame.unsubscribe[:]:
-            if number in self._subscribers:
-                self._subscribers[number].abandon()
+    async def receive(self, frame: PlayRequest) -> None:
+        subscribe, moves, unsubscribe = frame.subscribe, frame.moves, frame.unsubscribe
+        if len(moves) <= _PARTS_AT_ONCE and not subscribe and not unsubscribe:
+            for tagged in moves[:]:
+                self._move(tagged)
+            return
+        check_parts(self._hub.settings, subscribe=subscribe, moves=moves, unsubscribe=unsubscribe)
+        await self._take(subscribe, moves, unsubscribe)
+
+    async def subscribe_all(self, subscriptions: Sequence[Subscription]) -> None:
+        await self._take(subscriptions, (), ())
+
+    async def _take(
+        self,
+        subscribe: Sequence[Subscription],
+        moves: Sequence[SubscriptionMove],
+        unsubscribe: Sequence[int],
+    ) -> None:
+        def steps() -> Steps[None]:
+            for asked in subscribe:
+                self._subscribe(asked)
+                yield None
+            for tagged in moves:
+                self._move(tagged)
+                yield None
+            for number in unsubscribe:
+                if number in self._subscribers:
+                    self._subscribers[number].abandon()
+                yield None
+
+        if len(subscribe) + len(moves) + len(unsubscribe) > _PARTS_AT_ONCE:
+            await self._hub.scheduler.run(self, steps())
+        else:
+            deque(steps(), maxlen=0)
 
     def stop_reading(self) -> None:
         """The caller will send no more, so the stream ends with its last subscription."""
@@ -70,18 +100,24 @@ class Session:
     def close(self) -> None:
         self._outbox.finish()
         self._queued.clear()
+        self._hub.scheduler.run(self, self._abandon_all())
+
+    def _abandon_all(self) -> Steps[None]:
         for subscriber in list(self._subscribers.values()):
             subscriber.abandon()
+            yield None
         self._ended.clear()
 
     # Subscriptions
 
-    def subscribe(self, asked: Subscription) -> None:
+    def _subscribe(self, asked: Subscription) -> None:
         if asked.id in self._subscribers:
             # An error for that id would look like the end of the subscription that has it.
             raise invalid(
                 f"Subscription id {asked.id} is in use on this stream. Give each its own."
             )
+        if self._outbox.is_finished:
+            return
         self._ended.pop(asked.id, None)
         self._subscribers[asked.id] = subscriber = Subscriber(asked, self._outbox, self)
         if len(self._subscribers) > (most := self._hub.settings.max_subscriptions):
@@ -93,7 +129,7 @@ class Session:
     def _admit(self) -> None:
         while self._queued and len(self._opening) < _OPENING_AT_A_TIME and self._outbox.has_room:
             subscriber = next(iter(self._queued))
-            job = Subscribe(subscriber, self._queued.pop(subscriber), self._hub.logs)
+            job = Subscribe(subscriber, self._queued.pop(subscriber), self._hub.history)
             try:
                 self._hub.live(subscriber.match_id).submit(job)
             except MatchError as error:
@@ -110,7 +146,7 @@ class Session:
         del self._subscribers[subscriber.id]
         self._queued.pop(subscriber, None)
         if live := self._hub.matches.get(subscriber.match_id):
-            live.subscribers.discard(subscriber)
+            live.unsubscribe(subscriber)
         if self._fails_whole:
             if failure is not None:
                 self.stop(failure)
@@ -157,7 +193,7 @@ class Session:
         self._send(Delivery(subscription_id=number, result=result))
 
     def _send(self, delivery: Delivery) -> None:
-        self._outbox.put(DELIVERIES.of(delivery.SerializeToString()))
+        self._outbox.put(PlayResponse(deliveries=[delivery]).SerializeToString())
 
     def _finish_if_done(self) -> None:
         if not (self._is_reading or self._subscribers or self._waiting_moves):

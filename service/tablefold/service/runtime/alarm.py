@@ -16,7 +16,7 @@ class Alarm:
         # Held weakly, or a match that has left memory would wait for the cycle collector.
         self._clock, self._ring = clock, WeakMethod(ring)
         self._due: int | None = None
-        self._timer: asyncio.TimerHandle | None = None
+        self._timer: asyncio.Handle | None = None
         self._timer_due = 0
 
     def set(self, due_micros: int | None) -> None:
@@ -24,9 +24,8 @@ class Alarm:
         if due_micros is None or (self._timer is not None and self._timer_due <= due_micros):
             return
         self.stop()
-        delay = max(0, due_micros - self._clock.now()) / 1e6
         self._timer_due = due_micros
-        self._timer = asyncio.get_running_loop().call_later(delay, self._on_timer)
+        self._timer = self._clock.call_at(due_micros, self._on_timer)
 
     def stop(self) -> None:
         if self._timer is not None:

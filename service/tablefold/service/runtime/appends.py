@@ -1,39 +1,45 @@
 """What an append writes beside its events: the deadline, the feed's note and the listing."""
 
 from tablefold.api.v1 import match_pb2
-from tablefold.engine.present.position import match_info
-from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.service.store.layout import GROWTH, listing
-from tablefold.service.store.logs import NO_DEADLINE, Deletion
+from tablefold.engine.match import Match
+from tablefold.service.store.layout import GROWTH, listing, log_key, shard_of
+from tablefold.service.store.logs import NO_DEADLINE, Append, Deletion
+
+
+class Appends:
+    """One match's."""
+
+    __slots__ = ("_id", "_key", "shard")
+
+    def __init__(self, match_id: str) -> None:
+        self.shard, self._key, self._id = shard_of(match_id), log_key(match_id), match_id.encode()
+
+    def of(self, match: Match | None, due: bytes) -> Append:
+        """Its unstored events. With none, this only confirms its head."""
+        if match is None:
+            return Append(self.shard, self._key, 0, (), b"", self._id, due)
+        head, seq = match.stored_seq, match.seq
+        append = Append(self.shard, self._key, head, (), match.stored_mark, self._id, due)
+        if seq > head:
+            new = match.unstored()
+            append.entries = new.entries
+            released = new.released_after, new.released_through
+            append.note = GROWTH.pack(
+                seq, *released, match.is_public, new.has_milestone, match.mark, self._id
+            )
+            # Only a closed match can be deleted, so a full Redis must let one end and close.
+            append.needs_room = not (head and match.has_outcome)
+            if new.changes_info and not match.charter.settings.unlisted:
+                append.listing, append.summary = _listing_of(match), _summary_of(match)
+        return append
 
 
 def deadline(due_micros: int | None) -> bytes:
     return NO_DEADLINE if due_micros is None else b"%d" % due_micros
 
 
-def note(match: FoldedMatch, released_before: int, match_id: bytes) -> bytes:
-    table = match.table
-    milestone = table.started_seq > released_before or table.ended_seq > released_before
-    through, public = match.released_seq, match.is_public
-    return GROWTH.pack(match.seq, released_before, through, public, milestone, match.mark, match_id)
-
-
-def listing_of(match: FoldedMatch) -> bytes:
-    return listing(match.charter.match_id, match.charter.created_micros)
-
-
-def deletion_of(match: FoldedMatch) -> Deletion:
-    return Deletion(match.charter.match_id, listing_of(match), match.seq, match.mark)
-
-
-def summary(match: FoldedMatch) -> tuple[bytes, bytes]:
-    """A listed match's listing and summary."""
-    if match.charter.settings.unlisted:
-        return b"", b""
-    info = match_info(match, with_config=False)
-    if info.settings.spectators != match_pb2.SPECTATORS_ANYONE:
-        hide_play(info)
-    return listing_of(match), info.SerializeToString()
+def deletion_of(match: Match) -> Deletion:
+    return Deletion(match.charter.match_id, _listing_of(match), match.seq, match.mark)
 
 
 def hide_play(info: match_pb2.MatchInfo) -> None:
@@ -41,3 +47,14 @@ def hide_play(info: match_pb2.MatchInfo) -> None:
     info.ClearField("outcome")
     for player in info.players:
         player.resigned = False
+
+
+def _listing_of(match: Match) -> bytes:
+    return listing(match.charter.match_id, match.charter.created_micros)
+
+
+def _summary_of(match: Match) -> bytes:
+    info = match.info(with_config=False)
+    if info.settings.spectators != match_pb2.SPECTATORS_ANYONE:
+        hide_play(info)
+    return info.SerializeToString()

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from tablefold.engine import MatchError
-from tablefold.service.runtime.batcher import Lane
+from tablefold.service.runtime.batcher import Batcher
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.store.feeds import Feeds, Gap
 from tablefold.service.store.layout import SHARDS
@@ -23,17 +23,17 @@ class FeedFollower:
         self.grown = asyncio.Event()
         """Set, and replaced, when a feed grows."""
 
-    async def run(self, lane: Lane) -> None:
+    async def run(self, batcher: Batcher) -> None:
         while True:
             with suppress(MatchError, Gap):
-                await self._follow(lane)
+                await self._follow(batcher)
             await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _follow(self, lane: Lane) -> None:
+    async def _follow(self, batcher: Batcher) -> None:
         generation = self._feeds.generation
-        numbers = await self._find_ends(lane)
+        numbers = await self._find_ends(batcher)
         # Whatever was missed while the feeds were not followed is in the logs.
-        self._refresh_watched(lane)
+        self._refresh_watched(batcher)
         block = min(1, self._hub.settings.redis_timeout_seconds / 2)
         self._announce(numbers)
         while generation == self._feeds.generation:
@@ -43,7 +43,7 @@ class FeedFollower:
             if len(news) >= _BUSY_MATCHES and not any(news):
                 await asyncio.sleep(_BUSY_PAUSE_SECONDS)
             # A feed that went back, as when Redis is emptied or fails over, would look quiet.
-            if not found and await self._find_ends(lane, before=numbers) != numbers:
+            if not found and await self._find_ends(batcher, before=numbers) != numbers:
                 return
 
     def _announce(self, numbers: dict[int, int]) -> None:
@@ -51,9 +51,9 @@ class FeedFollower:
         self.grown.set()
         self.grown = asyncio.Event()
 
-    def _refresh_watched(self, lane: Lane) -> None:
+    def _refresh_watched(self, batcher: Batcher) -> None:
         for live in self._hub.matches.values():
-            if live.lane is lane and live.subscribers:
+            if live.batcher is batcher and live.is_watched:
                 live.refresh()
 
     def _note(self, match_id: str, head: int) -> bool:
@@ -61,15 +61,17 @@ class FeedFollower:
         live = self._hub.matches.get(match_id)
         if live and not head:
             self._hub.forget_if_idle(live)
-        elif live and live.subscribers and head > live.seq:
-            live.refresh()
+        elif live and live.is_watched and live.match and head > live.match.seq:
+            live.refresh(is_urgent=True)
             return True
         return False
 
-    async def _find_ends(self, lane: Lane, before: dict[int, int] | None = None) -> dict[int, int]:
+    async def _find_ends(
+        self, batcher: Batcher, before: dict[int, int] | None = None
+    ) -> dict[int, int]:
         """Where each feed ends, or with `before`, that place unless the feed now ends earlier."""
         ends = {}
-        for shard in lane.shards:
+        for shard in batcher.shards:
             note = await self._feeds.newest(shard, hint=True)
             end = note.number if note else 0
             ends[shard] = end if before is None else min(end, before[shard])

@@ -6,48 +6,54 @@ from collections.abc import Callable
 from functools import partial
 from typing import Generic, TypeVar
 
-from tablefold.api.v1 import errors_pb2
+from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine import MatchError
-from tablefold.engine.referee.commands import execute
-from tablefold.engine.referee.requests import Asked, id_of
 from tablefold.service import access
-from tablefold.service.runtime.transaction import Turn
+from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.streams.subscriber import Subscriber
 
 T = TypeVar("T")
 
 
+class Claimed(Exception):
+    """A command waits in an open window. Running its job again after that gives the verdict."""
+
+
 class Job(ABC):
-    """It is run again whenever its turn is undone, so it acts on the world only by the turn."""
+    """It is run again if its transaction is rolled back, so it acts on the world only by that."""
 
     __slots__ = ("arrived_micros",)
 
     arrived_micros: int
     is_command = False
-    """Commands queue in an open window. Other jobs wait for it to close, and so never see it."""
+    """Commands queue in an open window. Reads wait for it to close, and so never see it."""
+    is_urgent = False
+    """A move or an order, which goes ahead of other matches' other work."""
 
     @abstractmethod
-    def run(self, turn: Turn) -> None:
-        """Raising a `MatchError` fails the job, once the turn is confirmed."""
+    def run(self, transaction: Transaction) -> None:
+        """It may raise `Claimed`. A `MatchError` fails the job, once the transaction commits."""
 
     @abstractmethod
     def fail(self, error: MatchError) -> None: ...
 
 
 class Call(Job, Generic[T]):
-    """Work for a unary call, which awaits `answer`."""
+    """Work for a unary call, which awaits `answer`. The work is told when the call arrived."""
 
-    def __init__(self, work: Callable[[Turn], T], *, is_command: bool = False) -> None:
-        self._work = work
-        self.is_command = is_command
+    def __init__(
+        self,
+        work: Callable[[Transaction, int], T],
+        *,
+        is_command: bool = False,
+        is_urgent: bool = False,
+    ) -> None:
+        self._work, self.is_command, self.is_urgent = work, is_command, is_urgent
         self.answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
 
-    def run(self, turn: Turn) -> None:
-        try:
-            turn.effects.append(partial(self._succeed, self._work(turn)))
-        except Queued:
-            turn.deferred.append(self)
+    def run(self, transaction: Transaction) -> None:
+        transaction.on_commit(partial(self._succeed, self._work(transaction, self.arrived_micros)))
 
     def _succeed(self, answer: T) -> None:
         if not self.answer.done():
@@ -58,51 +64,41 @@ class Call(Job, Generic[T]):
             self.answer.set_exception(error)
 
 
-class Queued(Exception):
-    """A command waits in a window. Running it again after that gives its verdict."""
+class Submission:
+    """One caller's command, on its way through however many transactions it takes."""
 
+    __slots__ = ("_has_claimed", "_is_charged", "command")
 
-class Sender:
-    """One caller's command, on its way through however many turns it takes."""
+    def __init__(self, command: Move | Command) -> None:
+        self.command = command
+        self._is_charged = self._has_claimed = False
 
-    __slots__ = ("_claim", "_is_charged", "asked", "token_hash")
-
-    def __init__(self, asked: Asked, token_hash: bytes) -> None:
-        self.asked = asked
-        self.token_hash = token_hash
-        self._is_charged = False
-        self._claim = 0
-
-    def move(self, turn: Turn, time_micros: int) -> MoveResult:
-        seat = access.require_seat(turn.match, self.token_hash)
+    def decide(
+        self, transaction: Transaction, seat: int, time_micros: int, actor: Subscriber | None = None
+    ) -> MoveResult:
+        """It counts against the rate of its seat, or with seat 0 the host's. Raises `Claimed`."""
         if not self._is_charged:
-            turn.live.charge(seat, time_micros)
+            allowances = transaction.allowances
+            allowances.charge(allowances.rates.moves, seat, time_micros)
             self._is_charged = True
-        return self.execute(turn, seat, time_micros)
-
-    def execute(self, turn: Turn, seat: int, time_micros: int) -> MoveResult:
-        """Decide it. The caller publishes the event, if there is one and it is no claim."""
-        match = turn.match
-        before = match.seq
-        result = execute(match, seat, self.asked, time_micros)
-        if isinstance(result, int):
-            if match.seq > before:
-                self._claim = result
-                turn.publish()
-            raise Queued
-        if self._claim:
-            result.duplicate = False
-        if result.HasField("error"):
-            raise MatchError(result.error.reason, result.error.message)
-        return result
+        before = transaction.match.seq
+        verdict = transaction.decide(seat, self.command, time_micros, actor)
+        if verdict is None:
+            self._has_claimed |= transaction.match.seq > before
+            raise Claimed
+        if self._has_claimed:
+            verdict.duplicate = False
+        if verdict.HasField("error"):
+            raise MatchError(verdict.error.reason, verdict.error.message)
+        return verdict
 
 
 class StreamedMove(Job):
-    """A move from a `Play` stream, whose result rides on its own subscription's update."""
+    """A move from a `Play` stream, whose verdict goes to its own subscription."""
 
-    __slots__ = ("_on_done", "_sender", "_subscriber")
+    __slots__ = ("_move", "_on_done", "_submission", "_subscriber")
 
-    is_command = True
+    is_command = is_urgent = True
 
     def __init__(
         self,
@@ -110,30 +106,16 @@ class StreamedMove(Job):
         subscriber: Subscriber,
         on_done: Callable[[Subscriber, str, MatchError | None], None],
     ) -> None:
-        self._sender = Sender(move, subscriber.token_hash)
-        self._subscriber = subscriber
-        self._on_done = on_done
+        self._move, self._submission = move, Submission(move)
+        self._subscriber, self._on_done = subscriber, on_done
 
-    def run(self, turn: Turn) -> None:
-        match, subscriber = turn.match, self._subscriber
-        before = match.seq
-        try:
-            result = self._sender.move(turn, self.arrived_micros)
-        except Queued:
-            turn.deferred.append(self)
-            return
-        turn.acknowledge(subscriber, result, has_event=match.seq > before)
-        turn.effects.append(self._succeed)
+    def run(self, transaction: Transaction) -> None:
+        seat = access.require_seat(transaction.match, self._subscriber.token_hash)
+        self._submission.decide(transaction, seat, self.arrived_micros, self._subscriber)
+        transaction.on_commit(self._succeed)
 
     def _succeed(self) -> None:
         self._on_done(self._subscriber, "", None)
 
     def fail(self, error: MatchError) -> None:
-        self._on_done(self._subscriber, id_of(self._sender.asked), error)
-
-
-def rate_limited(per_second: int) -> MatchError:
-    return MatchError(
-        errors_pb2.ERROR_REASON_RATE_LIMITED,
-        f"A seat may send {per_second} moves a second. Wait a moment, and send it again.",
-    )
+        self._on_done(self._subscriber, self._move.request_id, error)

@@ -1,316 +1,314 @@
-"""One match in memory: its inbox, and the fate of each turn."""
+"""One match in memory: deciding its jobs, and the fate of each transaction."""
 
+import asyncio
 import logging
+import secrets
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING
+from time import perf_counter
 
-from tablefold.api.v1 import errors_pb2, match_pb2
-from tablefold.engine import MatchError
-from tablefold.engine.log.records import Entry
-from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.timers import next_due
-from tablefold.engine.rules.errors import DamagedLog, GameFault
-from tablefold.service.runtime import appends
+from tablefold.api.v1 import errors_pb2
+from tablefold.engine import Entry, MatchError
+from tablefold.engine.match import Match, Role, abandonment
+from tablefold.engine.rules.errors import DamagedLog
+from tablefold.service.rates import Allowances
 from tablefold.service.runtime.alarm import Alarm
-from tablefold.service.runtime.bot_seats import BotSeats
-from tablefold.service.runtime.jobs import Job, rate_limited
-from tablefold.service.runtime.transaction import Staged, Turn
-from tablefold.service.statuses import as_match_error
-from tablefold.service.store.failures import store_full
-from tablefold.service.store.layout import log_key, shard_of
-from tablefold.service.store.logs import KEEP_DEADLINE, PAGE, Append, Reply
-from tablefold.service.streams.fan_out import Subscribers
-
-if TYPE_CHECKING:
-    from tablefold.service.runtime.hub import Hub
+from tablefold.service.runtime.appends import Appends, deadline
+from tablefold.service.runtime.batcher import Batcher
+from tablefold.service.runtime.bots import Bots
+from tablefold.service.runtime.inbox import Inbox
+from tablefold.service.runtime.jobs import Claimed, Job
+from tablefold.service.runtime.surroundings import Surroundings
+from tablefold.service.runtime.transaction import Transaction
+from tablefold.service.scheduler import Steps
+from tablefold.service.statuses import as_match_error, server_full
+from tablefold.service.store.failures import STORE_FAILURES, store_full
+from tablefold.service.store.logs import KEEP_DEADLINE, MISSED_IN_A_REPLY, PAGE, Append, Reply
+from tablefold.service.streams.subscriber import Subscriber
+from tablefold.service.streams.subscribers import Subscribers
 
 log = logging.getLogger(__name__)
 
+_MAX_WAITING_JOBS = 20_000
 _UNKNOWN = -1
 _RETRY_MICROS = 250_000
 
 
-def _bare(error: MatchError) -> MatchError:
-    """Without its traceback, which would keep the whole batch's matches in memory."""
-    return MatchError(error.reason, error.message)
-
-
 class LiveMatch:
-    """`match` is the fold of the stored log, plus the events of the one turn that is in flight."""
-
-    def __init__(self, match_id: str, hub: "Hub") -> None:
-        self.match_id = match_id
-        self.match: FoldedMatch | None = None
-        self.inbox: list[Job] = []
-        self.subscribers = Subscribers()
-        self.fan_out = hub.fan_out
-        self.used_micros = hub.clock.now()
-        self.stored_seq = 0
-        self._hub = hub
-        self._shard, self._key = shard_of(match_id), log_key(match_id)
-        self._id = match_id.encode()
-        self.lane = hub.lane_of(self._shard)
-        self._turn: Turn | None = None
-        self._stored_mark = b""
-        self._released_seq = 0
-        self._deferred: list[Job] = []
-        self._held: list[Staged] = []
-        self._is_behind = False
+    def __init__(
+        self,
+        match_id: str,
+        around: Surroundings,
+        batcher: Batcher,
+        on_settled: Callable[["LiveMatch"], None],
+    ) -> None:
+        """`on_settled` is called whenever it may have become idle, or has closed."""
+        self.match_id, self.batcher = match_id, batcher
+        self.match: Match | None = None
+        """None until a stored event of it has been read or written."""
+        self._allowances = Allowances(around.rates)
+        self._around, self._on_settled = around, on_settled
+        self._subscribers = Subscribers(match_id, around.scheduler, around.settings.max_queue_bytes)
+        self._inbox, self._bots, self._appends = Inbox(), Bots(), Appends(match_id)
+        self._alarm = Alarm(around.clock, self._ring)
+        self._transaction: Transaction | None = None
+        self._loading: asyncio.Task[None] | None = None
+        self._is_crowded = False
+        """Its last transaction ran out of time, so it has no claim to go ahead of other matches."""
         self._is_stalled = False
-        """A full Redis refused its turn. Timers and bots wait, so that reads can be confirmed."""
+        """A full Redis refused its append. Timers and bots wait, so that reads can be confirmed."""
         self._due: int | None = None
         self._indexed_due: int | None = _UNKNOWN
-        self.alarm = Alarm(hub.clock, self.refresh)
-        self._bots = BotSeats()
-        self._allowances: dict[int, int] = {}
 
     @property
-    def is_idle(self) -> bool:
-        return not (self.inbox or self.subscribers or self._deferred or self._turn)
+    def is_watched(self) -> bool:
+        return bool(self._subscribers.groups)
 
     @property
     def has_callers(self) -> bool:
-        return bool(self.inbox or self._deferred or (self._turn and self._turn.jobs))
+        return bool(self._inbox)
 
     @property
-    def is_closed(self) -> bool:
-        return self.match is not None and self.match.table.status == match_pb2.MATCH_STATUS_CLOSED
-
-    @property
-    def seq(self) -> int:
-        return self.match.seq if self.match else 0
+    def is_idle(self) -> bool:
+        return not (self.is_watched or self._inbox or self._transaction or self._loading)
 
     def submit(self, job: Job) -> None:
-        self.used_micros = job.arrived_micros = self._hub.clock.now()
-        self.inbox.append(job)
-        self.lane.schedule(self)
+        if len(self._inbox) >= _MAX_WAITING_JOBS:
+            raise server_full(f"{_MAX_WAITING_JOBS:,} requests waiting for one match")
+        job.arrived_micros = self._around.clock.now()
+        self._inbox.add(job)
+        self.refresh(is_urgent=job.is_urgent)
 
-    def refresh(self, *, reindex: bool = False) -> None:
-        """Take a turn with no job: catch up with Redis, and do whatever is due."""
+    def submit_read(self, job: Job, token_hash: bytes) -> None:
+        """All who have no token of the match's count as one caller."""
+        is_known = self.match is not None and self.match.role_of(token_hash) != Role()
+        caller, around = token_hash if is_known else b"", self._around
+        self._allowances.charge(around.rates.reads, caller, around.clock.now())
+        self.submit(job)
+
+    def refresh(self, *, is_urgent: bool = False, reindex: bool = False) -> None:
+        """Have a transaction, even with no job: to catch up with Redis, and do whatever is due."""
         if reindex:
             self._indexed_due = _UNKNOWN
-        self.lane.schedule(self)
+        if self._loading is None:
+            goes_first = is_urgent and self.match is not None and not self._is_crowded
+            self.batcher.schedule(self, is_urgent=goes_first)
 
-    def charge(self, seat: int, time_micros: int) -> None:
-        """Count a move against its seat's rate. A second's worth may come at once."""
-        per_second = self._hub.settings.max_actions_per_second
-        arrived = self._hub.clock.monotonic_at(time_micros)
-        spent_until = max(self._allowances.get(seat, 0), arrived) + 1_000_000 // per_second
-        if spent_until > arrived + 1_000_000:
-            raise rate_limited(per_second)
-        self._allowances[seat] = spent_until
+    def unsubscribe(self, subscriber: Subscriber) -> None:
+        self._subscribers.discard(subscriber)
+        if not self.is_watched:
+            self._on_settled(self)
+
+    def stop(self) -> None:
+        """It leaves memory. Its deadline stays in Redis's index, from which it is brought back."""
+        self.batcher.cancel(self)
+        self._alarm.stop()
+        self._bots.stop()
+        if self._loading is not None:
+            self._loading.cancel()
+
+    def _ring(self) -> None:
+        self.refresh(is_urgent=bool(self.match and self.match.is_due(self._around.clock.now())))
 
     # Deciding
 
-    def begin_turn(self) -> None:
-        """Decide all that is waiting."""
-        if self._is_behind:
-            self._turn = Turn(self, [])
-            return
-        jobs = self._deferred + self.inbox if self._deferred else self.inbox
-        self._turn = turn = Turn(self, jobs)
-        turn.deferred, self._deferred = self._deferred, []
-        fresh, self.inbox = self.inbox, []
-        now = self._hub.clock.now()
-        is_stalled = self._is_stalled and self.lane.is_full
-        for job in fresh:
-            if job.is_command or not is_stalled:
-                self._advance(turn, job.arrived_micros)
-            self._run(turn, job)
-        if is_stalled and self.seq == self.stored_seq:
-            # Their window can't close until Redis has room.
-            turn.effects += (partial(job.fail, store_full()) for job in turn.deferred)
-            turn.deferred = []
-        else:
-            self._advance(turn, now)
-            if self.match and self.match.table.has_bots and self._bots.play(turn, now):
-                self._advance(turn, now)
+    def begin(self, until: float) -> Append:
+        """Decide what is waiting, until its time is up. Gives what Redis must store or confirm."""
+        self._transaction = transaction = self._new_transaction()
+        now, self._is_crowded = self._around.clock.now(), False
+        is_stalled = self._is_stalled and self.batcher.health.is_full
+        while self._step(transaction, now, is_stalled):
+            if perf_counter() > until:
+                self._is_crowded = True
+                break
+        match = transaction.found
+        self._due = due = None if match is None else self._next_due(match, now)
+        return self._appends.of(match, KEEP_DEADLINE if due == self._indexed_due else deadline(due))
 
-    def stage_turn(self) -> Append:
-        """Make the turn's last updates, and say what Redis must store or confirm."""
-        assert self._turn is not None
-        if self._is_behind:
-            return self._append(KEEP_DEADLINE)
-        self._turn.stage_last_move()
-        self._due = self._next_due()
-        due = KEEP_DEADLINE if self._due == self._indexed_due else appends.deadline(self._due)
-        return self._append(due)
-
-    def _append(self, due: bytes) -> Append:
-        match, head = self.match, self.stored_seq
-        entries, note, listing, summary = [], b"", b"", b""
-        needs_room = False
-        if match is not None and match.seq > head:
-            entries = match.entries_after(head)
-            note = appends.note(match, self._released_seq, self._id)
-            # Only a closed match can be deleted, so a full Redis must let one end and close.
-            needs_room = match.table.outcome is None or not head
-            if match.table.roster_seq > head:
-                listing, summary = appends.summary(match)
-        shard, key, mark = self._shard, self._key, self._stored_mark
-        return Append(
-            shard, key, head, entries, mark, self._id, due, note, listing, summary, needs_room
-        )
-
-    def _advance(self, turn: Turn, time_micros: int) -> None:
-        turn.run_timers(time_micros)
-        if turn.deferred and not self._has_open_window():
-            waiting, turn.deferred = turn.deferred, []
-            for job in waiting:
-                self._run(turn, job)
-
-    def _has_open_window(self) -> bool:
-        return self.match is not None and self.match.table.window is not None
-
-    def _run(self, turn: Turn, job: Job) -> None:
-        if not job.is_command and self._has_open_window():
-            turn.deferred.append(job)
-            return
-        turn.stage_last_move()
+    def _step(self, transaction: Transaction, now: int, is_stalled: bool) -> bool:
+        """Do the next thing, in the order of time. Gives whether there was one."""
+        match, inbox = transaction.found, self._inbox
+        job = inbox.first(has_open_window=match is not None and match.has_open_window)
+        if match is not None:
+            may_write = not is_stalled or (job.is_command if job else match.seq > match.stored_seq)
+            time_micros = now if job is None else job.arrived_micros
+            if may_write and match.is_due(time_micros):
+                transaction.pass_time(time_micros)
+                return True
+            if job is None and may_write:
+                return self._bots.play(transaction, now) or self._abandon(transaction, now)
+            if job is None and match.has_open_window:
+                # It can't close until Redis has room.
+                _fail_all(inbox.withdraw_waiting(), store_full())
+        if job is None:
+            return False
+        inbox.take(job)
         try:
-            job.run(turn)
+            job.run(transaction)
+        except Claimed:
+            inbox.await_window(job)
         except DamagedLog:
             raise
         except MatchError as error:
-            if isinstance(error, GameFault):
-                turn.note_fault(error)
-            turn.effects.append(partial(job.fail, _bare(error)))
+            transaction.on_commit(partial(job.fail, as_match_error(error, self.match_id)))
+        return True
 
-    def _next_due(self) -> int | None:
-        match = self.match
-        if match is None:
-            return None
-        if self.is_closed:
-            return self._hub.expiry_of(match)
-        due = next_due(match)
-        if match.table.has_bots and (move := self._bots.plan(match)):
-            return move.due_micros if due is None else min(due, move.due_micros)
+    def _abandon(self, transaction: Transaction, now: int) -> bool:
+        due = self._around.abandoned_micros(transaction.match)
+        if due is None or due > now:
+            return False
+        transaction.decide(0, abandonment(secrets.token_hex(8)), now)
+        return True
+
+    def _next_due(self, match: Match, now: int) -> int | None:
+        if match.is_closed:
+            return self._around.expiry_micros(match)
+        due = match.due_micros
+        for other in (self._bots.due_micros(match, now), self._around.abandoned_micros(match)):
+            if other is not None and (due is None or other < due):
+                due = other
         return due
+
+    def _new_transaction(self) -> Transaction:
+        return Transaction(self.match_id, self.match, self._subscribers, self._allowances)
 
     # After Redis has answered
 
-    def end_turn(self, reply: Reply) -> None:
+    def finish(self, reply: Reply) -> None:
         if reply == "written":
             self._commit()
-        elif reply == "diverged":
-            self._start_again()
-        elif reply == "damaged":
-            raise DamagedLog(self.stored_seq + 1, "Redis won't take it, as entries were deleted")
+            return
+        self._inbox.put_back(self._roll_back())
+        if self.match is not None and isinstance(reply, list) and len(reply) < MISSED_IN_A_REPLY:
+            for _ in self._fold(reply):
+                pass
+            self._carry_on(is_urgent=True)
         else:
-            self._catch_up(reply)
+            self.batcher.cancel(self)
+            self._loading = asyncio.create_task(self._load(reply))
 
     def _commit(self) -> None:
-        turn, self._turn = self._turn, None
-        assert turn is not None
-        if self._is_behind:
-            self._is_behind = False
-            self.lane.schedule(self)
-            return
-        self._deferred, self._indexed_due = turn.deferred, self._due
-        if self._is_stalled:
-            is_overdue = self._due is not None and self._due <= self._hub.clock.now()
-            self._is_stalled = self.lane.is_full and is_overdue and self.seq == self.stored_seq
-        self._release(turn)
-        if self.match is None:
-            self._hub.forget_if_idle(self)
-        elif self.is_closed:
-            self._hub.delete_if_expired(self.match)
+        transaction = self._transaction
+        assert transaction is not None
+        self.match = match = transaction.found
+        self._indexed_due = self._due
+        if self._is_stalled and match is not None:
+            is_overdue = self._due is not None and self._due <= self._around.clock.now()
+            wrote = match.seq > match.stored_seq
+            self._is_stalled = self.batcher.health.is_full and is_overdue and not wrote
+        self._inbox.finish()
+        transaction.commit()
+        self._transaction = None
+        self._carry_on(is_urgent=False)
+
+    def _carry_on(self, *, is_urgent: bool) -> None:
+        match = self.match
+        if self._inbox.has_work(has_open_window=match is not None and match.has_open_window):
+            self.refresh(is_urgent=is_urgent)
         else:
+            self._is_crowded = False
+        if match is not None and not match.is_closed:
+            self._bots.think(match, self._around.workers, self.refresh)
             # The upkeep wakes a stalled match once there is room.
-            self.alarm.set(None if self._is_stalled else self._due)
+            self._alarm.set(None if self._is_stalled else self._due)
+        self._on_settled(self)
 
-    def _release(self, turn: Turn) -> None:
-        match, messages = self.match, turn.messages
-        if match is not None:
-            self.stored_seq, self._stored_mark = match.seq, match.mark
-            self._released_seq = released = match.released_seq
-            match.checkpoint()
-            if self._held or released < match.seq:
-                messages = self._held + messages
-                self._held = [message for message in messages if message[0] > released]
-                messages = [message for message in messages if message[0] <= released]
-        for prepare in turn.preparations:
-            prepare()
-        for _, recipient, next_up in messages:
-            recipient.deliver(next_up)
-        for effect in turn.effects:
-            effect()
-
-    def _undo(self) -> list[Job]:
-        """Go back to what is stored, and give the jobs that were taken on."""
-        turn, self._turn = self._turn, None
-        if turn is None:
-            return []
-        for subscriber in turn.subscribed:
-            self.subscribers.discard(subscriber)
-        if not self.stored_seq:
-            self.match = None
-        elif self.match is not None and self.match.seq > self.stored_seq:
-            self.match.rewind(self.stored_seq)
-        return turn.jobs
-
-    def _catch_up(self, entries: list[Entry]) -> None:
-        self.inbox[:0] = self._undo()
-        turn = Turn(self, [])
-        for entry in entries:
-            if self.match is None:
-                self.match = FoldedMatch.load([entry])
-            else:
-                self.match.fold(entry)
-            turn.publish()
-        self._release(turn)
+    def _roll_back(self) -> list[Job]:
+        """Go back to what is stored, and give the jobs that had been begun."""
+        transaction, self._transaction = self._transaction, None
+        if transaction is not None:
+            transaction.roll_back()
         self._indexed_due = _UNKNOWN
-        self._is_behind = len(entries) >= PAGE
-        due = None if self._is_behind else self._next_due()
-        if self._is_behind or self.inbox or self._deferred:
-            self.lane.schedule(self)
-        self.alarm.set(due)
+        return self._inbox.withdraw_begun()
+
+    def _fold(self, entries: list[Entry]) -> Steps[None]:
+        for entry in entries:
+            transaction = self._new_transaction()
+            transaction.fold(entry)
+            self.match = transaction.match
+            transaction.commit()
+            yield None
+        if self.match is not None:
+            self._due = self._next_due(self.match, self._around.clock.now())
+
+    async def _load(self, reply: Reply) -> None:
+        """Catch up with a log that is far ahead, in slices and outside any batch."""
+        around = self._around
+        try:
+            is_cut_short = await self._take_in(reply, MISSED_IN_A_REPLY)
+            while is_cut_short:
+                async with around.loading:
+                    reply = await around.logs.missed(self._appends.of(self.match, KEEP_DEADLINE))
+                    is_cut_short = await self._take_in(reply, PAGE)
+                    del reply
+        except Exception as error:
+            self._loading = None
+            if isinstance(error, MatchError) and error.reason in STORE_FAILURES:
+                _fail_all(self._inbox.withdraw_all(), as_match_error(error))
+                self._retry_for_subscribers()
+            else:
+                self.give_up(error)
+        else:
+            self._loading = None
+            # Whatever was stored, or asked for, while it folded is found by a transaction.
+            self.refresh(is_urgent=self.is_watched)
+
+    async def _take_in(self, reply: Reply, most: int) -> bool:
+        """Gives whether there may be more."""
+        if reply == "damaged":
+            seq = self.match.stored_seq if self.match else 0
+            raise DamagedLog(seq + 1, "Redis won't take it, as entries were deleted")
+        if reply == "diverged":
+            self._start_again()
+        elif reply != "written":
+            await self._around.scheduler.run(self.match_id, self._fold(reply))
+            return len(reply) >= most
+        return False
 
     def _start_again(self) -> None:
         log.warning(
             "A log no longer has the events that this server read: it was deleted, or Redis has"
             " lost its tail.",
-            extra={"match_id": self.match_id, "seq": self.stored_seq},
+            extra={"match_id": self.match_id, "seq": self.match and self.match.stored_seq},
         )
-        self.inbox[:0] = self._undo()
-        self._forget_log(
+        self.match = None
+        self._subscribers.fail_all(
             MatchError(
                 errors_pb2.ERROR_REASON_STORE_UNAVAILABLE,
                 "The match's log has changed under the server. Resume from your cursor.",
             )
         )
-        self.lane.schedule(self)
 
-    def fail_turn(self, error: MatchError) -> None:
-        """Redis gave no answer, or refused. If the append did land, the next turn finds it."""
-        jobs = self._undo()
-        if error.reason == errors_pb2.ERROR_REASON_STORE_FULL:
+    def fail(self, error: MatchError) -> None:
+        """Redis gave no answer, or refused. If the append did land, the next one finds it."""
+        jobs, has_open_window = self._roll_back(), bool(self.match and self.match.has_open_window)
+        is_full = error.reason == errors_pb2.ERROR_REASON_STORE_FULL
+        if is_full:
             self._is_stalled = True
-            self.inbox[:0] = [job for job in jobs if not job.is_command]
+            self._inbox.put_back([job for job in jobs if not job.is_command])
             jobs = [job for job in jobs if job.is_command]
-            self.lane.schedule(self)
-        elif self._is_behind:
-            jobs, self.inbox = jobs + self.inbox, []
-        for job in jobs:
-            job.fail(_bare(error))
-        self._indexed_due = _UNKNOWN
-        if self.subscribers:
-            self.alarm.set(self._hub.clock.now() + _RETRY_MICROS)
+        elif has_open_window:
+            jobs += self._inbox.withdraw_waiting()
+        _fail_all(jobs, as_match_error(error))
+        if is_full or self._inbox:
+            self.refresh()
+        self._retry_for_subscribers()
+
+    def _retry_for_subscribers(self) -> None:
+        if self.is_watched:
+            self._alarm.set(self._around.clock.now() + _RETRY_MICROS)
+        self._on_settled(self)
 
     def give_up(self, cause: Exception) -> None:
         """Fail all of this match's callers, and leave the other matches alone."""
         error = as_match_error(cause, self.match_id)
-        turn, self._turn = self._turn, None
-        jobs = [*(turn.jobs if turn else ()), *self._deferred, *self.inbox]
-        self._deferred, self.inbox = [], []
-        for job in jobs:
-            job.fail(error)
-        self._forget_log(error)
-        self._hub.forget_if_idle(self)
-
-    def _forget_log(self, error: MatchError) -> None:
-        for subscriber in list(self.subscribers):
-            subscriber.abandon(error)
-        self.match, self._held, self._is_behind = None, [], False
-        self.stored_seq, self._stored_mark, self._released_seq = 0, b"", 0
+        self.match = self._transaction = None
         self._indexed_due = _UNKNOWN
+        _fail_all(self._inbox.withdraw_all(), error)
+        self._subscribers.fail_all(error)
+        self._on_settled(self)
+
+
+def _fail_all(jobs: Iterable[Job], error: MatchError) -> None:
+    for job in jobs:
+        job.fail(error)

@@ -1,147 +1,132 @@
-"""One go at a match's work. Nothing leaves a turn until Redis has confirmed it."""
+"""One go at a match's work. Nothing leaves a transaction until Redis has confirmed it."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeAlias
 
-from tablefold.api.v1 import errors_pb2, match_pb2
-from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.api.v1.log_pb2 import Command
+from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.api.v1.play_pb2 import Delivery
-from tablefold.engine import SPECTATOR, MatchError
-from tablefold.engine.present.position import position_for
-from tablefold.engine.present.redaction import Telling
-from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.timers import is_due, tick
+from tablefold.engine import Entry, MatchError
+from tablefold.engine.match import Decision, Match
 from tablefold.engine.rules.errors import GameFault
-from tablefold.engine.wire import fields_of
+from tablefold.service.rates import Allowances
 from tablefold.service.statuses import log_fault
 from tablefold.service.store.logs import unknown_match
-from tablefold.service.streams.fan_out import Crowd
 from tablefold.service.streams.subscriber import Subscriber
-
-if TYPE_CHECKING:
-    from tablefold.service.runtime.jobs import Job
-    from tablefold.service.runtime.live_match import LiveMatch
-
-Staged: TypeAlias = tuple[int, Subscriber | Crowd, bytes | MatchError | None]
-"""The event that it must wait for, whom it is for, and a delivery or their subscription's end."""
-
-_DELIVERY = fields_of(Delivery)
+from tablefold.service.streams.subscribers import Message, Subscribers
 
 
-class Turn:
+class Transaction:
     __slots__ = (
-        "_last_move",
-        "deferred",
-        "effects",
-        "jobs",
-        "live",
-        "messages",
-        "preparations",
-        "subscribed",
+        "_after",
+        "_before",
+        "_match_id",
+        "_messages",
+        "_subscribed",
+        "_subscribers",
+        "allowances",
+        "found",
     )
 
-    def __init__(self, live: "LiveMatch", jobs: "list[Job]") -> None:
-        self.live = live
-        self.jobs = jobs
-        """All that it took on, to be run again if it is undone."""
-        self.deferred: list[Job] = []
-        """Those that wait for an open window to close."""
-        self.preparations: list[Callable[[], None]] = []
-        """When it is confirmed, these are called, then the messages sent, then the effects."""
-        self.messages: list[Staged] = []
-        self.effects: list[Callable[[], None]] = []
-        self.subscribed: list[Subscriber] = []
-        self._last_move: tuple[Subscriber, MoveResult] | None = None
+    def __init__(
+        self, match_id: str, found: Match | None, subscribers: Subscribers, allowances: Allowances
+    ) -> None:
+        self.found = found
+        """The match, if there is one. A job that creates it puts it here."""
+        self.allowances = allowances
+        self._match_id, self._subscribers = match_id, subscribers
+        self._before: list[Callable[[], None]] = []
+        self._messages: list[Message] = []
+        self._after: list[Callable[[], None]] = []
+        self._subscribed: list[Subscriber] = []
 
     @property
-    def match(self) -> FoldedMatch:
-        if self.live.match is None:
-            raise unknown_match(self.live.match_id)
-        return self.live.match
+    def match(self) -> Match:
+        if self.found is None:
+            raise unknown_match(self._match_id)
+        return self.found
 
-    def run_timers(self, time_micros: int) -> None:
-        match = self.live.match
-        while match is not None and is_due(match, time_micros):
-            self.stage_last_move()
-            tick(match, time_micros, self.note_fault)
-            self.publish()
+    def decide(
+        self, seat: int, command: Move | Command, time_micros: int, actor: Subscriber | None = None
+    ) -> MoveResult | None:
+        """The verdict, or none for a claim. A failure is raised.
+
+        An `actor` is sent the verdict too, on the update of the move's own event if it can be.
+        """
+        subscribers = self._subscribers
+        decision = self.match.decide(seat, command, time_micros, subscribers.groups)
+        verdict = decision.verdict
+        if actor is None or not isinstance(verdict, MoveResult) or verdict.HasField("error"):
+            self._stage(decision)
+        elif decision.seq and actor.is_open and subscribers.is_player(actor):
+            self._stage(decision, actor, verdict.SerializeToString())
+            self._before.append(partial(_answer_if_over, actor, verdict))
+        else:
+            self._stage(decision)
+            (self._before if decision.seq else self._after).append(partial(_answer, actor, verdict))
+        if isinstance(verdict, MatchError):
+            raise verdict
+        return verdict
+
+    def pass_time(self, time_micros: int) -> None:
+        self._stage(self.match.pass_time(time_micros, self._subscribers.groups))
+
+    def fold(self, entry: Entry) -> None:
+        """Take in an event that is already stored."""
+        if self.found is None:
+            self.found = Match.load([entry])
+        else:
+            self._stage(self.found.fold(entry, self._subscribers.groups))
+
+    def subscribe(self, subscriber: Subscriber, first: bytes) -> None:
+        """Send it the present, and then each event from the next on."""
+        match = self.match
+        subscriber.after_seq = match.seq
+        self._messages.append((match.seq, subscriber, first))
+        if match.is_closed:
+            self._messages.append((match.seq, subscriber, None))
+        else:
+            self._subscribers.add(subscriber)
+            self._subscribed.append(subscriber)
+
+    def before_updates(self, effect: Callable[[], None]) -> None:
+        self._before.append(effect)
+
+    def on_commit(self, effect: Callable[[], None]) -> None:
+        self._after.append(effect)
 
     def note_fault(self, fault: GameFault) -> None:
-        log_fault(fault, self.live.match_id)
+        log_fault(fault, self._match_id)
 
-    def subscribe(self, subscriber: Subscriber, *, is_player: bool) -> None:
-        """From the next event on, unless the turn is undone."""
-        self.live.subscribers.add(subscriber, is_player=is_player)
-        self.subscribed.append(subscriber)
+    def commit(self) -> None:
+        for effect in self._before:
+            effect()
+        if (match := self.found) is not None:
+            match.commit()
+            self._subscribers.send(self._messages, match.released_seq)
+        for effect in self._after:
+            effect()
 
-    def publish_since(self, seq: int, time_micros: int) -> None:
-        """Stage the event that a command appended, if it did, and then whatever that makes due."""
-        if self.match.seq > seq:
-            self.publish()
-            self.run_timers(time_micros)
+    def roll_back(self) -> None:
+        for subscriber in self._subscribed:
+            self._subscribers.discard(subscriber)
+        if self.found is not None and self.found.stored_seq:
+            self.found.roll_back()
 
-    def acknowledge(self, actor: Subscriber, result: MoveResult, *, has_event: bool) -> None:
-        """Stage a move's result. One with an event is left for `stage_last_move`."""
-        if has_event:
-            self._last_move = actor, result
-        else:
-            self.effects.append(
-                partial(actor.send_now, _DELIVERY.result.of(result.SerializeToString()))
-            )
-
-    def stage_last_move(self) -> None:
-        """Stage the last move's event, as must be done before the match changes again.
-
-        It is put off because making a batch's updates together is quicker.
-        """
-        if self._last_move is None:
-            return
-        (actor, verdict), self._last_move = self._last_move, None
-        result = _DELIVERY.result.of(verdict.SerializeToString())
-        if actor.is_open and actor in self.live.subscribers.players:
-            self.publish(actor, result)
-            self.preparations.append(partial(actor.send_if_over, result))
-        else:
-            self.publish()
-            self.preparations.append(partial(actor.send_now, result))
-
-    def publish(self, actor: Subscriber | None = None, result: bytes = b"") -> None:
-        """Stage the match's last event for each subscriber, with its actor's result."""
-        subscribers = self.live.subscribers
-        if not subscribers:
-            return
-        match = self.match
-        seq, table, messages = match.seq, match.table, self.messages
-        is_last = table.status == match_pb2.MATCH_STATUS_CLOSED
-        telling, info = Telling(match, match.last), table.roster_seq == seq
-        on_fault = self.note_fault
-        made: dict[tuple[int, bool, bool], bytes] = {}
-        for subscriber in subscribers.players:
-            viewer = table.tokens.get(subscriber.token_hash, 0)
-            view, legal = subscriber.with_view, subscriber.with_legal
-            if (delivery := made.get(audience := (viewer, view, legal))) is None:
-                position = position_for(match, viewer, view, legal, info, on_fault)
-                update = telling.to(viewer) + position
-                delivery = made[audience] = _DELIVERY.update[len(update)] + update
-            if subscriber is actor:
-                delivery += result
-            messages.append((seq, subscriber, delivery))
-            if not viewer:
-                messages.append((seq, subscriber, _unseated()))
-            elif is_last:
-                messages.append((seq, subscriber, None))
-        for view, spectators in subscribers.spectators.items():
-            crowd = Crowd(list(spectators), self.live.fan_out)
-            position = position_for(
-                match, SPECTATOR, view, legal=False, info=info, on_fault=on_fault
-            )
-            messages.append((seq, crowd, _DELIVERY.update.of(telling.to(SPECTATOR) + position)))
-            if is_last:
-                messages.append((seq, crowd, None))
+    def _stage(
+        self, decision: Decision, actor: Subscriber | None = None, result: bytes = b""
+    ) -> None:
+        for fault in decision.faults:
+            self.note_fault(fault)
+        for event in decision.events:
+            own = actor if event.seq == decision.seq else None
+            self._subscribers.address(event, self._messages, own, result)
 
 
-def _unseated() -> MatchError:
-    return MatchError(
-        errors_pb2.ERROR_REASON_TOKEN_INVALID, "Your token no longer has a seat in this match."
-    )
+def _answer(actor: Subscriber, verdict: MoveResult) -> None:
+    actor.send_now(Delivery(result=verdict).SerializeToString())
+
+
+def _answer_if_over(actor: Subscriber, verdict: MoveResult) -> None:
+    if actor.is_over:
+        _answer(actor, verdict)

@@ -11,6 +11,8 @@ FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
 
 # Redis quotes the arguments of a command that it doesn't know, and they may be secret.
 _ARGUMENTS = re.compile(", with args beginning with.*", re.DOTALL)
+STORE_FAILURES = errors_pb2.ERROR_REASON_STORE_UNAVAILABLE, errors_pb2.ERROR_REASON_STORE_FULL
+"""The reasons that are no fault of any match's."""
 
 
 def unavailable() -> MatchError:

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.service.store.connection import Connection
 from tablefold.service.store.layout import SHARD_KEYS, ShardKeys
 
@@ -11,10 +10,10 @@ class Listings:
     def __init__(self, connection: Connection) -> None:
         self._redis = connection
 
-    async def before(self, listing: bytes, count: int) -> list[tuple[bytes, MatchInfo | None]]:
+    async def before(self, listing: bytes, count: int) -> list[tuple[bytes, bytes | None]]:
         """Up to `count` matches older than this listing, or the newest if it is empty.
 
-        One that is deleted meanwhile has no summary.
+        Each has its serialized `MatchInfo`, unless it is deleted meanwhile.
         """
         start = b"(" + listing if listing else b"+"
         call = self._redis.call
@@ -31,7 +30,6 @@ class Listings:
 
     async def _summaries(
         self, keys: ShardKeys, listings: list[bytes]
-    ) -> list[tuple[bytes, MatchInfo | None]]:
+    ) -> list[tuple[bytes, bytes | None]]:
         summaries = await self._redis.call("HMGET", keys.summaries, *listings) if listings else []
-        infos = (MatchInfo.FromString(summary) if summary else None for summary in summaries)
-        return list(zip(listings, infos, strict=True))
+        return list(zip(listings, summaries, strict=True))

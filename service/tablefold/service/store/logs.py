@@ -2,21 +2,21 @@
 
 import asyncio
 import struct
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
-from tablefold.engine.log.hashes import Marker
 from tablefold.engine.log.records import Entry
-from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.service.store.connection import Connection, Script
 from tablefold.service.store.layout import GROWTH, SHARD_KEYS, log_key, shard_of
 
 PAGE = 200
+MISSED_IN_A_REPLY = 8
+"""A batch's reply is cut short there, or a match that is far behind would hold up the rest."""
 _PAGES_AT_A_TIME = 2
 
 _MATCH = struct.Struct(">HHII16s16s")
@@ -67,6 +67,14 @@ class Logs:
 
     async def append(self, batch: Sequence[Append]) -> list[Reply]:
         """One round trip. On a Cluster, the batch must be of one shard."""
+        return await self._append(self._redis, batch, MISSED_IN_A_REPLY)
+
+    async def missed(self, head: Append) -> Reply:
+        """As an append of nothing, but with up to a page of what was missed."""
+        [reply] = await self._append(self._for_history, [head], PAGE)
+        return reply
+
+    async def _append(self, redis: Connection, batch: Sequence[Append], most: int) -> list[Reply]:
         keys: list[bytes] = []
         packed: list[bytes] = []
         shard_at: dict[int, int] = {}
@@ -91,41 +99,25 @@ class Logs:
                 packed += len(data).to_bytes(4), data, mark
             if each.needs_room:
                 script = _APPEND
-        arguments = [self._feed_length, PAGE + 1, b"".join(packed)]
-        replies = await self._redis.run(script, keys, arguments)
+        arguments = [self._feed_length, most + 1, b"".join(packed)]
+        replies = await redis.run(script, keys, arguments)
         return ["written" if reply == 0 else _refusal(reply) for reply in replies]
 
-    async def read(self, match_id: str, after: int, through: int) -> AsyncIterator[list[Entry]]:
-        """The events after one number and through another, a page at a time, with none missing."""
-        while after < through:
-            last = min(through, after + PAGE)
-            async with self._reading:
-                # The caller checks them against events that the replicas already have.
-                found = await self._for_history.call(
-                    "XRANGE", log_key(match_id), after + 1, last, hint=True
-                )
-            if not found and not await self._goes_on_after(match_id, last):
-                raise unknown_match(match_id)
-            entries = [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
-            if len(entries) != last - after:
-                raise DamagedLog(after + 1, f"it, or an event up to {last}, is missing from Redis")
-            yield entries
-            after = last
+    async def read(self, match_id: str, after: int, through: int) -> list[Entry]:
+        """The events after one number and through another, which is at most a page on."""
+        async with self._reading:
+            # The caller checks them against events that the replicas already have.
+            found = await self._for_history.call(
+                "XRANGE", log_key(match_id), after + 1, through, hint=True
+            )
+        if not found and not await self._goes_on_after(match_id, through):
+            raise unknown_match(match_id)
+        if len(found) != through - after:
+            raise DamagedLog(after + 1, f"it, or an event up to {through}, is missing from Redis")
+        return [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
 
     async def _goes_on_after(self, match_id: str, seq: int) -> bool:
         return bool(await self._for_history.call("XRANGE", log_key(match_id), seq, "+", "COUNT", 1))
-
-    async def read_back(
-        self, match: FoldedMatch, after: int, through: int
-    ) -> AsyncIterator[list[Entry]]:
-        """As `read`, once sure that the entries are still those that `match` folded."""
-        marker, mark = Marker(match.keyed), match.history.mark
-        async for entries in self.read(match.charter.match_id, after, through):
-            for seq, entry in enumerate(entries, after + 1):
-                if not marker.next_mark(mark(seq - 1), entry.data) == entry.mark == mark(seq):
-                    raise DamagedLog(seq, "it has changed in Redis since it was stored")
-            after += len(entries)
-            yield entries
 
     async def delete(self, deletion: Deletion) -> bool:
         """Gives whether the log is gone."""

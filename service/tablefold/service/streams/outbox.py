@@ -90,6 +90,11 @@ class Outbox:
         return frame
 
     @property
+    def is_awaited(self) -> bool:
+        """Whether the next `put` will cost a write of its own."""
+        return self._ready is not None
+
+    @property
     def has_room(self) -> bool:
         return not self._parts or self.size <= self._limit // 4
 

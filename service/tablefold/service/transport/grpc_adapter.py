@@ -75,7 +75,7 @@ class GrpcAdapter:
         async def unary(data: bytes, context: Context) -> bytes:
             try:
                 _authorize(route, context)
-                response: Message = await route.handler(route.parse(data))
+                response: Message = await route.handler(await route.parse(data))
             except Exception as error:
                 await self._abort(context, error)
             return response.SerializeToString()
@@ -84,7 +84,7 @@ class GrpcAdapter:
             try:
                 _authorize(route, context)
                 is_duplex = route.method.client_streaming
-                request = _parsed(route, context) if is_duplex else route.parse(received)
+                request = _parsed(route, context) if is_duplex else await route.parse(received)
                 async with aclosing(route.handler(request)) as frames:
                     async for frame in frames:
                         await context.write(frame)
@@ -112,4 +112,4 @@ def _authorize(route: Route, context: Context) -> None:
 
 async def _parsed(route: Route, context: Context) -> AsyncIterator[Message]:
     while isinstance(data := await context.read(), bytes):
-        yield route.parse(data)
+        yield await route.parse(data)

@@ -13,27 +13,26 @@ from connectrpc.errors import ConnectError, ErrorDetail
 from connectrpc.method import IdempotencyLevel, MethodInfo, StreamType
 from connectrpc.request import RequestContext
 from connectrpc.server import ConnectASGIApplication, Endpoint
-from google.protobuf import json_format
 from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
 from google.rpc import code_pb2
 from protobuf import wkt
 
-from tablefold.api.v1 import errors_pb2
-from tablefold.engine import MatchError
 from tablefold.service.api.routes import Route
 from tablefold.service.metrics import Metrics
 from tablefold.service.settings import Settings
 from tablefold.service.statuses import status_of
+from tablefold.service.transport.json_forms import JsonForms
 from tablefold.service.transport.listening import bound_socket
 from tablefold.service.transport.web_gate import Gate
 
 
 class WebAdapter:
-    def __init__(self, settings: Settings, routes: Sequence[Route], metrics: Metrics) -> None:
+    def __init__(
+        self, settings: Settings, routes: Sequence[Route], metrics: Metrics, json: JsonForms
+    ) -> None:
         application = _Application(
             service=routes,
-            endpoints=lambda routes: dict(_endpoint(route, metrics) for route in routes),
+            endpoints=lambda routes: dict(_endpoint(route, metrics, json) for route in routes),
             read_max_bytes=settings.max_message_bytes,
             codecs=[_Unparsed("proto"), _Unparsed("json")],
         )
@@ -108,19 +107,30 @@ class _Unparsed:
 _Context = RequestContext[_Request, bytes]
 
 
-def _endpoint(route: Route, metrics: Metrics) -> tuple[str, Any]:
-    method, response_type = route.method, GetMessageClass(route.method.output_type)
+def _endpoint(route: Route, metrics: Metrics, json: JsonForms) -> tuple[str, Any]:
+    method = route.method
+
+    async def admit(request: _Request, context: _Context) -> Message:
+        if route.api_key:
+            route.authorize(context.request_headers.get("authorization", ""))
+        data = request.data
+        return await route.parse(
+            await json.read(method.input_type, data, context) if request.is_json else data
+        )
+
+    async def answer(request: _Request, context: _Context, data: bytes) -> bytes:
+        return await json.write(method.output_type, data, context) if request.is_json else data
 
     async def unary(request: _Request, context: _Context) -> bytes:
         with _as_connect_error(metrics):
-            response: Message = await route.handler(_admit(route, request, context))
-            return _to_json(response) if request.is_json else response.SerializeToString()
+            response: Message = await route.handler(await admit(request, context))
+            return await answer(request, context, response.SerializeToString())
 
     async def streaming(request: _Request, context: _Context) -> AsyncIterator[bytes]:
         with _as_connect_error(metrics):
-            async with aclosing(route.handler(_admit(route, request, context))) as frames:
+            async with aclosing(route.handler(await admit(request, context))) as frames:
                 async for frame in frames:
-                    yield _to_json(response_type.FromString(frame)) if request.is_json else frame
+                    yield await answer(request, context, frame)
 
     def duplex(requests: AsyncIterator[_Request], context: _Context) -> AsyncIterator[bytes]:
         raise ConnectError(
@@ -145,26 +155,6 @@ def _endpoint(route: Route, metrics: Metrics) -> tuple[str, Any]:
         stream_type=kind,
     )
     return f"/{info.service_name}/{info.name}", make(info, function)
-
-
-def _admit(route: Route, request: _Request, context: _Context) -> Message:
-    if route.api_key:
-        route.authorize(context.request_headers.get("authorization", ""))
-    if not request.is_json:
-        return route.parse(request.data)
-    try:
-        # Strictly, or a misspelt `invitationOnly` would leave a match open to all.
-        return json_format.Parse(request.data, route.request_type())
-    except (json_format.ParseError, UnicodeError) as error:
-        why = " ".join(str(error).split()).encode(errors="replace").decode()
-        raise MatchError(
-            errors_pb2.ERROR_REASON_MALFORMED_MESSAGE,
-            f"That JSON is not a {route.method.input_type.full_name}: {why}",
-        ) from None
-
-
-def _to_json(message: Message) -> bytes:
-    return json_format.MessageToJson(message, indent=None, ensure_ascii=False).encode()
 
 
 @contextmanager

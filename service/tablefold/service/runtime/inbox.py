@@ -1,0 +1,80 @@
+"""The jobs that wait for one match, and the order in which they are taken."""
+
+from collections import deque
+from operator import attrgetter
+
+from tablefold.service.runtime.jobs import Job
+
+# A command waits behind no more reads than this, and a transaction answers no more.
+_READS_IN_A_TRANSACTION = 16
+
+
+class Inbox:
+    __slots__ = ("_claimed", "_commands", "_reads", "_reads_taken", "_taken")
+
+    def __init__(self) -> None:
+        self._commands: deque[Job] = deque()
+        self._reads: deque[Job] = deque()
+        self._claimed: list[Job] = []
+        """Commands that wait for their window to close."""
+        self._taken: dict[Job, None] = {}
+        """Those of the transaction in flight."""
+        self._reads_taken = 0
+
+    def __len__(self) -> int:
+        return len(self._commands) + len(self._reads) + len(self._claimed) + len(self._taken)
+
+    def add(self, job: Job) -> None:
+        self._queue_of(job).append(job)
+
+    def first(self, *, has_open_window: bool) -> Job | None:
+        """The job to run next: the earliest, but for reads that must wait."""
+        commands, reads = self._commands, self._reads
+        if self._claimed and not has_open_window:
+            commands.extendleft(reversed(self._claimed))
+            self._claimed = []
+        if reads and not has_open_window and self._reads_taken < _READS_IN_A_TRANSACTION:
+            is_earliest = not commands or reads[0].arrived_micros <= commands[0].arrived_micros
+            return reads[0] if is_earliest else commands[0]
+        return commands[0] if commands else None
+
+    def take(self, first: Job) -> None:
+        self._taken[self._queue_of(first).popleft()] = None
+        self._reads_taken += not first.is_command
+
+    def await_window(self, job: Job) -> None:
+        del self._taken[job]
+        self._claimed.append(job)
+
+    def has_work(self, *, has_open_window: bool) -> bool:
+        return bool(self._commands or (not has_open_window and (self._reads or self._claimed)))
+
+    def finish(self) -> None:
+        """The transaction has committed."""
+        self._taken.clear()
+        self._reads_taken = 0
+
+    def withdraw_begun(self) -> list[Job]:
+        """Take out those that a rolled-back transaction ran, or whose claims it may have made."""
+        begun = sorted([*self._claimed, *self._taken], key=attrgetter("arrived_micros"))
+        self._claimed = []
+        self.finish()
+        return begun
+
+    def put_back(self, jobs: list[Job]) -> None:
+        for job in reversed(jobs):
+            self._queue_of(job).appendleft(job)
+
+    def withdraw_waiting(self) -> list[Job]:
+        """Take out those that wait for an open window to close."""
+        jobs, self._claimed = [*self._claimed, *self._reads], []
+        self._reads.clear()
+        return jobs
+
+    def withdraw_all(self) -> list[Job]:
+        jobs = [*self.withdraw_begun(), *self._commands, *self.withdraw_waiting()]
+        self._commands.clear()
+        return jobs
+
+    def _queue_of(self, job: Job) -> deque[Job]:
+        return self._commands if job.is_command else self._reads

@@ -1,0 +1,80 @@
+"""Protobuf's JSON form of requests and responses. It is slow, so the larger are done elsewhere."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from google.protobuf import descriptor_pool, json_format
+from google.protobuf.descriptor import Descriptor
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+
+from tablefold.api.v1 import errors_pb2, lobby_pb2, replay_pb2
+from tablefold.engine import MatchError
+from tablefold.service.scheduler import Scheduler
+from tablefold.service.workers import Workers
+
+MOST_VALUES = 100_000
+_AT_ONCE_BYTES = 512
+_IN_A_SLICE_BYTES = 8 << 10
+_CONTRACTS = lobby_pb2, replay_pb2
+"""Imported so that a worker knows their messages."""
+
+
+class JsonForms:
+    """Both ways are between JSON and serialized messages of the given type."""
+
+    def __init__(self, scheduler: Scheduler, workers: Workers) -> None:
+        self._scheduler, self._workers = scheduler, workers
+
+    async def read(self, kind: Descriptor, text: bytes, caller: object) -> bytes:
+        return await self._convert(_from_json, kind, text, caller)
+
+    async def write(self, kind: Descriptor, data: bytes, caller: object) -> bytes:
+        return await self._convert(_to_json, kind, data, caller)
+
+    async def _convert(
+        self, convert: Callable[[str, bytes], bytes], kind: Descriptor, data: bytes, caller: object
+    ) -> bytes:
+        if len(data) <= _AT_ONCE_BYTES:
+            return convert(kind.full_name, data)
+        if len(data) <= _IN_A_SLICE_BYTES:
+            return await self._scheduler.call(id(caller), lambda: convert(kind.full_name, data))
+        return await self._workers.run(convert, kind.full_name, data)
+
+
+def _class_of(name: str) -> type[Message]:
+    return GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(name))
+
+
+def _to_json(name: str, data: bytes) -> bytes:
+    message = _class_of(name).FromString(data)
+    return json_format.MessageToJson(message, indent=None, ensure_ascii=False).encode()
+
+
+def _from_json(name: str, text: bytes) -> bytes:
+    # Each value but the first follows a comma, so most requests need no counting.
+    if text.count(b",") >= MOST_VALUES and (values := _values_in(text)) > MOST_VALUES:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_TOO_LARGE,
+            f"That JSON has {values:,} values, and may have {MOST_VALUES:,}.",
+        )
+    try:
+        # Strictly, or a misspelt `invitationOnly` would leave a match open to all.
+        return json_format.Parse(text, _class_of(name)()).SerializeToString()
+    except (json_format.ParseError, UnicodeError) as error:
+        why = " ".join(str(error).split()).encode(errors="replace").decode()
+        raise MatchError(
+            errors_pb2.ERROR_REASON_MALFORMED_MESSAGE, f"That JSON is not a {name}: {why}"
+        ) from None
+
+
+def _values_in(text: bytes) -> int:
+    try:
+        values: list[Any] = [msgspec.json.decode(text)]
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return 0  # The parse says what is wrong.
+    for value in values:
+        if value and isinstance(value, dict | list):
+            values += value.values() if isinstance(value, dict) else value
+    return len(values)

@@ -1,0 +1,89 @@
+"""Other processes, for work that is long and can't be sliced: bots' thinking, and large JSON."""
+
+import asyncio
+import os
+import signal
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor
+from typing import Any, TypeVar
+
+from loky import ProcessPoolExecutor
+
+from tablefold.engine import installed_games
+
+T = TypeVar("T")
+
+_LONGEST_TASK_SECONDS = 30
+# Enough to keep a worker busy, and few enough that no kind of task waits long behind another.
+_TASKS_A_WORKER = 4
+
+
+class Workers:
+    """The processes start when they are first needed, and again if one dies."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: asyncio.Future[Executor] | None = None
+        self._turns: dict[object, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(count * _TASKS_A_WORKER)
+        )
+
+    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Raises what the function does, `TimeoutError`, or `BrokenExecutor` if a worker died."""
+        async with self._turns[function]:
+            if self._pool is None:
+                self._pool = asyncio.ensure_future(asyncio.to_thread(_start_pool, self._count))
+            started = self._pool
+            try:
+                pool = await asyncio.shield(started)
+                # Shielded, as loky can't cancel a task that it has begun to send.
+                task = asyncio.wrap_future(pool.submit(_in_time, function, *arguments))
+                result: T = await asyncio.shield(task)
+            except (BrokenExecutor, OSError) as error:
+                if self._pool is started and not isinstance(error, TimeoutError):
+                    self._pool = None
+                raise
+            return result
+
+    async def close(self) -> None:
+        if self._pool is not None:
+            await asyncio.wait([self._pool])
+            if self._pool.exception() is None:
+                await asyncio.to_thread(self._pool.result().shutdown)
+
+
+def _start_pool(count: int) -> Executor:
+    # Unlike multiprocessing's, loky's workers don't run the script that embeds the server again.
+    pool: Executor = ProcessPoolExecutor(count, initializer=_prepare, initargs=(os.getpid(),))
+    pool.submit(int)
+    return pool
+
+
+def _prepare(server_pid: int) -> None:
+    # Ctrl-C reaches the whole group, and the server must be left to drain.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGALRM, _time_out)
+    threading.Thread(target=_follow, args=(server_pid,), daemon=True).start()
+    installed_games()
+
+
+def _follow(server_pid: int) -> None:
+    """A server that is killed can't stop its workers."""
+    while os.getppid() == server_pid:
+        time.sleep(1)
+    os._exit(0)
+
+
+def _time_out(*_: object) -> None:
+    raise TimeoutError(f"It took over {_LONGEST_TASK_SECONDS} seconds.")
+
+
+def _in_time(function: Callable[..., T], *arguments: Any) -> T:
+    signal.alarm(_LONGEST_TASK_SECONDS)
+    try:
+        return function(*arguments)
+    finally:
+        signal.alarm(0)
