@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
-from typing import NamedTuple
 
 from google.protobuf.message import Message
 
@@ -12,22 +11,16 @@ from tablefold.api.v1 import errors_pb2, event_pb2
 from tablefold.api.v1.match_pb2 import LegalAction
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.bots import AnyBot, RandomBot
+from tablefold.bots.driver import Plan, Player, plan, quickest_first
 from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
-from tablefold.engine import Chance, Legal, Ranged
+from tablefold.engine import Legal, Ranged
 from tablefold.engine.referee.table import PLAY_KINDS
 
 # A hand that is this close behind the winner's is already moving, and loses the race.
-TOO_LATE_TO_STOP_SECONDS = 0.1
+TOO_LATE_TO_STOP_MICROS = 100_000
 RETRY_SECONDS = 0.25
 _RESTARTING = {*PLAY_KINDS, event_pb2.EVENT_KIND_RESUMED}
 _NO_MORE_MOVES = errors_pb2.ERROR_REASON_MATCH_CLOSED, errors_pb2.ERROR_REASON_TOKEN_INVALID
-
-
-class _Plan(NamedTuple):
-    delay_seconds: float
-    seat: AsyncSubscription
-    action: Message
-    is_contested: bool
 
 
 class BotSeats:
@@ -46,6 +39,8 @@ class BotSeats:
         self._pace = 1 if reaction_seconds is None or not usual else reaction_seconds / usual
         self._tokens: dict[AsyncSubscription, str] = {}
         self._latest: dict[AsyncSubscription, Update] = {}
+        self._contested: set[str] = set()
+        """The types of action for which seats race."""
         self._played_seq, self._played_at = 0, 0.0
         """The last event of play, and when it came. Talk and the like don't restart a delay."""
 
@@ -55,7 +50,7 @@ class BotSeats:
             for token in tokens:
                 seat = await self._client.subscribe(match_id, token)
                 self._tokens[await stack.enter_async_context(seat)] = token
-            plans: list[_Plan] = []
+            plans: list[Plan] = []
             timeout_seconds = None
             while True:
                 try:
@@ -74,7 +69,7 @@ class BotSeats:
                 # Choosing takes longer with some hands, so it must not add to the delay.
                 spent = time.monotonic() - since
                 timeout_seconds = (
-                    max(0, plans[0].delay_seconds * self._pace - spent) if plans else None
+                    max(0, self._seconds(plans[0].delay_micros) - spent) if plans else None
                 )
 
     async def _receive(self, timeout_seconds: float | None) -> bool:
@@ -101,22 +96,10 @@ class BotSeats:
             self._played_seq, self._played_at = update.cursor.seq, time.monotonic()
         return True
 
-    async def _plans(self, match_id: str, bot: AnyBot) -> list[_Plan]:
-        considered = [await self._plan(match_id, seat, bot) for seat in self._tokens]
-        return sorted(filter(None, considered), key=lambda plan: plan.delay_seconds)
+    async def _plans(self, match_id: str, bot: AnyBot) -> list[Plan]:
+        return quickest_first([await self._plan(match_id, seat, bot) for seat in self._tokens])
 
-    async def _carry_out(self, plans: list[_Plan]) -> bool:
-        """Make the quickest move, and those that race it. Gives whether it was accepted."""
-        first, *others = plans
-        is_accepted = await self._act(first)
-        for plan in others if first.is_contested else ():
-            behind_seconds = plan.delay_seconds - first.delay_seconds
-            if plan.is_contested and behind_seconds < TOO_LATE_TO_STOP_SECONDS:
-                await asyncio.sleep(behind_seconds * self._pace)
-                await self._act(plan)
-        return is_accepted
-
-    async def _plan(self, match_id: str, seat: AsyncSubscription, bot: AnyBot) -> _Plan | None:
+    async def _plan(self, match_id: str, seat: AsyncSubscription, bot: AnyBot) -> Plan | None:
         update = self._latest[seat]
         listed: Sequence[LegalAction] = update.legal_actions.actions
         if update.legal_actions.next_page_token:
@@ -126,16 +109,28 @@ class BotSeats:
                 listed = [action async for action in every]
         if not listed:
             return None
+        self._contested.update(each.action.TypeName() for each in listed if each.contested)
         asked = any(prompt.seat == seat.seat and not prompt.optional for prompt in update.prompts)
-        chance = Chance.from_seed("bot", self._seed, self._played_seq, seat.seat)
         legal = [self._unpack(action) for action in listed]
-        choice = bot.choose(seat.seat, seat.view, legal, asked, chance)
-        if choice is None:
-            return None
-        name = choice.action.DESCRIPTOR.full_name
-        is_contested = any(each.contested and each.action.TypeName() == name for each in listed)
-        pace = Chance.from_seed("delay", self._seed, self._played_seq, seat.seat)
-        return _Plan(bot.delay_seconds(choice, None, pace), seat, choice.action, is_contested)
+        return plan(Player(seat.seat, bot, asked), seat.view, legal, self._seed, self._played_seq)
+
+    async def _carry_out(self, plans: list[Plan]) -> bool:
+        """Make the quickest move, and those that race it. Gives whether it was accepted."""
+        first, *others = plans
+        is_accepted = await self._act(first)
+        for other in others if self._is_contested(first) else ():
+            behind_micros = other.delay_micros - first.delay_micros
+            if self._is_contested(other) and behind_micros < TOO_LATE_TO_STOP_MICROS:
+                await asyncio.sleep(self._seconds(behind_micros))
+                await self._act(other)
+        return is_accepted
+
+    def _is_contested(self, move: Plan) -> bool:
+        return move.action.DESCRIPTOR.full_name in self._contested
+
+    def _seconds(self, delay_micros: int) -> float:
+        """A delay at the bot's own pace, as it is at the pace that was asked for."""
+        return delay_micros * self._pace / 1_000_000
 
     def _unpack(self, listed: LegalAction) -> Legal:
         action: Message = self._client.unpack(listed.action)
@@ -143,10 +138,11 @@ class BotSeats:
             return Ranged(action, span.field, span.min, span.max)
         return action
 
-    async def _act(self, plan: _Plan) -> bool:
+    async def _act(self, move: Plan) -> bool:
+        seat = next(seat for seat in self._tokens if seat.seat == move.seat)
         while True:
             try:
-                return (await plan.seat.act(plan.action)).HasField("accepted")
+                return (await seat.act(move.action)).HasField("accepted")
             except TablefoldError as error:
                 if error.reason in _NO_MORE_MOVES:
                     return False
