@@ -212,10 +212,13 @@ def test_ctrl_c_is_quiet_and_leaves_no_workers():
         assert (parent.communicate()[1], parent.returncode) == ("", 130)
 
 
-def test_workers_do_not_outlive_a_killed_command():
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_workers_do_not_outlive_a_killed_command_and_say_nothing(how):
     with long_run() as (parent, workers):
-        parent.kill()
+        wait_until(lambda: all(worker.num_threads() > 1 for worker in workers))
+        parent.send_signal(how)
         wait_until(lambda: all(map(is_gone, workers)))
+        assert parent.communicate()[1] == ""
 
 
 def test_a_killed_worker_is_a_failure_and_not_a_hang():

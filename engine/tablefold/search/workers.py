@@ -1,6 +1,9 @@
 """Playing many matches on several cores, with the same results as on one.
 
-It uses bare pipes: `ProcessPoolExecutor` prints tracebacks, or hangs, if a worker dies early.
+It uses bare pipes, since a run must stop quietly and whole, however it is ended, and the libraries'
+pools don't. `ProcessPoolExecutor` prints tracebacks, or hangs, if a worker dies early. loky 3.7
+warns of leaked semaphores when the command is killed. Where there is neither psutil nor `pgrep`, as
+in a slim image, it also fails to kill its workers, and then hangs.
 """
 
 import os
