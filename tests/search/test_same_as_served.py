@@ -1,0 +1,45 @@
+"""With one seed, the server's bots and a simulation's play the same match."""
+
+import pytest
+
+from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1.log_pb2 import Record
+from tablefold.bots import RandomBot, sensible_bot
+from tablefold.client import AsyncClient
+from tablefold.engine import find_game, read_archive
+from tablefold.search.headless import play
+
+# Seats that act at once differ by their delays, so there must be some. No deadline is this short.
+REACTION_SECONDS = 0.001
+
+
+def moves(log):
+    records = (Record.FromString(entry.data) for entry in log)
+    actions = (record for record in records if record.kind == event_pb2.EVENT_KIND_ACTION)
+    return [(record.seat, [fact.body for fact in record.facts]) for record in actions]
+
+
+@pytest.mark.parametrize(
+    ("game_id", "players", "at_random"),
+    [
+        ("domination", 2, False),
+        ("franchise", 3, False),
+        ("mad", 2, False),
+        ("soldier-spy", 3, False),
+        ("takeover", 4, False),
+        ("takeover", 3, True),
+    ],
+)
+async def test_the_servers_bots_make_a_simulations_moves(server, game_id, players, at_random):
+    level = match_pb2.BOT_LEVEL_RANDOM if at_random else match_pb2.BOT_LEVEL_SENSIBLE
+    seats = [match_pb2.BotSeat(level=level, reaction_seconds=REACTION_SECONDS)] * players
+    async with AsyncClient(server.address) as client:
+        created = await client.create_match(game_id, players=players, seed=7, bots=seats)
+        match_id = created.match.match_id
+        async for _ in await client.subscribe(match_id, created.host_token):
+            pass
+        served = moves(read_archive(await client.export_match(match_id, created.host_token)))
+    bots = [RandomBot() if at_random else sensible_bot(game_id)] * players
+    simulated = play(find_game(game_id), bots, seed=7, reaction_seconds=REACTION_SECONDS)
+    assert len(served) > 10
+    assert served == moves(simulated.entries_after(0))
