@@ -95,6 +95,8 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         for batcher in hub.batchers:
             sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), endpoint)
             chores += batcher.run, partial(follower.run, batcher), sweeper.run
+        if settings.abandon_seconds:
+            chores.append(partial(upkeep.find_abandoned, hub, Deadlines(for_reads)))
         if endpoint.url.sentinels:
             chores.append(endpoint.follow_sentinels)
         stack.push_async_callback(_cancel, [asyncio.create_task(_keep_up(c)) for c in chores])
@@ -122,7 +124,7 @@ async def _first_answer(hub: Hub, endpoint: Endpoint) -> None:
 async def _keep_up(chore: Chore) -> None:
     while True:
         try:
-            await chore()
+            return await chore()
         except Exception:
             log.exception("A background task failed, and starts again.")
             await asyncio.sleep(1)

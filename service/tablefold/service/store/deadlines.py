@@ -1,16 +1,18 @@
 """The index of deadlines, and the clock that they are read by."""
 
 import time
+from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from tablefold.service.store.connection import Connection, Script
-from tablefold.service.store.layout import SHARD_KEYS, clock_key, shard_of
+from tablefold.service.store.layout import SHARD_KEYS, clock_key, log_prefix, shard_of
 
 _FROM_A_SHARD = 100
 
 # Both are declared as writes, so that a Redis which takes none fails them.
 _DUE = Script("due.lua")
 _DUE_WHEN_FULL = Script("due.lua", "allow-oom")
+_SCAN = Script("scan.lua", "no-writes")
 
 
 class Reading(NamedTuple):
@@ -54,6 +56,20 @@ class Deadlines:
         """Keep a match that this server can't open from crowding the index."""
         key = SHARD_KEYS[shard_of(match_id)].deadlines
         await self._redis.call("ZADD", key, "XX", until_micros, match_id, hint=True)
+
+    async def last_records(self, shard: int) -> AsyncIterator[tuple[str, bytes]]:
+        """Every match of a shard, whether or not it has a deadline, with its last record."""
+        keys, prefix, cursor = [SHARD_KEYS[shard].deadlines], log_prefix(shard), b""
+        while cursor != b"0":
+            arguments = [cursor or b"0", f"{prefix}*"]
+            cursor, logs = await self._redis.run(_SCAN, keys, arguments, hint=True)
+            for key, record in logs:
+                yield key.decode(errors="replace").removeprefix(prefix), record
+
+    async def bring_forward(self, match_id: str, due_micros: int) -> None:
+        """Give a match this deadline, unless it has an earlier one."""
+        key = SHARD_KEYS[shard_of(match_id)].deadlines
+        await self._redis.call("ZADD", key, "LT", due_micros, match_id, hint=True)
 
     async def record_lead(self, level_at_micros: int) -> None:
         await self._redis.call("ZADD", clock_key(0), level_at_micros, "level_at", hint=True)

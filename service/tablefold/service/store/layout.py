@@ -16,9 +16,13 @@ def _prefix(shard: int) -> str:
     return f"tablefold:{{{shard}}}:"
 
 
+def log_prefix(shard: int) -> str:
+    return f"{_prefix(shard)}log:"
+
+
 def log_key(match_id: str) -> bytes:
     """A stream. Entry `SEQ-0` has the record in `e` and its mark in `m`."""
-    return f"{_prefix(shard_of(match_id))}log:{match_id}".encode()
+    return f"{log_prefix(shard_of(match_id))}{match_id}".encode()
 
 
 class ShardKeys(NamedTuple):
