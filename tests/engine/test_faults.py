@@ -4,7 +4,10 @@ import pickle
 
 import pytest
 
+from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine import EVERYONE, Refused
+from tablefold.engine.log.hashes import token_hash
+from tablefold.engine.match import Lens, Match
 from tablefold.engine.referee.folded import FoldedMatch, clone
 from tablefold.engine.rules.errors import GameFault
 from tests.support.sitting import REACTION, Sitting, fails_with, whole_state
@@ -149,3 +152,13 @@ def test_a_fork_shares_nothing_with_its_match():
     sitting.match = original.fork()
     sitting.act(1, Peek(number=3))
     assert (whole_state(original), sitting.seq) == (before, original.seq + 1)
+
+
+def test_a_page_of_legal_actions_that_fails_midway_is_left_out_of_an_update_whole():
+    sitting, faults = Sitting(breaking("describe_action")), []
+    sitting.game.broken = True
+    lens = Lens(token_hash("P1"), with_view=True, with_legal_actions=True)
+    sent = Match(sitting.match).first_update(lens, with_event=True, on_fault=faults.append)
+    update = Update.FromString(sent)
+    assert (update.HasField("view"), update.HasField("legal_actions")) == (True, False)
+    assert len(faults) == 1

@@ -17,7 +17,7 @@ from tablefold.engine.log import export_file
 from tablefold.engine.log.hashes import Marker
 from tablefold.engine.log.records import Entry
 from tablefold.engine.present import position
-from tablefold.engine.present.redaction import Telling, event_for
+from tablefold.engine.present.redaction import Redactor, event_for
 from tablefold.engine.present.timeline import Playhead, Snapshots
 from tablefold.engine.present.updates import Appended, Lens, appended
 from tablefold.engine.referee import admission, commands, lobby, timers
@@ -260,10 +260,11 @@ class Match:
     def first_update(self, lens: Lens, *, with_event: bool, on_fault: FaultHandler) -> bytes:
         """The serialized `Update` that brings a new subscriber up to date."""
         folded = self._folded
-        seat, telling = self.seat_of(lens.token_hash), Telling(folded, folded.last)
-        told = telling.to(seat) if with_event else telling.without_event(seat)
+        seat, redactor = self.seat_of(lens.token_hash), Redactor(folded, folded.last)
+        update = redactor.update_for(seat) if with_event else redactor.without_event(seat)
         view, legal = lens.with_view, lens.with_legal_actions
-        return told + position.position_for(folded, seat, view, legal, True, on_fault)
+        position.add_position(update, folded, seat, view, legal, True, on_fault)
+        return update.SerializeToString()
 
     def legal_actions(self, seat: int, offset: int, size: int) -> LegalActions:
         return position.legal_page(self._folded, seat, offset, size)
@@ -308,7 +309,8 @@ class Match:
 
     def past_update(self, entry: Entry, viewer: int) -> bytes:
         """A serialized `Update` with the event and its prompts, but no view."""
-        return Telling(self._folded, Record.FromString(entry.data)).to(viewer)
+        redactor = Redactor(self._folded, Record.FromString(entry.data))
+        return redactor.update_for(viewer).SerializeToString()
 
     def playhead(self, seq: int, snapshots: Snapshots) -> Playhead:
         """A place shortly before event `seq`, from which to step to it and on."""

@@ -13,7 +13,6 @@ from tablefold.engine.log.formats import FORMATS, Format, newest_format
 from tablefold.engine.rules.errors import MatchError
 from tablefold.engine.rules.game import AnyGame
 from tablefold.engine.rules.wording import plain
-from tablefold.engine.wire import fields_of
 
 REFEREE_FACTS = frozenset(kind for each in FORMATS.values() for kind in each.referee_facts)
 """Those of every format."""
@@ -23,7 +22,6 @@ Packed: TypeAlias = tuple[str, bytes]
 
 _SHORT_ACTION_BYTES = 32
 _ACTIONS_REMEMBERED = 1024
-_ANY = fields_of(any_pb2.Any)
 
 
 def type_url(kind: type[Message]) -> str:
@@ -51,12 +49,6 @@ class Codec:
         self.fact_types = _by_url([*game.facts, *log_format.referee_facts])
         self.fact_urls = {kind: url for url, kind in self.fact_types.items()}
         self.action_urls = {kind: url for url, kind in self._actions.items()}
-        urls = [*self._actions, *self.fact_types, self.view_url]
-        self._url_fields = {url: _ANY.type_url.of(url.encode()) for url in urls}
-
-    def as_any(self, url: str, value: bytes) -> bytes:
-        """A serialized `Any`."""
-        return self._url_fields[url] + _ANY.value[len(value)] + value
 
     def fact(self, packed: any_pb2.Any) -> Message:
         return self.fact_types[packed.type_url].FromString(packed.value)

@@ -24,9 +24,6 @@ def header(version: int) -> bytes:
     return MAGIC + version.to_bytes(4)
 
 
-HEADER = header(1)
-
-
 def frame(entry: Entry) -> bytes:
     return len(entry.data).to_bytes(4) + entry.data + entry.mark
 

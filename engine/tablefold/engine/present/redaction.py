@@ -1,9 +1,10 @@
 """An event as each viewer sees it, made from its facts' audiences alone."""
 
+from collections.abc import Sequence
+
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.log_pb2 import Record
-from tablefold.api.v1.match_pb2 import Prompt
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log.codec import Packed, type_url
 from tablefold.engine.log.records import stored_facts, waits_in
@@ -12,15 +13,11 @@ from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.names import rename
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.rules.audience import ALL
-from tablefold.engine.rules.prompts import Wait
-from tablefold.engine.wire import fields_of
-
-_UPDATE, _EVENT, _PROMPT = fields_of(Update), fields_of(Event), fields_of(Prompt)
 
 
 def event_for(match: FoldedMatch, record: Record, viewer: int) -> Event:
     """Any event of the match's, up to its last, as `viewer` sees it."""
-    return Update.FromString(Telling(match, record).to(viewer)).event
+    return Redactor(match, record).update_for(viewer).event
 
 
 def is_result(record: Record) -> bool:
@@ -29,10 +26,10 @@ def is_result(record: Record) -> bool:
     return bool(facts) and facts[-1].body.type_url == type_url(event_pb2.MatchEnded)
 
 
-class Telling:
-    """One event as serialized `Update`s. What its viewers have in common is worked out once."""
+class Redactor:
+    """Makes each viewer's `Update` of one event. What they have in common is worked out once."""
 
-    __slots__ = ("_facts", "_head", "_kind", "_match", "_record", "_seat", "_standing", "_stories")
+    __slots__ = ("_facts", "_kind", "_match", "_narrated", "_public", "_record", "_seat")
 
     def __init__(self, match: FoldedMatch, record: Record) -> None:
         self._match, self._record = match, record
@@ -42,49 +39,61 @@ class Telling:
         else:
             seq, waits, self._facts = record.seq, waits_in(record), stored_facts(record)
             mark = match.history.mark(seq)
-        # An `Event` starts with the fields of a `Cursor`.
-        cursor = _EVENT.seq[seq] + _EVENT.mark[len(mark)] + mark
-        self._head = cursor + _EVENT.kind[kind] + _EVENT.seat[seat]
-        self._head += _EVENT.time_micros[record.time_micros] + _EVENT.claim_seq[record.claim_seq]
-        self._standing = _UPDATE.cursor[len(cursor)] + cursor
+        self._narrated: dict[tuple[Packed, ...], tuple[Sequence[Packed], str]] = {}
+        # Setting fields is quicker than giving them to a constructor.
+        self._public = public = Update()
+        cursor, event = public.cursor, public.event
+        cursor.seq, cursor.mark = seq, mark
+        event.seq, event.mark, event.kind, event.seat = seq, mark, kind, seat
+        event.time_micros = time_micros = record.time_micros
+        if claim_seq := record.claim_seq:
+            event.claim_seq = claim_seq
         for wait in waits:
-            self._standing += _prompt(wait, record)
-        self._stories: dict[tuple[Packed, ...], bytes] = {}
+            prompt = public.prompts.add()
+            prompt.seat, prompt.kind, prompt.opened_seq = wait.seat, wait.kind, wait.opened_seq
+            if wait.optional:
+                prompt.optional = True
+            if wait.due_clock_micros and not record.paused:
+                prompt.deadline_micros = time_micros + wait.due_clock_micros - record.clock_micros
 
-    def without_event(self, seat: int) -> bytes:
-        return self._standing + _UPDATE.seat[seat]
+    def without_event(self, seat: int) -> Update:
+        return Update(cursor=self._public.cursor, prompts=self._public.prompts, seat=seat)
 
-    def to(self, viewer: int) -> bytes:
+    def update_for(self, viewer: int) -> Update:
         seen = []
         for fact in self._facts:
             if fact.audience.public or viewer in fact.audience.seats or viewer == ALL:
                 seen.append(fact.body)
             elif fact.cover is not None:
                 seen.append(fact.cover)
-        event = self._stories.get(shown := tuple(seen)) or self._story(shown)
+        update = Update()
+        update.CopyFrom(self._public)
+        event = update.event
+        facts, event.text = self._narrated.get(shown := tuple(seen)) or self._narrate(shown)
+        for each in facts:
+            packed = event.facts.add()
+            packed.type_url, packed.value = each
         if self._is_sender(viewer) or viewer == ALL:
             command = self._record.command
             if command.HasField("move"):
-                event += _EVENT.move.of(command.move.SerializeToString())
-        seat = _UPDATE.seat[viewer] if viewer > 0 else b""
-        return b"".join((self._standing, _UPDATE.event[len(event)], event, seat))
+                event.move.CopyFrom(command.move)
+        if viewer > 0:
+            update.seat = viewer
+        return update
 
-    def _story(self, shown: tuple[Packed, ...]) -> bytes:
-        """The event with these facts. Its text is made from the very bytes that are sent."""
-        match, codec = self._match, self._match.codec
-        facts, parts = [], [self._head]
-        names = match.table.renamed.get(self._record.seq)
+    def _narrate(self, shown: tuple[Packed, ...]) -> tuple[Sequence[Packed], str]:
+        """The facts to send, with the names that are shown, and the text made from just those."""
+        match, facts = self._match, []
+        sent: Sequence[Packed] = shown
         for url, value in shown:
-            facts.append(fact := codec.fact_types[url].FromString(value))
-            if names:
+            facts.append(match.codec.fact_types[url].FromString(value))
+        if (renamed := match.table.renamed) and (names := renamed.get(self._record.seq)):
+            for fact in facts:
                 rename(fact, names)
-                value = fact.SerializeToString()
-            packed = codec.as_any(url, value)
-            parts += _EVENT.facts[len(packed)], packed
-        text = narrate(match.game, self._kind, self._seat, facts, match.table.names).encode()
-        parts += _EVENT.text[len(text)], text
-        story = self._stories[shown] = b"".join(parts)
-        return story
+            sent = [(type_url(type(fact)), fact.SerializeToString()) for fact in facts]
+        text = narrate(match.game, self._kind, self._seat, facts, match.table.names)
+        narrated = self._narrated[shown] = sent, text
+        return narrated
 
     def _is_sender(self, viewer: int) -> bool:
         if self._kind != event_pb2.EVENT_KIND_TALK:
@@ -95,19 +104,3 @@ class Telling:
             return False
         key = key_of(match.sender(viewer), record.command.move.request_id)
         return match.history.requests.find(key) == (record.claim_seq or record.seq)
-
-
-def _prompt(wait: Wait, record: Record) -> bytes:
-    deadline = 0
-    if wait.due_clock_micros and not record.paused:
-        deadline = record.time_micros + wait.due_clock_micros - record.clock_micros
-    kind = wait.kind.encode()
-    parts = (
-        _PROMPT.seat[wait.seat],
-        _PROMPT.kind[len(kind)],
-        kind,
-        _PROMPT.opened_seq[wait.opened_seq],
-        _PROMPT.deadline_micros[deadline],
-        _PROMPT.optional[wait.optional],
-    )
-    return _UPDATE.prompts.of(b"".join(parts))

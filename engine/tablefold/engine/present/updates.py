@@ -6,8 +6,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tablefold.api.v1 import match_pb2
-from tablefold.engine.present.position import position_for
-from tablefold.engine.present.redaction import Telling
+from tablefold.engine.present.position import add_position
+from tablefold.engine.present.redaction import Redactor
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import FaultHandler
 
@@ -37,12 +37,13 @@ def appended(match: FoldedMatch, lenses: Collection[Lens], on_fault: FaultHandle
     table = match.table
     event = Appended(match.seq, table.status == match_pb2.MATCH_STATUS_CLOSED, {})
     if lenses:
-        telling, info = Telling(match, match.last), table.roster_seq == match.seq
+        redactor, info = Redactor(match, match.last), table.roster_seq == match.seq
         for lens in lenses:
             token_hash, view, legal = lens
             viewer = table.tokens.get(token_hash, 0)
-            position = position_for(match, viewer, view, legal, info, on_fault)
-            event.updates[lens] = telling.to(viewer) + position
+            update = redactor.update_for(viewer)
+            add_position(update, match, viewer, view, legal, info, on_fault)
+            event.updates[lens] = update.SerializeToString()
             if token_hash and not viewer:
                 event.unseated += (lens,)
     return event

@@ -40,7 +40,7 @@ def request_of(sender: int, asked: Asked) -> Request:
 
 
 class Requests:
-    """A hash table in arrays. A dict would take six times the memory: most of a long match's."""
+    """A hash table in arrays. docs/performance.md has the memory that it saves over a dict."""
 
     __slots__ = ("_indexed", "_slots", "contents", "keys")
 
