@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.bots import sensible_bot
 from tablefold.engine import installed_games
-from tablefold.engine.referee.requests import Requests, key_of
+from tablefold.engine.referee.requests import RequestIndex, key_of
 from tablefold.search.headless import play
 
 # Many of these share a slot, at the table's end too, where a run wraps round.
@@ -20,7 +20,7 @@ ROUNDS = st.tuples(st.lists(st.sampled_from(KEYS), max_size=90), st.integers(0, 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(ROUNDS, max_size=5))
 def test_it_finds_the_first_event_of_each_key_and_no_other(rounds):
-    requests, keys = Requests(), []
+    requests, keys = RequestIndex(), []
     for added, dropped in rounds:
         for key in added:
             keys.append(key)
@@ -49,7 +49,7 @@ def test_it_finds_what_a_dict_would_in_a_whole_match(game):
 
 
 def test_a_copy_goes_its_own_way():
-    requests = Requests()
+    requests = RequestIndex()
     requests.append((5, 0))
     twin = copy(requests)
     twin.append((6, 0))

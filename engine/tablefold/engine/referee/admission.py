@@ -12,7 +12,7 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine.log.hashes import token_hash
 from tablefold.engine.referee import claims, lobby
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.requests import Asked, id_of, key_of
+from tablefold.engine.referee.requests import AnyCommand, id_of, key_of
 from tablefold.engine.referee.table import LOBBY
 from tablefold.engine.rules.errors import MatchError
 
@@ -71,16 +71,20 @@ def join(match: FoldedMatch, command: Command, time_micros: int) -> MoveResult:
     return MoveResult(accepted=match.cursor)
 
 
-def check_room_for_claim(match: FoldedMatch, seat: int, asked: Asked) -> None:
+def check_room_for_claim(match: FoldedMatch, seat: int, command: AnyCommand) -> None:
     """While a window is open, any command would be one more claim, unless it is a retry."""
     window = match.table.window
     if window is None or len(window.claims) < CLAIMS_IN_A_FULL_WINDOW:
         return
     if window.counts[seat] < CLAIMS_SURE_FOR_A_SEAT:
         return
-    if match.history.requests.find(key_of(match.sender(seat), id_of(asked))):
+    if match.history.requests.find(key_of(match.sender(seat), id_of(command))):
         return
-    if isinstance(asked, Command) and asked.HasField("leave") and claims.queued_leave(match, seat):
+    if (
+        isinstance(command, Command)
+        and command.HasField("leave")
+        and claims.queued_leave(match, seat)
+    ):
         return
     raise MatchError(
         errors_pb2.ERROR_REASON_RATE_LIMITED,

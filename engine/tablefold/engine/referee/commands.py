@@ -5,7 +5,7 @@ from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.engine.referee import claims, moves
 from tablefold.engine.referee.draft import Cause
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.requests import Asked, id_of, request_of
+from tablefold.engine.referee.requests import AnyCommand, digest_of, id_of
 from tablefold.engine.referee.timers import is_due, tick
 from tablefold.engine.rules.errors import MatchError, invalid
 from tablefold.engine.rules.wording import plain
@@ -13,7 +13,9 @@ from tablefold.engine.rules.wording import plain
 MAX_REQUEST_ID_BYTES = 64
 
 
-def execute(match: FoldedMatch, seat: int, asked: Asked, time_micros: int) -> MoveResult | int:
+def execute(
+    match: FoldedMatch, seat: int, command: AnyCommand, time_micros: int
+) -> MoveResult | int:
     """Decide a move or a leave of `seat`, or with seat 0 an order of the host's.
 
     The answer is the verdict, or the number of a claim, whose verdict a repeat gets once its
@@ -21,26 +23,26 @@ def execute(match: FoldedMatch, seat: int, asked: Asked, time_micros: int) -> Mo
     """
     while is_due(match, time_micros):
         tick(match, time_micros)
-    request_id = id_of(asked)
+    request_id = id_of(command)
     if len(request_id.encode()) > MAX_REQUEST_ID_BYTES:
         raise invalid(f"request_id is over {MAX_REQUEST_ID_BYTES} bytes.")
-    key, content = request = request_of(match.sender(seat), asked)
+    key, content = digest = digest_of(match.sender(seat), command)
     if seq := match.history.requests.find(key):
         return _repeat(match, seq, request_id, content)
-    if isinstance(asked, Move):
-        _check(match, asked, request_id)
-    elif asked.HasField("leave") and (seq := claims.queued_leave(match, seat)):
+    if isinstance(command, Move):
+        _check(match, command, request_id)
+    elif command.HasField("leave") and (seq := claims.queued_leave(match, seat)):
         return seq
 
-    cause = Cause(time_micros, seat, asked, request=request)
+    cause = Cause(time_micros, seat, command, digest=digest)
     result: MoveResult | None
     if match.lag_micros:
         clock = match.clock_at(time_micros)
-        cause.moment_micros = claims.moment_of(match, asked, clock)
-        decide = claims.queue if claims.must_queue(match, asked, clock) else moves.decide
-        result = decide(match, asked, cause)
+        cause.moment_micros = claims.moment_of(match, command, clock)
+        decide = claims.queue if claims.must_queue(match, command, clock) else moves.decide
+        result = decide(match, command, cause)
     else:
-        result = moves.decide(match, asked, cause)
+        result = moves.decide(match, command, cause)
     if result is None:
         return match.seq
     result.request_id = request_id

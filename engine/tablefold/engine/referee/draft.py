@@ -10,7 +10,7 @@ from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine.log.records import Entry, Fact
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.requests import Asked, Request
+from tablefold.engine.referee.requests import AnyCommand, RequestDigest
 from tablefold.engine.referee.table import PAUSED, PLAY_KINDS
 from tablefold.engine.rules.audience import EVERYONE, Audience
 from tablefold.engine.rules.context import Context
@@ -26,12 +26,12 @@ class Cause(Struct):
 
     time_micros: int
     seat: int = 0
-    asked: Asked | None = None
+    command: AnyCommand | None = None
     moment_micros: int | None = None
     """When it counts as having happened, on the match clock, if earlier than now."""
     claim_seq: int = 0
-    request: Request | None = None
-    """What `request_of` gives for what is asked, if the referee has that at hand."""
+    digest: RequestDigest | None = None
+    """That of the command, if the referee has that at hand."""
 
 
 class Draft(Context):
@@ -51,16 +51,16 @@ class Draft(Context):
         record.seq, record.kind, record.seat = self.seq, kind, cause.seat
         record.time_micros = max(cause.time_micros, last.time_micros)
         record.clock_micros, record.rules_version = clock, self.rules_version
-        if isinstance(cause.asked, Move):
-            record.command.move.CopyFrom(cause.asked)
-        elif cause.asked is not None:
-            record.command.CopyFrom(cause.asked)
+        if isinstance(cause.command, Move):
+            record.command.move.CopyFrom(cause.command)
+        elif cause.command is not None:
+            record.command.CopyFrom(cause.command)
         if cause.moment_micros is not None:
             record.backdated_micros, record.claim_seq = clock - cause.moment_micros, cause.claim_seq
         self._waits = waits = match.waits
         self.kept_waits: list[Wait] = waits
         """Those that keep their clocks if the game still asks for them."""
-        self._match, self._kind, self._request = match, kind, cause.request
+        self._match, self._kind, self._digest = match, kind, cause.digest
         self._runs_game = kind in PLAY_KINDS
         self._facts: list[Fact] = []
 
@@ -123,4 +123,4 @@ class Draft(Context):
         if table.status == PAUSED:
             record.paused = True
         data = record.SerializeToString()
-        match.append(record, Entry(data, match.mark_for(data)), waits, self._facts, self._request)
+        match.append(record, Entry(data, match.mark_for(data)), waits, self._facts, self._digest)

@@ -27,7 +27,7 @@ from tablefold.engine.log.records import (
     waits_in,
 )
 from tablefold.engine.referee.history import History
-from tablefold.engine.referee.requests import NO_REQUEST, Request, request_of, unwrapped
+from tablefold.engine.referee.requests import NO_DIGEST, RequestDigest, digest_of, unwrapped
 from tablefold.engine.referee.table import PLAY_KINDS, Table
 from tablefold.engine.referee.window import Claim, Window
 from tablefold.engine.rules.chance import Chance
@@ -196,7 +196,7 @@ class FoldedMatch:
         entry: Entry,
         waits: list[Wait] | None = None,
         facts: list[Fact] | None = None,
-        request: Request | None = None,
+        digest: RequestDigest | None = None,
     ) -> None:
         """Make an event, whose facts have been applied, the last one.
 
@@ -215,13 +215,13 @@ class FoldedMatch:
             self.table.played_seq = seq
         if claim_seq := record.claim_seq:
             self._settle(claim_seq)
-            request = NO_REQUEST
-        elif request is None:
+            digest = NO_DIGEST
+        elif digest is None:
             if seat and seat not in self.table.seats:
-                request = NO_REQUEST
+                digest = NO_DIGEST
             else:
-                request = request_of(self.sender(seat), unwrapped(record.command))
-        history.requests.append(request)
+                digest = digest_of(self.sender(seat), unwrapped(record.command))
+        history.requests.append(digest)
         if backdated := record.backdated_micros:
             history.backdated[seq] = backdated
         if record.kind in _UNUSUAL_KINDS:

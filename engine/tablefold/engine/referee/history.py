@@ -7,7 +7,7 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine.log.hashes import MARK_BYTES
-from tablefold.engine.referee.requests import Requests
+from tablefold.engine.referee.requests import RequestIndex
 from tablefold.engine.rules.errors import MatchError
 
 
@@ -18,7 +18,7 @@ class History:
         self.marks = bytearray()
         self.clocks = array("q")
         self.seats = array("H")
-        self.requests = Requests()
+        self.requests = RequestIndex()
         self.backdated: dict[int, int] = {}
         self.settled_by: dict[int, int] = {}
         self.verdicts: dict[int, MoveResult] = {}

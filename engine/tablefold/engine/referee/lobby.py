@@ -114,31 +114,31 @@ def join(match: FoldedMatch, command: Command, time_micros: int) -> int:
             f"All {len(match.table.seats)} seats of match {match.charter.match_id} are taken.",
         )
     require_status(match, "join", LOBBY)
-    asked = command.join
-    seat = _free_seat(match, asked)
+    joining = command.join
+    seat = _free_seat(match, joining)
     player = Player(
         seat=seat,
-        name=asked.player.name or f"Seat {seat}",
-        player_id=asked.player.player_id,
-        bot=asked.player.bot,
+        name=joining.player.name or f"Seat {seat}",
+        player_id=joining.player.player_id,
+        bot=joining.player.bot,
     )
-    keyed = SeatKeyed(seat=seat, token_hash=command.token_hash, entropy=asked.entropy)
-    if asked.HasField("reaction_seconds"):
-        keyed.reaction_seconds = asked.reaction_seconds
+    keyed = SeatKeyed(seat=seat, token_hash=command.token_hash, entropy=joining.entropy)
+    if joining.HasField("reaction_seconds"):
+        keyed.reaction_seconds = joining.reaction_seconds
     with Draft(match, event_pb2.EVENT_KIND_JOINED, Cause(time_micros, seat, command)) as draft:
         draft.emit(event_pb2.PlayerJoined(player=player), to=EVERYONE)
         draft.emit(keyed, to=NOBODY)
     return seat
 
 
-def _free_seat(match: FoldedMatch, asked: Command.Join) -> int:
-    seat, count = asked.player.seat, match.charter.settings.players
+def _free_seat(match: FoldedMatch, joining: Command.Join) -> int:
+    seat, count = joining.player.seat, match.charter.settings.players
     if seat > count:
         raise invalid(f"seat must be from 1 to {count}, not {seat}.")
-    if match.charter.settings.invitation_only and not asked.player.bot:
+    if match.charter.settings.invitation_only and not joining.player.bot:
         invitations = list(match.keyed.invitation_hashes)
-        known = asked.invitation_hash in invitations
-        invited = invitations.index(asked.invitation_hash) + 1 if known else 0
+        known = joining.invitation_hash in invitations
+        invited = invitations.index(joining.invitation_hash) + 1 if known else 0
         if not invited or seat not in (0, invited):
             raise MatchError(
                 errors_pb2.ERROR_REASON_INVITATION_INVALID,

@@ -7,7 +7,7 @@ from tablefold.api.v1.move_pb2 import Move, MoveResult, RaceLost, Refusal
 from tablefold.engine.referee import lobby, orders
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.requests import Asked
+from tablefold.engine.referee.requests import AnyCommand
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE
 from tablefold.engine.rules.errors import GameFault, Refused, invalid
@@ -16,15 +16,15 @@ from tablefold.engine.rules.errors import GameFault, Refused, invalid
 MAX_TALKS_A_SEAT = 500
 
 
-def decide(match: FoldedMatch, asked: Asked, cause: Cause) -> MoveResult:
+def decide(match: FoldedMatch, command: AnyCommand, cause: Cause) -> MoveResult:
     """Append at most one event, and give the verdict, without its request id."""
     try:
-        if isinstance(asked, Move):
-            if lost := _move(match, asked, cause):
+        if isinstance(command, Move):
+            if lost := _move(match, command, cause):
                 return MoveResult(race_lost=lost)
-        elif asked.HasField("order"):
-            orders.obey(match, asked, cause)
-        elif asked.HasField("leave"):
+        elif command.HasField("order"):
+            orders.obey(match, command, cause)
+        elif command.HasField("leave"):
             _leave(match, cause)
         else:
             raise invalid("That is not a move, an order or a leave.")

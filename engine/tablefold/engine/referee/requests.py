@@ -6,55 +6,55 @@ from typing import TypeAlias
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move
 
-Asked: TypeAlias = Move | Command
+AnyCommand: TypeAlias = Move | Command
 """A move, or a command of another kind. Wrapping each move in a `Command` would copy it."""
 
-Request: TypeAlias = tuple[int, int]
+RequestDigest: TypeAlias = tuple[int, int]
 """A request's key, or 0 if it has no id, and a hash of what it asks.
 
 Both are 64-bit hashes that differ between processes, so they are never stored.
 """
 
-NO_REQUEST: Request = 0, 0
+NO_DIGEST: RequestDigest = 0, 0
 
 
 def key_of(sender: int, request_id: str) -> int:
     return hash((sender, request_id)) or 1
 
 
-def unwrapped(command: Command) -> Asked:
+def unwrapped(command: Command) -> AnyCommand:
     return command.move if command.HasField("move") else command
 
 
-def id_of(asked: Asked) -> str:
-    return asked.request_id if isinstance(asked, Move) else asked.order.request_id
+def id_of(command: AnyCommand) -> str:
+    return command.request_id if isinstance(command, Move) else command.order.request_id
 
 
-def request_of(sender: int, asked: Asked) -> Request:
-    if isinstance(asked, Move):
-        request_id, action = asked.request_id, asked.action
-        content = hash((action.type_url or asked.talk.text, action.value))
+def digest_of(sender: int, command: AnyCommand) -> RequestDigest:
+    if isinstance(command, Move):
+        request_id, action = command.request_id, command.action
+        content = hash((action.type_url or command.talk.text, action.value))
     else:
-        request_id, content = asked.order.request_id, hash(asked.order.SerializeToString())
-    return (key_of(sender, request_id), content) if request_id else NO_REQUEST
+        request_id, content = command.order.request_id, hash(command.order.SerializeToString())
+    return (key_of(sender, request_id), content) if request_id else NO_DIGEST
 
 
-class Requests:
+class RequestIndex:
     """A hash table in arrays. docs/performance.md has the memory that it saves over a dict."""
 
     __slots__ = ("_indexed", "_slots", "contents", "keys")
 
     def __init__(self) -> None:
         self.keys, self.contents = array("q"), array("q")
-        """The two parts of event `seq`'s request are at `seq - 1`."""
+        """The two parts of event `seq`'s digest are at `seq - 1`."""
         self._slots = array("I", [0]) * 256
         """An event's number is in the first free slot from its key on. Half are always free."""
         self._indexed = 0
         """Events go into the slots only when asked for, which a replay never does."""
 
-    def append(self, request: Request) -> None:
-        self.keys.append(request[0])
-        self.contents.append(request[1])
+    def append(self, digest: RequestDigest) -> None:
+        self.keys.append(digest[0])
+        self.contents.append(digest[1])
 
     def find(self, key: int) -> int:
         """The first event with this key, or 0."""
@@ -84,8 +84,8 @@ class Requests:
             place = (place + 1) % len(slots)
         return place
 
-    def __copy__(self) -> "Requests":
-        twin = Requests()
+    def __copy__(self) -> "RequestIndex":
+        twin = RequestIndex()
         twin.keys, twin.contents = self.keys[:], self.contents[:]
         twin._slots, twin._indexed = self._slots[:], self._indexed
         return twin

@@ -6,7 +6,7 @@ from collections import Counter
 from msgspec import Struct, field
 
 from tablefold.api.v1.log_pb2 import Command
-from tablefold.engine.referee.requests import Asked
+from tablefold.engine.referee.requests import AnyCommand
 
 
 class Claim(Struct):
@@ -15,7 +15,7 @@ class Claim(Struct):
     seq: int
     seat: int
     moment_micros: int
-    asked: Asked
+    command: AnyCommand
 
 
 def _rank(claim: Claim) -> tuple[int, int]:
@@ -52,7 +52,7 @@ class Window(Struct):
         self.claims.append(claim)
         insort(self.ranked, claim, key=_rank)
         self.counts[claim.seat] += 1
-        if isinstance(claim.asked, Command) and claim.asked.HasField("leave"):
+        if isinstance(claim.command, Command) and claim.command.HasField("leave"):
             self.leaves.setdefault(claim.seat, claim.seq)
 
     def settle(self, claim_seq: int, seq: int) -> None:
