@@ -139,7 +139,7 @@ class Sitting:
 def whole_state(match):
     requests = match.history.requests
     history = vars(match.history) | {"requests": (requests.keys, requests.contents)}
-    return match.table, history, match.waits, match.last, match.cursor
+    return match.table, history, match.open_prompts, match.last, match.cursor
 
 
 def fails_with(reason, words=""):

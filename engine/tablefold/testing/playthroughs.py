@@ -53,7 +53,7 @@ def _choice(match: FoldedMatch, step: Step) -> list[str]:
     if step.action is None:
         return []
     label = match.game.describe_action(step.action, match.game.view(match.table.state, step.seat))
-    kinds = "".join(f", {wait.kind}" for wait in match.waits if wait.seat == step.seat)
+    kinds = "".join(f", {prompt.kind}" for prompt in match.open_prompts if prompt.seat == step.seat)
     return [f"      > Seat {step.seat}{kinds}, 1 of {len(legal_for(match, step.seat))}: {label}"]
 
 

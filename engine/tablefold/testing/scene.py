@@ -142,7 +142,7 @@ class Scene(Generic[StateT, ViewT]):
     @property
     def asked(self) -> list[tuple[int, str]]:
         """The seat and kind of each prompt that play is waiting for."""
-        return [(w.seat, w.kind) for w in self._match.waits if w.seat and not w.optional]
+        return [(w.seat, w.kind) for w in self._match.open_prompts if w.seat and not w.optional]
 
     def view(self, viewer: int) -> ViewT:
         return self._game.view(self.state, viewer)

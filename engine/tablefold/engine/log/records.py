@@ -13,7 +13,7 @@ from tablefold.engine.log.codec import Packed
 from tablefold.engine.log.formats import Format, format_numbered
 from tablefold.engine.rules.audience import Audience
 from tablefold.engine.rules.errors import DamagedLog
-from tablefold.engine.rules.prompts import Wait
+from tablefold.engine.rules.prompts import OpenPrompt
 
 
 class Entry(NamedTuple):
@@ -74,8 +74,8 @@ def stored_facts(record: Record) -> list[Fact]:
     ]
 
 
-def waits_in(record: Record) -> list[Wait]:
+def stored_prompts(record: Record) -> list[OpenPrompt]:
     return [
-        Wait(p.seat, p.kind, p.key, p.opened_seq, p.due_clock_micros, p.optional)
+        OpenPrompt(p.seat, p.kind, p.key, p.opened_seq, p.due_clock_micros, p.optional)
         for p in record.prompts[:]
     ]

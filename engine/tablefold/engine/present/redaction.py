@@ -7,7 +7,7 @@ from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log.codec import Packed, type_url
-from tablefold.engine.log.records import stored_facts, waits_in
+from tablefold.engine.log.records import stored_facts, stored_prompts
 from tablefold.engine.present.narration import narrate
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.names import rename
@@ -35,10 +35,11 @@ class Redactor:
         self._match, self._record = match, record
         self._kind, self._seat = kind, seat = record.kind, record.seat
         if record is match.last:
-            seq, mark, waits, self._facts = match.seq, match.mark, match.waits, match.facts
+            seq, mark = match.seq, match.mark
+            open_prompts, self._facts = match.open_prompts, match.facts
         else:
-            seq, waits, self._facts = record.seq, waits_in(record), stored_facts(record)
-            mark = match.history.mark(seq)
+            seq, mark = record.seq, match.history.mark(record.seq)
+            open_prompts, self._facts = stored_prompts(record), stored_facts(record)
         self._narrated: dict[tuple[Packed, ...], tuple[Sequence[Packed], str]] = {}
         # Setting fields is quicker than giving them to a constructor.
         self._public = public = Update()
@@ -48,13 +49,13 @@ class Redactor:
         event.time_micros = time_micros = record.time_micros
         if claim_seq := record.claim_seq:
             event.claim_seq = claim_seq
-        for wait in waits:
-            prompt = public.prompts.add()
-            prompt.seat, prompt.kind, prompt.opened_seq = wait.seat, wait.kind, wait.opened_seq
-            if wait.optional:
-                prompt.optional = True
-            if wait.due_clock_micros and not record.paused:
-                prompt.deadline_micros = time_micros + wait.due_clock_micros - record.clock_micros
+        for prompt in open_prompts:
+            shown = public.prompts.add()
+            shown.seat, shown.kind, shown.opened_seq = prompt.seat, prompt.kind, prompt.opened_seq
+            if prompt.optional:
+                shown.optional = True
+            if prompt.due_clock_micros and not record.paused:
+                shown.deadline_micros = time_micros + prompt.due_clock_micros - record.clock_micros
 
     def without_event(self, seat: int) -> Update:
         return Update(cursor=self._public.cursor, prompts=self._public.prompts, seat=seat)

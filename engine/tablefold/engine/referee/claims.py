@@ -35,7 +35,7 @@ def must_queue(match: FoldedMatch, command: AnyCommand, clock: int) -> bool:
     if match.table.status != PLAYING:
         return False
     # A deadline is held for the lag, in case an earlier claim is still on its way.
-    overdue = any(0 < wait.due_clock_micros <= clock for wait in match.waits)
+    overdue = any(0 < prompt.due_clock_micros <= clock for prompt in match.open_prompts)
     return overdue or _is_contested(match, command)
 
 

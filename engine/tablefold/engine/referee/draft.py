@@ -15,7 +15,7 @@ from tablefold.engine.referee.table import PAUSED, PLAY_KINDS
 from tablefold.engine.rules.audience import EVERYONE, Audience
 from tablefold.engine.rules.context import Context
 from tablefold.engine.rules.errors import GameFault, Refused
-from tablefold.engine.rules.prompts import Wait
+from tablefold.engine.rules.prompts import OpenPrompt
 
 # Stops a game that loops for ever, long before it fills a server's memory.
 MAX_FACTS_IN_AN_EVENT = 5_000
@@ -57,9 +57,9 @@ class Draft(Context):
             record.command.CopyFrom(cause.command)
         if cause.moment_micros is not None:
             record.backdated_micros, record.claim_seq = clock - cause.moment_micros, cause.claim_seq
-        self._waits = waits = match.waits
-        self.kept_waits: list[Wait] = waits
-        """Those that keep their clocks if the game still asks for them."""
+        self._open_prompts = open_prompts = match.open_prompts
+        self.kept_prompts: list[OpenPrompt] = open_prompts
+        """The prompts that keep their clocks if the game still asks for them."""
         self._match, self._kind, self._digest = match, kind, cause.digest
         self._runs_game = kind in PLAY_KINDS
         self._facts: list[Fact] = []
@@ -104,23 +104,26 @@ class Draft(Context):
 
     def _append(self) -> None:
         match, record = self._match, self.record
-        table, waits = match.table, self.kept_waits
+        table, open_prompts = match.table, self.kept_prompts
         if self._runs_game:
             if (outcome := match.game.outcome(table.state)) is not None:
                 self.emit(event_pb2.MatchEnded(outcome=outcome), to=EVERYONE)
             else:
                 acted = self._kind == event_pb2.EVENT_KIND_ACTION
-                waits = match.waits_now(waits, self.seq, self.clock_micros, acted=acted)
+                open_prompts = match.prompts_now(
+                    open_prompts, self.seq, self.clock_micros, acted=acted
+                )
         if table.outcome is not None:
-            waits = []
-        for wait in waits:
+            open_prompts = []
+        for prompt in open_prompts:
             stored = record.prompts.add()
-            stored.seat, stored.kind, stored.key = wait.seat, wait.kind, wait.key
-            stored.opened_seq = wait.opened_seq
-            if wait.due_clock_micros or wait.optional:
-                stored.due_clock_micros, stored.optional = wait.due_clock_micros, wait.optional
+            stored.seat, stored.kind, stored.key = prompt.seat, prompt.kind, prompt.key
+            stored.opened_seq = prompt.opened_seq
+            if prompt.due_clock_micros or prompt.optional:
+                stored.due_clock_micros, stored.optional = prompt.due_clock_micros, prompt.optional
         record.draws = self.chance.draws
         if table.status == PAUSED:
             record.paused = True
         data = record.SerializeToString()
-        match.append(record, Entry(data, match.mark_for(data)), waits, self._facts, self._digest)
+        entry = Entry(data, match.mark_for(data))
+        match.append(record, entry, open_prompts, self._facts, self._digest)

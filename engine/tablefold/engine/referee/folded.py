@@ -24,7 +24,7 @@ from tablefold.engine.log.records import (
     read_charter,
     read_format,
     stored_facts,
-    waits_in,
+    stored_prompts,
 )
 from tablefold.engine.referee.history import History
 from tablefold.engine.referee.requests import NO_DIGEST, RequestDigest, digest_of, unwrapped
@@ -33,7 +33,7 @@ from tablefold.engine.referee.window import Claim, Window
 from tablefold.engine.rules.chance import Chance
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.engine.rules.game import AnyGame
-from tablefold.engine.rules.prompts import Wait, carry_over, to_micros
+from tablefold.engine.rules.prompts import OpenPrompt, carry_over, to_micros
 from tablefold.engine.rules.registry import find_game
 
 # A rewind folds at most this many events, and a copy of the state is made this seldom.
@@ -81,7 +81,7 @@ class FoldedMatch:
         self.last = Record()
         self.due_clock: tuple[Record | None, int | None] = None, None
         """What `timers` last worked out, and after which event."""
-        self._waits: list[Wait] | None = []
+        self._open_prompts: list[OpenPrompt] | None = []
         self._facts: list[Fact] | None = None
         self._recent: list[Entry] = []
         self._marker = hashes.Marker(keyed)
@@ -121,10 +121,10 @@ class FoldedMatch:
         return self.seq if window is None else window.opened_seq - 1
 
     @property
-    def waits(self) -> list[Wait]:
-        if self._waits is None:
-            self._waits = waits_in(self.last)
-        return self._waits
+    def open_prompts(self) -> list[OpenPrompt]:
+        if self._open_prompts is None:
+            self._open_prompts = stored_prompts(self.last)
+        return self._open_prompts
 
     @property
     def facts(self) -> list[Fact]:
@@ -135,7 +135,7 @@ class FoldedMatch:
 
     def is_asked(self, seat: int) -> bool:
         """Whether play is waiting for this seat."""
-        return any(wait.seat == seat and not wait.optional for wait in self.waits)
+        return any(prompt.seat == seat and not prompt.optional for prompt in self.open_prompts)
 
     def clock_at(self, time_micros: int) -> int:
         last = self.last
@@ -194,7 +194,7 @@ class FoldedMatch:
         self,
         record: Record,
         entry: Entry,
-        waits: list[Wait] | None = None,
+        open_prompts: list[OpenPrompt] | None = None,
         facts: list[Fact] | None = None,
         digest: RequestDigest | None = None,
     ) -> None:
@@ -206,7 +206,8 @@ class FoldedMatch:
             self._save()
         history, seat = self.history, record.seat
         self.seq = seq = self.seq + 1
-        self.mark, self.last, self._waits, self._facts = entry.mark, record, waits, facts
+        self.mark, self.last = entry.mark, record
+        self._open_prompts, self._facts = open_prompts, facts
         self._recent.append(entry)
         history.marks += entry.mark
         history.clocks.append(record.clock_micros)
@@ -282,7 +283,7 @@ class FoldedMatch:
             raise ValueError(f"event {seq} is from before the last checkpoint")
         kept = self.entries_after(start.seq)[: seq - start.seq]
         del self._recent[start.seq - self._copy.seq :]
-        self.table, last, self._waits = pickle.loads(start.pickled)
+        self.table, last, self._open_prompts = pickle.loads(start.pickled)
         self.seq, self.last, self._facts = start.seq, Record.FromString(last), None
         if start.window is not None:
             self.table.window = start.window
@@ -306,7 +307,7 @@ class FoldedMatch:
         for stored in record.facts[:]:
             self.apply(self.codec.fact(stored.body))
         self.seq, self.mark = record.seq, self.history.mark(record.seq)
-        self.last, self._waits, self._facts = record, None, None
+        self.last, self._open_prompts, self._facts = record, None, None
 
     def fork(self, state: Any = None) -> "FoldedMatch":
         """An independent match from here on, for tests and searches, in `state` if given."""
@@ -315,12 +316,16 @@ class FoldedMatch:
         twin.table, twin.due_clock = clone(self.table), (None, None)
         if state is not None:
             twin.table.state = state
-            twin._waits = twin.waits_now(self.waits, self.seq, self.last.clock_micros, acted=False)
+            twin._open_prompts = twin.prompts_now(
+                self.open_prompts, self.seq, self.last.clock_micros, acted=False
+            )
         twin._copy_state()
         return twin
 
-    def waits_now(self, before: list[Wait], seq: int, clock: int, *, acted: bool) -> list[Wait]:
-        """The waits that the game's state calls for, as of event `seq`."""
+    def prompts_now(
+        self, before: list[OpenPrompt], seq: int, clock: int, *, acted: bool
+    ) -> list[OpenPrompt]:
+        """The open prompts that the game's state calls for, as of event `seq`."""
         return carry_over(
             self.game.prompts(self.table.state),
             before,
@@ -331,7 +336,7 @@ class FoldedMatch:
         )
 
     def _copied(self) -> _Copy:
-        parts = replace(self.table, window=None), self.last.SerializeToString(), self._waits
+        parts = replace(self.table, window=None), self.last.SerializeToString(), self._open_prompts
         return _Copy(self.seq, pickle.dumps(parts, pickle.HIGHEST_PROTOCOL), self.table.window)
 
     def _copy_state(self) -> None:

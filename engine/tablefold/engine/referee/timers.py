@@ -9,16 +9,16 @@ from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import LOBBY, PLAYING
 from tablefold.engine.rules.audience import EVERYONE
 from tablefold.engine.rules.errors import FaultHandler, GameFault
-from tablefold.engine.rules.prompts import Prompt, Wait
+from tablefold.engine.rules.prompts import OpenPrompt, Prompt
 
 
-def _first_deadline(match: FoldedMatch) -> Wait | None:
+def _first_deadline(match: FoldedMatch) -> OpenPrompt | None:
     first = None
     if match.table.status == PLAYING:
-        for wait in match.waits:
-            due = wait.due_clock_micros
+        for prompt in match.open_prompts:
+            due = prompt.due_clock_micros
             if due and (first is None or due < first.due_clock_micros):
-                first = wait
+                first = prompt
     return first
 
 
@@ -46,8 +46,8 @@ def _work_out_due_clock(match: FoldedMatch) -> int | None:
     if _is_at_limit(match):
         return 0
     if table.status == PLAYING:
-        wait = _first_deadline(match)
-        return None if wait is None else wait.due_clock_micros + match.lag_micros
+        prompt = _first_deadline(match)
+        return None if prompt is None else prompt.due_clock_micros + match.lag_micros
     if table.status == LOBBY:
         if _starts_itself(match):
             return 0
@@ -83,18 +83,18 @@ def tick(match: FoldedMatch, time_micros: int, on_fault: FaultHandler | None = N
     if not is_due(match, time_micros):
         return False
     table, cause = match.table, Cause(time_micros)
-    wait = _first_deadline(match)
+    prompt = _first_deadline(match)
     if table.window is not None:
         claim = table.window.next_claim
-        if wait is not None and wait.due_clock_micros <= claim.moment_micros:
-            _expire(match, wait, time_micros, on_fault)
+        if prompt is not None and prompt.due_clock_micros <= claim.moment_micros:
+            _expire(match, prompt, time_micros, on_fault)
         else:
             claims.settle(match, claim, time_micros, on_fault)
     elif _is_at_limit(match):
         text = f"The match reached its limit of {match.max_events:,} events."
         lobby.abort(match, cause, "EVENT_LIMIT", text)
-    elif wait is not None:
-        _expire(match, wait, time_micros, on_fault)
+    elif prompt is not None:
+        _expire(match, prompt, time_micros, on_fault)
     elif table.status != LOBBY:
         lobby.close(match, cause)
     elif _starts_itself(match):
@@ -115,20 +115,22 @@ def _start(match: FoldedMatch, cause: Cause, on_fault: FaultHandler | None) -> N
 
 
 def _expire(
-    match: FoldedMatch, wait: Wait, time_micros: int, on_fault: FaultHandler | None
+    match: FoldedMatch, prompt: OpenPrompt, time_micros: int, on_fault: FaultHandler | None
 ) -> None:
-    cause = Cause(time_micros, wait.seat, moment_micros=wait.due_clock_micros)
+    cause = Cause(time_micros, prompt.seat, moment_micros=prompt.due_clock_micros)
     try:
         with Draft(match, event_pb2.EVENT_KIND_TIMEOUT, cause) as draft:
             # If the game asks the same again, that is a new prompt.
-            draft.kept_waits = [other for other in match.waits if other is not wait]
-            draft.emit(event_pb2.PromptExpired(seat=wait.seat, kind=wait.kind), to=EVERYONE)
-            prompt = Prompt(wait.seat, wait.kind, wait.key, optional=wait.optional)
-            match.game.expire(match.table.state, prompt, draft)
+            draft.kept_prompts = [other for other in match.open_prompts if other is not prompt]
+            draft.emit(event_pb2.PromptExpired(seat=prompt.seat, kind=prompt.kind), to=EVERYONE)
+            stated = Prompt(prompt.seat, prompt.kind, prompt.key, optional=prompt.optional)
+            match.game.expire(match.table.state, stated, draft)
     except GameFault as fault:
         if on_fault is None:
             raise
         on_fault(fault)
         with Draft(match, event_pb2.EVENT_KIND_VOID, cause) as draft:
-            untimed = replace(wait, due_clock_micros=0)
-            draft.kept_waits = [untimed if other == wait else other for other in match.waits]
+            untimed = replace(prompt, due_clock_micros=0)
+            draft.kept_prompts = [
+                untimed if other == prompt else other for other in match.open_prompts
+            ]

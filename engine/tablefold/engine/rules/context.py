@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 from tablefold.engine.rules.audience import Audience
 from tablefold.engine.rules.chance import Chance
 from tablefold.engine.rules.errors import Refused
-from tablefold.engine.rules.prompts import Wait
+from tablefold.engine.rules.prompts import OpenPrompt
 
 
 class Context(ABC):
@@ -21,7 +21,7 @@ class Context(ABC):
     rules_version: int
     """The rules to decide by: the game's current ones, except in the audit of an older match."""
     chance: Chance
-    _waits: Sequence[Wait]
+    _open_prompts: Sequence[OpenPrompt]
 
     @abstractmethod
     def emit(self, fact: Message, *, to: Audience, cover: Message | None = None) -> None:
@@ -33,9 +33,9 @@ class Context(ABC):
     def answering(self, seat: int, *kinds: str) -> None:
         """Refuse unless `seat` has an open prompt, of one of `kinds` if given, that it has seen."""
         asked = False
-        for wait in self._waits:
-            if wait.seat == seat and (not kinds or wait.kind in kinds):
-                if wait.opened_seq <= self.seen:
+        for prompt in self._open_prompts:
+            if prompt.seat == seat and (not kinds or prompt.kind in kinds):
+                if prompt.opened_seq <= self.seen:
                     return
                 asked = True
         if asked:

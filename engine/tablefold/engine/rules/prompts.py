@@ -25,8 +25,8 @@ class Prompt(Struct, frozen=True):
     """Every accepted action opens it anew, as an idle timer needs."""
 
 
-class Wait(Struct, frozen=True, gc=False):
-    """An open prompt, as the log keeps it."""
+class OpenPrompt(Struct, frozen=True, gc=False):
+    """A prompt with its clock, as the log keeps it."""
 
     seat: int
     kind: str
@@ -42,24 +42,24 @@ def to_micros(seconds: float) -> int:
 
 def carry_over(
     prompts: Iterable[Prompt],
-    before: Sequence[Wait],
+    before: Sequence[OpenPrompt],
     *,
     seq: int,
     clock_micros: int,
     turn_seconds: float,
     acted: bool,
-) -> list[Wait]:
-    """The waits after event `seq`: those that were open keep their clocks, and the rest start."""
-    still_open = {(wait.seat, wait.kind, wait.key): wait for wait in before}
-    waits = []
+) -> list[OpenPrompt]:
+    """The open prompts after event `seq`. Those that were open before keep their clocks."""
+    still_open = {(opened.seat, opened.kind, opened.key): opened for opened in before}
+    open_prompts = []
     for prompt in prompts:
-        wait = still_open.get((prompt.seat, prompt.kind, prompt.key))
-        if wait is None or (acted and prompt.restarts):
+        opened = still_open.get((prompt.seat, prompt.kind, prompt.key))
+        if opened is None or (acted and prompt.restarts):
             seconds = prompt.seconds
             if seconds is None and turn_seconds and not prompt.optional:
                 seconds = turn_seconds
             # Zero means no deadline, so one at the very start of the clock is moved off it.
             due = 0 if seconds is None else max(1, clock_micros + to_micros(seconds))
-            wait = Wait(prompt.seat, prompt.kind, prompt.key, seq, due, prompt.optional)
-        waits.append(wait)
-    return waits
+            opened = OpenPrompt(prompt.seat, prompt.kind, prompt.key, seq, due, prompt.optional)
+        open_prompts.append(opened)
+    return open_prompts

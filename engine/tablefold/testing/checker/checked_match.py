@@ -92,7 +92,7 @@ class _Trial:
             if match.seq >= self._terms.max_events:
                 raise CheckFailed(Law.ENDS, f"There is no outcome after {match.seq:,} events.")
             step = players.next_step(match)
-            kinds = frozenset(wait.kind for wait in match.waits)
+            kinds = frozenset(prompt.kind for prompt in match.open_prompts)
             if self._samples((bool(step.seat), type(step.action).__name__, kinds)):
                 self._examine(step)
             self._advance(step)

@@ -20,10 +20,10 @@ class PromptKeys:
         if match.table.outcome is not None:
             return
         restarting = {each.kind for each in match.game.prompts(match.table.state) if each.restarts}
-        for wait in match.waits:
-            if wait.seat and not wait.optional and wait.kind not in restarting:
-                self._keys[wait.kind].add(wait.key)
-                self._openings[wait.seat, wait.kind].add(wait.opened_seq)
+        for prompt in match.open_prompts:
+            if prompt.seat and not prompt.optional and prompt.kind not in restarting:
+                self._keys[prompt.kind].add(prompt.key)
+                self._openings[prompt.seat, prompt.kind].add(prompt.opened_seq)
 
     def conclude(self, warn: Warn) -> None:
         for (seat, kind), openings in self._openings.items():
