@@ -5,11 +5,9 @@ from typing import Final, TypeAlias
 
 from tablefold.api.v1 import cards_pb2
 from tablefold.api.v1.cards_pb2 import PlayingCard, Rank, Suit
+from tablefold.engine.rules.wording import rank_and_suit
 
 Card: TypeAlias = int
-
-_RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "Joker")
-_SUIT_NAMES = ("", "♣", "♦", "♥", "♠")
 
 
 def _card(rank: int, suit: int) -> Card:
@@ -54,7 +52,7 @@ def card_name(card: Card | PlayingCard) -> str:
     """As in "10♠"."""
     if isinstance(card, PlayingCard):
         [card] = cards_from([card])
-    return _RANK_NAMES[rank_of(card)] + _SUIT_NAMES[suit_of(card)]
+    return rank_and_suit(rank_of(card), suit_of(card))
 
 
 def parse_cards(names: str) -> list[Card]:

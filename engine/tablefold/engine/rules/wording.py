@@ -7,11 +7,12 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from tablefold.api.v1.cards_pb2 import PlayingCard
-from tablefold.engine.kit.cards import card_name
+from tablefold.api.v1.cards_pb2 import RANK_JOKER, PlayingCard
 
 # Controls, line separators and the marks that reorder text: a terminal or a log would obey them.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_RANK_NAMES = ("", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "Joker")
+_SUIT_NAMES = ("", "♣", "♦", "♥", "♠")
 
 
 def plain(text: str) -> str:
@@ -37,11 +38,18 @@ def spell_out(message: Message) -> str:
     return f"{name} ({fields})" if fields else name
 
 
+def rank_and_suit(rank: int, suit: int) -> str:
+    return _RANK_NAMES[rank] + _SUIT_NAMES[suit]
+
+
 def as_playing_card(message: Message) -> str:
     """As in "4♣", or nothing if it is no real card. Its class may come from a server's types."""
     if message.DESCRIPTOR.full_name != PlayingCard.DESCRIPTOR.full_name:
         return ""
-    return card_name(PlayingCard.FromString(message.SerializeToString()))
+    card = PlayingCard.FromString(message.SerializeToString())
+    is_suited = 0 < card.rank < RANK_JOKER and 0 < card.suit < len(_SUIT_NAMES)
+    is_joker = card.rank == RANK_JOKER and not card.suit
+    return rank_and_suit(card.rank, card.suit) if is_suited or is_joker else ""
 
 
 @cache
