@@ -1,15 +1,16 @@
 """Shares the event loop between moves, which come first, and all longer work."""
 
 import asyncio
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Callable, Generator, Hashable
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
 Steps: TypeAlias = Generator[float | None, None, T]
 """Work that yields wherever it can be left, with the seconds of any later work that it caused."""
+_Work: TypeAlias = tuple[Steps[Any], asyncio.Future[Any]]
 
 SLICE_SECONDS = 0.001
 WRITE_SECONDS = 0.000_1
@@ -27,20 +28,19 @@ class Scheduler:
     """Runs work a slice at a time. The slices go round the owners, such as matches and streams."""
 
     def __init__(self) -> None:
-        self._owners: OrderedDict[Hashable, deque[tuple[Steps[Any], asyncio.Future[Any]]]]
-        self._owners = OrderedDict()
+        self._queues: dict[Hashable, deque[_Work]] = {}
+        self._turns: deque[Hashable] = deque()
         self._is_running = False
         self._left_at = 0.0
 
     def run(self, owner: Hashable, steps: Steps[T]) -> asyncio.Future[T]:
         """Cancelling the answer drops the work."""
-        loop = asyncio.get_running_loop()
-        answer: asyncio.Future[T] = loop.create_future()
-        self._owners.setdefault(owner, deque()).append((steps, answer))
-        if not self._is_running:
-            self._is_running = True
-            self._left_at = perf_counter()
-            loop.call_soon(self._slice)
+        answer: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        if owner in self._queues:
+            self._queues[owner].append((steps, answer))
+        else:
+            self._queues[owner] = deque([(steps, answer)])
+            self._line_up(owner)
         return answer
 
     async def call(self, owner: Hashable, function: Callable[[], T]) -> T:
@@ -64,24 +64,28 @@ class Scheduler:
         started = perf_counter()
         share = (started - self._left_at) * BUSY_SHARE
         until = started + min(max(SLICE_SECONDS, share), _LONGEST_SLICE_SECONDS)
-        while self._owners and perf_counter() < until:
-            owner, queue = self._owners.popitem(last=False)
-            # Put back first, since the work may add more of its owner's.
-            self._owners[owner] = queue
-            until = self._work(queue, until)
-            if not queue:
-                del self._owners[owner]
+        while self._turns and perf_counter() < until:
+            owner, used = self._turns.popleft(), thread_time()
+            until = self._work(self._queues[owner], until)
+            if (overrun := thread_time() - used - _LONGEST_SLICE_SECONDS) > 0:
+                # An owner pays for a step that can't be split by sitting out afterwards.
+                rest = overrun * _RESTS_FOR_AN_OVERRUN
+                asyncio.get_running_loop().call_later(rest, self._line_up, owner)
+            else:
+                self._line_up(owner)
         self._left_at = perf_counter()
-        overrun = self._left_at - started - _LONGEST_SLICE_SECONDS
-        if overrun > 0:
-            # A step that can't be split is paid for by leaving the loop alone afterwards.
-            rest = overrun * _RESTS_FOR_AN_OVERRUN
-            self._left_at += rest
-            asyncio.get_running_loop().call_later(rest, self._pass, 0)
-        else:
-            self._pass(_PASSES_BETWEEN_SLICES)
+        self._pass(_PASSES_BETWEEN_SLICES)
 
-    def _work(self, queue: deque[tuple[Steps[Any], asyncio.Future[Any]]], until: float) -> float:
+    def _line_up(self, owner: Hashable) -> None:
+        if not self._queues[owner]:
+            del self._queues[owner]
+            return
+        self._turns.append(owner)
+        if not self._is_running:
+            self._is_running, self._left_at = True, perf_counter()
+            asyncio.get_running_loop().call_soon(self._slice)
+
+    def _work(self, queue: deque[_Work], until: float) -> float:
         """Gives the end of the slice, brought forward by what the work has caused."""
         steps, answer = work = queue.popleft()
         try:
@@ -101,7 +105,7 @@ class Scheduler:
     def _pass(self, passes: int) -> None:
         if passes:
             asyncio.get_running_loop().call_soon(self._pass, passes - 1)
-        elif self._owners:
+        elif self._turns:
             self._slice()
         else:
             self._is_running = False

@@ -21,6 +21,10 @@ Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
 _SERVICE_NAMES = [service.full_name for service in SERVICES.values()]
 # A quiet client is pinged after this long, and has as long again to answer.
 _PING_MS = 30_000
+# gRPC accepts calls one at a time, from one queue for all methods but those that are registered.
+_MOVES = ("Submit", "Play", "ManageMatch")
+# Past this many calls waiting to be accepted, gRPC cancels new ones.
+_MOST_PENDING_CALLS = 20_000
 
 
 class GrpcAdapter:
@@ -34,6 +38,8 @@ class GrpcAdapter:
                 # Requests are small, and probing for a wider window costs a ping for most of them.
                 ("grpc.http2.bdp_probe", 0),
                 ("grpc.enable_channelz", 0),
+                ("grpc.server.max_pending_requests", _MOST_PENDING_CALLS),
+                ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING_CALLS),
                 # Clients may ping as often as they like, and a dead one is dropped in a minute.
                 ("grpc.http2.min_ping_interval_without_data_ms", 500),
                 ("grpc.keepalive_permit_without_calls", 1),
@@ -46,6 +52,8 @@ class GrpcAdapter:
             ours = [route for route in routes if route.method.containing_service.full_name == name]
             handlers = {route.method.name: self._handler(route) for route in ours}
             server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, handlers)])
+            if moves := {method: handlers[method] for method in _MOVES if method in handlers}:
+                server.add_registered_method_handlers(name, moves)
         self._standard = StandardServices(server, _SERVICE_NAMES)
         self.port = self._listen(settings)
 
