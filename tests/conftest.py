@@ -1,12 +1,18 @@
 import os
-from contextlib import ExitStack
+from contextlib import AsyncExitStack, ExitStack
 
 import pytest
 
+from tablefold.service import Settings
+from tablefold.service.server import serving
+from tests.support.clock import ManualClock
 from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.wire import Wire
 
 # Bots that never pause outrun the limit for people, and no test needs a long wait after the end.
 QUICK = ("--max-actions-per-second", "100000", "--grace-seconds", "0.3")
+# A server that shares the test's event loop must not take a busy test for a silent Redis.
+PATIENT = {"redis_timeout_seconds": 60}
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -57,3 +63,38 @@ def start_server(tmp_path, start_redis):
 
     with ExitStack() as stack:
         yield start
+
+
+@pytest.fixture
+def clock():
+    return ManualClock()
+
+
+@pytest.fixture
+def clocked_redis(start_redis):
+    """The Redis of the servers on `clock`. In a shared one, they would fire others' deadlines."""
+    return start_redis()
+
+
+@pytest.fixture
+async def start_clocked(clock, clocked_redis):
+    """Starts servers on `clock`, given `Settings`. Gives a `Wire` to each, with its `server`.
+
+    They run in the test's own event loop, so the test must not block it while it waits for them.
+    """
+
+    async def start(**settings):
+        settings = Settings(port=0, redis_url=clocked_redis.url, **PATIENT | settings)
+        server = await stack.enter_async_context(serving(settings, clock))
+        wire = await stack.enter_async_context(Wire(server.address))
+        wire.server = server
+        return wire
+
+    async with AsyncExitStack() as stack:
+        yield start
+
+
+@pytest.fixture
+async def clocked(start_clocked):
+    """A `Wire` to a server on `clock`, with the usual settings."""
+    return await start_clocked()

@@ -12,12 +12,11 @@ from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import audit, read_archive
 from tablefold.service.store.layout import log_key
-from tests.support.coups import at_a_coup
+from tests.support.clock import logged
+from tests.support.coups import BY_REACTION, at_a_coup
 from tests.support.playing import finished, play_one_move, play_out
-from tests.support.processes import wait_until
 from tests.support.wire import Wire, eventually, fails, move, talk
 
-BY_REACTION = {"arbitration": match_pb2.ARBITRATION_REACTION, "max_lag_seconds": 1}
 SERVING = health_pb2.HealthCheckResponse.SERVING
 NOT_SERVING = health_pb2.HealthCheckResponse.NOT_SERVING
 
@@ -50,17 +49,19 @@ async def test_after_sigkill_every_acknowledged_move_is_there_and_a_retry_applie
 
 
 async def test_a_deadline_fires_once_when_its_server_is_gone_and_nobody_is_connected(
-    start_redis, start_server
+    start_server, start_clocked, clock, clocked_redis
 ):
-    redis = start_redis()
-    servers = [start_server(redis_url=redis.url) for _ in range(3)]
-    async with Wire(servers[0].address) as wire:
-        table = await wire.started(config=takeover.Config(idle_seconds=2))
-    servers[0].kill()
-    with redis.client() as client:
-        wait_until(lambda: client.xlen(log_key(table.id)) >= 6)
-    async with Wire(servers[1].address) as wire:
-        kinds = [event.kind for event in await wire.events(table, after_seq=4)]
+    gone = start_server(redis_url=clocked_redis.url)
+    others = [await start_clocked() for _ in range(2)]
+    async with Wire(gone.address) as wire:
+        table = await wire.started(config=takeover.Config(idle_seconds=600))
+        started = (await wire.update_at(table)).event
+    gone.kill()
+    clock.advance_to(started.time_micros + 601_000_000)
+    await logged(clocked_redis, table, 5)
+    clock.advance(1)
+    await logged(clocked_redis, table, 6)
+    kinds = [event.kind for event in await others[0].events(table, after_seq=4)]
     assert kinds == [event_pb2.EVENT_KIND_TIMEOUT, event_pb2.EVENT_KIND_CLOSED]
 
 
@@ -149,33 +150,38 @@ async def test_a_full_redis_refuses_writes_and_harms_nothing(start_redis, start_
         assert audit(read_archive(await wire.export(table)), [head]).passed
 
 
-async def test_nobody_waits_for_a_window_that_a_full_redis_cannot_close(start_redis, start_server):
-    redis = start_redis()
-    async with Wire(start_server(redis_url=redis.url).address) as wire:
-        table, seen = await at_a_coup(wire, 2, **BY_REACTION)
-        slap = move(takeover.Slap(), seen)
-        sent = asyncio.create_task(wire.submit(table, 1, slap))
-        with redis.client() as client:
-            await logged(client, table, seen.seq + 1)
-            client.config_set("maxmemory", 1)
-            for waiting in (sent, wire.get(table)):
-                with fails("STORE_FULL", "same request id"):
-                    await waiting
-            client.config_set("maxmemory", 0)
-        assert (await wire.submit(table, 1, slap)).accepted.seq == seen.seq + 2
+async def test_nobody_waits_for_a_window_that_a_full_redis_cannot_close(
+    clocked, clock, clocked_redis
+):
+    table, seen = await at_a_coup(clocked, 2, **BY_REACTION)
+    slap = move(takeover.Slap(), seen)
+    sent = asyncio.create_task(clocked.submit(table, 1, slap))
+    await logged(clocked_redis, table, seen.seq + 1)
+    with clocked_redis.client() as client:
+        client.config_set("maxmemory", 1)
+        clock.advance(1)
+        for waiting in (sent, clocked.get(table)):
+            with fails("STORE_FULL", "same request id"):
+                await waiting
+        client.config_set("maxmemory", 0)
+    assert (await clocked.submit(table, 1, slap)).accepted.seq == seen.seq + 2
 
 
-async def test_an_order_that_failed_in_a_window_fails_again_when_retried(shared_redis, wire):
-    table, seen = await at_a_coup(wire, 2, **BY_REACTION)
+async def test_an_order_that_failed_in_a_window_fails_again_when_retried(
+    clocked, clock, clocked_redis
+):
+    table, seen = await at_a_coup(clocked, 2, **BY_REACTION)
     replace = HostOrder.ReplaceToken(seat=2)
-    with shared_redis.client() as client:
-        slap = asyncio.create_task(wire.submit(table, 1, move(takeover.Slap(), seen)))
-        await logged(client, table, seen.seq + 1)
-        abort = asyncio.create_task(wire.order(table, abort=HostOrder.Abort()))
-        await logged(client, table, seen.seq + 2)
-    for _ in range(2):
+    slap = asyncio.create_task(clocked.submit(table, 1, move(takeover.Slap(), seen)))
+    await logged(clocked_redis, table, seen.seq + 1)
+    abort = asyncio.create_task(clocked.order(table, abort=HostOrder.Abort()))
+    await logged(clocked_redis, table, seen.seq + 2)
+    first = asyncio.create_task(clocked.order(table, "again", replace_token=replace))
+    await logged(clocked_redis, table, seen.seq + 3)
+    clock.advance(1)
+    for order in (first, clocked.order(table, "again", replace_token=replace)):
         with pytest.raises(grpc.aio.AioRpcError) as caught:
-            await wire.order(table, "again", replace_token=replace)
+            await order
         assert caught.value.code() == grpc.StatusCode.FAILED_PRECONDITION
     await asyncio.gather(slap, abort)
 
@@ -188,10 +194,6 @@ async def test_a_redis_that_takes_no_writes_is_not_healthy(start_redis, start_se
                 client.config_set("min-replicas-to-write", replicas)
                 await health_becomes(wire, status)
         assert await wire.create()
-
-
-async def logged(client, table, seq):
-    await asyncio.to_thread(wait_until, lambda: client.xlen(log_key(table.id)) >= seq)
 
 
 def rewrite_log(redis, table, change):

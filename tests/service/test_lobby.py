@@ -8,6 +8,7 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import event_pb2, lobby_pb2, match_pb2, play_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import audit, installed_games, read_archive
+from tests.support.clock import bots_due, logged
 from tests.support.playing import QUICK_BOT, finished
 from tests.support.wire import Wire, eventually, fails, move, new_token, talk, unpack
 
@@ -102,21 +103,34 @@ async def test_the_host_starts_early_and_the_players_close_up(wire):
     await watching.aclose()
 
 
-async def test_a_pause_stops_the_deadlines_and_the_bots(wire):
-    bot = match_pb2.BotSeat(reaction_seconds=60)
-    table = await wire.started(bots=[bot], turn_seconds=600)
+async def test_a_pause_stops_the_deadlines_and_the_bots(clocked, clock, clocked_redis):
+    wire, bot = clocked, match_pb2.BotSeat(seat=1, reaction_seconds=60)
+    table = await wire.started(bots=[bot], turn_seconds=200, seed=1)
     before = (await wire.update_at(table)).prompts[0].deadline_micros
+    bot_due = await bots_due(clocked_redis, table, clock)
+    assert bot_due < before
+    clock.advance(5)
     await wire.order(table, pause=HostOrder.Pause())
     paused = await wire.update_at(table)
     assert {prompt.deadline_micros for prompt in paused.prompts} == {0}
-    refused = await wire.submit(table, 1, move(takeover.DeclareWar(), paused.cursor))
+    clock.advance(1000)
+    refused = await wire.submit(table, 2, move(takeover.DeclareWar(), paused.cursor))
     assert refused.refused.reason == "PAUSED"
     await wire.order(table, "once", resume=HostOrder.Resume())
     await wire.order(table, "once", resume=HostOrder.Resume())
     resumed = await wire.update_at(table)
     assert resumed.event.seq == paused.event.seq + 1
     stopped_for = resumed.event.time_micros - paused.event.time_micros
+    assert stopped_for == 1000 * 10**6
     assert resumed.prompts[0].deadline_micros == before + stopped_for
+
+    clock.advance_to(bot_due + stopped_for - 1)
+    # A read is answered before a bot moves, so it takes a second one to see that none has.
+    assert [await wire.head(table) for _ in range(2)] == [resumed.cursor] * 2
+    clock.advance(micros=1)
+    await logged(clocked_redis, table, resumed.cursor.seq + 1)
+    moved = (await wire.events(table, after_seq=resumed.cursor.seq))[0]
+    assert (moved.kind, moved.seat) == (event_pb2.EVENT_KIND_ACTION, 1)
 
 
 async def test_a_replaced_token_stops_working_and_a_retry_gets_the_same_new_one(wire):
@@ -184,20 +198,25 @@ async def test_the_servers_bots_play_each_game_to_a_log_that_verifies(wire, game
     assert audit(read_archive(await wire.export(table))).passed
 
 
-async def test_an_idle_lobby_expires_and_a_closed_match_is_kept_for_its_retention(start_server):
-    server = start_server("--lobby-seconds", 0.2, "--retention-seconds", 1, "--idle-seconds", 0.05)
-    async with Wire(server.address) as wire:
-        table = await wire.create()
-        events = [each.update.event async for each in wire.watch(table, after=match_pb2.Cursor())]
-        assert events[1].kind == event_pb2.EVENT_KIND_ABORTED
-        assert unpack(events[1].facts[0]).outcome.reason == "LOBBY_EXPIRED"
+async def test_an_idle_lobby_expires_and_a_closed_match_is_kept_for_its_retention(
+    start_clocked, clock
+):
+    wire = await start_clocked(lobby_seconds=600, retention_seconds=3600, grace_seconds=0)
+    table = await wire.create()
+    clock.advance(600)
+    events = [each.update.event async for each in wire.watch(table, after=match_pb2.Cursor())]
+    assert events[1].kind == event_pb2.EVENT_KIND_ABORTED
+    assert unpack(events[1].facts[0]).outcome.reason == "LOBBY_EXPIRED"
 
-        async def is_unlisted():
-            return not (await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())).matches
+    async def is_unlisted():
+        return not (await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())).matches
 
-        await eventually(is_unlisted)
-        with fails("UNKNOWN_MATCH"):
-            await wire.get(table)
+    clock.advance(3599)
+    assert await wire.get(table) and not await is_unlisted()
+    clock.advance(2)
+    await eventually(is_unlisted)
+    with fails("UNKNOWN_MATCH"):
+        await wire.get(table)
 
 
 async def test_an_early_start_tells_the_host_of_defaults_for_a_full_table(wire):

@@ -11,7 +11,8 @@ from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.engine import audit, read_archive
 from tablefold.games.takeover import Takeover
 from tablefold.testing import Scene
-from tests.support.coups import at_a_coup, slap_at_once
+from tests.support.clock import logged
+from tests.support.coups import BY_REACTION, at_a_coup, slap_at_once
 from tests.support.wire import Wire, move, reason_of, unpack
 
 
@@ -31,24 +32,25 @@ async def test_eight_slap_at_once_and_one_wins(eight, decisive, times):
         assert (await eight[0].get(table)).match.HasField("outcome") == decisive
 
 
-async def test_the_losers_of_the_deciding_slap_are_logged_before_the_close(start_server):
-    async with Wire(start_server("--grace-seconds", 3).address) as wire:
-        table, seen = await at_a_coup(wire, 8, decisive=True)
-        await slap_at_once([wire] * 8, table, seen)
-        await wire.closed(table)
-        kinds = [event.kind for event in await wire.events(table, after_seq=seen.seq + 1)]
-        assert kinds == [event_pb2.EVENT_KIND_RACE_LOST] * 7 + [event_pb2.EVENT_KIND_CLOSED]
-        assert audit(read_archive(await wire.export(table))).passed
+async def test_the_losers_of_the_deciding_slap_are_logged_before_the_close(clocked, clock):
+    table, seen = await at_a_coup(clocked, 8, decisive=True)
+    await slap_at_once([clocked] * 8, table, seen)
+    clock.advance(1)
+    await clocked.closed(table)
+    kinds = [event.kind for event in await clocked.events(table, after_seq=seen.seq + 1)]
+    assert kinds == [event_pb2.EVENT_KIND_RACE_LOST] * 7 + [event_pb2.EVENT_KIND_CLOSED]
+    assert audit(read_archive(await clocked.export(table))).passed
 
 
-async def test_a_slap_after_the_close_is_still_told_what_beat_it(wire):
-    table, seen = await at_a_coup(wire, 2, decisive=True)
-    won = await wire.act(table, 1, takeover.Slap())
-    await wire.closed(table)
-    closing = await wire.head(table)
-    late = await wire.submit(table, 2, move(takeover.Slap(), seen))
+async def test_a_slap_after_the_close_is_still_told_what_beat_it(clocked, clock):
+    table, seen = await at_a_coup(clocked, 2, decisive=True)
+    won = await clocked.act(table, 1, takeover.Slap())
+    clock.advance(1)
+    await clocked.closed(table)
+    closing = await clocked.head(table)
+    late = await clocked.submit(table, 2, move(takeover.Slap(), seen))
     assert late.race_lost.winning_seq == won.seq
-    assert await wire.head(table) == closing
+    assert await clocked.head(table) == closing
 
 
 def seed_where_all_can_deploy():
@@ -86,16 +88,22 @@ async def test_fifty_join_four_seats_and_four_get_in(server, wire):
     assert (await wire.get(table)).match.status == match_pb2.MATCH_STATUS_PLAYING
 
 
-async def test_claims_are_held_back_until_their_window_closes(wire):
-    by_reaction = {"arbitration": match_pb2.ARBITRATION_REACTION, "max_lag_seconds": 1}
-    table, seen = await at_a_coup(wire, 2, **by_reaction)
+async def test_claims_are_held_back_until_their_window_closes(clocked, clock, clocked_redis):
+    wire = clocked
+    table, seen = await at_a_coup(wire, 2, **BY_REACTION)
     watching = wire.watch(table)
     await anext(watching)
     slow = move(takeover.Slap(), seen, reaction_micros=10_000_000)
     quick = move(takeover.Slap(), seen, reaction_micros=0)
+    clock.advance(0.5)
     results = asyncio.gather(wire.submit(table, 1, slow), wire.submit(table, 2, quick))
+    shown = asyncio.ensure_future(anext(watching))
+    await logged(clocked_redis, table, seen.seq + 2)
+    await wire.create()
+    assert not shown.done() and not results.done()
 
-    assert (await anext(watching)).update.event.kind == event_pb2.EVENT_KIND_CLAIM
+    clock.advance(1)
+    assert (await shown).update.event.kind == event_pb2.EVENT_KIND_CLAIM
     # By the time that the first claim is shown, both have been decided.
     assert [event.kind for event in await wire.events(table, after_seq=seen.seq)] == [
         event_pb2.EVENT_KIND_CLAIM,

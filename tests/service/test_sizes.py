@@ -14,7 +14,8 @@ from tablefold.engine import audit, read_archive
 from tablefold.service.store.layout import SHARD_KEYS, shard_of
 from tests.client import many_games
 from tests.conftest import QUICK
-from tests.support.processes import RedisProcess, ServerProcess, wait_until
+from tests.support.clock import soon
+from tests.support.processes import RedisProcess, ServerProcess
 from tests.support.snatch import Config
 from tests.support.stream import Stream
 from tests.support.wire import Table, Wire, new_token, talk, unpack
@@ -254,23 +255,23 @@ async def test_moves_in_more_matches_than_a_batch_of_256_are_all_stored(here, th
     assert [cursor.seq for cursor in stored] == [9] * 255 + [8, 7] + [6] * 255 + [5]
 
 
-async def test_more_than_100_overdue_deadlines_in_a_shard_all_fire(start_redis, start_server):
-    redis, tables = start_redis(), []
-    server = start_server("--lobby-seconds", 4, redis_url=redis.url)
+async def test_more_than_100_overdue_deadlines_in_a_shard_all_fire(
+    start_server, start_clocked, clock, clocked_redis
+):
+    flags, tables = ("--lobby-seconds", 600, "--grace-seconds", 0), []
+    server = start_server(*flags, redis_url=clocked_redis.url)
     async with Wire(server.address) as wire:
         for shard, matches in enumerate((100, 101, 201)):
             tables += await lobbies_in(wire, shard, matches)
     server.kill()
-    with redis.client() as client:
+    clock.advance(3600)
+    with clocked_redis.client() as client:
         indexes = [keys.deadlines for keys in SHARD_KEYS[:3]]
-        wait_until(
-            lambda: not any(client.zcount(key, client.time()[0] * 10**6, "inf") for key in indexes)
-        )
-        server.start()
+        assert [client.zcount(key, 0, clock.now()) for key in indexes] == [100, 101, 201]
+        wire = await start_clocked()
         # Asking the server about a match would itself fire the deadline.
-        wait_until(lambda: not client.exists(*indexes), "the deadlines to fire")
-    async with Wire(server.address) as wire:
-        found = await asyncio.gather(*(wire.get(table) for table in tables))
+        await soon(lambda: not client.exists(*indexes), "the deadlines to fire")
+    found = await asyncio.gather(*(wire.get(table) for table in tables))
     assert {each.match.status for each in found} == {match_pb2.MATCH_STATUS_CLOSED}
 
 

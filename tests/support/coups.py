@@ -4,6 +4,7 @@ import asyncio
 from functools import cache
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
+from tablefold.api.v1 import match_pb2
 from tablefold.bots import any_of
 from tablefold.engine import Chance, find_game
 from tablefold.engine.present.position import legal_for
@@ -11,6 +12,7 @@ from tablefold.search.headless import send, start_match
 from tests.support.wire import move
 
 CONFIG = takeover.Config(jokers_per_deck=4, trigger_seconds=60, treaty_seconds=60)
+BY_REACTION = {"arbitration": match_pb2.ARBITRATION_REACTION, "max_lag_seconds": 1}
 
 
 @cache

@@ -1,7 +1,6 @@
 """Reagan cards and the last chance, over real gRPC."""
 
 import asyncio
-import time
 
 import pytest
 
@@ -9,6 +8,7 @@ from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import Move, RaceLost
 from tablefold.client import AsyncClient
+from tests.support.clock import logged
 
 SEATS = (1, 2, 3)
 SHORTEST = pb.Routes(**{field.name: 6 for field in pb.Routes.DESCRIPTOR.fields})
@@ -22,9 +22,9 @@ class Table:
     async def sit_down(self, client, settings=None, **options):
         config = pb.Config(routes=SHORTEST, **options)
         created = await client.create_match("mad", players=3, config=config, settings=settings)
-        self.client, self.match_id = client, created.match.match_id
-        self.tokens = {s: (await client.join_match(self.match_id, seat=s)).token for s in SEATS}
-        self.spectator = await client.subscribe(self.match_id, after=match_pb2.Cursor())
+        self.client, self.id = client, created.match.match_id
+        self.tokens = {s: (await client.join_match(self.id, seat=s)).token for s in SEATS}
+        self.spectator = await client.subscribe(self.id, after=match_pb2.Cursor())
         self.updates = [await self.spectator.receive(30)]
         await self.read_until(lambda update: update.prompts)
         return self
@@ -37,7 +37,7 @@ class Table:
         """Quotes the last update that was read."""
         move = Move(seen=self.updates[-1].cursor, **fields)
         move.action.Pack(action)
-        return await self.client.submit(self.match_id, self.tokens[seat], move)
+        return await self.client.submit(self.id, self.tokens[seat], move)
 
     async def act(self, seat, action):
         result = await self.send(seat, action)
@@ -53,7 +53,7 @@ class Table:
         for seat in SEATS:
             await self.act(seat, pb.FillHand(attack_cards=5))
         sender = self.view.active_seat
-        own = await self.client.get_view(self.match_id, self.tokens[sender])
+        own = await self.client.get_view(self.id, self.tokens[sender])
         card = self.client.unpack(own.view).seats[sender - 1].hand[0]
         target, other = (seat for seat in SEATS if seat != sender)
         return await self.act(sender, pb.Launch(card=card, target=target)), target, other
@@ -78,18 +78,23 @@ class Table:
 
 
 @pytest.fixture
-async def client(server):
-    async with AsyncClient(server.address) as client:
+async def client(clocked):
+    async with AsyncClient(clocked.server.address) as client:
         yield client
 
 
 @pytest.mark.rule("M15")
 @pytest.mark.parametrize("settings", [None, BY_REACTION], ids=["arrival", "reaction"])
-async def test_of_two_reagan_cards_sent_at_once_one_is_spent_and_one_is_kept(client, settings):
+async def test_of_two_reagan_cards_sent_at_once_one_is_spent_and_one_is_kept(
+    client, clock, clocked_redis, settings
+):
     table = await Table().sit_down(client, settings)
     nuke, *racers = await table.launch()
     assert table.view.active_seat not in racers
-    results = await asyncio.gather(*(table.send(s, pb.PlayReagan(nuke=nuke)) for s in racers))
+    sent = asyncio.gather(*(table.send(s, pb.PlayReagan(nuke=nuke)) for s in racers))
+    await logged(clocked_redis, table, table.updates[-1].cursor.seq + 2)
+    clock.advance(BY_REACTION.max_lag_seconds)
+    results = await sent
 
     seats = {result.WhichOneof("verdict"): s for s, result in zip(racers, results, strict=True)}
     assert set(seats) == {"accepted", "race_lost"}
@@ -103,12 +108,13 @@ async def test_of_two_reagan_cards_sent_at_once_one_is_spent_and_one_is_kept(cli
 
 
 @pytest.mark.rule("M16")
-async def test_the_last_chance_ends_by_its_timer(client):
+async def test_the_last_chance_ends_by_its_timer(client, clock):
     table = await Table().sit_down(client, last_chance_seconds=WAIT_SECONDS)
     _, target, _ = await table.launch()
     opened, deadline = await table.reach_last_chance()
     assert deadline == opened.time_micros + WAIT_SECONDS * 1_000_000
 
+    clock.advance_to(deadline)
     await table.read_until(lambda _: table.events_with(pb.CountryHit))
     [hit] = table.events_with(pb.CountryHit)
     assert hit.kind == event_pb2.EVENT_KIND_TIMEOUT and hit.time_micros >= deadline
@@ -132,14 +138,20 @@ async def test_the_last_chance_ends_early_when_all_have_passed(client):
 
 @pytest.mark.rule("M15", "M16")
 @pytest.mark.parametrize("in_time", [True, False])
-async def test_a_reagan_card_that_arrives_after_the_wait_counts_if_claimed_before(client, in_time):
+async def test_a_reagan_card_that_arrives_after_the_wait_counts_if_claimed_before(
+    client, clock, clocked_redis, in_time
+):
     table = await Table().sit_down(client, BY_REACTION, last_chance_seconds=WAIT_SECONDS)
     nuke, target, _ = await table.launch()
     _, deadline = await table.reach_last_chance()
-    # The server is on this machine, so its clock is ours.
-    await asyncio.sleep(deadline / 1_000_000 + 0.02 - time.time())
+    clock.advance_to(deadline + 20_000)
     reaction = WAIT_SECONDS * 1_000_000 + (-1_000 if in_time else 1_000)
-    result = await table.send(target, pb.PlayReagan(nuke=nuke), reaction_micros=reaction)
+    sent = asyncio.create_task(
+        table.send(target, pb.PlayReagan(nuke=nuke), reaction_micros=reaction)
+    )
+    await logged(clocked_redis, table, table.updates[-1].cursor.seq + 1)
+    clock.advance(BY_REACTION.max_lag_seconds)
+    result = await sent
 
     await table.read_until(lambda _: not table.view.nukes)
     [claim] = (u.event for u in table.updates if u.event.kind == event_pb2.EVENT_KIND_CLAIM)
