@@ -53,8 +53,8 @@ def _to_json(name: str, data: bytes) -> bytes:
 
 
 def _from_json(name: str, text: bytes) -> bytes:
-    # Each value but the first follows a comma, so most requests need no counting.
-    if text.count(b",") >= MOST_VALUES and (values := _values_in(text)) > MOST_VALUES:
+    # Each value takes a byte at least, so most requests need no counting.
+    if len(text) > MOST_VALUES and (values := _values_in(text)) > MOST_VALUES:
         raise MatchError(
             errors_pb2.ERROR_REASON_TOO_LARGE,
             f"That JSON has {values:,} values, and may have {MOST_VALUES:,}.",
