@@ -70,7 +70,10 @@ class Bots:
             move = match.bot_move(
                 any_pb2.Any(type_url=url, value=chosen.action), chosen.delay_micros
             )
-            transaction.decide(chosen.seat, move, now)
+            verdict = transaction.decide(chosen.seat, move, now)
+            if verdict is not None and verdict.HasField("refused"):
+                extra = {"match_id": match.charter.match_id}
+                log.error("A bot's move was refused: %s", verdict.refused.reason, extra=extra)
         except DamagedLog:
             raise
         except MatchError as error:
