@@ -13,7 +13,10 @@ from tablefold.games.takeover import Takeover
 from tablefold.testing import Scene
 from tests.support.clock import logged
 from tests.support.coups import BY_REACTION, at_a_coup, slap_at_once
-from tests.support.wire import Wire, move, reason_of, unpack
+from tests.support.processes import free_port
+from tests.support.redis_setups import metric
+from tests.support.stream import Stream
+from tests.support.wire import Wire, move, reason_of, talk, unpack
 
 
 @pytest.fixture
@@ -116,3 +119,32 @@ async def test_claims_are_held_back_until_their_window_closes(clocked, clock, cl
     again = await wire.submit(table, 2, quick)
     assert (again.accepted, again.duplicate) == (won.accepted, True)
     await watching.aclose()
+
+
+@pytest.mark.parametrize("in_time", [True, False])
+async def test_a_move_is_timed_by_its_arrival_however_long_the_queue_before_it(
+    start_clocked, clock, clocked_redis, in_time
+):
+    port = free_port()
+    wire = await start_clocked(max_actions_per_second=1000, metrics_port=port)
+    table = await wire.started(config=takeover.Config(idle_seconds=60))
+    head = await wire.head(table)
+    stream = await Stream(wire).subscribe({1: table}, seat=1)
+    transactions = metric(port, "append_seconds_count")
+    war = move(takeover.DeclareWar(), head)
+
+    clock.advance(60, micros=-1 if in_time else 1)
+    clocked_redis.pause()
+    try:
+        # The last has no subscription. Its answer needs no Redis, and shows that all have arrived.
+        await stream.send([*((1, talk()) for _ in range(200)), (1, war), (2, talk())])
+        await stream.until(lambda: stream.results)
+        clock.advance(0.5)
+    finally:
+        clocked_redis.resume()
+    await stream.until(lambda: len(stream.results) == 202)
+    [verdict] = [result for result in stream.results if result.request_id == war.request_id]
+    assert verdict.HasField("accepted") == in_time
+    if in_time:
+        assert verdict.accepted.seq == head.seq + 201
+        assert metric(port, "append_seconds_count") - transactions >= 3

@@ -18,7 +18,7 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.service import Settings, StartError, process, running_server
 from tablefold.service.transport import grpc_adapter
 from tests.support.cable import cable_to
-from tests.support.processes import free_port, refused_start, wait_until
+from tests.support.processes import free_port, has_ended, refused_start, wait_until
 from tests.support.tools import make_certificate, require
 from tests.support.wire import Wire, eventually, fails, new_token
 
@@ -66,14 +66,7 @@ def test_the_private_redis_ends_with_its_server(start_server, ending):
     children = psutil.Process(server.pid).children(recursive=True)
     assert any("-server" in child.name() for child in children)
     getattr(server, ending)()
-
-    def is_gone(child):
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    assert wait_until(lambda: all(map(is_gone, children)))
+    assert wait_until(lambda: all(map(has_ended, children)))
 
 
 async def test_with_no_redis_on_path_the_bundled_one_keeps_matches(start_server, tmp_path):

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
 import redis
 
 from tablefold.service.store.private import find_binary
@@ -32,6 +33,13 @@ def wait_until(condition, what="a condition", seconds=60):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.01)
     return result
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def refused_start(*flags, exit_code=1):

@@ -1,0 +1,95 @@
+"""Every list in a request has a limit, which is checked before anything else in the request.
+
+So each request here is also wrong in another way, which is named only if the list is short enough.
+"""
+
+from functools import partial
+
+import pytest
+
+from tablefold.api.v1 import lobby_pb2, play_pb2
+from tablefold.service.api.routes import SERVICES
+from tests.support.wire import fails
+
+
+def labels(count):
+    return {str(number): "" for number in range(count)}
+
+
+async def create_with_bots(wire, count):
+    await wire.create("no such game", bots=[{}] * count)
+
+
+async def create_with_labels(wire, count):
+    await wire.create("no such game", labels=labels(count))
+
+
+async def list_matches(wire, count):
+    request = lobby_pb2.ListMatchesRequest(game="no such game", labels=labels(count))
+    await wire.lobby.ListMatches(request)
+
+
+async def watch_matches(wire, count):
+    request = play_pb2.WatchMatchesRequest(game="no such game", labels=labels(count))
+    await wire.play.WatchMatches(request).read()
+
+
+async def watch(wire, count):
+    async for _ in wire.play.Watch(play_pb2.WatchRequest(subscriptions=[{}] * count)):
+        pass
+
+
+async def play(name, item, wire, count):
+    """Its first two subscriptions have one id."""
+    frame = play_pb2.PlayRequest(**{name: [item] * count})
+    match_id = (await wire.create()).id
+    del frame.subscribe[:2]
+    for _ in range(2):
+        frame.subscribe.insert(0, play_pb2.Subscription(match_id=match_id))
+    async for _ in wire.play.Play(iter([frame])):
+        pass
+
+
+LISTS = {
+    "CreateMatchRequest.bots": (1000, create_with_bots, "UNKNOWN_GAME"),
+    "CreateMatchRequest.settings.labels": (16, create_with_labels, "UNKNOWN_GAME"),
+    "ListMatchesRequest.labels": (1000, list_matches, "UNKNOWN_GAME"),
+    "WatchMatchesRequest.labels": (1000, watch_matches, "UNKNOWN_GAME"),
+    "WatchRequest.subscriptions": (20_000, watch, "UNKNOWN_MATCH"),
+    "PlayRequest.subscribe": (20_000, partial(play, "subscribe", {}), "INVALID_REQUEST"),
+    "PlayRequest.moves": (20_000, partial(play, "moves", {}), "INVALID_REQUEST"),
+    "PlayRequest.unsubscribe": (20_000, partial(play, "unsubscribe", 1), "INVALID_REQUEST"),
+}
+
+
+async def assert_limit(wire, path, most):
+    _, send, otherwise = LISTS[path]
+    with fails("TOO_LARGE", f"may have {most:,}."):
+        await send(wire, most + 1)
+    with fails(otherwise):
+        await send(wire, most)
+
+
+@pytest.mark.parametrize("path", LISTS)
+async def test_a_list_is_refused_first_at_one_over_its_limit(wire, path):
+    await assert_limit(wire, path, LISTS[path][0])
+
+
+async def test_a_limit_rises_with_the_setting_that_needs_it(start_clocked):
+    wire = await start_clocked(max_labels=1500, max_subscriptions=21_000)
+    for path in LISTS:
+        if not path.endswith("bots"):
+            await assert_limit(wire, path, 1500 if path.endswith("labels") else 21_000)
+
+
+def lists_in(message, path):
+    for field in message.fields:
+        if field.is_repeated:
+            yield f"{path}.{field.name}"
+        if field.message_type:
+            yield from lists_in(field.message_type, f"{path}.{field.name}")
+
+
+def test_every_list_of_every_request_is_tested_here():
+    requests = [method.input_type for service in SERVICES.values() for method in service.methods]
+    assert {path for each in requests for path in lists_in(each, each.name)} == set(LISTS)

@@ -1,0 +1,112 @@
+"""The processes in which a server's bots think."""
+
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from tablefold.api.v1 import event_pb2
+from tablefold.engine import audit, read_archive
+from tests.service import unruly_bots
+from tests.support import snatch
+from tests.support.playing import QUICK_BOT, finished
+from tests.support.processes import has_ended, wait_until
+from tests.support.wire import Wire, eventually, unpack
+
+UNGUARDED_SCRIPT = """
+import asyncio, sys
+from tablefold.service import Settings, running_server
+from tests.support.playing import finished
+from tests.support.wire import Wire
+
+async def main():
+    settings = Settings(port=0, redis_url=sys.argv[1], grace_seconds=0)
+    async with running_server(settings) as server, Wire(server.address) as wire:
+        await finished(wire)
+
+print("began", flush=True)
+asyncio.run(main())
+print("ended")
+"""
+
+
+@pytest.fixture
+def unruly(start_server, tmp_path, pytestconfig):
+    return start_server(env=unruly_bots.install(tmp_path, pytestconfig.rootpath))
+
+
+def worker_of(server):
+    children = psutil.Process(server.pid).children()
+    [worker] = [child for child in children if "popen_loky" in " ".join(child.cmdline())]
+    return worker
+
+
+async def while_its_bot_thinks(wire, folder):
+    table = await wire.started("slow", bots=[QUICK_BOT])
+    wait_until((folder / "thinking").exists)
+    return table
+
+
+async def test_a_killed_worker_is_replaced_and_the_bots_play_on(unruly, tmp_path):
+    async with Wire(unruly.address) as wire:
+        table = await wire.create("slow", snatch.Config(rounds=1), bots=[QUICK_BOT] * 2)
+        wait_until((tmp_path / "thinking").exists)
+        (busy := worker_of(unruly)).kill()
+        wait_until(lambda: has_ended(busy))
+        (tmp_path / "go").touch()
+        await eventually(lambda: wire.events(table, after_seq=4), "a bot's move")
+        await wire.order(table, abort={})
+        assert "A worker process died" in unruly.log()
+
+        await finished(wire)
+        (idle := worker_of(unruly)).kill()
+        assert audit(read_archive(await wire.export(await finished(wire)))).passed
+        assert len({busy, idle, worker_of(unruly)}) == 3
+
+
+@pytest.mark.parametrize(("game", "said"), [("raising", "a bot's bug"), ("cheating", "NO_PRIZE")])
+async def test_a_bot_that_fails_is_logged_and_moves_at_random(unruly, game, said):
+    async with Wire(unruly.address) as wire:
+        table = await finished(wire, game, config=snatch.Config(rounds=1), seed=1)
+        assert (await wire.get(table)).match.outcome.reason == "OVER"
+        assert event_pb2.EVENT_KIND_ACTION in {event.kind for event in await wire.events(table)}
+    assert any(table.id in line and said in line for line in unruly.log().splitlines())
+
+
+async def test_a_bots_late_answer_is_dropped_when_play_has_moved_on(unruly, tmp_path):
+    async with Wire(unruly.address) as wire:
+        table = await while_its_bot_thinks(wire, tmp_path)
+        moved_on = await wire.act(table, 1, snatch.Peek(number=7))
+        (tmp_path / "go").touch()
+        [answer] = await eventually(lambda: wire.events(table, after_seq=moved_on.seq))
+        assert answer.seat == 2
+        assert unpack((await wire.update_at(table)).view).peeked == 107
+
+
+async def test_a_killed_server_leaves_no_worker_behind(unruly, tmp_path):
+    async with Wire(unruly.address) as wire:
+        await while_its_bot_thinks(wire, tmp_path)
+    children = psutil.Process(unruly.pid).children(recursive=True)
+    assert worker_of(unruly) in children
+    unruly.kill()
+    try:
+        wait_until(lambda: all(map(has_ended, children)), "the workers to end", 20)
+    finally:
+        for child in children:
+            if not has_ended(child):
+                child.kill()
+
+
+def test_a_script_that_embeds_a_server_needs_no_main_guard(start_redis, tmp_path, pytestconfig):
+    (script := tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
+    done = subprocess.run(
+        [sys.executable, script, start_redis().url],
+        env=os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.returncode, done.stdout) == (0, "began\nended\n"), done.stderr
+    assert "Traceback" not in done.stderr
