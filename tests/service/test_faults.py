@@ -35,7 +35,9 @@ async def test_after_sigkill_every_acknowledged_move_is_there_and_a_retry_applie
 ):
     server, rng = start_server(redis_url=""), random.Random(1)
     async with Wire(server.address) as wire:
-        table = await wire.started(players=3, seed=1, config=takeover.Config(decks=2))
+        # The usual timers are about as long as the restart, and would fire amid the later moves.
+        config = takeover.Config(decks=2, trigger_seconds=60, treaty_seconds=60)
+        table = await wire.started(players=3, seed=1, config=config)
         acknowledged = [await play_one_move(wire, table, rng) for _ in range(10)]
         sent = talk()
         first = await wire.submit(table, 1, sent)

@@ -162,18 +162,20 @@ async def test_a_consumer_is_told_of_each_match_that_it_cannot_be_given(start_re
         assert gaps == []
 
 
-async def test_a_match_that_passed_its_retention_is_a_gap(start_server):
-    async with Wire(start_server("--retention-seconds", 0.2).address) as wire:
-        _, start = await read_feed(wire)
-        table = await wire.create()
-        await wire.order(table, abort=HostOrder.Abort())
+async def test_a_match_that_passed_its_retention_is_a_gap(start_clocked, clock):
+    wire = await start_clocked(retention_seconds=60, grace_seconds=0)
+    _, start = await read_feed(wire)
+    table = await wire.create()
+    await wire.order(table, abort=HostOrder.Abort())
+    await wire.closed(table)
+    clock.advance(61)
 
-        async def is_gone():
-            return not (await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())).matches
+    async def is_gone():
+        return not (await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())).matches
 
-        await eventually(is_gone)
-        await read_feed(wire, gaps := [], feed_cursor=start, starts_and_results_only=True)
-        assert told(gaps) == {(table.id, "UNKNOWN_MATCH")}
+    await eventually(is_gone)
+    await read_feed(wire, gaps := [], feed_cursor=start, starts_and_results_only=True)
+    assert told(gaps) == {(table.id, "UNKNOWN_MATCH")}
 
 
 async def test_a_backlog_of_several_reads_and_frames_comes_whole(start_server):
