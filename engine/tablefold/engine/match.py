@@ -11,22 +11,23 @@ from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import Cursor, LegalActions, MatchInfo, MatchSettings, MatchStatus
-from tablefold.api.v1.move_pb2 import HostOrder, Move, MoveResult
+from tablefold.api.v1.move_pb2 import HostOrder, Move
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log import export_file
 from tablefold.engine.log.hashes import Marker
 from tablefold.engine.log.records import Entry
 from tablefold.engine.present import position
+from tablefold.engine.present.decision import Decision
 from tablefold.engine.present.redaction import Redactor, event_for
 from tablefold.engine.present.timeline import Playhead, Snapshots
-from tablefold.engine.present.updates import Appended, Lens, appended
+from tablefold.engine.present.updates import Appended, Lens
 from tablefold.engine.referee import admission, commands, lobby, timers
 from tablefold.engine.referee.admission import Role, removed
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.orders import ABANDONED
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.referee.table import PLAYING
-from tablefold.engine.rules.errors import DamagedLog, FaultHandler, GameFault, MatchError
+from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError
 from tablefold.engine.rules.game import AnyGame
 
 __all__ = [
@@ -47,27 +48,21 @@ __all__ = [
 _TIMERS_AT_A_TIME = 8
 
 
-class Decision(Struct, gc=False):
-    """All that came of a command. Even one that fails may follow deadlines that were overdue."""
-
-    events: list[Appended]
-    faults: list[GameFault]
-    """The game's bugs that the match got past, for the log."""
-    verdict: MoveResult | MatchError | None = None
-    """None for a claim, whose verdict the same command gets once its window has closed."""
-    seq: int = 0
-    """The command's own event, if it has one."""
-
-
 class Unstored(Struct, gc=False):
     """The events that have been decided since the last `commit`."""
 
     entries: list[Entry]
+    seq: int
+    mark: bytes
+    """These two are the last entry's."""
     released_after: int
     released_through: int
     """Storing them releases the events of this range to viewers."""
+    is_public: bool
+    """The match is listed, and anyone may watch it."""
     has_milestone: bool
-    """The start or the result is among those."""
+    """The start or the result is among those that are released."""
+    has_outcome: bool
     changes_info: bool
 
 
@@ -96,10 +91,11 @@ def abandonment(request_id: str) -> Command:
 class Match:
     """The fold of a stored log, and of any events that are decided but not yet stored."""
 
-    __slots__ = ("_folded", "_released_seq", "stored_mark", "stored_seq")
+    __slots__ = ("_folded", "_latest", "_released_seq", "stored_mark", "stored_seq")
 
     def __init__(self, folded: FoldedMatch) -> None:
         self._folded = folded
+        self._latest: Decision | None = None
         self.stored_seq, self.stored_mark, self._released_seq = 0, b"", 0
 
     @classmethod
@@ -131,16 +127,17 @@ class Match:
         Whatever was due comes before it, and whatever it makes due after it. It raises only
         `DamagedLog`, after which the match must be discarded.
         """
-        folded, decision = self._folded, Decision([], [])
-        on_fault = decision.faults.append
-        while timers.tick(folded, time_micros, on_fault):
-            decision.events.append(appended(folded, lenses, on_fault))
+        folded, decision = self._folded, self._begin(lenses)
+        while timers.is_due(folded, time_micros):
+            self._tick(decision, time_micros)
+            decision.events()
         before = folded.seq
         try:
             if isinstance(command, Command) and command.HasField("join"):
                 decision.verdict = admission.join(folded, command, time_micros)
             else:
-                admission.check_room_for_claim(folded, seat, command)
+                if folded.table.window is not None:
+                    admission.check_room_for_claim(folded, seat, command)
                 result = commands.execute(folded, seat, command, time_micros)
                 decision.verdict = None if isinstance(result, int) else result
         except DamagedLog:
@@ -149,47 +146,74 @@ class Match:
             decision.verdict = error
         if folded.seq > before:
             decision.seq = folded.seq
-            decision.events.append(appended(folded, lenses, on_fault))
-            while timers.tick(folded, time_micros, on_fault):
-                decision.events.append(appended(folded, lenses, on_fault))
+            decision.unshown = folded
+            while timers.is_due(folded, time_micros):
+                self._tick(decision, time_micros)
         return decision
 
     def pass_time(self, time_micros: int, lenses: Collection[Lens] = ()) -> Decision:
         """Do the next few things that are due: deadlines, claims, the start or the close."""
-        folded, decision = self._folded, Decision([], [])
-        on_fault, events = decision.faults.append, decision.events
-        while len(events) < _TIMERS_AT_A_TIME and timers.tick(folded, time_micros, on_fault):
-            events.append(appended(folded, lenses, on_fault))
+        decision = self._begin(lenses)
+        for _ in range(_TIMERS_AT_A_TIME):
+            if timers.is_due(self._folded, time_micros):
+                self._tick(decision, time_micros)
         return decision
 
     def fold(self, entry: Entry, lenses: Collection[Lens] = ()) -> Decision:
         """Take in the next stored event. Raises `DamagedLog` as `decide` does."""
-        decision = Decision([], [])
+        decision = self._begin(lenses)
         self._folded.fold(entry)
-        decision.events.append(appended(self._folded, lenses, decision.faults.append))
+        decision.unshown = self._folded
         self.commit()
         return decision
 
-    def unstored(self) -> Unstored:
+    def _begin(self, lenses: Collection[Lens]) -> Decision:
+        if self._latest is not None:
+            self._latest.events()
+        self._latest = decision = Decision(tuple(lenses))
+        return decision
+
+    def _tick(self, decision: Decision, time_micros: int) -> None:
+        decision.events()
+        timers.tick(self._folded, time_micros, decision.faults.append)
+        decision.unshown = self._folded
+
+    def unstored(self) -> Unstored | None:
         folded, after = self._folded, self._released_seq
+        if folded.seq == self.stored_seq:
+            return None
+        if self._latest is not None and self._latest.unshown is None:
+            self._latest = None  # Freed now, while it is still in the CPU's cache.
         table = folded.table
         return Unstored(
             folded.entries_after(self.stored_seq),
+            folded.seq,
+            folded.mark,
             after,
             folded.released_seq,
+            folded.is_public,
             table.started_seq > after or table.ended_seq > after,
+            table.outcome is not None,
             table.roster_seq > self.stored_seq,
         )
 
-    def commit(self) -> None:
-        """Every event so far is stored."""
+    def commit(self) -> int:
+        """Every event so far is stored. Gives the last that viewers may have.
+
+        Claims are held back until their window closes.
+        """
         folded = self._folded
+        if self._latest is not None:
+            self._latest.events()
+            self._latest = None
         self.stored_seq, self.stored_mark = folded.seq, folded.mark
         self._released_seq = folded.released_seq
         folded.checkpoint()
+        return self._released_seq
 
     def roll_back(self) -> None:
         """Forget the events that are not stored. A match with none stored is simply discarded."""
+        self._latest = None
         if self._folded.seq > self.stored_seq:
             self._folded.rewind(self.stored_seq)
 
@@ -213,11 +237,6 @@ class Match:
         return self._folded.mark
 
     @property
-    def released_seq(self) -> int:
-        """The last event that viewers may have. Claims are held back until their window closes."""
-        return self._folded.released_seq
-
-    @property
     def has_open_window(self) -> bool:
         return self._folded.table.window is not None
 
@@ -232,11 +251,6 @@ class Match:
     @property
     def has_outcome(self) -> bool:
         return self._folded.table.outcome is not None
-
-    @property
-    def is_public(self) -> bool:
-        """It is listed, and anyone may watch it."""
-        return self._folded.is_public
 
     @property
     def last_event_micros(self) -> int:
@@ -327,6 +341,10 @@ class Match:
         return export_file.header(self._folded.format.version)
 
     # The server's bots
+
+    @property
+    def has_bots(self) -> bool:
+        return self._folded.table.has_bots
 
     @property
     def bots_moment(self) -> bytes:

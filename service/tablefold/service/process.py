@@ -60,7 +60,9 @@ async def _serve(settings: Settings, on_ready: Callable[[Server], None]) -> None
         # What is loaded by now lives for ever, and needn't be scanned at every collection.
         gc.freeze()
         # A move leaves almost no cycles, and the default looks for them many times in each batch.
-        gc.set_threshold(20_000, 20, 20)
+        # A collection stops the loop, so the young generations stay small and the old one is seldom
+        # scanned.
+        gc.set_threshold(10_000, 1, 100)
         _let_other_threads_wait()
         log.info("Serving.", extra=vars(server))
         on_ready(server)

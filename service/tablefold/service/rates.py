@@ -40,10 +40,6 @@ class Allowances:
 
     def charge(self, rate: Rate, caller: Hashable, time_micros: int) -> None:
         """A caller is only ever charged at one rate."""
-        self._spent_until[caller] = self.check(rate, caller, time_micros)
-
-    def check(self, rate: Rate, caller: Hashable, time_micros: int) -> int:
-        """Raise as `charge` would. Gives the time up to which the allowance would be spent."""
         most, period, rule = rate
         arrived = self.rates.clock.monotonic_at(time_micros)
         spent_until = max(self._spent_until.get(caller, 0), arrived) + period // most
@@ -51,4 +47,7 @@ class Allowances:
             raise MatchError(
                 errors_pb2.ERROR_REASON_RATE_LIMITED, f"{rule} Wait a moment, and send it again."
             )
-        return spent_until
+        self._spent_until[caller] = spent_until
+
+    def refund(self, rate: Rate, caller: Hashable) -> None:
+        self._spent_until[caller] -= rate.period_micros // rate.most

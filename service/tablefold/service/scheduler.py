@@ -4,11 +4,18 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Generator, Hashable
 from time import perf_counter, thread_time
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 T = TypeVar("T")
 
-Steps: TypeAlias = Generator[float | None, None, T]
+
+class Rest(NamedTuple):
+    """Asks for its owner to be left out of the slices for a while."""
+
+    seconds: float
+
+
+Steps: TypeAlias = Generator[float | Rest | None, None, T]
 """Work that yields wherever it can be left, with the seconds of any later work that it caused."""
 _Work: TypeAlias = tuple[Steps[Any], asyncio.Future[Any]]
 
@@ -21,7 +28,7 @@ BUSY_SHARE = 0.25
 _LONGEST_SLICE_SECONDS = 0.008
 # A move needs about a dozen passes of the loop, and so meets only a few slices.
 _PASSES_BETWEEN_SLICES = 4
-_RESTS_FOR_AN_OVERRUN = 3
+_OVERRUN_SECONDS = 0.002
 
 
 class Scheduler:
@@ -63,13 +70,15 @@ class Scheduler:
     def _slice(self) -> None:
         started = perf_counter()
         share = (started - self._left_at) * BUSY_SHARE
-        until = started + min(max(SLICE_SECONDS, share), _LONGEST_SLICE_SECONDS)
+        length = min(max(SLICE_SECONDS, share), _LONGEST_SLICE_SECONDS)
+        until = started + length
         while self._turns and perf_counter() < until:
-            owner, used = self._turns.popleft(), thread_time()
-            until = self._work(self._queues[owner], until)
-            if (overrun := thread_time() - used - _LONGEST_SLICE_SECONDS) > 0:
+            owner, before = self._turns.popleft(), thread_time()
+            until, rest = self._work(self._queues[owner], until)
+            if (used := thread_time() - before) > length + _OVERRUN_SECONDS:
                 # An owner pays for a step that can't be split by sitting out afterwards.
-                rest = overrun * _RESTS_FOR_AN_OVERRUN
+                rest += used / BUSY_SHARE
+            if rest:
                 asyncio.get_running_loop().call_later(rest, self._line_up, owner)
             else:
                 self._line_up(owner)
@@ -85,12 +94,15 @@ class Scheduler:
             self._is_running, self._left_at = True, perf_counter()
             asyncio.get_running_loop().call_soon(self._slice)
 
-    def _work(self, queue: deque[_Work], until: float) -> float:
-        """Gives the end of the slice, brought forward by what the work has caused."""
+    def _work(self, queue: deque[_Work], until: float) -> tuple[float, float]:
+        """Gives the end of the slice, brought forward by what the work caused, and any rest."""
         steps, answer = work = queue.popleft()
         try:
             while not answer.cancelled():
-                until -= next(steps) or 0
+                if isinstance(step := next(steps), Rest):
+                    queue.append(work)
+                    return until, step.seconds
+                until -= step or 0
                 if perf_counter() >= until:
                     queue.append(work)
                     break
@@ -100,7 +112,7 @@ class Scheduler:
         except Exception as error:
             if not answer.cancelled():
                 answer.set_exception(error)
-        return until
+        return until, 0
 
     def _pass(self, passes: int) -> None:
         if passes:

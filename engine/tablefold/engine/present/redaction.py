@@ -20,12 +20,6 @@ def event_for(match: FoldedMatch, record: Record, viewer: int) -> Event:
     return Redactor(match, record).update_for(viewer).event
 
 
-def is_result(record: Record) -> bool:
-    """Whether this is the event that gives the match its outcome."""
-    facts = record.facts
-    return bool(facts) and facts[-1].body.type_url == type_url(event_pb2.MatchEnded)
-
-
 class Redactor:
     """Makes each viewer's `Update` of one event. What they have in common is worked out once."""
 
@@ -74,7 +68,8 @@ class Redactor:
         for each in facts:
             packed = event.facts.add()
             packed.type_url, packed.value = each
-        if self._is_sender(viewer) or viewer == ALL:
+        is_talk = self._kind == event_pb2.EVENT_KIND_TALK
+        if viewer == ALL or (self._is_talker(viewer) if is_talk else viewer == self._seat):
             command = self._record.command
             if command.HasField("move"):
                 event.move.CopyFrom(command.move)
@@ -96,10 +91,8 @@ class Redactor:
         narrated = self._narrated[shown] = sent, text
         return narrated
 
-    def _is_sender(self, viewer: int) -> bool:
-        if self._kind != event_pb2.EVENT_KIND_TALK:
-            return viewer == self._seat
-        # Talk may be from the lobby, where seats change hands and numbers.
+    def _is_talker(self, viewer: int) -> bool:
+        """Talk may be from the lobby, where seats change hands and numbers."""
         match, record = self._match, self._record
         if viewer not in match.table.seats:
             return False

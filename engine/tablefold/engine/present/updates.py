@@ -26,7 +26,7 @@ class Appended(Struct, gc=False):
 
     seq: int
     is_last: bool
-    updates: dict[Lens, bytes]
+    updates: list[tuple[Lens, bytes]]
     """Each is a serialized `Update`."""
     unseated: tuple[Lens, ...] = ()
     """Those whose tokens no longer have a seat. They get what a spectator does."""
@@ -35,7 +35,7 @@ class Appended(Struct, gc=False):
 def appended(match: FoldedMatch, lenses: Collection[Lens], on_fault: FaultHandler) -> Appended:
     """The match's last event."""
     table = match.table
-    event = Appended(match.seq, table.status == match_pb2.MATCH_STATUS_CLOSED, {})
+    event = Appended(match.seq, table.status == match_pb2.MATCH_STATUS_CLOSED, [])
     if lenses:
         redactor, info = Redactor(match, match.last), table.roster_seq == match.seq
         for lens in lenses:
@@ -43,7 +43,7 @@ def appended(match: FoldedMatch, lenses: Collection[Lens], on_fault: FaultHandle
             viewer = table.tokens.get(token_hash, 0)
             update = redactor.update_for(viewer)
             add_position(update, match, viewer, view, legal, info, on_fault)
-            event.updates[lens] = update.SerializeToString()
+            event.updates.append((lens, update.SerializeToString()))
             if token_hash and not viewer:
                 event.unseated += (lens,)
     return event

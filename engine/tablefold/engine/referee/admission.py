@@ -97,9 +97,8 @@ def renewed_code(match: FoldedMatch, seat: int) -> str:
     """It comes from the match's secret, since a joining player doesn't bring the host's token."""
     if not (removals := match.table.removals.get(seat)):
         return ""
-    return hmac.digest(match.keyed.secret, b"invitation %d %d" % (seat, removals), "sha256")[
-        :16
-    ].hex()
+    purpose = b"invitation %d %d" % (seat, removals)
+    return hmac.digest(match.keyed.secret, purpose, "sha256")[:16].hex()
 
 
 def _first_hash(match: FoldedMatch, given: bytes) -> bytes:

@@ -52,6 +52,15 @@ class _Copy(Struct):
     """The match's own, since copying its claims again and again would take quadratic time."""
 
 
+class Schedule(Struct, gc=False):
+    """When the referee next acts by itself, as `timers` worked it out after one event."""
+
+    as_of: Record | None = None
+    next_micros: int | None = None
+    due_from: float = math.inf
+    """What is already overdue is due at any time, even one from before that event."""
+
+
 class FoldedMatch:
     """The state after the last event. It changes only by `fold`, or by a `Draft` that commits."""
 
@@ -79,8 +88,7 @@ class FoldedMatch:
         self.seq = 0
         self.mark = b""
         self.last = Record()
-        self.due_clock: tuple[Record | None, int | None] = None, None
-        """What `timers` last worked out, and after which event."""
+        self.schedule = Schedule()
         self._open_prompts: list[OpenPrompt] | None = []
         self._facts: list[Fact] | None = None
         self._recent: list[Entry] = []
@@ -313,7 +321,7 @@ class FoldedMatch:
         """An independent match from here on, for tests and searches, in `state` if given."""
         twin = copy(self)
         twin.history = self.history.copy()
-        twin.table, twin.due_clock = clone(self.table), (None, None)
+        twin.table, twin.schedule = clone(self.table), Schedule()
         if state is not None:
             twin.table.state = state
             twin._open_prompts = twin.prompts_now(

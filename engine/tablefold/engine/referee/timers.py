@@ -1,11 +1,13 @@
 """What the referee does by itself as time passes: starts, deadlines, windows and the close."""
 
+import math
+
 from msgspec.structs import replace
 
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.engine.referee import claims, lobby
 from tablefold.engine.referee.draft import Cause, Draft
-from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.folded import FoldedMatch, Schedule
 from tablefold.engine.referee.table import LOBBY, PLAYING
 from tablefold.engine.rules.audience import EVERYONE
 from tablefold.engine.rules.errors import FaultHandler, GameFault
@@ -30,16 +32,21 @@ def _starts_itself(match: FoldedMatch) -> bool:
     return lobby.is_full(match) and not match.charter.settings.host_starts
 
 
+def _schedule(match: FoldedMatch) -> Schedule:
+    """It is asked for several times between two events, so the match keeps it."""
+    last, due = match.last, _due_clock(match)
+    if due is None:
+        schedule = Schedule(last, None, math.inf)
+    elif (wait := due - last.clock_micros) <= 0:
+        schedule = Schedule(last, last.time_micros, -math.inf)
+    else:
+        due = last.time_micros + wait
+        schedule = Schedule(last, due, math.inf if last.paused else due)
+    match.schedule = schedule
+    return schedule
+
+
 def _due_clock(match: FoldedMatch) -> int | None:
-    """It is asked several times between two events, so the answer is kept."""
-    as_of, due = match.due_clock
-    if as_of is not match.last:
-        due = _work_out_due_clock(match)
-        match.due_clock = match.last, due
-    return due
-
-
-def _work_out_due_clock(match: FoldedMatch) -> int | None:
     table = match.table
     if table.window is not None:
         return table.window.closes_clock_micros
@@ -62,16 +69,13 @@ def _work_out_due_clock(match: FoldedMatch) -> int | None:
 
 def next_due(match: FoldedMatch) -> int | None:
     """The time from which `tick` has something to do, if it ever will without a command."""
-    due = _due_clock(match)
-    if due is None:
-        return None
-    last = match.last
-    return last.time_micros + max(0, due - last.clock_micros)
+    schedule = match.schedule
+    return (schedule if schedule.as_of is match.last else _schedule(match)).next_micros
 
 
 def is_due(match: FoldedMatch, time_micros: int) -> bool:
-    due = _due_clock(match)
-    return due is not None and match.clock_at(time_micros) >= due
+    schedule = match.schedule
+    return time_micros >= (schedule if schedule.as_of is match.last else _schedule(match)).due_from
 
 
 def tick(match: FoldedMatch, time_micros: int, on_fault: FaultHandler | None = None) -> bool:

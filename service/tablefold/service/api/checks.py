@@ -17,6 +17,7 @@ MOST_ITEMS = 1000
 """In a request's list of bots, or of labels to filter by."""
 MOST_PARTS = 20_000
 """In each list of a stream's request, unless a stream may have more subscriptions than that."""
+_LONGEST_TYPE_URL = 256
 
 
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
@@ -37,8 +38,10 @@ def check_filter(labels: Sized, settings: Settings) -> None:
 
 
 def check_packed(what: str, packed: any_pb2.Any, limit: int) -> None:
-    check_size(what, len(packed.value), limit, "bytes")
-    check_size(f"{what}'s type_url", len(packed.type_url), 256, "characters")
+    size, url_size = len(packed.value), len(packed.type_url)
+    if size > limit or url_size > _LONGEST_TYPE_URL:
+        check_size(what, size, limit, "bytes")
+        check_size(f"{what}'s type_url", url_size, _LONGEST_TYPE_URL, "characters")
 
 
 def admit(move: Move, settings: Settings) -> Move:

@@ -75,9 +75,12 @@ class LobbyService:
             match, allowances = transaction.match, transaction.allowances
             # Only a join that takes a seat counts, so a stranger's failures keep nobody out.
             if not match.seat_of(command.token_hash):
-                allowances.check(allowances.rates.joins, "joins", now)
-                transaction.decide(0, command, now)
                 allowances.charge(allowances.rates.joins, "joins", now)
+                try:
+                    transaction.decide(0, command, now)
+                except MatchError:
+                    allowances.refund(allowances.rates.joins, "joins")
+                    raise
             seat = match.seat_of(command.token_hash)
             return pb.JoinMatchResponse(match=match.info(), seat=seat, token=token)
 

@@ -18,17 +18,16 @@ class Appends:
         """Its unstored events. With none, this only confirms its head."""
         if match is None:
             return Append(self.shard, self._key, 0, (), b"", self._id, due)
-        head, seq = match.stored_seq, match.seq
+        head = match.stored_seq
         append = Append(self.shard, self._key, head, (), match.stored_mark, self._id, due)
-        if seq > head:
-            new = match.unstored()
+        if new := match.unstored():
+            after, through = new.released_after, new.released_through
             append.entries = new.entries
-            released = new.released_after, new.released_through
             append.note = GROWTH.pack(
-                seq, *released, match.is_public, new.has_milestone, match.mark, self._id
+                new.seq, after, through, new.is_public, new.has_milestone, new.mark, self._id
             )
             # Only a closed match can be deleted, so a full Redis must let one end and close.
-            append.needs_room = not (head and match.has_outcome)
+            append.needs_room = not (head and new.has_outcome)
             if new.changes_info and not match.charter.settings.unlisted:
                 append.listing, append.summary = _listing_of(match), _summary_of(match)
         return append

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
+from itertools import islice
 from time import perf_counter
 from typing import Protocol
 
@@ -20,9 +21,11 @@ _PASSES_FROM_SOCKET_TO_INBOX = 3
 
 
 class Batched(Protocol):
-    """A match, as a batch sees it. Each `begin` is followed by one of the others."""
+    """A match, as a batch sees it. After `begin` and `prepare` comes one of the others."""
 
-    def begin(self, until: float) -> Append: ...
+    def begin(self, until: float) -> None: ...
+
+    def prepare(self) -> Append: ...
 
     def finish(self, reply: Reply) -> None: ...
 
@@ -43,14 +46,16 @@ class Batcher:
         self.shards = shards
         self.health = StoreHealth(shards)
         self._logs, self._metrics = logs, metrics
-        self._urgent: OrderedDict[Batched, None] = OrderedDict()
+        self._urgent: dict[Batched, None] = {}
         self._others: OrderedDict[Batched, None] = OrderedDict()
         self._has_work = asyncio.Event()
+        self._passed_over_others = False
 
     def schedule(self, match: Batched, *, is_urgent: bool) -> None:
         if is_urgent:
             self._urgent[match] = None
-            self._others.pop(match, None)
+            if self._others:
+                self._others.pop(match, None)
         elif match not in self._urgent:
             self._others[match] = None
         self._has_work.set()
@@ -69,6 +74,9 @@ class Batcher:
 
     async def _gather(self) -> None:
         """Let the last batch's updates leave, and the moves that have already come be read."""
+        if not self._urgent:
+            for _ in range(_PASSES_FROM_SOCKET_TO_INBOX):
+                await asyncio.sleep(0)
         count = 1
         while count < len(self._urgent) < _URGENT_IN_A_BATCH:
             count = len(self._urgent)
@@ -78,27 +86,27 @@ class Batcher:
     def _begin(self) -> dict[Batched, Append]:
         batch: dict[Batched, Append] = {}
         started = perf_counter()
-        for _ in range(min(len(self._urgent), _URGENT_IN_A_BATCH)):
-            self._add(batch, self._urgent, perf_counter() + _ONE_MATCHS_SECONDS)
-        if self._others:
+        # Each step is taken for all matches before the next, which suits the CPU's caches.
+        begun = []
+        for match in list(islice(self._urgent, _URGENT_IN_A_BATCH)):
+            del self._urgent[match]
+            if _begun(match, perf_counter() + _ONE_MATCHS_SECONDS):
+                begun.append(match)
+        for match in begun:
+            _prepare(match, batch)
+        # A lone move goes by itself, but never twice running, or the others could wait for ever.
+        self._passed_over_others = len(batch) == 1 and not self._passed_over_others
+        if self._others and not self._passed_over_others:
             now = perf_counter()
             until = now + max(SLICE_SECONDS, (now - started) * BUSY_SHARE)
-            for _ in range(max(_FEWEST_OTHERS_IN_A_BATCH, int(len(batch) * BUSY_SHARE))):
-                self._add(batch, self._others, until)
+            most = max(_FEWEST_OTHERS_IN_A_BATCH, int(len(batch) * BUSY_SHARE))
+            for match in [each for each in islice(self._others, most) if each not in batch]:
+                self.cancel(match)
+                if _begun(match, until):
+                    _prepare(match, batch)
                 if perf_counter() > until:
                     break
         return batch
-
-    def _add(
-        self, batch: dict[Batched, Append], queue: OrderedDict[Batched, None], until: float
-    ) -> None:
-        if not queue or (match := next(iter(queue))) in batch:
-            return
-        del queue[match]
-        try:
-            batch[match] = match.begin(until)
-        except Exception as error:
-            match.give_up(error)
 
     async def _send(self, batch: dict[Batched, Append]) -> None:
         started = perf_counter()
@@ -138,3 +146,19 @@ class Batcher:
                 except Exception as cause:
                     match.give_up(cause)
         await (self._send(spared) if spared else asyncio.sleep(0))
+
+
+def _begun(match: Batched, until: float) -> bool:
+    try:
+        match.begin(until)
+    except Exception as error:
+        match.give_up(error)
+        return False
+    return True
+
+
+def _prepare(match: Batched, batch: dict[Batched, Append]) -> None:
+    try:
+        batch[match] = match.prepare()
+    except Exception as error:
+        match.give_up(error)

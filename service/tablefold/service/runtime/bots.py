@@ -11,6 +11,7 @@ from concurrent.futures import BrokenExecutor
 
 from google.protobuf import any_pb2
 
+from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import MatchError
 from tablefold.engine.match import BotsTable, Match
 from tablefold.engine.rules.errors import DamagedLog
@@ -70,8 +71,8 @@ class Bots:
             move = match.bot_move(
                 any_pb2.Any(type_url=url, value=chosen.action), chosen.delay_micros
             )
-            verdict = transaction.decide(chosen.seat, move, now)
-            if verdict is not None and verdict.HasField("refused"):
+            verdict = transaction.decide(chosen.seat, move, now).verdict
+            if isinstance(verdict, MoveResult) and verdict.HasField("refused"):
                 extra = {"match_id": match.charter.match_id}
                 log.error("A bot's move was refused: %s", verdict.refused.reason, extra=extra)
         except DamagedLog:

@@ -3,8 +3,11 @@
 from collections import deque
 from operator import attrgetter
 
+from tablefold.engine.match import Match
 from tablefold.service.runtime.jobs import Job
+from tablefold.service.statuses import server_full
 
+_MOST_JOBS = 20_000
 # A command waits behind no more reads than this, and a transaction answers no more.
 _READS_IN_A_TRANSACTION = 16
 
@@ -25,29 +28,40 @@ class Inbox:
         return len(self._commands) + len(self._reads) + len(self._claimed) + len(self._taken)
 
     def add(self, job: Job) -> None:
-        self._queue_of(job).append(job)
+        # With none waiting, there is at most a transaction's worth, and no need to count.
+        if (self._commands or self._reads) and len(self) >= _MOST_JOBS:
+            raise server_full(f"{_MOST_JOBS:,} requests waiting for one match")
+        (self._commands if job.is_command else self._reads).append(job)
 
-    def first(self, *, has_open_window: bool) -> Job | None:
+    def first(self, match: Match | None) -> Job | None:
         """The job to run next: the earliest, but for reads that must wait."""
         commands, reads = self._commands, self._reads
-        if self._claimed and not has_open_window:
+        if not (reads or self._claimed) or (match is not None and match.has_open_window):
+            return commands[0] if commands else None
+        if self._claimed:
             commands.extendleft(reversed(self._claimed))
             self._claimed = []
-        if reads and not has_open_window and self._reads_taken < _READS_IN_A_TRANSACTION:
+        if reads and self._reads_taken < _READS_IN_A_TRANSACTION:
             is_earliest = not commands or reads[0].arrived_micros <= commands[0].arrived_micros
             return reads[0] if is_earliest else commands[0]
         return commands[0] if commands else None
 
     def take(self, first: Job) -> None:
-        self._taken[self._queue_of(first).popleft()] = None
-        self._reads_taken += not first.is_command
+        if first.is_command:
+            self._commands.popleft()
+        else:
+            self._reads.popleft()
+            self._reads_taken += 1
+        self._taken[first] = None
 
     def await_window(self, job: Job) -> None:
         del self._taken[job]
         self._claimed.append(job)
 
-    def has_work(self, *, has_open_window: bool) -> bool:
-        return bool(self._commands or (not has_open_window and (self._reads or self._claimed)))
+    def has_work(self, match: Match | None) -> bool:
+        if self._commands or not (self._reads or self._claimed):
+            return bool(self._commands)
+        return match is None or not match.has_open_window
 
     def finish(self) -> None:
         """The transaction has committed."""
@@ -63,7 +77,7 @@ class Inbox:
 
     def put_back(self, jobs: list[Job]) -> None:
         for job in reversed(jobs):
-            self._queue_of(job).appendleft(job)
+            (self._commands if job.is_command else self._reads).appendleft(job)
 
     def withdraw_waiting(self) -> list[Job]:
         """Take out those that wait for an open window to close."""
@@ -75,6 +89,3 @@ class Inbox:
         jobs = [*self.withdraw_begun(), *self._commands, *self.withdraw_waiting()]
         self._commands.clear()
         return jobs
-
-    def _queue_of(self, job: Job) -> deque[Job]:
-        return self._commands if job.is_command else self._reads

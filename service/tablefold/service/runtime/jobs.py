@@ -81,15 +81,12 @@ class Submission:
             allowances = transaction.allowances
             allowances.charge(allowances.rates.moves, seat, time_micros)
             self._is_charged = True
-        before = transaction.match.seq
-        verdict = transaction.decide(seat, self.command, time_micros, actor)
-        if verdict is None:
-            self._has_claimed |= transaction.match.seq > before
+        decision = transaction.decide(seat, self.command, time_micros, actor)
+        if not isinstance(verdict := decision.verdict, MoveResult):
+            self._has_claimed |= bool(decision.seq)
             raise Claimed
         if self._has_claimed:
             verdict.duplicate = False
-        if verdict.HasField("error"):
-            raise MatchError(verdict.error.reason, verdict.error.message)
         return verdict
 
 

@@ -18,18 +18,18 @@ from tablefold.service.runtime.batcher import Batcher
 from tablefold.service.runtime.bots import Bots
 from tablefold.service.runtime.inbox import Inbox
 from tablefold.service.runtime.jobs import Claimed, Job
+from tablefold.service.runtime.loading import load
 from tablefold.service.runtime.surroundings import Surroundings
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.scheduler import Steps
-from tablefold.service.statuses import as_match_error, server_full
+from tablefold.service.statuses import as_match_error
 from tablefold.service.store.failures import STORE_FAILURES, store_full
-from tablefold.service.store.logs import KEEP_DEADLINE, MISSED_IN_A_REPLY, PAGE, Append, Reply
+from tablefold.service.store.logs import KEEP_DEADLINE, MISSED_IN_A_REPLY, Append, Reply
 from tablefold.service.streams.subscriber import Subscriber
 from tablefold.service.streams.subscribers import Subscribers
 
 log = logging.getLogger(__name__)
 
-_MAX_WAITING_JOBS = 20_000
 _UNKNOWN = -1
 _RETRY_MICROS = 250_000
 
@@ -57,6 +57,9 @@ class LiveMatch:
         """Its last transaction ran out of time, so it has no claim to go ahead of other matches."""
         self._is_stalled = False
         """A full Redis refused its append. Timers and bots wait, so that reads can be confirmed."""
+        self._may_be_abandoned = bool(around.settings.abandon_seconds)
+        self._now = 0
+        """When the transaction in flight began."""
         self._due: int | None = None
         self._indexed_due: int | None = _UNKNOWN
 
@@ -73,8 +76,6 @@ class LiveMatch:
         return not (self.is_watched or self._inbox or self._transaction or self._loading)
 
     def submit(self, job: Job) -> None:
-        if len(self._inbox) >= _MAX_WAITING_JOBS:
-            raise server_full(f"{_MAX_WAITING_JOBS:,} requests waiting for one match")
         job.arrived_micros = self._around.clock.now()
         self._inbox.add(job)
         self.refresh(is_urgent=job.is_urgent)
@@ -112,65 +113,76 @@ class LiveMatch:
 
     # Deciding
 
-    def begin(self, until: float) -> Append:
-        """Decide what is waiting, until its time is up. Gives what Redis must store or confirm."""
-        self._transaction = transaction = self._new_transaction()
-        now, self._is_crowded = self._around.clock.now(), False
+    def begin(self, until: float) -> None:
+        """Decide what is waiting, in the order of time, until the match's time is up."""
+        match, inbox = self.match, self._inbox
+        transaction = Transaction(self.match_id, match, self._subscribers, self._allowances)
+        self._transaction, self._is_crowded = transaction, False
+        self._now = now = self._around.clock.now()
         is_stalled = self._is_stalled and self.batcher.health.is_full
-        while self._step(transaction, now, is_stalled):
+        while True:
+            job = inbox.first(match)
+            time_micros = job.arrived_micros if job else now
+            may_write = not is_stalled or self._writes_though_stalled(match, job)
+            if match is not None and may_write and match.is_due(time_micros):
+                transaction.pass_time(time_micros)
+            elif job is not None:
+                inbox.take(job)
+                self._run(job, transaction)
+                match = transaction.found
+            elif match is None or not may_write or not self._act_unasked(transaction, match, now):
+                return
             if perf_counter() > until:
                 self._is_crowded = True
-                break
-        match = transaction.found
-        self._due = due = None if match is None else self._next_due(match, now)
+                return
+
+    def prepare(self) -> Append:
+        """What Redis must store or confirm."""
+        assert self._transaction is not None
+        self._transaction.prepare()
+        match = self._transaction.found
+        self._due = due = None if match is None else self._next_due(match, self._now)
         return self._appends.of(match, KEEP_DEADLINE if due == self._indexed_due else deadline(due))
 
-    def _step(self, transaction: Transaction, now: int, is_stalled: bool) -> bool:
-        """Do the next thing, in the order of time. Gives whether there was one."""
-        match, inbox = transaction.found, self._inbox
-        job = inbox.first(has_open_window=match is not None and match.has_open_window)
-        if match is not None:
-            may_write = not is_stalled or (job.is_command if job else match.seq > match.stored_seq)
-            time_micros = now if job is None else job.arrived_micros
-            if may_write and match.is_due(time_micros):
-                transaction.pass_time(time_micros)
-                return True
-            if job is None and may_write:
-                return self._bots.play(transaction, now) or self._abandon(transaction, now)
-            if job is None and match.has_open_window:
-                # It can't close until Redis has room.
-                _fail_all(inbox.withdraw_waiting(), store_full())
-        if job is None:
-            return False
-        inbox.take(job)
+    def _writes_though_stalled(self, match: Match | None, job: Job | None) -> bool:
+        """A command is tried, and so is what follows from it."""
+        if job is not None:
+            return job.is_command
+        if match is not None and match.seq == match.stored_seq and match.has_open_window:
+            # It can't close until Redis has room.
+            _fail_all(self._inbox.withdraw_waiting(), store_full())
+        return match is not None and match.seq > match.stored_seq
+
+    def _run(self, job: Job, transaction: Transaction) -> None:
         try:
             job.run(transaction)
         except Claimed:
-            inbox.await_window(job)
+            self._inbox.await_window(job)
         except DamagedLog:
             raise
         except MatchError as error:
             transaction.on_commit(partial(job.fail, as_match_error(error, self.match_id)))
-        return True
 
-    def _abandon(self, transaction: Transaction, now: int) -> bool:
-        due = self._around.abandoned_micros(transaction.match)
+    def _act_unasked(self, transaction: Transaction, match: Match, now: int) -> bool:
+        """Move for a bot, or end a match that everyone has left. Gives whether it did."""
+        if match.has_bots and self._bots.play(transaction, now):
+            return True
+        due = self._around.abandoned_micros(match) if self._may_be_abandoned else None
         if due is None or due > now:
             return False
         transaction.decide(0, abandonment(secrets.token_hex(8)), now)
         return True
 
     def _next_due(self, match: Match, now: int) -> int | None:
-        if match.is_closed:
-            return self._around.expiry_micros(match)
         due = match.due_micros
+        if due is None and match.is_closed:
+            return self._around.expiry_micros(match)
+        if not (match.has_bots or self._may_be_abandoned):
+            return due
         for other in (self._bots.due_micros(match, now), self._around.abandoned_micros(match)):
             if other is not None and (due is None or other < due):
                 due = other
         return due
-
-    def _new_transaction(self) -> Transaction:
-        return Transaction(self.match_id, self.match, self._subscribers, self._allowances)
 
     # After Redis has answered
 
@@ -196,21 +208,24 @@ class LiveMatch:
             is_overdue = self._due is not None and self._due <= self._around.clock.now()
             wrote = match.seq > match.stored_seq
             self._is_stalled = self.batcher.health.is_full and is_overdue and not wrote
-        self._inbox.finish()
         transaction.commit()
+        self._inbox.finish()
         self._transaction = None
         self._carry_on(is_urgent=False)
 
     def _carry_on(self, *, is_urgent: bool) -> None:
         match = self.match
-        if self._inbox.has_work(has_open_window=match is not None and match.has_open_window):
+        if self._inbox.has_work(match):
             self.refresh(is_urgent=is_urgent)
         else:
             self._is_crowded = False
         if match is not None and not match.is_closed:
-            self._bots.think(match, self._around.workers, self.refresh)
+            if match.has_bots:
+                self._bots.think(match, self._around.workers, self.refresh)
             # The upkeep wakes a stalled match once there is room.
             self._alarm.set(None if self._is_stalled else self._due)
+            if self._subscribers.groups:
+                return
         self._on_settled(self)
 
     def _roll_back(self) -> list[Job]:
@@ -223,7 +238,9 @@ class LiveMatch:
 
     def _fold(self, entries: list[Entry]) -> Steps[None]:
         for entry in entries:
-            transaction = self._new_transaction()
+            transaction = Transaction(
+                self.match_id, self.match, self._subscribers, self._allowances
+            )
             transaction.fold(entry)
             self.match = transaction.match
             transaction.commit()
@@ -232,15 +249,9 @@ class LiveMatch:
             self._due = self._next_due(self.match, self._around.clock.now())
 
     async def _load(self, reply: Reply) -> None:
-        """Catch up with a log that is far ahead, in slices and outside any batch."""
-        around = self._around
         try:
-            is_cut_short = await self._take_in(reply, MISSED_IN_A_REPLY)
-            while is_cut_short:
-                async with around.loading:
-                    reply = await around.logs.missed(self._appends.of(self.match, KEEP_DEADLINE))
-                    is_cut_short = await self._take_in(reply, PAGE)
-                    del reply
+            if not await load(self._around, reply, self._head, self._fold):
+                self._start_again()
         except Exception as error:
             self._loading = None
             if isinstance(error, MatchError) and error.reason in STORE_FAILURES:
@@ -253,17 +264,8 @@ class LiveMatch:
             # Whatever was stored, or asked for, while it folded is found by a transaction.
             self.refresh(is_urgent=self.is_watched)
 
-    async def _take_in(self, reply: Reply, most: int) -> bool:
-        """Gives whether there may be more."""
-        if reply == "damaged":
-            seq = self.match.stored_seq if self.match else 0
-            raise DamagedLog(seq + 1, "Redis won't take it, as entries were deleted")
-        if reply == "diverged":
-            self._start_again()
-        elif reply != "written":
-            await self._around.scheduler.run(self.match_id, self._fold(reply))
-            return len(reply) >= most
-        return False
+    def _head(self) -> Append:
+        return self._appends.of(self.match, KEEP_DEADLINE)
 
     def _start_again(self) -> None:
         log.warning(

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from msgspec import Struct, field
+
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move, MoveResult
 from tablefold.api.v1.play_pb2 import Delivery
@@ -16,29 +18,17 @@ from tablefold.service.streams.subscriber import Subscriber
 from tablefold.service.streams.subscribers import Message, Subscribers
 
 
-class Transaction:
-    __slots__ = (
-        "_after",
-        "_before",
-        "_match_id",
-        "_messages",
-        "_subscribed",
-        "_subscribers",
-        "allowances",
-        "found",
-    )
-
-    def __init__(
-        self, match_id: str, found: Match | None, subscribers: Subscribers, allowances: Allowances
-    ) -> None:
-        self.found = found
-        """The match, if there is one. A job that creates it puts it here."""
-        self.allowances = allowances
-        self._match_id, self._subscribers = match_id, subscribers
-        self._before: list[Callable[[], None]] = []
-        self._messages: list[Message] = []
-        self._after: list[Callable[[], None]] = []
-        self._subscribed: list[Subscriber] = []
+class Transaction(Struct):
+    _match_id: str
+    found: Match | None
+    """The match, if there is one. A job that creates it puts it here."""
+    _subscribers: Subscribers
+    allowances: Allowances
+    _decisions: list[tuple[Decision, Subscriber | None]] = field(default_factory=list)
+    _before: list[Callable[[], None]] = field(default_factory=list)
+    _messages: list[Message] = field(default_factory=list)
+    _after: list[Callable[[], None]] = field(default_factory=list)
+    _subscribed: tuple[Subscriber, ...] = ()
 
     @property
     def match(self) -> Match:
@@ -48,38 +38,31 @@ class Transaction:
 
     def decide(
         self, seat: int, command: Move | Command, time_micros: int, actor: Subscriber | None = None
-    ) -> MoveResult | None:
-        """The verdict, or none for a claim. A failure is raised.
-
-        An `actor` is sent the verdict too, on the update of the move's own event if it can be.
-        """
-        subscribers = self._subscribers
-        decision = self.match.decide(seat, command, time_micros, subscribers.groups)
+    ) -> Decision:
+        """A failure is raised. Any other verdict is also sent to the `actor`, if there is one."""
+        decision = self.match.decide(seat, command, time_micros, self._subscribers.groups)
         verdict = decision.verdict
-        if actor is None or not isinstance(verdict, MoveResult) or verdict.HasField("error"):
-            self._stage(decision)
-        elif decision.seq and actor.is_open and subscribers.is_player(actor):
-            self._stage(decision, actor, verdict.SerializeToString())
-            self._before.append(partial(_answer_if_over, actor, verdict))
-        else:
-            self._stage(decision)
-            (self._before if decision.seq else self._after).append(partial(_answer, actor, verdict))
+        if isinstance(verdict, MoveResult) and not decision.seq and verdict.HasField("error"):
+            verdict = MatchError(verdict.error.reason, verdict.error.message)
         if isinstance(verdict, MatchError):
+            self._decisions.append((decision, None))
             raise verdict
-        return verdict
+        self._decisions.append((decision, actor))
+        return decision
 
     def pass_time(self, time_micros: int) -> None:
-        self._stage(self.match.pass_time(time_micros, self._subscribers.groups))
+        self._decisions.append((self.match.pass_time(time_micros, self._subscribers.groups), None))
 
     def fold(self, entry: Entry) -> None:
         """Take in an event that is already stored."""
         if self.found is None:
             self.found = Match.load([entry])
         else:
-            self._stage(self.found.fold(entry, self._subscribers.groups))
+            self._decisions.append((self.found.fold(entry, self._subscribers.groups), None))
 
     def subscribe(self, subscriber: Subscriber, first: bytes) -> None:
         """Send it the present, and then each event from the next on."""
+        self.prepare()
         match = self.match
         subscriber.after_seq = match.seq
         self._messages.append((match.seq, subscriber, first))
@@ -87,7 +70,7 @@ class Transaction:
             self._messages.append((match.seq, subscriber, None))
         else:
             self._subscribers.add(subscriber)
-            self._subscribed.append(subscriber)
+            self._subscribed += (subscriber,)
 
     def before_updates(self, effect: Callable[[], None]) -> None:
         self._before.append(effect)
@@ -98,12 +81,33 @@ class Transaction:
     def note_fault(self, fault: GameFault) -> None:
         log_fault(fault, self._match_id)
 
+    def prepare(self) -> None:
+        """Address the updates of all that has been decided. `commit` does what is left."""
+        subscribers = self._subscribers
+        for decision, actor in self._decisions:
+            verdict, rider, result = decision.verdict, None, b""
+            if actor and isinstance(verdict, MoveResult):
+                if not decision.seq:
+                    self._after.append(partial(_answer, actor, verdict))
+                elif actor.is_open and actor.is_player:
+                    rider, result = actor, verdict.SerializeToString()
+                    self._before.append(partial(actor.send_if_over, result))
+                else:
+                    self._before.append(partial(_answer, actor, verdict))
+            for event in decision.events():
+                own = rider if event.seq == decision.seq else None
+                subscribers.address(event, self._messages, own, result)
+            for fault in decision.faults:
+                self.note_fault(fault)
+        self._decisions.clear()
+
     def commit(self) -> None:
+        if self._decisions:
+            self.prepare()
         for effect in self._before:
             effect()
         if (match := self.found) is not None:
-            match.commit()
-            self._subscribers.send(self._messages, match.released_seq)
+            self._subscribers.send(self._messages, match.commit())
         for effect in self._after:
             effect()
 
@@ -113,20 +117,6 @@ class Transaction:
         if self.found is not None and self.found.stored_seq:
             self.found.roll_back()
 
-    def _stage(
-        self, decision: Decision, actor: Subscriber | None = None, result: bytes = b""
-    ) -> None:
-        for fault in decision.faults:
-            self.note_fault(fault)
-        for event in decision.events:
-            own = actor if event.seq == decision.seq else None
-            self._subscribers.address(event, self._messages, own, result)
-
 
 def _answer(actor: Subscriber, verdict: MoveResult) -> None:
     actor.send_now(Delivery(result=verdict).SerializeToString())
-
-
-def _answer_if_over(actor: Subscriber, verdict: MoveResult) -> None:
-    if actor.is_over:
-        _answer(actor, verdict)

@@ -3,13 +3,15 @@
 import asyncio
 from collections import deque
 
-from tablefold.service.scheduler import WRITE_SECONDS, Scheduler, Steps
+from tablefold.service.scheduler import WRITE_SECONDS, Rest, Scheduler, Steps
 from tablefold.service.streams.outbox import too_slow
 from tablefold.service.streams.subscriber import NextUp, Subscriber
 
 # Long enough for the players' own updates to have left.
 _HEAD_START_SECONDS = 0.002
 _BYTES_IN_A_PASS = 16 << 10
+# gRPC takes writes faster than its threads can send them, and every move would queue behind those.
+_BYTES_BETWEEN_RESTS, _REST = 256 << 10, Rest(0.002)
 
 
 class Crowd:
@@ -37,18 +39,26 @@ class Crowd:
 
     def _serve(self) -> Steps[None]:
         """A pass gives each member all of several events, for the cost of one write."""
+        sent = 0
         try:
             while self._waiting:
-                some, left = [], self._size - _BYTES_IN_A_PASS
-                while self._waiting and self._size > left:
+                some, size = [], 0
+                while self._waiting and size < _BYTES_IN_A_PASS:
                     some.append(self._waiting.popleft())
-                    self._size -= _size_of(some[-1][1])
-                for member in list(self.members):
+                    size += _size_of(some[-1][1])
+                self._size -= size
+                # Taken one by one, so that those who leave meanwhile aren't all freed at once.
+                members = deque(self.members)
+                while members:
+                    member = members.popleft()
                     caused = WRITE_SECONDS if member.outbox.is_awaited else None
                     for seq, next_up in some:
                         if seq > member.after_seq:
                             member.deliver(next_up)
                     yield caused
+                    if (sent := sent + size) >= _BYTES_BETWEEN_RESTS:
+                        sent = 0
+                        yield _REST
         finally:
             self._is_served = False
 

@@ -3,7 +3,8 @@
 import asyncio
 from typing import Protocol, TypeAlias
 
-from tablefold.api.v1.play_pb2 import Subscription
+from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.api.v1.play_pb2 import Delivery, Subscription
 from tablefold.engine import MatchError, wire
 from tablefold.engine.match import Lens
 from tablefold.service.access import hash_of
@@ -28,6 +29,7 @@ class Subscriber:
         "id",
         "is_open",
         "is_over",
+        "is_player",
         "lens",
         "match_id",
         "outbox",
@@ -46,6 +48,8 @@ class Subscriber:
         self.is_open = False
         """It has been sent all that had happened when it began."""
         self.is_over = False
+        self.is_player = False
+        """It is served with its match's players, and not in a crowd."""
         self.history: asyncio.Task[None] | None = None
         self.backlog: list[NextUp] | None = None
         """While history is being sent, what comes after it: deliveries, and perhaps the end."""
@@ -53,6 +57,11 @@ class Subscriber:
     def send_now(self, delivery: bytes) -> None:
         """Send what has no place among the updates, even once the subscription is over."""
         self.outbox.put(wire.frame(self.id, delivery))
+
+    def send_if_over(self, result: bytes) -> None:
+        """For a serialized `MoveResult` that was to ride on an update."""
+        if self.is_over:
+            self.send_now(Delivery(result=MoveResult.FromString(result)).SerializeToString())
 
     def note_open(self) -> None:
         self.is_open = True

@@ -39,12 +39,13 @@ class Subscribers:
     def add(self, subscriber: Subscriber) -> None:
         group = self.groups.setdefault(subscriber.lens, _Group())
         if subscriber.lens.token_hash and len(group.players) < _PLAYERS_IN_A_GROUP:
-            group.players[subscriber] = None
+            group.players[subscriber], subscriber.is_player = None, True
         else:
             group.crowd = group.crowd or Crowd(self._match_id, self._scheduler, self._limit_bytes)
             group.crowd.members[subscriber] = None
 
     def discard(self, subscriber: Subscriber) -> None:
+        subscriber.is_player = False
         if (group := self.groups.get(subscriber.lens)) is not None:
             group.players.pop(subscriber, None)
             if group.crowd is not None:
@@ -52,10 +53,6 @@ class Subscribers:
                 group.crowd = group.crowd if group.crowd.members else None
             if not group.players and group.crowd is None:
                 del self.groups[subscriber.lens]
-
-    def is_player(self, subscriber: Subscriber) -> bool:
-        group = self.groups.get(subscriber.lens)
-        return group is not None and subscriber in group.players
 
     def address(
         self,
@@ -66,14 +63,14 @@ class Subscribers:
     ) -> None:
         """Add a message for each subscriber. The actor's carries the result of its move."""
         seq = event.seq
-        for lens, update in event.updates.items():
-            group, delivery = self.groups[lens], wire.delivery(update)
+        for lens, update in event.updates:
+            group = self.groups[lens]
             for player in group.players:
-                own = wire.delivery(update, result) if player is actor else delivery
-                messages.append((seq, player, own))
+                own = result if player is actor else b""
+                messages.append((seq, player, wire.delivery(update, own)))
             if group.crowd is not None:
-                messages.append((seq, group.crowd, delivery))
-            if event.is_last or lens in event.unseated:
+                messages.append((seq, group.crowd, wire.delivery(update)))
+            if event.is_last or (event.unseated and lens in event.unseated):
                 ending = _unseated() if lens in event.unseated else None
                 messages += ((seq, to, ending) for to in (*group.players, group.crowd) if to)
 
