@@ -117,7 +117,7 @@ def through_the_door(sitting, seat, request_id, number=0):
 
 def is_limited(decision):
     reason = getattr(decision.verdict, "reason", None)
-    return reason == errors_pb2.ERROR_REASON_RATE_LIMITED and not decision.events
+    return reason == errors_pb2.ERROR_REASON_RATE_LIMITED and not decision.events()
 
 
 def test_a_full_window_takes_sixteen_claims_of_each_seat_and_no_more():
@@ -137,7 +137,7 @@ def test_a_retry_of_a_queued_claim_is_never_refused():
     door, leave = Match(sitting.match), Command(leave={})
     assert door.decide(1, leave, sitting.now).seq == sitting.seq
     for retry in (door.decide(1, leave, sitting.now), through_the_door(sitting, 1, "peek9", 9)):
-        assert (retry.verdict, retry.events) == (None, [])
+        assert (retry.verdict, retry.events()) == (None, [])
 
 
 def test_a_log_with_more_claims_than_the_door_takes_still_passes_the_audit():
