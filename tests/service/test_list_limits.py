@@ -9,7 +9,7 @@ import pytest
 
 from tablefold.api.v1 import lobby_pb2, play_pb2
 from tablefold.service.api.routes import SERVICES
-from tests.support.wire import fails
+from tests.support.wire import fails, unpack
 
 
 def labels(count):
@@ -93,3 +93,12 @@ def lists_in(message, path):
 def test_every_list_of_every_request_is_tested_here():
     requests = [method.input_type for service in SERVICES.values() for method in service.methods]
     assert {path for each in requests for path in lists_in(each, each.name)} == set(LISTS)
+
+
+async def test_a_card_with_a_great_many_effects_is_refused_uncounted(wire):
+    table = await wire.create("domination")
+    config = unpack(table.created.match.config)
+    card = next(card for card in config.card_set.cards if card.effects)
+    card.effects.extend([type(card.effects[0])()] * 100_000)
+    with fails("INVALID_OPTION", "far too large"):
+        await wire.create("domination", config)

@@ -215,3 +215,25 @@ async def test_a_watcher_on_one_server_gets_what_another_stores(start_server):
         await other.act(table, 1, takeover.DeclareWar())
         assert (await play_out(one, table)).status == match_pb2.MATCH_STATUS_CLOSED
         assert [each.update.event for each in await watching] == await one.events(table)
+
+
+async def test_a_token_that_took_a_seat_through_another_server_sees_as_that_seat(start_server):
+    async with Wire(start_server().address) as one, Wire(start_server().address) as other:
+        table = await one.create(players=2)
+        await other.join(table, token=table.host)
+        await other.join(table)
+        first = await anext(one.watch(table, table.host, with_legal_actions=True))
+    assert (first.update.seat, first.update.legal_actions.total) == (1, 1)
+
+
+async def test_many_subscriptions_that_fail_at_once_are_each_told(wire):
+    table = await wire.started()
+    frame = subscribing(table, *range(10, 30))
+    for number in range(100, 400):
+        frame.subscribe.add(id=number, match_id="nonesuch")
+    call = wire.play.Play()
+    await call.write(frame)
+    incoming = deliveries_of(call)
+    deliveries = [await anext(incoming) for _ in range(320)]
+    call.cancel()
+    assert [d.subscription_id for d in deliveries if d.HasField("error")] == [*range(100, 400)]

@@ -9,6 +9,7 @@ import pytest
 
 from tablefold.api.v1 import event_pb2
 from tablefold.engine import audit, read_archive
+from tablefold.service import Settings, running_server, workers
 from tests.service import unruly_bots
 from tests.support import snatch
 from tests.support.playing import QUICK_BOT, finished
@@ -110,3 +111,36 @@ def test_a_script_that_embeds_a_server_needs_no_main_guard(start_redis, tmp_path
     )
     assert (done.returncode, done.stdout) == (0, "began\nended\n"), done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_bots_play_in_a_process_that_may_have_no_children(start_redis, tmp_path, pytestconfig):
+    daemon = "import multiprocessing\nmultiprocessing.current_process().daemon = True\n"
+    (script := tmp_path / "script.py").write_text(daemon + UNGUARDED_SCRIPT)
+    env = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}
+    command = [sys.executable, script, start_redis().url]
+    assert subprocess.check_output(command, env=env, timeout=60) == b"began\nended\n"
+
+
+async def test_bots_play_once_a_pool_that_could_not_start_can(start_redis, monkeypatch):
+    start_pool, failures = workers._start_pool, [OSError("Too many open files")] * 5
+
+    def flaky(count):
+        if failures:
+            raise failures.pop()
+        return start_pool(count)
+
+    monkeypatch.setattr(workers, "_start_pool", flaky)
+    settings = Settings(port=0, redis_url=start_redis().url, grace_seconds=0)
+    async with running_server(settings) as server, Wire(server.address) as wire:
+        assert (await wire.get(await finished(wire))).match.outcome.standings
+    assert not failures
+
+
+async def test_a_task_that_finds_its_worker_dead_gets_another():
+    pool = workers.Workers(1)
+    try:
+        first = psutil.Process(await pool.run(os.getpid))
+        first.kill()
+        assert await pool.run(os.getpid) != first.pid
+    finally:
+        await pool.close()

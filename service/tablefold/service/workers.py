@@ -1,6 +1,8 @@
 """Other processes, for work that is long and can't be sliced: bots' thinking, and large JSON."""
 
 import asyncio
+import logging
+import multiprocessing
 import os
 import signal
 import threading
@@ -13,6 +15,8 @@ from typing import Any, TypeVar
 from loky import ProcessPoolExecutor
 
 from tablefold.engine import installed_games
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -32,21 +36,33 @@ class Workers:
         )
 
     async def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        """Raises what the function does, `TimeoutError`, or `BrokenExecutor` if a worker died."""
+        """Raises what the function does, `TimeoutError`, or `BrokenExecutor` for no worker."""
         async with self._turns[function]:
-            if self._pool is None:
-                self._pool = asyncio.ensure_future(asyncio.to_thread(_start_pool, self._count))
-            started = self._pool
+            if multiprocessing.current_process().daemon:
+                # Such a process may have no children, and a thread at least lets moves through.
+                return await asyncio.to_thread(function, *arguments)
             try:
-                pool = await asyncio.shield(started)
-                # Shielded, as loky can't cancel a task that it has begun to send.
-                task = asyncio.wrap_future(pool.submit(_in_time, function, *arguments))
-                result: T = await asyncio.shield(task)
-            except (BrokenExecutor, OSError) as error:
-                if self._pool is started and not isinstance(error, TimeoutError):
-                    self._pool = None
-                raise
-            return result
+                return await self._try(function, *arguments)
+            except BrokenExecutor:
+                log.exception("A worker process died, or could not start.")
+                return await self._try(function, *arguments)
+
+    async def _try(self, function: Callable[..., T], *arguments: Any) -> T:
+        if self._pool is None:
+            self._pool = asyncio.ensure_future(asyncio.to_thread(_start_pool, self._count))
+        started = self._pool
+        try:
+            try:
+                task = (await asyncio.shield(started)).submit(_in_time, function, *arguments)
+            except Exception as error:
+                raise BrokenExecutor(error) from error
+            # Shielded, as loky can't cancel a task that it has begun to send.
+            result: T = await asyncio.shield(asyncio.wrap_future(task))
+        except BrokenExecutor:
+            if self._pool is started:
+                self._pool = None
+            raise
+        return result
 
     async def close(self) -> None:
         if self._pool is not None:

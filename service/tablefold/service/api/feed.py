@@ -84,27 +84,29 @@ class FeedReader:
             find_game(request.game)
         self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
         self._places = _decode(request.feed_cursor) if request.feed_cursor else []
-        self._interrupted = asyncio.Event()
+        self._woken = asyncio.Event()
+        self._owes_heartbeat = False
         self._failure: MatchError | None = None
         self._wanted: LRUCache[str, bool] = LRUCache(_VERDICTS_KEPT)
         self._gaps: dict[tuple[str, int], FeedGap] = {}
         """For the next frame, by match and reason."""
 
     def heartbeat(self) -> None:
-        self._interrupted.set()
+        self._owes_heartbeat = True
+        self._woken.set()
 
     def stop(self, failure: MatchError) -> None:
         self._failure = failure
-        self._interrupted.set()
+        self._woken.set()
 
     def close(self) -> None:
-        """It holds nothing between frames."""
+        self._follower.waiting.pop(self._woken, None)
 
     async def frames(self) -> AsyncGenerator[WatchMatchesResponse]:
         self._places = self._places or await asyncio.gather(*map(self._start, range(SHARDS)))
         shards, must_answer = list(range(SHARDS)), True
         while self._failure is None:
-            grown, events, size, is_behind = self._follower.grown, [], 0, False
+            version, events, size, is_behind = self._follower.version, [], 0, False
             for shard, notes in zip(shards, await self._read(shards), strict=True):
                 is_behind |= len(notes) >= _NOTES_AT_A_TIME
                 async for item in self._items(shard, notes):
@@ -121,9 +123,11 @@ class FeedReader:
             if is_behind:
                 must_answer = True
                 continue
-            await _either(grown, self._interrupted)
-            must_answer = self._interrupted.is_set()
-            self._interrupted.clear()
+            if version == self._follower.version:
+                self._follower.waiting[self._woken] = None
+                await self._woken.wait()
+            self._woken.clear()
+            must_answer, self._owes_heartbeat = self._owes_heartbeat, False
             newest = self._follower.newest
             shards = [
                 s for s in range(SHARDS) if must_answer or newest[s] != self._places[s].number
@@ -236,12 +240,3 @@ def _match_event(match: Match, entry: Entry) -> MatchEvent:
             told.match.status = match_pb2.MATCH_STATUS_PLAYING
             appends.hide_play(told.match)
     return told
-
-
-async def _either(*events: asyncio.Event) -> None:
-    waits = [asyncio.create_task(event.wait()) for event in events]
-    try:
-        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for wait in waits:
-            wait.cancel()

@@ -69,17 +69,21 @@ class LobbyService:
             entropy=request.entropy,
             invitation_hash=access.hash_of(request.invitation_code),
         )
-        command = Command(join=join, token_hash=access.hash_of(token))
+        command, is_charged = Command(join=join, token_hash=access.hash_of(token)), False
 
         def work(transaction: Transaction, now: int) -> pb.JoinMatchResponse:
+            nonlocal is_charged
             match, allowances = transaction.match, transaction.allowances
             # Only a join that takes a seat counts, so a stranger's failures keep nobody out.
             if not match.seat_of(command.token_hash):
-                allowances.charge(allowances.rates.joins, "joins", now)
+                if not is_charged:
+                    allowances.charge(allowances.rates.joins, "joins", now)
+                    is_charged = True
                 try:
                     transaction.decide(0, command, now)
                 except MatchError:
                     allowances.refund(allowances.rates.joins, "joins")
+                    is_charged = False
                     raise
             seat = match.seat_of(command.token_hash)
             return pb.JoinMatchResponse(match=match.info(), seat=seat, token=token)

@@ -17,11 +17,12 @@ from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.jobs import Submission
 from tablefold.service.runtime.transaction import Transaction
-from tablefold.service.scheduler import WRITE_SECONDS, Steps
+from tablefold.service.scheduler import WRITE_SECONDS, Rest, Steps
 from tablefold.service.statuses import as_match_error, server_full, shutting_down
 from tablefold.service.store.feeds import Feeds
 
 HEARTBEAT_SECONDS = 10
+_HEARTBEATS_AT_ONCE, _RESTS_IN_A_ROUND, _HEARTBEAT_REST = 4, 2500, Rest(0.002)
 _USUAL_LEGAL_ACTIONS, _MOST_LEGAL_ACTIONS = 500, 2000
 
 
@@ -97,13 +98,18 @@ class PlayService:
 
     async def send_heartbeats(self) -> None:
         def beat() -> Steps[None]:
-            for stream in list(self._streams):
+            """Spread out, or gRPC's threads would fall behind, and every move with them."""
+            streams = list(self._streams)
+            at_once = max(_HEARTBEATS_AT_ONCE, len(streams) // _RESTS_IN_A_ROUND)
+            for count, stream in enumerate(streams, start=1):
                 stream.heartbeat()
-                yield WRITE_SECONDS
+                yield _HEARTBEAT_REST if count % at_once == 0 else WRITE_SECONDS
 
+        await asyncio.sleep(HEARTBEAT_SECONDS)
         while True:
-            await asyncio.sleep(HEARTBEAT_SECONDS)
-            await self._hub.scheduler.run(self, beat())
+            await asyncio.gather(
+                asyncio.sleep(HEARTBEAT_SECONDS), self._hub.scheduler.run(self, beat())
+            )
 
     def end_streams(self) -> None:
         for stream in self._streams:

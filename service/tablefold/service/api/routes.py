@@ -36,10 +36,11 @@ class Route(NamedTuple):
         require_api_key(self.api_key, authorization)
 
     async def parse(self, data: bytes) -> Message:
-        """Large requests take turns, all as one owner, since a parse can't be sliced."""
+        """A parse can't be sliced, so large requests take turns with others of about their size."""
         if len(data) <= LARGE_BYTES:
             return self._parse(data)
-        return await self.scheduler.call("large requests", lambda: self._parse(data))
+        owner = "large requests", len(data).bit_length()
+        return await self.scheduler.call(owner, lambda: self._parse(data))
 
     def _parse(self, data: bytes) -> Message:
         try:

@@ -1,5 +1,6 @@
 """One `Play` or `Watch` stream: its subscriptions, and the moves made on them."""
 
+import asyncio
 from collections import OrderedDict, deque
 from collections.abc import AsyncGenerator, Sequence
 
@@ -26,6 +27,7 @@ from tablefold.service.streams.subscriber import Subscriber
 _MAX_WAITING_MOVES = 20_000
 # Thousands that began at once, as a gateway's do, would overflow their own stream's queue.
 _OPENING_AT_A_TIME = 8
+_FAILURES_AT_ONCE = 16
 _ENDED_KEPT = 1000
 _PARTS_AT_ONCE = 128
 """A larger frame is taken in slices."""
@@ -127,7 +129,10 @@ class Session:
             self._admit()
 
     def _admit(self) -> None:
-        while self._queued and len(self._opening) < _OPENING_AT_A_TIME and self._outbox.has_room:
+        for _ in range(_FAILURES_AT_ONCE + _OPENING_AT_A_TIME):
+            is_full = len(self._opening) >= _OPENING_AT_A_TIME or not self._outbox.has_room
+            if is_full or not self._queued:
+                return
             subscriber = next(iter(self._queued))
             job = Subscribe(subscriber, self._queued.pop(subscriber), self._hub.history)
             try:
@@ -136,6 +141,7 @@ class Session:
                 subscriber.end(error)
             else:
                 self._opening[subscriber] = None
+        asyncio.get_running_loop().call_soon(self._admit)
 
     def on_open(self, subscriber: Subscriber) -> None:
         if subscriber in self._opening:
@@ -193,7 +199,8 @@ class Session:
         self._send(Delivery(subscription_id=number, result=result))
 
     def _send(self, delivery: Delivery) -> None:
-        self._outbox.put(PlayResponse(deliveries=[delivery]).SerializeToString())
+        if not self._outbox.is_finished:
+            self._outbox.put(PlayResponse(deliveries=[delivery]).SerializeToString())
 
     def _finish_if_done(self) -> None:
         if not (self._is_reading or self._subscribers or self._waiting_moves):

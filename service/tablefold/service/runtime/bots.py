@@ -107,7 +107,7 @@ class Bots:
                 choices = await workers.run(choose, table, at_random)
                 break
             except BrokenExecutor:
-                log.exception("A worker process died.", extra={"match_id": match_id})
+                log.exception("A bot has no worker process.", extra={"match_id": match_id})
                 if at_random:
                     await asyncio.sleep(_RETRY_SECONDS)
                     moment = b""

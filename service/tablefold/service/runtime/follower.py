@@ -6,6 +6,7 @@ from contextlib import suppress
 from tablefold.engine import MatchError
 from tablefold.service.runtime.batcher import Batcher
 from tablefold.service.runtime.hub import Hub
+from tablefold.service.scheduler import WRITE_SECONDS, Steps
 from tablefold.service.store.feeds import Feeds, Gap
 from tablefold.service.store.layout import SHARDS
 
@@ -20,8 +21,10 @@ class FeedFollower:
         self._hub, self._feeds = hub, feeds
         self.newest = dict.fromkeys(range(SHARDS), 0)
         """The number of each feed's last note."""
-        self.grown = asyncio.Event()
-        """Set, and replaced, when a feed grows."""
+        self.version = 0
+        """It rises when a feed grows."""
+        self.waiting: dict[asyncio.Event, None] = {}
+        """Those to set, and forget, when it next does."""
 
     async def run(self, batcher: Batcher) -> None:
         while True:
@@ -38,7 +41,8 @@ class FeedFollower:
         self._announce(numbers)
         while generation == self._feeds.generation:
             found = await self._feeds.wait_after(numbers, block)
-            self._announce(numbers)
+            if found:
+                self._announce(numbers)
             news = [self._note(match_id, head) for match_id, head in found.items()]
             if len(news) >= _BUSY_MATCHES and not any(news):
                 await asyncio.sleep(_BUSY_PAUSE_SECONDS)
@@ -47,9 +51,16 @@ class FeedFollower:
                 return
 
     def _announce(self, numbers: dict[int, int]) -> None:
+        def wake(events: dict[asyncio.Event, None]) -> Steps[None]:
+            for event in events:
+                event.set()
+                yield WRITE_SECONDS
+
         self.newest.update(numbers)
-        self.grown.set()
-        self.grown = asyncio.Event()
+        self.version += 1
+        if self.waiting:
+            self._hub.scheduler.run(self, wake(self.waiting))
+            self.waiting = {}
 
     def _refresh_watched(self, batcher: Batcher) -> None:
         for live in self._hub.matches.values():

@@ -13,7 +13,7 @@ _READS_IN_A_TRANSACTION = 16
 
 
 class Inbox:
-    __slots__ = ("_claimed", "_commands", "_reads", "_reads_taken", "_taken")
+    __slots__ = ("_claimed", "_commands", "_reads", "_reads_ahead", "_reads_taken", "_taken")
 
     def __init__(self) -> None:
         self._commands: deque[Job] = deque()
@@ -23,6 +23,8 @@ class Inbox:
         self._taken: dict[Job, None] = {}
         """Those of the transaction in flight."""
         self._reads_taken = 0
+        self._reads_ahead = 0
+        """Those that have been taken while the first command waited."""
 
     def __len__(self) -> int:
         return len(self._commands) + len(self._reads) + len(self._claimed) + len(self._taken)
@@ -42,16 +44,25 @@ class Inbox:
             commands.extendleft(reversed(self._claimed))
             self._claimed = []
         if reads and self._reads_taken < _READS_IN_A_TRANSACTION:
-            is_earliest = not commands or reads[0].arrived_micros <= commands[0].arrived_micros
-            return reads[0] if is_earliest else commands[0]
+            if not commands:
+                return reads[0]
+            is_earliest = reads[0].arrived_micros <= commands[0].arrived_micros
+            if is_earliest and self._reads_ahead < _READS_IN_A_TRANSACTION:
+                return reads[0]
         return commands[0] if commands else None
+
+    def horizon(self, now: int) -> int:
+        """When the first command that waits arrived, or else now."""
+        return self._commands[0].arrived_micros if self._commands else now
 
     def take(self, first: Job) -> None:
         if first.is_command:
             self._commands.popleft()
+            self._reads_ahead = 0
         else:
             self._reads.popleft()
             self._reads_taken += 1
+            self._reads_ahead += bool(self._commands)
         self._taken[first] = None
 
     def await_window(self, job: Job) -> None:

@@ -122,16 +122,15 @@ class LiveMatch:
         is_stalled = self._is_stalled and self.batcher.health.is_full
         while True:
             job = inbox.first(match)
-            time_micros = job.arrived_micros if job else now
+            # No time passes beyond a command that has arrived, until it has been decided.
+            time_micros = job.arrived_micros if job and job.is_command else inbox.horizon(now)
             may_write = not is_stalled or self._writes_though_stalled(match, job)
-            if match is not None and may_write and match.is_due(time_micros):
-                transaction.pass_time(time_micros)
-            elif job is not None:
+            if not (match and may_write and self._act_unasked(transaction, match, time_micros)):
+                if job is None:
+                    return
                 inbox.take(job)
                 self._run(job, transaction)
                 match = transaction.found
-            elif match is None or not may_write or not self._act_unasked(transaction, match, now):
-                return
             if perf_counter() > until:
                 self._is_crowded = True
                 return
@@ -164,7 +163,10 @@ class LiveMatch:
             transaction.on_commit(partial(job.fail, as_match_error(error, self.match_id)))
 
     def _act_unasked(self, transaction: Transaction, match: Match, now: int) -> bool:
-        """Move for a bot, or end a match that everyone has left. Gives whether it did."""
+        """Do what is due: a deadline, a bot's move, or the end of a match that all have left."""
+        if match.is_due(now):
+            transaction.pass_time(now)
+            return True
         if match.has_bots and self._bots.play(transaction, now):
             return True
         due = self._around.abandoned_micros(match) if self._may_be_abandoned else None

@@ -14,10 +14,11 @@ from tablefold.service.streams.subscriber import Subscriber
 
 
 class Subscribe(Job):
-    __slots__ = ("_after", "_history", "_subscriber")
+    __slots__ = ("_after", "_as_seat", "_history", "_subscriber")
 
     def __init__(self, subscriber: Subscriber, after: Cursor | None, history: History) -> None:
         self._subscriber, self._after, self._history = subscriber, after, history
+        self._as_seat = subscriber.lens
 
     def run(self, transaction: Transaction) -> None:
         match, subscriber = transaction.match, self._subscriber
@@ -28,8 +29,7 @@ class Subscribe(Job):
         if self._after is not None:
             match.check_cursor(self._after)
             after = self._after.seq
-        if not seat:
-            subscriber.lens = Lens(b"", subscriber.lens.with_view, with_legal_actions=False)
+        subscriber.lens = self._as_seat if seat else Lens(b"", self._as_seat.with_view, False)
         present = match.first_update(
             subscriber.lens, with_event=after < head, on_fault=transaction.note_fault
         )

@@ -1,5 +1,6 @@
 """Serves the routes over gRPC, with health and reflection."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from typing import Any, NoReturn, TypeAlias
@@ -10,6 +11,7 @@ from grpc_status import rpc_status
 
 from tablefold.service.api.routes import SERVICES, Route
 from tablefold.service.metrics import Metrics
+from tablefold.service.scheduler import WRITE_SECONDS
 from tablefold.service.settings import Settings, StartError
 from tablefold.service.statuses import status_of
 from tablefold.service.transport.certificates import credentials_of
@@ -25,6 +27,7 @@ _PING_MS = 30_000
 _MOVES = ("Submit", "Play", "ManageMatch")
 # Past this many calls waiting to be accepted, gRPC cancels new ones.
 _MOST_PENDING_CALLS = 20_000
+_HANGING_UP_SECONDS = 0.25
 
 
 class GrpcAdapter:
@@ -98,6 +101,12 @@ class GrpcAdapter:
                         await context.write(frame)
             except (grpc.aio.InternalError, grpc.aio.UsageError, grpc.aio.AbortError):
                 pass  # The caller has gone.
+            except asyncio.CancelledError:
+                # A whole crowd may hang up at once. Its calls are slow to free, so that waits
+                # until gRPC has closed their sockets, and then takes slices.
+                await asyncio.sleep(_HANGING_UP_SECONDS)
+                await route.scheduler.admit("hung up", WRITE_SECONDS)
+                raise
             except Exception as error:
                 await self._abort(context, error)
 

@@ -38,6 +38,7 @@ MAX_NAME_LENGTH = 32
 MAX_VALUE = 20
 MAX_AMOUNT = 9
 MAX_EFFECTS_ON_A_CARD = 12
+_MOST_BYTES_TO_COUNT = 16 << 10
 MAX_CHOICES = 4
 
 # Controls, and the marks that reorder text.
@@ -145,9 +146,12 @@ def _check_card(card: cards.Card, kinds: Collection[int], taken: set[str], spot:
 
 
 def _check_what_it_does(card: cards.Card, spot: Spot) -> None:
+    allowed = f"a card has at most {MAX_EFFECTS_ON_A_CARD} in all"
+    # Far more than that many could fill, and too much to count without holding up a server.
+    if card.ByteSize() > _MOST_BYTES_TO_COUNT:
+        raise spot.field("effects").mistake(f"{allowed}, and this card is far too large.")
     effects = list(vocabulary.all_effects([*card.bonuses, *card.effects]))
     if len(effects) > MAX_EFFECTS_ON_A_CARD:
-        allowed = f"a card has at most {MAX_EFFECTS_ON_A_CARD} in all"
         raise spot.field("effects").mistake(f"{allowed}, not {len(effects):,}.")
     for number, bonus in enumerate(card.bonuses, start=1):
         _one_of(bonus, "kind", COMBAT_BONUSES, spot.field("bonuses").item(number))
