@@ -3,8 +3,8 @@
 import asyncio
 
 from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1.play_pb2 import Subscription, WatchRequest
 from tests.support.clock import bots_due
-from tests.support.stream import Stream
 from tests.support.wire import talk
 
 
@@ -29,13 +29,14 @@ async def test_a_bot_that_is_due_moves_before_the_spectators_who_are_still_comin
     bots = [match_pb2.BotSeat(reaction_seconds=8)] * 2
     table = await clocked.create("domination", bots=bots)
     due, head = await bots_due(clocked_redis, table, clock), await clocked.head(table)
-    streams, everyone = [Stream(clocked) for _ in range(6)], dict.fromkeys(range(300), table)
-    joining = asyncio.gather(*(each.subscribe(everyone, with_view=True) for each in streams))
-    while not streams[0].caught_up:
-        await asyncio.sleep(0)
+    asked = [Subscription(id=n, match_id=table.id, with_view=True) for n in range(8)]
+    clocked_redis.pause()
+    calls = [clocked.play.Watch(WatchRequest(subscriptions=asked)) for _ in range(40)]
+    # The first frame is a heartbeat, sent once the stream's subscriptions are waiting.
+    await asyncio.gather(*(call.read() for call in calls))
     clock.advance_to(due)
-    await joining
-    came_after_the_move = [
-        updates[0].cursor.seq > head.seq for each in streams for updates in each.updates.values()
-    ]
-    assert sum(came_after_the_move) > len(came_after_the_move) / 2
+    clocked_redis.resume()
+    last = (await calls[-1].read()).deliveries[0].update
+    for call in calls:
+        call.cancel()
+    assert last.cursor.seq > head.seq

@@ -62,7 +62,7 @@ async def _serve(settings: Settings, on_ready: Callable[[Server], None]) -> None
         # A move leaves almost no cycles, and the default looks for them many times in each batch.
         # A collection stops the loop, so the young generations stay small and the old one is seldom
         # scanned.
-        gc.set_threshold(10_000, 1, 100)
+        gc.set_threshold(6_000, 0, 200)
         _let_other_threads_wait()
         log.info("Serving.", extra=vars(server))
         on_ready(server)
