@@ -17,7 +17,7 @@ from tablefold.engine.rules.audience import ALL
 
 def event_for(match: FoldedMatch, record: Record, viewer: int) -> Event:
     """Any event of the match's, up to its last, as `viewer` sees it."""
-    return Redactor(match, record).update_for(viewer).event
+    return Redactor(match, record).update_for(viewer, is_last=True).event
 
 
 class Redactor:
@@ -54,15 +54,20 @@ class Redactor:
     def without_event(self, seat: int) -> Update:
         return Update(cursor=self._public.cursor, prompts=self._public.prompts, seat=seat)
 
-    def update_for(self, viewer: int) -> Update:
+    def update_for(self, viewer: int, *, is_last: bool = False) -> Update:
+        """The last viewer is given the common part itself, and so the redactor is used up."""
         seen = []
         for fact in self._facts:
             if fact.audience.public or viewer in fact.audience.seats or viewer == ALL:
                 seen.append(fact.body)
             elif fact.cover is not None:
                 seen.append(fact.cover)
-        update = Update()
-        update.CopyFrom(self._public)
+        update = self._public
+        if is_last:
+            del self._public
+        else:
+            update = Update()
+            update.CopyFrom(self._public)
         event = update.event
         facts, event.text = self._narrated.get(shown := tuple(seen)) or self._narrate(shown)
         for each in facts:

@@ -1,6 +1,6 @@
 """A new event's update for each kind of subscriber."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -32,16 +32,16 @@ class Appended(Struct, gc=False):
     """Those whose tokens no longer have a seat. They get what a spectator does."""
 
 
-def appended(match: FoldedMatch, lenses: Collection[Lens], on_fault: FaultHandler) -> Appended:
+def appended(match: FoldedMatch, lenses: Sequence[Lens], on_fault: FaultHandler) -> Appended:
     """The match's last event."""
     table = match.table
     event = Appended(match.seq, table.status == match_pb2.MATCH_STATUS_CLOSED, [])
     if lenses:
         redactor, info = Redactor(match, match.last), table.roster_seq == match.seq
-        for lens in lenses:
+        for number, lens in enumerate(lenses, start=1):
             token_hash, view, legal = lens
             viewer = table.tokens.get(token_hash, 0)
-            update = redactor.update_for(viewer)
+            update = redactor.update_for(viewer, is_last=number == len(lenses))
             add_position(update, match, viewer, view, legal, info, on_fault)
             event.updates.append((lens, update.SerializeToString()))
             if token_hash and not viewer:

@@ -220,7 +220,7 @@ class FoldedMatch:
         history.marks += entry.mark
         history.clocks.append(record.clock_micros)
         history.seats.append(seat)
-        if record.kind in PLAY_KINDS:
+        if (kind := record.kind) in PLAY_KINDS:
             self.table.played_seq = seq
         if claim_seq := record.claim_seq:
             self._settle(claim_seq)
@@ -233,7 +233,7 @@ class FoldedMatch:
         history.requests.append(digest)
         if backdated := record.backdated_micros:
             history.backdated[seq] = backdated
-        if record.kind in _UNUSUAL_KINDS:
+        if kind in _UNUSUAL_KINDS:
             self._note_race(record)
 
     def _settle(self, claim_seq: int) -> None:

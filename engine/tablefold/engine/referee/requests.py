@@ -58,15 +58,14 @@ class RequestIndex:
 
     def find(self, key: int) -> int:
         """The first event with this key, or 0."""
-        keys = self.keys
-        while len(keys) * 2 > len(self._slots):
-            self._slots, self._indexed = array("I", [0]) * (len(self._slots) * 2), 0
-        while self._indexed < len(keys):
-            new = keys[self._indexed]
-            self._indexed += 1
-            if new and not self._slots[place := self._place(new)]:
-                self._slots[place] = self._indexed
-        return self._slots[self._place(key)]
+        keys, slots, indexed = self.keys, self._slots, self._indexed
+        while len(keys) * 2 > len(slots):
+            slots, indexed = array("I", [0]) * (len(slots) * 2), 0
+        self._slots, self._indexed = slots, len(keys)
+        for seq, new in enumerate(keys[indexed:], indexed + 1):
+            if new and not slots[place := self._place(new)]:
+                slots[place] = seq
+        return slots[self._place(key)]
 
     def truncate(self, seq: int) -> None:
         """Forget every event after `seq`. Going last first leaves no gap in a run of slots."""

@@ -70,9 +70,11 @@ class FeedFollower:
     def _note(self, match_id: str, head: int) -> bool:
         """Whether another server has added to a match that is watched here."""
         live = self._hub.matches.get(match_id)
-        if live and not head:
+        if live is None or (match := live.match) is None:
+            return False
+        if not head:
             self._hub.forget_if_idle(live)
-        elif live and live.is_watched and live.match and head > live.match.seq:
+        elif head > match.stored_seq and head > match.seq and live.is_watched:
             live.refresh(is_urgent=True)
             return True
         return False

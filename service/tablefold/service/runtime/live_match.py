@@ -123,7 +123,7 @@ class LiveMatch:
         while True:
             job = inbox.first(match)
             # No time passes beyond a command that has arrived, until it has been decided.
-            time_micros = job.arrived_micros if job and job.is_command else inbox.horizon(now)
+            time_micros = now if job is None else inbox.horizon(now)
             may_write = not is_stalled or self._writes_though_stalled(match, job)
             if not (match and may_write and self._act_unasked(transaction, match, time_micros)):
                 if job is None:

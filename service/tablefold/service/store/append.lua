@@ -37,9 +37,11 @@ end
 
 local function compare(log, head, mark)
   local last = redis.pcall('XREVRANGE', log, '+', '-', 'COUNT', '1')
-  if is_damage(last) then
+  if is_at(last[1], head, mark) then
+    return nil
+  elseif is_damage(last) then
     return 'damaged'
-  elseif is_at(last[1], head, mark) or (head == 0 and not last[1]) then
+  elseif head == 0 and not last[1] then
     return nil
   end
   local missed = redis.call('XRANGE', log, id_of(head), '+', 'COUNT', page)

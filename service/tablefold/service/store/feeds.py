@@ -7,7 +7,7 @@ entry's times `_STRIDE`, less the count of notes after it there.
 from typing import Any, NamedTuple
 
 from tablefold.service.store.connection import Connection
-from tablefold.service.store.layout import GROWTH, SHARD_KEYS, Growth
+from tablefold.service.store.layout import HEAD_AND_ID, SHARD_KEYS, Growth
 
 _STRIDE = 1 << 16
 _SHARD_OF_FEED = {keys.feed: shard for shard, keys in enumerate(SHARD_KEYS)}
@@ -70,13 +70,12 @@ class Feeds:
         found = await self._redis.call(
             "XREAD", "COUNT", 1000, "BLOCK", block, "STREAMS", *feeds, *ids, hint=True
         )
-        heads = {}
+        notes: list[bytes] = []
         for feed, entries in found or ():
             shard = _SHARD_OF_FEED[feed]
             numbers[shard] += len(entries) * _STRIDE
             if entries[-1][0] != _entry_id(numbers[shard]):
                 raise Gap
-            for _, fields in entries:
-                for note in GROWTH.iter_unpack(fields[b"g"]):
-                    heads[note[-1]] = note[0]
+            notes += (fields[b"g"] for _, fields in entries)
+        heads = {match_id: head for head, match_id in HEAD_AND_ID.iter_unpack(b"".join(notes))}
         return {match_id.decode(): head for match_id, head in heads.items()}

@@ -61,6 +61,8 @@ def listing(match_id: str, created_micros: int) -> bytes:
 
 GROWTH = struct.Struct(">III??4s16s")
 """A `Growth`'s fields."""
+HEAD_AND_ID = struct.Struct(f">I{GROWTH.size - 20}x16s")
+"""Its first and last alone."""
 
 
 class Growth(NamedTuple):

@@ -33,10 +33,13 @@ class Outbox:
         self.is_finished = False
 
     def put(self, part: bytes, *, is_paced: bool = False) -> None:
-        if self.reserve(len(part), is_paced=is_paced):
-            self._parts.append(part)
-            if self._ready is not None:
-                self._wake()
+        if self.size <= self._limit and not self.is_finished:
+            self.size += len(part)
+        elif not self.reserve(len(part), is_paced=is_paced):
+            return
+        self._parts.append(part)
+        if self._ready is not None:
+            self._wake()
 
     def reserve(self, size: int, *, is_paced: bool = False) -> bool:
         """What was paced, by waiting for room, never cuts the stream off.
