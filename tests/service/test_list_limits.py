@@ -6,8 +6,11 @@ So each request here is also wrong in another way, which is named only if the li
 from functools import partial
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tablefold.api.v1 import lobby_pb2, play_pb2
+from tablefold.service.api.counting import refuse_if_crowded
 from tablefold.service.api.routes import SERVICES
 from tests.support.wire import fails, unpack
 
@@ -80,6 +83,18 @@ async def test_a_limit_rises_with_the_setting_that_needs_it(start_clocked):
     for path in LISTS:
         if not path.endswith("bots"):
             await assert_limit(wire, path, 1500 if path.endswith("labels") else 21_000)
+
+
+@pytest.mark.parametrize("path", ["PlayRequest.moves", "CreateMatchRequest.settings.labels"])
+async def test_a_list_far_over_its_limit_is_refused_before_it_is_parsed(wire, path):
+    with fails("TOO_LARGE", "over 60,100 items"):
+        await LISTS[path][1](wire, 70_000)
+
+
+@given(st.binary(max_size=200))
+@settings(derandomize=True, max_examples=300, deadline=None)
+def test_counting_leaves_any_other_bytes_to_the_parser(data):
+    assert set(refuse_if_crowded(lobby_pb2.CreateMatchRequest.DESCRIPTOR, data, 100)) <= {None}
 
 
 def lists_in(message, path):

@@ -87,7 +87,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         follower = FeedFollower(hub, Feeds(connection))
         play = PlayService(hub, Feeds(for_reads), follower)
         services = LobbyService(hub, Listings(for_reads)), play, ReplayService(hub)
-        calls = list(routes(settings.api_key, hub.scheduler, *services))
+        calls = list(routes(settings, hub.scheduler, *services))
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
         chores: list[Chore] = [play.send_heartbeats, partial(upkeep.tidy, hub)]

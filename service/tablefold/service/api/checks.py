@@ -33,6 +33,10 @@ def check_parts(settings: Settings, **lists: Sized) -> None:
         check_size(name, len(parts), max(MOST_PARTS, settings.max_subscriptions), "items")
 
 
+def longest_list(settings: Settings) -> int:
+    return max(MOST_PARTS, settings.max_subscriptions, settings.max_labels)
+
+
 def check_filter(labels: Sized, settings: Settings) -> None:
     check_size("labels", len(labels), max(MOST_ITEMS, settings.max_labels), "items")
 

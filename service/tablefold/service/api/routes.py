@@ -11,7 +11,10 @@ from google.protobuf.message_factory import GetMessageClass
 from tablefold.api.v1 import errors_pb2, lobby_pb2, play_pb2, replay_pb2
 from tablefold.engine import MatchError
 from tablefold.service.access import require_api_key
+from tablefold.service.api.checks import longest_list
+from tablefold.service.api.counting import refuse_if_crowded
 from tablefold.service.scheduler import Scheduler
+from tablefold.service.settings import Settings
 
 SERVICES = {
     name: service
@@ -31,6 +34,7 @@ class Route(NamedTuple):
     api_key: str
     """What this call needs, if anything."""
     scheduler: Scheduler
+    longest_list: int
 
     def authorize(self, authorization: str) -> None:
         require_api_key(self.api_key, authorization)
@@ -40,6 +44,8 @@ class Route(NamedTuple):
         if len(data) <= LARGE_BYTES:
             return self._parse(data)
         owner = "large requests", len(data).bit_length()
+        kind = self.method.input_type
+        await self.scheduler.run(owner, refuse_if_crowded(kind, data, self.longest_list))
         return await self.scheduler.call(owner, lambda: self._parse(data))
 
     def _parse(self, data: bytes) -> Message:
@@ -52,10 +58,11 @@ class Route(NamedTuple):
             ) from None
 
 
-def routes(api_key: str, scheduler: Scheduler, *services: object) -> Iterator[Route]:
+def routes(settings: Settings, scheduler: Scheduler, *services: object) -> Iterator[Route]:
     """Each service's class is named as in the contract, and its methods likewise, in snake case."""
     for service in services:
         for method in SERVICES[type(service).__name__].methods:
             handler = getattr(service, re.sub("(?<!^)(?=[A-Z])", "_", method.name).lower())
-            key = api_key if method.name in _NEED_API_KEY else ""
-            yield Route(method, GetMessageClass(method.input_type), handler, key, scheduler)
+            key = settings.api_key if method.name in _NEED_API_KEY else ""
+            request_type = GetMessageClass(method.input_type)
+            yield Route(method, request_type, handler, key, scheduler, longest_list(settings))
