@@ -1,6 +1,5 @@
 """Serves the routes over gRPC, with health and reflection."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from typing import Any, NoReturn, TypeAlias
@@ -11,11 +10,11 @@ from grpc_status import rpc_status
 
 from tablefold.service.api.routes import SERVICES, Route
 from tablefold.service.metrics import Metrics
-from tablefold.service.scheduler import WRITE_SECONDS
 from tablefold.service.settings import Settings, StartError
 from tablefold.service.statuses import status_of
 from tablefold.service.transport.certificates import credentials_of
 from tablefold.service.transport.grpc_standard import StandardServices
+from tablefold.service.transport.hang_ups import HangUps
 from tablefold.service.transport.listening import address_of, require_free_port
 
 Context: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
@@ -27,7 +26,6 @@ _PING_MS = 30_000
 _MOVES = ("Submit", "Play", "ManageMatch")
 # Past this many calls waiting to be accepted, gRPC cancels new ones.
 _MOST_PENDING_CALLS = 20_000
-_HANGING_UP_SECONDS = 0.25
 
 
 class GrpcAdapter:
@@ -91,7 +89,7 @@ class GrpcAdapter:
                 await self._abort(context, error)
             return response.SerializeToString()
 
-        async def streaming(received: Any, context: Context) -> None:
+        async def stream(received: Any, context: Context) -> None:
             try:
                 _authorize(route, context)
                 is_duplex = route.method.client_streaming
@@ -101,14 +99,13 @@ class GrpcAdapter:
                         await context.write(frame)
             except (grpc.aio.InternalError, grpc.aio.UsageError, grpc.aio.AbortError):
                 pass  # The caller has gone.
-            except asyncio.CancelledError:
-                # A whole crowd may hang up at once. Its calls are slow to free, so that waits
-                # until gRPC has closed their sockets, and then takes slices.
-                await asyncio.sleep(_HANGING_UP_SECONDS)
-                await route.scheduler.admit("hung up", WRITE_SECONDS)
-                raise
             except Exception as error:
                 await self._abort(context, error)
+
+        hang_ups = HangUps(route.scheduler)
+
+        async def streaming(received: Any, context: Context) -> None:
+            await hang_ups.serve(stream(received, context))
 
         if route.method.client_streaming:
             return grpc.stream_stream_rpc_method_handler(streaming)
