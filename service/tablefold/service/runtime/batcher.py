@@ -18,6 +18,8 @@ _URGENT_IN_A_BATCH = 256
 _FEWEST_OTHERS_IN_A_BATCH = 16
 _ONE_MATCHS_SECONDS = 2 * SLICE_SECONDS
 _PASSES_FROM_SOCKET_TO_INBOX = 3
+# About as long as a move takes, so that it meets few steps that can't be split, such as a deal.
+_REST_SECONDS = 0.005
 
 
 class Batched(Protocol):
@@ -39,7 +41,7 @@ class Batcher:
 
     It has one batch in flight, and what arrives meanwhile makes the next. So a quiet server adds
     no delay, and a busy one makes few round trips. A batch has the matches with urgent work, and
-    then a slice of the others.
+    then a slice of the others. After a slice that ran well over, the others rest.
     """
 
     def __init__(self, shards: list[int], logs: Logs, metrics: Metrics) -> None:
@@ -50,6 +52,7 @@ class Batcher:
         self._others: OrderedDict[Batched, None] = OrderedDict()
         self._has_work = asyncio.Event()
         self._passed_over_others = False
+        self._are_others_resting = False
 
     def schedule(self, match: Batched, *, is_urgent: bool) -> None:
         if is_urgent:
@@ -68,7 +71,7 @@ class Batcher:
         while True:
             await self._has_work.wait()
             self._has_work.clear()
-            while self._urgent or self._others:
+            while self._urgent or (self._others and not self._are_others_resting):
                 await self._gather()
                 await self._send(self._begin())
 
@@ -96,7 +99,7 @@ class Batcher:
             _prepare(match, batch)
         # A lone move goes by itself, but never twice running, or the others could wait for ever.
         self._passed_over_others = len(batch) == 1 and not self._passed_over_others
-        if self._others and not self._passed_over_others:
+        if self._others and not (self._passed_over_others or self._are_others_resting):
             now = perf_counter()
             until = now + max(SLICE_SECONDS, (now - started) * BUSY_SHARE)
             most = max(_FEWEST_OTHERS_IN_A_BATCH, int(len(batch) * BUSY_SHARE))
@@ -106,7 +109,14 @@ class Batcher:
                     _prepare(match, batch)
                 if perf_counter() > until:
                     break
+            if perf_counter() > until + SLICE_SECONDS:
+                self._are_others_resting = True
+                asyncio.get_running_loop().call_later(_REST_SECONDS, self._end_rest)
         return batch
+
+    def _end_rest(self) -> None:
+        self._are_others_resting = False
+        self._has_work.set()
 
     async def _send(self, batch: dict[Batched, Append]) -> None:
         started = perf_counter()
