@@ -6,8 +6,9 @@ import pytest
 from tablefold.service import Settings
 from tablefold.service.server import serving
 from tests.support.clock import ManualClock
+from tests.support.postgres import PostgresProcess
 from tests.support.processes import RedisProcess, ServerProcess
-from tests.support.wire import Wire
+from tests.support.wire import ADMIN_KEY, Wire
 
 # Bots that never pause outrun the limit for people, and no test needs a long wait after the end.
 QUICK = ("--max-actions-per-second", "100000", "--grace-seconds", "0.3")
@@ -35,8 +36,24 @@ def shared_redis(tmp_path_factory):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory, shared_redis):
     """A server that many tests share. Don't stop it."""
-    with ServerProcess(tmp_path_factory.mktemp("server"), shared_redis.url, *QUICK) as process:
+    folder, flags = tmp_path_factory.mktemp("server"), (*QUICK, "--admin-key", ADMIN_KEY)
+    with ServerProcess(folder, shared_redis.url, *flags) as process:
         yield process
+
+
+@pytest.fixture(scope="session")
+def shared_postgres():
+    """Don't stop it. `new_database()` gives the URL of an empty database."""
+    with PostgresProcess("fsync=off") as process:
+        yield process
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/archive.sqlite"
+    return request.getfixturevalue("shared_postgres").new_database()
 
 
 @pytest.fixture

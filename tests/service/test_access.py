@@ -1,18 +1,57 @@
 """Who may call what, and that no answer holds a secret. Every RPC must have its probe here."""
 
+from pathlib import Path
+
 import pytest
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
-from tablefold.api.v1 import lobby_pb2, log_pb2, match_pb2, move_pb2, play_pb2, replay_pb2
+from tablefold.api.v1 import (
+    admin_pb2,
+    lobby_pb2,
+    log_pb2,
+    match_pb2,
+    move_pb2,
+    play_pb2,
+    replay_pb2,
+)
 from tablefold.api.v1.match_pb2 import Cursor, Viewer
 from tablefold.engine import read_archive
 from tablefold.engine.log.hashes import token_hash
 from tablefold.engine.log.records import read_charter
 from tablefold.service.api.routes import SERVICES
+from tests.archive.steps import back_up, import_file, restore
 from tests.support.playing import finished
-from tests.support.wire import Wire, fails, move, new_token, talk, unpack
+from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.wire import (
+    ADMIN_KEY,
+    AS_OPERATOR,
+    Wire,
+    eventually,
+    fails,
+    move,
+    new_token,
+    talk,
+    unpack,
+)
 
 SEAT, HOST, WATCH, OPEN, KEY = "a seat", "the host", "a watcher", "anyone", "the API key"
+ADMIN = "the admin key"
+RELEASED_MATCH = Path(__file__).parents[1] / "release/format-1/takeover.tfm"
+
+
+@pytest.fixture(scope="module")
+def shared_redis(tmp_path_factory):
+    with RedisProcess(tmp_path_factory.mktemp("redis")) as process:
+        yield process
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, shared_redis):
+    folder = tmp_path_factory.mktemp("server")
+    flags = "--database-url", f"sqlite:///{folder}/archive.sqlite", "--archive-after-seconds", 0
+    flags += "--admin-key", ADMIN_KEY, "--grace-seconds", 0
+    with ServerProcess(folder, shared_redis.url, *flags) as process:
+        yield process
 
 
 def subscription(table, token):
@@ -60,6 +99,23 @@ async def export(wire, table, token, **call):
     return [each async for each in wire.replay.ExportMatch(request, **call)]
 
 
+async def watch_results(wire, table, token, metadata=()):
+    """Those of any match that has closed."""
+    other = await wire.create(metadata=AS_OPERATOR)
+    await wire.order(other, abort=move_pb2.HostOrder.Abort())
+    return await eventually(lambda: wire.results(metadata))
+
+
+async def list_all_matches(wire, table, token, **call):
+    request = admin_pb2.ListAllMatchesRequest()
+    request.query.labels.update(table.created.match.settings.labels)
+    return [await wire.admin.ListAllMatches(request, **call)]
+
+
+async def import_match(wire, table, token, **call):
+    return [await import_file(wire, RELEASED_MATCH.read_bytes(), **call)]
+
+
 def unary(stub, name, request_type, **fields):
     async def probe(wire, table, token, **call):
         known = request_type.DESCRIPTOR.fields_by_name
@@ -96,8 +152,18 @@ PROBES = {
     "GetView": (WATCH, unary("replay", "GetView", replay_pb2.GetViewRequest)),
     "ListViews": (WATCH, unary("replay", "ListViews", replay_pb2.ListViewsRequest)),
     "ExportMatch": (WATCH, export),
+    "WatchResults": (KEY, watch_results),
+    "ListAllMatches": (ADMIN, list_all_matches),
+    "AbortMatch": (ADMIN, unary("admin", "AbortMatch", admin_pb2.AbortMatchRequest)),
+    "RemovePlayer": (ADMIN, unary("admin", "RemovePlayer", admin_pb2.RemovePlayerRequest, seat=2)),
+    "PurgeMatch": (ADMIN, unary("admin", "PurgeMatch", admin_pb2.PurgeMatchRequest)),
+    "ImportMatch": (ADMIN, import_match),
+    "Backup": (ADMIN, lambda wire, table, token, **call: back_up(wire, **call)),
+    "Restore": (ADMIN, lambda wire, table, token, **call: restore(wire, b"x", **call)),
 }
-ONLY_WHEN_CLOSED = ("DeleteMatch", "ExportMatch")
+ONLY_WHEN_CLOSED = ("DeleteMatch", "ExportMatch", "PurgeMatch")
+# A backup must hold every secret, and a restore answers only with counts.
+WHOLE_COPIES = ("Backup", "Restore")
 
 
 def needing(*rights):
@@ -175,23 +241,58 @@ async def test_an_unlisted_match_is_in_no_list_or_feed(wire):
 
 
 async def test_the_api_key_guards_creating_and_listing_and_nothing_else(start_server):
-    async with Wire(start_server().address) as setup:
-        table = await setup.started()
-    server = start_server(env={"TABLEFOLD_API_KEY": "sesame"})
+    keys = {"TABLEFOLD_API_KEY": "sesame", "TABLEFOLD_ADMIN_KEY": ADMIN_KEY}
+    server = start_server(redis_url="", env=keys)
     async with Wire(server.address) as wire:
+        table = await wire.started(metadata=AS_OPERATOR)
         for name in needing(KEY):
             for metadata in (
                 (),
                 [("authorization", "Bearer sesamE")],
                 [("authorization", "sesame")],
+                [("authorization", f"Bearer {ADMIN_KEY}")],
             ):
                 with fails("API_KEY_INVALID"):
                     await PROBES[name][1](wire, table, "", metadata=metadata)
             assert await PROBES[name][1](
                 wire, table, "", metadata=[("authorization", "Bearer sesame")]
             )
+            assert await PROBES[name][1](wire, table, "", metadata=AS_OPERATOR)
+        for name in needing(ADMIN):
+            for header in (("authorization", "Bearer sesame"), ("tablefold-admin-key", "sesame")):
+                with fails("ADMIN_KEY_INVALID"):
+                    await PROBES[name][1](wire, table, "", metadata=[header])
         await wire.act(table, 1, takeover.DeclareWar())
-    assert "sesame" not in server.log()
+    assert "sesame" not in server.log() and ADMIN_KEY not in server.log()
+
+
+@pytest.mark.parametrize("name", needing(ADMIN))
+async def test_only_the_admin_key_opens_the_operators_calls(wire, clocked, name):
+    table, probe = await wire.started(), PROBES[name][1]
+    head = await wire.head(table)
+    for wrong in (None, "", ADMIN_KEY.upper(), table.host):
+        metadata = [] if wrong is None else [("tablefold-admin-key", wrong)]
+        with fails("ADMIN_KEY_INVALID", "needs the server's admin key"):
+            await probe(wire, table, table.host, metadata=metadata)
+        with fails("ADMIN_KEY_INVALID", "--admin-key"):
+            await probe(clocked, table, table.host, metadata=metadata)
+    assert await wire.head(table) == head
+
+
+async def test_only_the_operator_gets_the_results_of_unlisted_and_private_matches(wire):
+    labels = {"test": new_token()}
+    kinds = [{"unlisted": True}, {"spectators": match_pb2.SPECTATORS_TOKEN}]
+    kinds += [{"spectators": match_pb2.SPECTATORS_NOBODY}, {}]
+    tables = [await finished(wire, labels=labels, **kind) for kind in kinds]
+
+    async def all_four():
+        results = await wire.results(labels=labels)
+        return len(results) == 4 and results
+
+    assert all(result.match.outcome.standings for result in await eventually(all_four))
+    assert [each.match.match_id for each in await wire.results((), labels=labels)] == [tables[3].id]
+    with fails("ADMIN_KEY_INVALID"):
+        await wire.results([("tablefold-admin-key", "wrong")])
 
 
 async def test_before_the_close_nobody_sees_as_another_seat_or_whole(wire):
@@ -226,7 +327,7 @@ def leaves(message):
             yield from leaves(each) if hasattr(each, "DESCRIPTOR") else [each]
 
 
-@pytest.mark.parametrize("name", PROBES)
+@pytest.mark.parametrize("name", [name for name in PROBES if name not in WHOLE_COPIES])
 async def test_no_answer_holds_a_card_or_key_that_its_caller_may_not_know(wire, name):
     config = takeover.Config(jokers_per_deck=0)
     table = await wire.create(players=2, config=config, labels={"test": new_token()})
@@ -238,16 +339,22 @@ async def test_no_answer_holds_a_card_or_key_that_its_caller_may_not_know(wire, 
     token = table.host if right == HOST else table.tokens[1]
     if name in ONLY_WHEN_CLOSED:
         with fails("MATCH_NOT_CLOSED"):
-            await probe(wire, table, token)
+            await probe(wire, table, token, metadata=AS_OPERATOR)
         return
-    found = [leaf for answer in await probe(wire, table, token) for leaf in leaves(answer)]
+    # The admin key must add nothing to what a call shows of a running match.
+    answers = await probe(wire, table, token, metadata=AS_OPERATOR)
+    found = [leaf for answer in answers for leaf in leaves(answer)]
 
-    if name != "LeaveMatch":
+    if name not in ("LeaveMatch", "AbortMatch", "RemovePlayer"):
         await wire.order(table, abort=move_pb2.HostOrder.Abort())
     await wire.closed(table)
     whole = unpack((await wire.update_at(table, seq=5, all=True)).view)
     _, keyed = read_charter(read_archive(await wire.export(table))[0].data)
-    hidden = [*whole.deck, *whole.seats[1].hand, *(whole.seats[0].hand if right == KEY else ())]
+    hidden = [
+        *whole.deck,
+        *whole.seats[1].hand,
+        *(whole.seats[0].hand if right in (KEY, ADMIN) else ()),
+    ]
     hidden += [keyed.secret, keyed.host_token_hash, entropy, table.host]
     hidden += [table.tokens[2], token_hash(table.tokens[2])]
     assert found

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tablefold.api.v1 import lobby_pb2, play_pb2
+from tablefold.api.v1 import admin_pb2, lobby_pb2, play_pb2
 from tablefold.service.api.counting import refuse_if_crowded
 from tablefold.service.api.routes import SERVICES
-from tests.support.wire import fails, unpack
+from tests.support.wire import ADMIN_KEY, AS_OPERATOR, fails, unpack
 
 
 def labels(count):
@@ -37,6 +37,15 @@ async def watch_matches(wire, count):
     await wire.play.WatchMatches(request).read()
 
 
+async def watch_results(wire, count):
+    await wire.results((), game="no such game", labels=labels(count))
+
+
+async def list_all_matches(wire, count):
+    request = admin_pb2.ListAllMatchesRequest(query={"game": "no such", "labels": labels(count)})
+    await wire.admin.ListAllMatches(request, metadata=AS_OPERATOR)
+
+
 async def watch(wire, count):
     async for _ in wire.play.Watch(play_pb2.WatchRequest(subscriptions=[{}] * count)):
         pass
@@ -58,6 +67,8 @@ LISTS = {
     "CreateMatchRequest.settings.labels": (16, create_with_labels, "UNKNOWN_GAME"),
     "ListMatchesRequest.labels": (1000, list_matches, "UNKNOWN_GAME"),
     "WatchMatchesRequest.labels": (1000, watch_matches, "UNKNOWN_GAME"),
+    "WatchResultsRequest.labels": (1000, watch_results, "UNKNOWN_GAME"),
+    "ListAllMatchesRequest.query.labels": (1000, list_all_matches, "UNKNOWN_GAME"),
     "WatchRequest.subscriptions": (20_000, watch, "UNKNOWN_MATCH"),
     "PlayRequest.subscribe": (20_000, partial(play, "subscribe", {}), "INVALID_REQUEST"),
     "PlayRequest.moves": (20_000, partial(play, "moves", {}), "INVALID_REQUEST"),
@@ -79,7 +90,7 @@ async def test_a_list_is_refused_first_at_one_over_its_limit(wire, path):
 
 
 async def test_a_limit_rises_with_the_setting_that_needs_it(start_clocked):
-    wire = await start_clocked(max_labels=1500, max_subscriptions=21_000)
+    wire = await start_clocked(max_labels=1500, max_subscriptions=21_000, admin_key=ADMIN_KEY)
     for path in LISTS:
         if not path.endswith("bots"):
             await assert_limit(wire, path, 1500 if path.endswith("labels") else 21_000)

@@ -3,6 +3,7 @@
 import asyncio
 
 from tablefold.api.v1 import lobby_pb2
+from tablefold.service.api import finding
 from tests.support.wire import Wire
 
 
@@ -40,8 +41,19 @@ async def test_pages_and_scans_end_where_they_should(start_server):
         assert [len(page) for page in await pages_of(wire, page_size=9999)] == [500, 500]
         await create_many(wire, 1)
         assert [len(page) for page in await pages_of(wire, page_size=500)] == [500, 500, 1]
-        # A call looks at 1,010 matches at most.
-        for more, empty_pages in ((9, 0), (1, 1), (1010, 2)):
-            await create_many(wire, more)
-            pages = await pages_of(wire, labels={"rare": "yes"})
-            assert pages[: empty_pages + 1] == [[]] * empty_pages + [[*oldest]]
+        await create_many(wire, 1000)
+        assert await pages_of(wire, labels={"rare": "yes"}) == [[*oldest]]
+
+
+async def test_a_search_that_passes_over_too_many_goes_on_in_the_next_page(
+    clocked, clock, monkeypatch
+):
+    monkeypatch.setattr(finding, "MOST_PASSED_OVER", 50)
+    rare = []
+    for _ in range(4):
+        rare += await create_many(clocked, 1, labels={"rare": "yes"})
+        clock.advance(1)
+        await create_many(clocked, 200)
+        clock.advance(1)
+    pages = await pages_of(clocked, labels={"rare": "yes"}, page_size=10)
+    assert len(pages) > 1 and [each for page in pages for each in page] == rare[::-1]

@@ -38,7 +38,7 @@ async def test_no_call_takes_a_removed_players_token(wire, seats):
         lambda: wire.join(table, token=token),
         lambda: wire.pages_of_views(table, token),
     ):
-        with fails("TOKEN_INVALID", "The host has removed"):
+        with fails("TOKEN_INVALID", "has been removed"):
             await call()
 
 

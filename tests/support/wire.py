@@ -11,6 +11,7 @@ from google.protobuf import any_pb2, descriptor_pool, message_factory
 from google.rpc import error_details_pb2, status_pb2
 
 from tablefold.api.v1 import (
+    admin_pb2_grpc,
     lobby_pb2,
     lobby_pb2_grpc,
     match_pb2,
@@ -20,6 +21,9 @@ from tablefold.api.v1 import (
     replay_pb2,
     replay_pb2_grpc,
 )
+
+ADMIN_KEY = "the-operators-key"
+AS_OPERATOR = [("tablefold-admin-key", ADMIN_KEY)]
 
 
 def pack(message):
@@ -95,6 +99,7 @@ class Wire:
             self.channel = grpc.aio.insecure_channel(address, options)
         else:
             self.channel = grpc.aio.secure_channel(address, credentials, options)
+        self.admin = admin_pb2_grpc.AdminServiceStub(self.channel)
         self.lobby = lobby_pb2_grpc.LobbyServiceStub(self.channel)
         self.play = play_pb2_grpc.PlayServiceStub(self.channel)
         self.replay = replay_pb2_grpc.ReplayServiceStub(self.channel)
@@ -105,7 +110,9 @@ class Wire:
     async def __aexit__(self, *_):
         await self.channel.close()
 
-    async def create(self, game="takeover", config=None, seed=None, bots=(), **settings):
+    async def create(
+        self, game="takeover", config=None, seed=None, bots=(), metadata=(), **settings
+    ):
         request = lobby_pb2.CreateMatchRequest(
             game=game,
             settings=match_pb2.MatchSettings(**settings),
@@ -113,7 +120,7 @@ class Wire:
             seed=seed,
             bots=bots,
         )
-        created = await self.lobby.CreateMatch(request)
+        created = await self.lobby.CreateMatch(request, metadata=metadata)
         return Table(created.match.match_id, created.host_token, {}, created)
 
     async def join(self, table, **fields):
@@ -199,6 +206,17 @@ class Wire:
                     yield delivery
         finally:
             call.cancel()
+
+    async def results(self, metadata=AS_OPERATOR, **fields):
+        """Those that the archive has now."""
+        call = self.play.WatchResults(play_pb2.WatchResultsRequest(**fields), metadata=metadata)
+        results = []
+        async for frame in call:
+            results += frame.results
+            if frame.caught_up:
+                call.cancel()
+                return results
+        raise AssertionError("the stream ended early")
 
     async def closed(self, table):
         async for _ in self.watch(table, table.host):

@@ -14,20 +14,21 @@ from tablefold.api.v1.match_pb2 import Cursor, LegalActions, MatchInfo, MatchSet
 from tablefold.api.v1.move_pb2 import HostOrder, Move
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log import export_file
-from tablefold.engine.log.hashes import Marker
+from tablefold.engine.log.hashes import Marker, token_hash
 from tablefold.engine.log.records import Entry
 from tablefold.engine.present import position
 from tablefold.engine.present.decision import Decision
 from tablefold.engine.present.redaction import Redactor, event_for
+from tablefold.engine.present.result import Tally
 from tablefold.engine.present.timeline import Playhead, Snapshots
 from tablefold.engine.present.updates import Appended, Lens
 from tablefold.engine.referee import admission, commands, lobby, timers
 from tablefold.engine.referee.admission import Role, removed
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.orders import ABANDONED
+from tablefold.engine.referee.orders import ABANDONED, BY_OPERATOR, RESERVED
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.referee.table import PLAYING
-from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError
+from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError, invalid
 from tablefold.engine.rules.game import AnyGame
 
 __all__ = [
@@ -40,8 +41,11 @@ __all__ = [
     "Playhead",
     "Role",
     "Snapshots",
+    "Tally",
     "Unstored",
     "abandonment",
+    "hosts_order",
+    "operators_order",
     "removed",
 ]
 
@@ -86,6 +90,19 @@ class BotsTable(NamedTuple):
 def abandonment(request_id: str) -> Command:
     """The order, in the host's name, with which a server ends a match that everyone has left."""
     return Command(order=HostOrder(request_id=ABANDONED + request_id, abort=HostOrder.Abort()))
+
+
+def hosts_order(order: HostOrder) -> Command:
+    if order.request_id.startswith(RESERVED):
+        raise invalid(f"A request_id that starts with {RESERVED} is the server's. Use another.")
+    return Command(order=order)
+
+
+def operators_order(order: HostOrder) -> Command:
+    """The order in the host's name, but marked so that every viewer is told whose it was."""
+    command = Command(order=order)
+    command.order.request_id = BY_OPERATOR + token_hash(order.request_id)[:16].hex()
+    return command
 
 
 class Match:
@@ -166,6 +183,9 @@ class Match:
         decision.unshown = self._folded
         self.commit()
         return decision
+
+    def mark_imported(self) -> None:
+        self._folded.is_imported = True
 
     def _begin(self, lenses: Collection[Lens]) -> Decision:
         if self._latest is not None:
@@ -321,10 +341,14 @@ class Match:
     def event(self, entry: Entry, viewer: int) -> Event:
         return event_for(self._folded, Record.FromString(entry.data), viewer)
 
-    def past_update(self, entry: Entry, viewer: int) -> bytes:
-        """A serialized `Update` with the event and its prompts, but no view."""
+    def past_update(self, entry: Entry, viewer: int) -> Update:
+        """The event and its prompts, but no view."""
         redactor = Redactor(self._folded, Record.FromString(entry.data))
-        return redactor.update_for(viewer).SerializeToString()
+        return redactor.update_for(viewer, is_last=True)
+
+    def tally(self) -> Tally:
+        """What makes the result of a closed match."""
+        return Tally(self._folded)
 
     def playhead(self, seq: int, snapshots: Snapshots) -> Playhead:
         """A place shortly before event `seq`, from which to step to it and on."""

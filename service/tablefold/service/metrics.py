@@ -21,6 +21,9 @@ class Metrics:
         self.streams = gauge("streams", "Open streams.")
         self.redis_up = gauge("redis_up", "1 while Redis answers.")
         self.redis_full = gauge("redis_full", "1 while Redis is out of memory.")
+        self.database_up = gauge("database_up", "1 while the archive's database can be used.")
+        self.archive_backlog = gauge("archive_backlog", "Closed matches that are not archived yet.")
+        self.archived = counter("archived", "Matches that this server has archived.")
         self.append_seconds = Histogram(
             "append_seconds",
             "The round trip of a batch of appends.",

@@ -6,11 +6,12 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from prometheus_client import start_http_server
 
 from tablefold.engine import installed_games
+from tablefold.service.api.admin import AdminService
 from tablefold.service.api.lobby import LobbyService
 from tablefold.service.api.play import PlayService
 from tablefold.service.api.replay import ReplayService
@@ -19,11 +20,14 @@ from tablefold.service.clock import Clock
 from tablefold.service.metrics import Metrics
 from tablefold.service.rates import Rates
 from tablefold.service.runtime import upkeep
+from tablefold.service.runtime.adoption import adopt_all
+from tablefold.service.runtime.archiver import Archiver
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.surroundings import Surroundings
 from tablefold.service.scheduler import Scheduler
 from tablefold.service.settings import Settings, StartError, data_folder
+from tablefold.service.store.closed import ClosedMatches
 from tablefold.service.store.connection import Connection
 from tablefold.service.store.deadlines import Deadlines
 from tablefold.service.store.endpoint import Endpoint, open_endpoint
@@ -36,11 +40,15 @@ from tablefold.service.transport.grpc_adapter import GrpcAdapter
 from tablefold.service.transport.listening import address_of, require_free_port
 from tablefold.service.workers import Workers
 
+if TYPE_CHECKING:
+    from tablefold.service.archive.archive import Archive
+
 log = logging.getLogger(__name__)
 
 Chore = Callable[[], Coroutine[Any, Any, None]]
 
 _FIRST_ANSWER_SECONDS = 60
+_FIRST_PROBE_SECONDS = 10
 _LASTING_REFUSALS = ("NOPERM", "CROSSSLOT")
 
 
@@ -81,12 +89,15 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         logs = Logs(connection, for_reads, settings.feed_length)
         workers = Workers(settings.worker_processes)
         stack.push_async_callback(workers.close)
-        around = Surroundings(settings, clock, logs, Scheduler(), workers, Rates(settings, clock))
+        archive, rates = _open_archive(settings, for_reads, stack), Rates(settings, clock)
+        around = Surroundings(settings, clock, logs, Scheduler(), workers, rates, archive)
         hub = Hub(around, Metrics(), is_cluster=endpoint.is_cluster)
         stack.callback(hub.stop)
         follower = FeedFollower(hub, Feeds(connection))
         play = PlayService(hub, Feeds(for_reads), follower)
-        services = LobbyService(hub, Listings(for_reads)), play, ReplayService(hub)
+        listings, scans = Listings(for_reads), Deadlines(for_reads)
+        admin = AdminService(hub, listings, scans)
+        services = LobbyService(hub, listings), play, ReplayService(hub), admin
         calls = list(routes(settings, hub.scheduler, *services))
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
@@ -96,11 +107,19 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
             sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), endpoint)
             chores += batcher.run, partial(follower.run, batcher), sweeper.run
         if settings.abandon_seconds:
-            chores.append(partial(upkeep.find_abandoned, hub, Deadlines(for_reads)))
+            chores.append(partial(upkeep.find_abandoned, hub, scans))
+        if archive is not None:
+            chores += archive.watch, hub.archive_batcher.run, Archiver(hub).run
+        if archive is not None or settings.admin_key:
+            chores.append(partial(adopt_all, hub, scans, listings))
         if endpoint.url.sentinels:
             chores.append(endpoint.follow_sentinels)
         stack.push_async_callback(_cancel, [asyncio.create_task(_keep_up(c)) for c in chores])
         await _first_answer(hub, endpoint)
+        if archive is not None:
+            # Whatever it finds, play can start.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(archive.was_probed.wait(), _FIRST_PROBE_SECONDS)
 
         await grpc_adapter.start()
         stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
@@ -108,6 +127,18 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         metrics_address = _serve_metrics(settings, hub.metrics, stack)
         stack.push_async_callback(_drain, hub, play, grpc_adapter)
         yield Server(address_of(settings.host, grpc_adapter.port), web_address, metrics_address)
+
+
+def _open_archive(settings: Settings, redis: Connection, stack: AsyncExitStack) -> "Archive | None":
+    if settings.redis_url and not settings.database_url:
+        return None
+    from tablefold.service.archive.archive import Archive
+    from tablefold.service.archive.database import Database
+    from tablefold.service.archive.drivers import driver_for
+
+    database = Database(driver_for(settings))
+    stack.push_async_callback(database.close)
+    return Archive(database, ClosedMatches(redis), is_shared=bool(settings.redis_url))
 
 
 async def _first_answer(hub: Hub, endpoint: Endpoint) -> None:

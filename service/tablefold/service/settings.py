@@ -1,6 +1,7 @@
 """Everything that an operator can set. Each field is a flag of `tablefold serve`."""
 
 import os
+import re
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -30,13 +31,16 @@ class Settings:
     tls_cert: Path | None = _setting(None, "A PEM certificate chain, to serve over TLS.")
     tls_key: Path | None = _setting(None, "Its PEM private key.")
     api_key: str = _secret("Require this key to create, list or follow all matches.")
+    admin_key: str = _secret("The operator's key, for `tablefold admin` and for every result.")
 
     redis_url: str = _secret("A Redis, Cluster or Sentinels. With none, a private one is started.")
     redis_replicas: int = _setting(0, "Show nothing until this many replicas have it.", 0, 100)
     data_dir: Path | None = _setting(
-        None, "The private Redis's folder. By default, ~/.local/share/tablefold."
+        None, "The folder of the private Redis and archive. By default, ~/.local/share/tablefold."
     )
     redis_timeout_seconds: float = _setting(2.0, "How long to wait for Redis.", 0.05)
+    database_url: str = _secret("The archive's PostgreSQL. With the private Redis, SQLite will do.")
+    archive_after_seconds: float = _setting(600.0, "Closed matches leave Redis after this.", 0, 1e9)
 
     max_message_bytes: int = _setting(1 << 20, "The largest request.", 1024, 1 << 30)
     max_config_bytes: int = _setting(256 << 10, "The largest config.", 1)
@@ -73,6 +77,10 @@ class Settings:
                 raise StartError(f"{flag} must be {allowed}, not {value}.")
         if self.redis_replicas and not self.redis_url:
             raise StartError("--redis-replicas needs --redis-url: a private Redis has no replicas.")
+        if self.admin_key and self.admin_key == self.api_key:
+            raise StartError("--admin-key must differ from --api-key, which your backends hold.")
+        if not re.fullmatch("[!-~]*", self.admin_key):
+            raise StartError("--admin-key travels in a header, so it must be ASCII with no spaces.")
         if (self.tls_cert is None) != (self.tls_key is None):
             raise StartError("TLS needs both --tls-cert and --tls-key.")
 

@@ -21,7 +21,14 @@ _WITHOUT_FACTS: dict[int, str] = {
 }
 
 
-def narrate(game: AnyGame, kind: int, seat: int, facts: Sequence[Message], names: Names) -> str:
+def narrate(
+    game: AnyGame,
+    kind: int,
+    seat: int,
+    facts: Sequence[Message],
+    names: Names,
+    by_operator: bool = False,
+) -> str:
     """It is given only what one viewer may see, so the text can't say more than their facts."""
     if REFEREE_FACTS.isdisjoint(map(type, facts)):
         sentences = _games_sentences(game, facts, names)
@@ -29,7 +36,7 @@ def narrate(game: AnyGame, kind: int, seat: int, facts: Sequence[Message], names
         sentences = []
         for is_referees, run in groupby(facts, lambda fact: type(fact) in REFEREE_FACTS):
             if is_referees:
-                sentences += (_sentence(game, fact, names) for fact in run)
+                sentences += (_sentence(game, fact, names, by_operator) for fact in run)
             else:
                 sentences += _games_sentences(game, list(run), names)
     if text := " ".join(filter(None, sentences)):
@@ -47,7 +54,8 @@ def _games_sentences(game: AnyGame, facts: Sequence[Message], names: Names) -> l
         return []
 
 
-def _sentence(game: AnyGame, fact: Message, names: Names) -> str:
+def _sentence(game: AnyGame, fact: Message, names: Names, by_operator: bool) -> str:
+    remover = "The operator" if by_operator else "The host"
     match fact:
         case event_pb2.MatchCreated(match=info):
             seeded = ", with a chosen seed" if info.seeded else ""
@@ -55,11 +63,11 @@ def _sentence(game: AnyGame, fact: Message, names: Names) -> str:
         case event_pb2.PlayerJoined(player=player):
             return f"{player.name} takes seat {player.seat}."
         case event_pb2.PlayerLeft(player=player, removed=removed):
-            return f"The host removes {player.name}." if removed else f"{player.name} leaves."
+            return f"{remover} removes {player.name}." if removed else f"{player.name} leaves."
         case event_pb2.MatchStarted():
             return "The match starts."
         case event_pb2.PlayerResigned(seat=seat, removed=removed):
-            return f"The host removes {names[seat]}." if removed else f"{names[seat]} resigns."
+            return f"{remover} removes {names[seat]}." if removed else f"{names[seat]} resigns."
         case event_pb2.PlayerTalked():
             return f'{fact.name} says: "{fact.text}"'
         case event_pb2.PromptExpired(seat=seat):

@@ -61,7 +61,7 @@ def match_info(match: FoldedMatch, *, with_config: bool = True) -> MatchInfo:
         info.ClearField("config")
     elif match.table.started_seq and not is_full(match):
         info.warnings.extend(full_table_defaults(match))
-    info.status = match.table.status
+    info.status, info.imported = match.table.status, match.is_imported
     info.players.extend(match.table.shown_players())
     if match.table.outcome is not None:
         info.outcome.CopyFrom(match.table.outcome)

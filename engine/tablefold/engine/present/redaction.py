@@ -11,8 +11,13 @@ from tablefold.engine.log.records import stored_facts, stored_prompts
 from tablefold.engine.present.narration import narrate
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.names import rename
+from tablefold.engine.referee.orders import BY_OPERATOR
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.rules.audience import ALL
+
+_ORDERED_KINDS = frozenset(
+    {event_pb2.EVENT_KIND_LEFT, event_pb2.EVENT_KIND_RESIGNED, event_pb2.EVENT_KIND_ABORTED}
+)
 
 
 def event_for(match: FoldedMatch, record: Record, viewer: int) -> Event:
@@ -43,6 +48,8 @@ class Redactor:
         event.time_micros = time_micros = record.time_micros
         if claim_seq := record.claim_seq:
             event.claim_seq = claim_seq
+        if kind in _ORDERED_KINDS and record.command.order.request_id.startswith(BY_OPERATOR):
+            event.by_operator = True
         for prompt in open_prompts:
             shown = public.prompts.add()
             shown.seat, shown.kind, shown.opened_seq = prompt.seat, prompt.kind, prompt.opened_seq
@@ -69,7 +76,7 @@ class Redactor:
             update = Update()
             update.CopyFrom(self._public)
         event = update.event
-        facts, event.text = self._narrated.get(shown := tuple(seen)) or self._narrate(shown)
+        facts, event.text = self._narrated.get(shown := tuple(seen)) or self._narrate(shown, event)
         for each in facts:
             packed = event.facts.add()
             packed.type_url, packed.value = each
@@ -82,7 +89,7 @@ class Redactor:
             update.seat = viewer
         return update
 
-    def _narrate(self, shown: tuple[Packed, ...]) -> tuple[Sequence[Packed], str]:
+    def _narrate(self, shown: tuple[Packed, ...], event: Event) -> tuple[Sequence[Packed], str]:
         """The facts to send, with the names that are shown, and the text made from just those."""
         match, facts = self._match, []
         sent: Sequence[Packed] = shown
@@ -92,7 +99,9 @@ class Redactor:
             for fact in facts:
                 rename(fact, names)
             sent = [(type_url(type(fact)), fact.SerializeToString()) for fact in facts]
-        text = narrate(match.game, self._kind, self._seat, facts, match.table.names)
+        text = narrate(
+            match.game, self._kind, self._seat, facts, match.table.names, event.by_operator
+        )
         narrated = self._narrated[shown] = sent, text
         return narrated
 

@@ -50,7 +50,7 @@ def role_of(match: FoldedMatch, hashed: bytes) -> Role:
 def removed(match_id: str) -> MatchError:
     return MatchError(
         errors_pb2.ERROR_REASON_TOKEN_INVALID,
-        f"The host has removed that token's player from match {match_id}.",
+        f"That token's player has been removed from match {match_id}.",
     )
 
 

@@ -79,6 +79,8 @@ class FoldedMatch:
         self.lag_micros = to_micros(settings.max_lag_seconds) if by_reaction else 0
         is_open = settings.spectators == match_pb2.SPECTATORS_ANYONE
         self.is_public = is_open and not settings.unlisted
+        self.is_imported = False
+        """It is no part of the log: whoever holds the match says so."""
         self.max_events = keyed.max_events
         self.rules_version = game.rules_version
         """What new events are decided by. Only the audit sets another."""

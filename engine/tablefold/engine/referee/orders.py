@@ -9,8 +9,9 @@ from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import MatchError, invalid
 
-ABANDONED = "abandoned:"
-"""A server ends an abandoned match in its host's name, by an abort whose request id starts so."""
+RESERVED = "tablefold-server/"
+"""A server gives orders in the host's name, and the start of their request ids says why."""
+ABANDONED, BY_OPERATOR = f"{RESERVED}abandoned/", f"{RESERVED}operator/"
 
 
 def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
@@ -34,13 +35,17 @@ def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
             _replace_token(match, order.replace_token.seat, command.token_hash, cause)
         case "abort":
             require_status(match, "abort", LOBBY, PLAYING, PAUSED)
-            is_abandoned = order.request_id.startswith(ABANDONED)
-            text = "The match was abandoned." if is_abandoned else "The host aborted the match."
-            abort(match, cause, "ABORTED", text)
+            abort(match, cause, "ABORTED", _why_aborted(order.request_id))
         case _:
             raise invalid(
                 "The order is empty. Set start, pause, resume, remove, replace_token or abort."
             )
+
+
+def _why_aborted(request_id: str) -> str:
+    if request_id.startswith(ABANDONED):
+        return "The match was abandoned."
+    return f"The {'operator' if request_id.startswith(BY_OPERATOR) else 'host'} aborted the match."
 
 
 def _start_early(match: FoldedMatch, cause: Cause) -> None:

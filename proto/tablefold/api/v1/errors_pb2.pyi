@@ -76,21 +76,29 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     ERROR_REASON_SLOW_CONSUMER: _ErrorReason.ValueType  # 23
     """RESOURCE_EXHAUSTED: you read too slowly, and were cut off. Resume from your cursor."""
     ERROR_REASON_STORE_FULL: _ErrorReason.ValueType  # 24
-    """RESOURCE_EXHAUSTED: Redis is out of memory. Once it has room, send the same request id again."""
+    """RESOURCE_EXHAUSTED: Redis is out of memory, or the database is full. Once it has room, send the
+    same request id again.
+    """
     ERROR_REASON_STORE_UNAVAILABLE: _ErrorReason.ValueType  # 25
-    """UNAVAILABLE: Redis can't be reached. A move may or may not have been stored: send it again with
-    the same request id.
+    """UNAVAILABLE: Redis, or the database, can't be reached. A move may or may not have been stored:
+    send it again with the same request id.
     """
     ERROR_REASON_SHUTTING_DOWN: _ErrorReason.ValueType  # 26
     """UNAVAILABLE: the server is stopping. Try again, here or on another."""
     ERROR_REASON_LOG_DAMAGED: _ErrorReason.ValueType  # 27
     """DATA_LOSS: this match's log has a damaged or missing entry."""
     ERROR_REASON_NEWER_FORMAT: _ErrorReason.ValueType  # 28
-    """FAILED_PRECONDITION: a later release wrote this match. Upgrade to read it."""
+    """FAILED_PRECONDITION: a later release wrote this match, backup or database. Upgrade to read it."""
     ERROR_REASON_GAME_FAULT: _ErrorReason.ValueType  # 29
     """INTERNAL: the game's code failed. Nothing was stored, and the match goes on."""
     ERROR_REASON_INTERNAL: _ErrorReason.ValueType  # 30
     """INTERNAL: a bug in the server, which its log describes."""
+    ERROR_REASON_ADMIN_KEY_INVALID: _ErrorReason.ValueType  # 31
+    """UNAUTHENTICATED: the call needs the server's admin key, as "tablefold-admin-key: KEY", or the
+    server has none.
+    """
+    ERROR_REASON_NO_DATABASE: _ErrorReason.ValueType  # 32
+    """FAILED_PRECONDITION: the call needs the archive, and the server was started without a database."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. A failed call's status carries a google.rpc.ErrorInfo with the domain
@@ -151,21 +159,29 @@ ERROR_REASON_SERVER_FULL: ErrorReason.ValueType  # 22
 ERROR_REASON_SLOW_CONSUMER: ErrorReason.ValueType  # 23
 """RESOURCE_EXHAUSTED: you read too slowly, and were cut off. Resume from your cursor."""
 ERROR_REASON_STORE_FULL: ErrorReason.ValueType  # 24
-"""RESOURCE_EXHAUSTED: Redis is out of memory. Once it has room, send the same request id again."""
+"""RESOURCE_EXHAUSTED: Redis is out of memory, or the database is full. Once it has room, send the
+same request id again.
+"""
 ERROR_REASON_STORE_UNAVAILABLE: ErrorReason.ValueType  # 25
-"""UNAVAILABLE: Redis can't be reached. A move may or may not have been stored: send it again with
-the same request id.
+"""UNAVAILABLE: Redis, or the database, can't be reached. A move may or may not have been stored:
+send it again with the same request id.
 """
 ERROR_REASON_SHUTTING_DOWN: ErrorReason.ValueType  # 26
 """UNAVAILABLE: the server is stopping. Try again, here or on another."""
 ERROR_REASON_LOG_DAMAGED: ErrorReason.ValueType  # 27
 """DATA_LOSS: this match's log has a damaged or missing entry."""
 ERROR_REASON_NEWER_FORMAT: ErrorReason.ValueType  # 28
-"""FAILED_PRECONDITION: a later release wrote this match. Upgrade to read it."""
+"""FAILED_PRECONDITION: a later release wrote this match, backup or database. Upgrade to read it."""
 ERROR_REASON_GAME_FAULT: ErrorReason.ValueType  # 29
 """INTERNAL: the game's code failed. Nothing was stored, and the match goes on."""
 ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 30
 """INTERNAL: a bug in the server, which its log describes."""
+ERROR_REASON_ADMIN_KEY_INVALID: ErrorReason.ValueType  # 31
+"""UNAUTHENTICATED: the call needs the server's admin key, as "tablefold-admin-key: KEY", or the
+server has none.
+"""
+ERROR_REASON_NO_DATABASE: ErrorReason.ValueType  # 32
+"""FAILED_PRECONDITION: the call needs the archive, and the server was started without a database."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

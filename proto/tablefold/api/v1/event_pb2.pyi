@@ -117,6 +117,7 @@ class Event(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     MOVE_FIELD_NUMBER: _builtins.int
     CLAIM_SEQ_FIELD_NUMBER: _builtins.int
+    BY_OPERATOR_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """Its number, from 1, with no gaps for any viewer."""
     mark: _builtins.bytes
@@ -131,6 +132,8 @@ class Event(_message.Message):
     """The facts as a line of plain English."""
     claim_seq: _builtins.int
     """The claim that this event settles, if any."""
+    by_operator: _builtins.bool
+    """It is an abort or a removal that the server's operator ordered, and not the host."""
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]:
         """What happened, a step at a time: the game's facts, and those of this file and RaceLost. A fact
@@ -154,10 +157,11 @@ class Event(_message.Message):
         text: _builtins.str = ...,
         move: _move_pb2.Move | None = ...,
         claim_seq: _builtins.int = ...,
+        by_operator: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["claim_seq", b"claim_seq", "facts", b"facts", "kind", b"kind", "mark", b"mark", "move", b"move", "seat", b"seat", "seq", b"seq", "text", b"text", "time_micros", b"time_micros"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_operator", b"by_operator", "claim_seq", b"claim_seq", "facts", b"facts", "kind", b"kind", "mark", b"mark", "move", b"move", "seat", b"seat", "seq", b"seq", "text", b"text", "time_micros", b"time_micros"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -555,6 +555,9 @@ class ListMatchesRequest(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    PLAYER_ID_FIELD_NUMBER: _builtins.int
+    CREATED_FROM_MICROS_FIELD_NUMBER: _builtins.int
+    CREATED_BEFORE_MICROS_FIELD_NUMBER: _builtins.int
     game: _builtins.str
     """Only of this game."""
     status: _match_pb2.MatchStatus.ValueType
@@ -563,6 +566,12 @@ class ListMatchesRequest(_message.Message):
     """At most this many, up to 500. Zero asks for 100."""
     page_token: _builtins.str
     """From the response before."""
+    player_id: _builtins.str
+    """Only those in which a player with this id has a seat."""
+    created_from_micros: _builtins.int
+    """Only those created at this time or later, in microseconds since 1970 UTC."""
+    created_before_micros: _builtins.int
+    """Only those created before this time."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only with all of these labels."""
@@ -575,10 +584,13 @@ class ListMatchesRequest(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        player_id: _builtins.str = ...,
+        created_from_micros: _builtins.int = ...,
+        created_before_micros: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "labels", b"labels", "page_size", b"page_size", "page_token", b"page_token", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_before_micros", b"created_before_micros", "created_from_micros", b"created_from_micros", "game", b"game", "labels", b"labels", "page_size", b"page_size", "page_token", b"page_token", "player_id", b"player_id", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -596,7 +608,9 @@ class ListMatchesResponse(_message.Message):
     """Empty on the last page."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.MatchInfo]:
-        """This page. It may be short, or empty, without being the last."""
+        """This page. It is short, without being the last, only if it has reached 1 MiB or the search has
+        passed over 100,000 matches.
+        """
 
     def __init__(
         self,

@@ -137,7 +137,7 @@ class LobbyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteMatch(self, request, context):
-        """Deletes a closed match and its log, for good. Only for the host.
+        """Deletes a closed match and its log, for good. Its result stays. Only for the host.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

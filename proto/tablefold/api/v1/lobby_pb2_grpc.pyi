@@ -52,7 +52,7 @@ class LobbyServiceStub:
     ManageMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ManageMatchRequest, _lobby_pb2.ManageMatchResponse]
     """Carries out an order of the host's."""
     DeleteMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.DeleteMatchRequest, _lobby_pb2.DeleteMatchResponse]
-    """Deletes a closed match and its log, for good. Only for the host."""
+    """Deletes a closed match and its log, for good. Its result stays. Only for the host."""
 
 @_typing.type_check_only
 class LobbyServiceAsyncStub(LobbyServiceStub):
@@ -78,7 +78,7 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     ManageMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.ManageMatchRequest, _lobby_pb2.ManageMatchResponse]  # type: ignore[assignment]
     """Carries out an order of the host's."""
     DeleteMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.DeleteMatchRequest, _lobby_pb2.DeleteMatchResponse]  # type: ignore[assignment]
-    """Deletes a closed match and its log, for good. Only for the host."""
+    """Deletes a closed match and its log, for good. Its result stays. Only for the host."""
 
 class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Finding games, and creating, joining and hosting matches.
@@ -149,6 +149,6 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _lobby_pb2.DeleteMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.DeleteMatchResponse, _abc.Awaitable[_lobby_pb2.DeleteMatchResponse]]:
-        """Deletes a closed match and its log, for good. Only for the host."""
+        """Deletes a closed match and its log, for good. Its result stays. Only for the host."""
 
 def add_LobbyServiceServicer_to_server(servicer: LobbyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -423,6 +423,7 @@ class MatchInfo(_message.Message):
     COMMITMENT_FIELD_NUMBER: _builtins.int
     OUTCOME_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    IMPORTED_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its id."""
     game: _builtins.str
@@ -435,6 +436,8 @@ class MatchInfo(_message.Message):
     """Its creator chose the seed, and so can know every shuffle and die."""
     commitment: _builtins.bytes
     """The hash of the secret that its chance comes from."""
+    imported: _builtins.bool
+    """The operator brought it in from a file, so this server may not have refereed it."""
     @_builtins.property
     def settings(self) -> Global___MatchSettings:
         """Its settings, with defaults filled in."""
@@ -471,10 +474,11 @@ class MatchInfo(_message.Message):
         commitment: _builtins.bytes = ...,
         outcome: Global___Outcome | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        imported: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "outcome", b"outcome", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "config", b"config", "created_micros", b"created_micros", "game", b"game", "match_id", b"match_id", "outcome", b"outcome", "players", b"players", "seeded", b"seeded", "settings", b"settings", "status", b"status", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "config", b"config", "created_micros", b"created_micros", "game", b"game", "imported", b"imported", "match_id", b"match_id", "outcome", b"outcome", "players", b"players", "seeded", b"seeded", "settings", b"settings", "status", b"status", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -344,7 +344,9 @@ class HostOrder(_message.Message):
     REPLACE_TOKEN_FIELD_NUMBER: _builtins.int
     ABORT_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
-    """Up to 64 bytes. A retry with the same id applies once."""
+    """Up to 64 bytes. A retry with the same id applies once. The server keeps ids that start with
+    "tablefold-server/" for the orders that it gives itself.
+    """
     @_builtins.property
     def start(self) -> Global___HostOrder.Start:
         """Start with the players who are there. If seats are empty, the players close up, in order."""

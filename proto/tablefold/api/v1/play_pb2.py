@@ -27,9 +27,10 @@ from tablefold.api.v1 import errors_pb2 as tablefold_dot_api_dot_v1_dot_errors__
 from tablefold.api.v1 import event_pb2 as tablefold_dot_api_dot_v1_dot_event__pb2
 from tablefold.api.v1 import match_pb2 as tablefold_dot_api_dot_v1_dot_match__pb2
 from tablefold.api.v1 import move_pb2 as tablefold_dot_api_dot_v1_dot_move__pb2
+from tablefold.api.v1 import result_pb2 as tablefold_dot_api_dot_v1_dot_result__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/play.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/event.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\"\x93\x01\n\x0cSubscription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\'\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x11\n\twith_view\x18\x05 \x01(\x08\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\"\x9a\x02\n\x06Update\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12&\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12)\n\x07prompts\x18\x03 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\"\n\x04view\x18\x04 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x35\n\rlegal_actions\x18\x05 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\x12*\n\x05match\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x07 \x01(\r\"\xc5\x01\n\x08\x44\x65livery\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Update\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12&\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.Error\x12\r\n\x05\x65nded\x18\x06 \x01(\x08\"Q\n\x10SubscriptionMove\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12$\n\x04move\x18\x02 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\x88\x01\n\x0bPlayRequest\x12\x31\n\tsubscribe\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\x12\x31\n\x05moves\x18\x02 \x03(\x0b\x32\".tablefold.api.v1.SubscriptionMove\x12\x13\n\x0bunsubscribe\x18\x03 \x03(\r\"Z\n\x0cPlayResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"V\n\rSubmitRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\">\n\x0eSubmitResponse\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"E\n\x0cWatchRequest\x12\x35\n\rsubscriptions\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\"[\n\rWatchResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"a\n\x17ListLegalActionsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"{\n\x18ListLegalActionsResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x35\n\rlegal_actions\x18\x02 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\"\xe0\x01\n\x13WatchMatchesRequest\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x01 \x01(\t\x12\x13\n\x0b\x66rom_oldest\x18\x02 \x01(\x08\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x41\n\x06labels\x18\x04 \x03(\x0b\x32\x31.tablefold.api.v1.WatchMatchesRequest.LabelsEntry\x12\x1f\n\x17starts_and_results_only\x18\x05 \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x95\x01\n\nMatchEvent\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12&\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12*\n\x05match\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x05 \x01(\t\"k\n\x07\x46\x65\x65\x64Gap\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x13\n\x0bthrough_seq\x18\x03 \x01(\r\x12&\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x17.tablefold.api.v1.Error\"\xb1\x01\n\x14WatchMatchesResponse\x12,\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1c.tablefold.api.v1.MatchEvent\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x12\x1a\n\x12server_time_micros\x18\x04 \x01(\x03\x12\'\n\x04gaps\x18\x05 \x03(\x0b\x32\x19.tablefold.api.v1.FeedGap2\xbd\x03\n\x0bPlayService\x12I\n\x04Play\x12\x1d.tablefold.api.v1.PlayRequest\x1a\x1e.tablefold.api.v1.PlayResponse(\x01\x30\x01\x12K\n\x06Submit\x12\x1f.tablefold.api.v1.SubmitRequest\x1a .tablefold.api.v1.SubmitResponse\x12J\n\x05Watch\x12\x1e.tablefold.api.v1.WatchRequest\x1a\x1f.tablefold.api.v1.WatchResponse0\x01\x12i\n\x10ListLegalActions\x12).tablefold.api.v1.ListLegalActionsRequest\x1a*.tablefold.api.v1.ListLegalActionsResponse\x12_\n\x0cWatchMatches\x12%.tablefold.api.v1.WatchMatchesRequest\x1a&.tablefold.api.v1.WatchMatchesResponse0\x01\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/play.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/event.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\x1a\x1dtablefold/api/v1/result.proto\"\x93\x01\n\x0cSubscription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\'\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x11\n\twith_view\x18\x05 \x01(\x08\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\"\x9a\x02\n\x06Update\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12&\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12)\n\x07prompts\x18\x03 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\"\n\x04view\x18\x04 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x35\n\rlegal_actions\x18\x05 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\x12*\n\x05match\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x07 \x01(\r\"\xc5\x01\n\x08\x44\x65livery\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Update\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12&\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.Error\x12\r\n\x05\x65nded\x18\x06 \x01(\x08\"Q\n\x10SubscriptionMove\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12$\n\x04move\x18\x02 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\x88\x01\n\x0bPlayRequest\x12\x31\n\tsubscribe\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\x12\x31\n\x05moves\x18\x02 \x03(\x0b\x32\".tablefold.api.v1.SubscriptionMove\x12\x13\n\x0bunsubscribe\x18\x03 \x03(\r\"Z\n\x0cPlayResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"V\n\rSubmitRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\">\n\x0eSubmitResponse\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"E\n\x0cWatchRequest\x12\x35\n\rsubscriptions\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\"[\n\rWatchResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"a\n\x17ListLegalActionsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"{\n\x18ListLegalActionsResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x35\n\rlegal_actions\x18\x02 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\")\n\tPartition\x12\r\n\x05index\x18\x01 \x01(\r\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"\xd7\x02\n\x13WatchMatchesRequest\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x01 \x01(\t\x12\x13\n\x0b\x66rom_oldest\x18\x02 \x01(\x08\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x41\n\x06labels\x18\x04 \x03(\x0b\x32\x31.tablefold.api.v1.WatchMatchesRequest.LabelsEntry\x12\x1f\n\x17starts_and_results_only\x18\x05 \x01(\x08\x12.\n\tpartition\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.Partition\x12\x14\n\x0cwith_prompts\x18\x07 \x01(\x08\x12\x13\n\x0bwith_labels\x18\x08 \x01(\x08\x12\x1a\n\x12\x66rame_cursors_only\x18\t \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa9\x02\n\nMatchEvent\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12&\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12*\n\x05match\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x05 \x01(\t\x12)\n\x07prompts\x18\x06 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\x38\n\x06labels\x18\x07 \x03(\x0b\x32(.tablefold.api.v1.MatchEvent.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"k\n\x07\x46\x65\x65\x64Gap\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x13\n\x0bthrough_seq\x18\x03 \x01(\r\x12&\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x17.tablefold.api.v1.Error\"\xb1\x01\n\x14WatchMatchesResponse\x12,\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1c.tablefold.api.v1.MatchEvent\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x12\x1a\n\x12server_time_micros\x18\x04 \x01(\x03\x12\'\n\x04gaps\x18\x05 \x03(\x0b\x32\x19.tablefold.api.v1.FeedGap\"\xdd\x01\n\x13WatchResultsRequest\x12\x16\n\x0eresults_cursor\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x41\n\x06labels\x18\x03 \x03(\x0b\x32\x31.tablefold.api.v1.WatchResultsRequest.LabelsEntry\x12.\n\tpartition\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.Partition\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"q\n\x14WatchResultsResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.tablefold.api.v1.MatchResult\x12\x16\n\x0eresults_cursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x32\x9e\x04\n\x0bPlayService\x12I\n\x04Play\x12\x1d.tablefold.api.v1.PlayRequest\x1a\x1e.tablefold.api.v1.PlayResponse(\x01\x30\x01\x12K\n\x06Submit\x12\x1f.tablefold.api.v1.SubmitRequest\x1a .tablefold.api.v1.SubmitResponse\x12J\n\x05Watch\x12\x1e.tablefold.api.v1.WatchRequest\x1a\x1f.tablefold.api.v1.WatchResponse0\x01\x12i\n\x10ListLegalActions\x12).tablefold.api.v1.ListLegalActionsRequest\x1a*.tablefold.api.v1.ListLegalActionsResponse\x12_\n\x0cWatchMatches\x12%.tablefold.api.v1.WatchMatchesRequest\x1a&.tablefold.api.v1.WatchMatchesResponse0\x01\x12_\n\x0cWatchResults\x12%.tablefold.api.v1.WatchResultsRequest\x1a&.tablefold.api.v1.WatchResultsResponse0\x01\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,40 +40,54 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
   _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_SUBSCRIPTION']._serialized_start=197
-  _globals['_SUBSCRIPTION']._serialized_end=344
-  _globals['_UPDATE']._serialized_start=347
-  _globals['_UPDATE']._serialized_end=629
-  _globals['_DELIVERY']._serialized_start=632
-  _globals['_DELIVERY']._serialized_end=829
-  _globals['_SUBSCRIPTIONMOVE']._serialized_start=831
-  _globals['_SUBSCRIPTIONMOVE']._serialized_end=912
-  _globals['_PLAYREQUEST']._serialized_start=915
-  _globals['_PLAYREQUEST']._serialized_end=1051
-  _globals['_PLAYRESPONSE']._serialized_start=1053
-  _globals['_PLAYRESPONSE']._serialized_end=1143
-  _globals['_SUBMITREQUEST']._serialized_start=1145
-  _globals['_SUBMITREQUEST']._serialized_end=1231
-  _globals['_SUBMITRESPONSE']._serialized_start=1233
-  _globals['_SUBMITRESPONSE']._serialized_end=1295
-  _globals['_WATCHREQUEST']._serialized_start=1297
-  _globals['_WATCHREQUEST']._serialized_end=1366
-  _globals['_WATCHRESPONSE']._serialized_start=1368
-  _globals['_WATCHRESPONSE']._serialized_end=1459
-  _globals['_LISTLEGALACTIONSREQUEST']._serialized_start=1461
-  _globals['_LISTLEGALACTIONSREQUEST']._serialized_end=1558
-  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_start=1560
-  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_end=1683
-  _globals['_WATCHMATCHESREQUEST']._serialized_start=1686
-  _globals['_WATCHMATCHESREQUEST']._serialized_end=1910
-  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_start=1865
-  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_end=1910
-  _globals['_MATCHEVENT']._serialized_start=1913
-  _globals['_MATCHEVENT']._serialized_end=2062
-  _globals['_FEEDGAP']._serialized_start=2064
-  _globals['_FEEDGAP']._serialized_end=2171
-  _globals['_WATCHMATCHESRESPONSE']._serialized_start=2174
-  _globals['_WATCHMATCHESRESPONSE']._serialized_end=2351
-  _globals['_PLAYSERVICE']._serialized_start=2354
-  _globals['_PLAYSERVICE']._serialized_end=2799
+  _globals['_MATCHEVENT_LABELSENTRY']._loaded_options = None
+  _globals['_MATCHEVENT_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._loaded_options = None
+  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_options = b'8\001'
+  _globals['_SUBSCRIPTION']._serialized_start=228
+  _globals['_SUBSCRIPTION']._serialized_end=375
+  _globals['_UPDATE']._serialized_start=378
+  _globals['_UPDATE']._serialized_end=660
+  _globals['_DELIVERY']._serialized_start=663
+  _globals['_DELIVERY']._serialized_end=860
+  _globals['_SUBSCRIPTIONMOVE']._serialized_start=862
+  _globals['_SUBSCRIPTIONMOVE']._serialized_end=943
+  _globals['_PLAYREQUEST']._serialized_start=946
+  _globals['_PLAYREQUEST']._serialized_end=1082
+  _globals['_PLAYRESPONSE']._serialized_start=1084
+  _globals['_PLAYRESPONSE']._serialized_end=1174
+  _globals['_SUBMITREQUEST']._serialized_start=1176
+  _globals['_SUBMITREQUEST']._serialized_end=1262
+  _globals['_SUBMITRESPONSE']._serialized_start=1264
+  _globals['_SUBMITRESPONSE']._serialized_end=1326
+  _globals['_WATCHREQUEST']._serialized_start=1328
+  _globals['_WATCHREQUEST']._serialized_end=1397
+  _globals['_WATCHRESPONSE']._serialized_start=1399
+  _globals['_WATCHRESPONSE']._serialized_end=1490
+  _globals['_LISTLEGALACTIONSREQUEST']._serialized_start=1492
+  _globals['_LISTLEGALACTIONSREQUEST']._serialized_end=1589
+  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_start=1591
+  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_end=1714
+  _globals['_PARTITION']._serialized_start=1716
+  _globals['_PARTITION']._serialized_end=1757
+  _globals['_WATCHMATCHESREQUEST']._serialized_start=1760
+  _globals['_WATCHMATCHESREQUEST']._serialized_end=2103
+  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_start=2058
+  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_end=2103
+  _globals['_MATCHEVENT']._serialized_start=2106
+  _globals['_MATCHEVENT']._serialized_end=2403
+  _globals['_MATCHEVENT_LABELSENTRY']._serialized_start=2058
+  _globals['_MATCHEVENT_LABELSENTRY']._serialized_end=2103
+  _globals['_FEEDGAP']._serialized_start=2405
+  _globals['_FEEDGAP']._serialized_end=2512
+  _globals['_WATCHMATCHESRESPONSE']._serialized_start=2515
+  _globals['_WATCHMATCHESRESPONSE']._serialized_end=2692
+  _globals['_WATCHRESULTSREQUEST']._serialized_start=2695
+  _globals['_WATCHRESULTSREQUEST']._serialized_end=2916
+  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_start=2058
+  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_end=2103
+  _globals['_WATCHRESULTSRESPONSE']._serialized_start=2918
+  _globals['_WATCHRESULTSRESPONSE']._serialized_end=3031
+  _globals['_PLAYSERVICE']._serialized_start=3034
+  _globals['_PLAYSERVICE']._serialized_end=3576
 # @@protoc_insertion_point(module_scope)

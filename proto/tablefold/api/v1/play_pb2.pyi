@@ -12,6 +12,7 @@ from tablefold.api.v1 import errors_pb2 as _errors_pb2
 from tablefold.api.v1 import event_pb2 as _event_pb2
 from tablefold.api.v1 import match_pb2 as _match_pb2
 from tablefold.api.v1 import move_pb2 as _move_pb2
+from tablefold.api.v1 import result_pb2 as _result_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -450,6 +451,32 @@ class ListLegalActionsResponse(_message.Message):
 Global___ListLegalActionsResponse: _TypeAlias = ListLegalActionsResponse  # noqa: Y015
 
 @_typing.final
+class Partition(_message.Message):
+    """One worker's share of a stream. Each match is in one part, the same in every stream."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    index: _builtins.int
+    """Which part. Number the workers from 0 or from 1: part `count` is part 0."""
+    count: _builtins.int
+    """How many parts there are, up to 1,024."""
+    def __init__(
+        self,
+        *,
+        index: _builtins.int = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "index", b"index"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Partition: _TypeAlias = Partition  # noqa: Y015
+
+@_typing.final
 class WatchMatchesRequest(_message.Message):
     """Asks to follow all matches. Unset filters let every event through."""
 
@@ -480,6 +507,10 @@ class WatchMatchesRequest(_message.Message):
     GAME_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     STARTS_AND_RESULTS_ONLY_FIELD_NUMBER: _builtins.int
+    PARTITION_FIELD_NUMBER: _builtins.int
+    WITH_PROMPTS_FIELD_NUMBER: _builtins.int
+    WITH_LABELS_FIELD_NUMBER: _builtins.int
+    FRAME_CURSORS_ONLY_FIELD_NUMBER: _builtins.int
     feed_cursor: _builtins.str
     """Go on after the event or frame that had this feed cursor. Empty starts from now."""
     from_oldest: _builtins.bool
@@ -488,9 +519,21 @@ class WatchMatchesRequest(_message.Message):
     """Only matches of this game."""
     starts_and_results_only: _builtins.bool
     """Only the event that starts each match and the one that gives its outcome."""
+    with_prompts: _builtins.bool
+    """Send each event's prompts."""
+    with_labels: _builtins.bool
+    """Send the match's labels with each event."""
+    frame_cursors_only: _builtins.bool
+    """Send a cursor with each frame, but not with each event. Events are then gathered for up to a
+    tenth of a second, so that they share a frame.
+    """
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only matches with all of these labels."""
+
+    @_builtins.property
+    def partition(self) -> Global___Partition:
+        """Only the matches of this part."""
 
     def __init__(
         self,
@@ -500,10 +543,14 @@ class WatchMatchesRequest(_message.Message):
         game: _builtins.str = ...,
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         starts_and_results_only: _builtins.bool = ...,
+        partition: Global___Partition | None = ...,
+        with_prompts: _builtins.bool = ...,
+        with_labels: _builtins.bool = ...,
+        frame_cursors_only: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["partition", b"partition"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["feed_cursor", b"feed_cursor", "from_oldest", b"from_oldest", "game", b"game", "labels", b"labels", "starts_and_results_only", b"starts_and_results_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["feed_cursor", b"feed_cursor", "frame_cursors_only", b"frame_cursors_only", "from_oldest", b"from_oldest", "game", b"game", "labels", b"labels", "partition", b"partition", "starts_and_results_only", b"starts_and_results_only", "with_labels", b"with_labels", "with_prompts", b"with_prompts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -515,11 +562,33 @@ class MatchEvent(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     MATCH_ID_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     EVENT_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
     FEED_CURSOR_FIELD_NUMBER: _builtins.int
+    PROMPTS_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     game: _builtins.str
@@ -536,6 +605,16 @@ class MatchEvent(_message.Message):
         The second has the outcome, and so is a result that stands alone.
         """
 
+    @_builtins.property
+    def prompts(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Prompt]:
+        """If asked for, what the table waits for after the event. A prompt is new if its `opened_seq` is
+        the event's number.
+        """
+
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """If asked for, the match's labels."""
+
     def __init__(
         self,
         *,
@@ -544,10 +623,12 @@ class MatchEvent(_message.Message):
         event: _event_pb2.Event | None = ...,
         match: _match_pb2.MatchInfo | None = ...,
         feed_cursor: _builtins.str = ...,
+        prompts: _abc.Iterable[_match_pb2.Prompt] | None = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "feed_cursor", b"feed_cursor", "game", b"game", "match", b"match", "match_id", b"match_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["event", b"event", "feed_cursor", b"feed_cursor", "game", b"game", "labels", b"labels", "match", b"match", "match_id", b"match_id", "prompts", b"prompts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -634,3 +715,95 @@ class WatchMatchesResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WatchMatchesResponse: _TypeAlias = WatchMatchesResponse  # noqa: Y015
+
+@_typing.final
+class WatchResultsRequest(_message.Message):
+    """Asks to follow results. Unset filters let every result through."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LabelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RESULTS_CURSOR_FIELD_NUMBER: _builtins.int
+    GAME_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    PARTITION_FIELD_NUMBER: _builtins.int
+    results_cursor: _builtins.str
+    """Go on after the result or frame that had this cursor. It never expires. Empty starts from the
+    first result.
+    """
+    game: _builtins.str
+    """Only matches of this game."""
+    @_builtins.property
+    def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Only matches with all of these labels."""
+
+    @_builtins.property
+    def partition(self) -> Global___Partition:
+        """Only the matches of this part."""
+
+    def __init__(
+        self,
+        *,
+        results_cursor: _builtins.str = ...,
+        game: _builtins.str = ...,
+        labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        partition: Global___Partition | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["partition", b"partition"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "labels", b"labels", "partition", b"partition", "results_cursor", b"results_cursor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchResultsRequest: _TypeAlias = WatchResultsRequest  # noqa: Y015
+
+@_typing.final
+class WatchResultsResponse(_message.Message):
+    """A frame from the server. One is sent at once, and then at least every 10 seconds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    RESULTS_CURSOR_FIELD_NUMBER: _builtins.int
+    CAUGHT_UP_FIELD_NUMBER: _builtins.int
+    results_cursor: _builtins.str
+    """Resumes after this frame."""
+    caught_up: _builtins.bool
+    """The archive had nothing more when this frame was made."""
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[_result_pb2.MatchResult]:
+        """The results that pass the filters, in the order of their numbers."""
+
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[_result_pb2.MatchResult] | None = ...,
+        results_cursor: _builtins.str = ...,
+        caught_up: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "results", b"results", "results_cursor", b"results_cursor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WatchResultsResponse: _TypeAlias = WatchResultsResponse  # noqa: Y015

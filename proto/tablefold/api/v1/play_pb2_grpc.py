@@ -60,6 +60,11 @@ class PlayServiceStub:
                 request_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchMatchesRequest.SerializeToString,
                 response_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchMatchesResponse.FromString,
                 _registered_method=True)
+        self.WatchResults = channel.unary_stream(
+                '/tablefold.api.v1.PlayService/WatchResults',
+                request_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchResultsRequest.SerializeToString,
+                response_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchResultsResponse.FromString,
+                _registered_method=True)
 
 
 class PlayServiceServicer:
@@ -104,6 +109,15 @@ class PlayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def WatchResults(self, request, context):
+        """Follows the results of closed matches, from the first that the archive has. Needs the API key,
+        if the server has one. It gives those of listed matches that anyone may watch, or with the
+        header "tablefold-admin-key", all of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_PlayServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -131,6 +145,11 @@ def add_PlayServiceServicer_to_server(servicer, server):
                     servicer.WatchMatches,
                     request_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchMatchesRequest.FromString,
                     response_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchMatchesResponse.SerializeToString,
+            ),
+            'WatchResults': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchResults,
+                    request_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchResultsRequest.FromString,
+                    response_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchResultsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -269,6 +288,33 @@ class PlayService:
             '/tablefold.api.v1.PlayService/WatchMatches',
             tablefold_dot_api_dot_v1_dot_play__pb2.WatchMatchesRequest.SerializeToString,
             tablefold_dot_api_dot_v1_dot_play__pb2.WatchMatchesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchResults(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/tablefold.api.v1.PlayService/WatchResults',
+            tablefold_dot_api_dot_v1_dot_play__pb2.WatchResultsRequest.SerializeToString,
+            tablefold_dot_api_dot_v1_dot_play__pb2.WatchResultsResponse.FromString,
             options,
             channel_credentials,
             insecure,

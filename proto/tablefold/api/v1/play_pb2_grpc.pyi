@@ -48,6 +48,11 @@ class PlayServiceStub:
     """Follows the public events of every listed match that anyone may watch. Needs the API key, if the
     server has one. Events that it can no longer give are named in `gaps`.
     """
+    WatchResults: _grpc.UnaryStreamMultiCallable[_play_pb2.WatchResultsRequest, _play_pb2.WatchResultsResponse]
+    """Follows the results of closed matches, from the first that the archive has. Needs the API key,
+    if the server has one. It gives those of listed matches that anyone may watch, or with the
+    header "tablefold-admin-key", all of them.
+    """
 
 @_typing.type_check_only
 class PlayServiceAsyncStub(PlayServiceStub):
@@ -68,6 +73,11 @@ class PlayServiceAsyncStub(PlayServiceStub):
     WatchMatches: _aio.UnaryStreamMultiCallable[_play_pb2.WatchMatchesRequest, _play_pb2.WatchMatchesResponse]  # type: ignore[assignment]
     """Follows the public events of every listed match that anyone may watch. Needs the API key, if the
     server has one. Events that it can no longer give are named in `gaps`.
+    """
+    WatchResults: _aio.UnaryStreamMultiCallable[_play_pb2.WatchResultsRequest, _play_pb2.WatchResultsResponse]  # type: ignore[assignment]
+    """Follows the results of closed matches, from the first that the archive has. Needs the API key,
+    if the server has one. It gives those of listed matches that anyone may watch, or with the
+    header "tablefold-admin-key", all of them.
     """
 
 class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -116,6 +126,17 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_play_pb2.WatchMatchesResponse], _abc.AsyncIterator[_play_pb2.WatchMatchesResponse]]:
         """Follows the public events of every listed match that anyone may watch. Needs the API key, if the
         server has one. Events that it can no longer give are named in `gaps`.
+        """
+
+    @_abc_1.abstractmethod
+    def WatchResults(
+        self,
+        request: _play_pb2.WatchResultsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_play_pb2.WatchResultsResponse], _abc.AsyncIterator[_play_pb2.WatchResultsResponse]]:
+        """Follows the results of closed matches, from the first that the archive has. Needs the API key,
+        if the server has one. It gives those of listed matches that anyone may watch, or with the
+        header "tablefold-admin-key", all of them.
         """
 
 def add_PlayServiceServicer_to_server(servicer: PlayServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

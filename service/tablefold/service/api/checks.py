@@ -1,12 +1,12 @@
 """Checks on a request's own fields, made before any match is touched."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Sized
 
 from google.protobuf import any_pb2
 
 from tablefold.api.v1 import errors_pb2
-from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.api.v1.move_pb2 import Move
+from tablefold.api.v1.play_pb2 import Partition
 from tablefold.engine import MatchError
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.settings import Settings
@@ -18,6 +18,7 @@ MOST_ITEMS = 1000
 MOST_PARTS = 20_000
 """In each list of a stream's request, unless a stream may have more subscriptions than that."""
 _LONGEST_TYPE_URL = 256
+_MOST_PARTITIONS = 1024
 
 
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
@@ -39,6 +40,14 @@ def longest_list(settings: Settings) -> int:
 
 def check_filter(labels: Sized, settings: Settings) -> None:
     check_size("labels", len(labels), max(MOST_ITEMS, settings.max_labels), "items")
+
+
+def check_partition(partition: Partition) -> None:
+    if partition.index > partition.count or partition.count > _MOST_PARTITIONS:
+        raise invalid(
+            f"There is no part {partition.index} of {partition.count}. A partition's count is at"
+            f" most {_MOST_PARTITIONS:,}, and its index at most its count."
+        )
 
 
 def check_packed(what: str, packed: any_pb2.Any, limit: int) -> None:
@@ -72,8 +81,3 @@ def page_number(token: str) -> int:
     if token and not (token.isascii() and token.isdigit() and len(token) < 11):
         raise bad_page_token()
     return int(token or 0)
-
-
-def has_labels(info: MatchInfo, wanted: Mapping[str, str]) -> bool:
-    labels = info.settings.labels
-    return all(labels.get(name) == value for name, value in wanted.items())

@@ -20,18 +20,19 @@ from tablefold.engine.log.records import read_charter
 from tablefold.engine.match import Match
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.api import checks
-from tablefold.service.runtime import appends
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.scheduler import WRITE_SECONDS
 from tablefold.service.statuses import as_error, as_match_error
 from tablefold.service.store.feeds import Feeds, Note
 from tablefold.service.store.layout import SHARDS, Growth
+from tablefold.service.summaries import has_labels, hide_play, is_in
 
 _NOTES_AT_A_TIME = 100
 _FRAME_BYTES = 256 << 10
 _VERDICTS_KEPT = 1000
 _LONGEST_CURSOR = 1000
+_GATHER_SECONDS = 0.1
 _UNREADABLE = (
     errors_pb2.ERROR_REASON_UNKNOWN_MATCH,
     errors_pb2.ERROR_REASON_UNKNOWN_GAME,
@@ -80,6 +81,7 @@ class FeedReader:
         self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: FeedFollower
     ) -> None:
         checks.check_filter(request.labels, hub.settings)
+        checks.check_partition(request.partition)
         if request.game:
             find_game(request.game)
         self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
@@ -123,6 +125,8 @@ class FeedReader:
             if is_behind:
                 must_answer = True
                 continue
+            if events and self._request.frame_cursors_only:
+                await asyncio.sleep(_GATHER_SECONDS)
             if version == self._follower.version:
                 self._follower.waiting[self._woken] = None
                 await self._woken.wait()
@@ -178,13 +182,14 @@ class FeedReader:
                     continue
                 for event in found:
                     self._places[shard] = Place(number, growth.check, event.event.seq)
-                    event.feed_cursor = _encode(self._places)
+                    if not self._request.frame_cursors_only:
+                        event.feed_cursor = _encode(self._places)
                     yield event
             self._places[shard] = Place(number, growth.check)
 
     async def _events_of(self, growth: Growth, after: int) -> list[MatchEvent] | FeedGap:
         request, match_id = self._request, growth.match_id
-        if not growth.public or after >= growth.through:
+        if not growth.public or after >= growth.through or not is_in(request.partition, match_id):
             return []
         if request.starts_and_results_only and not growth.milestone:
             return []
@@ -192,7 +197,7 @@ class FeedReader:
             if not await self._wants(growth):
                 return []
             match = await self._hub.having(growth)
-            show = partial(_match_event, match)
+            show = partial(_match_event, request, match)
             pages = self._hub.history.pages(match, after, growth.through, show)
             events = [event async for page in pages for event in page]
         except MatchError as error:
@@ -221,16 +226,21 @@ class FeedReader:
         if match := self._hub.held(growth):
             charter = match.charter
         else:
-            [first] = await self._hub.around.logs.read(match_id, 0, 1)
+            [first] = await self._hub.around.read_log(match_id, 0, 1)
             charter, _ = read_charter(first.data)
-        wanted = request.game in ("", charter.game) and checks.has_labels(charter, request.labels)
+        wanted = request.game in ("", charter.game) and has_labels(charter, request.labels)
         self._wanted[match_id] = wanted
         return wanted
 
 
-def _match_event(match: Match, entry: Entry) -> MatchEvent:
-    charter, event = match.charter, match.event(entry, SPECTATOR)
+def _match_event(request: WatchMatchesRequest, match: Match, entry: Entry) -> MatchEvent:
+    charter, update = match.charter, match.past_update(entry, SPECTATOR)
+    event = update.event
     told = MatchEvent(match_id=charter.match_id, game=charter.game, event=event)
+    if request.with_prompts:
+        told.prompts.extend(update.prompts)
+    if request.with_labels:
+        told.labels.update(charter.settings.labels)
     started_seq, ended_seq = match.milestones
     if event.seq in (started_seq, ended_seq):
         told.match.CopyFrom(match.info(with_config=False))
@@ -238,5 +248,5 @@ def _match_event(match: Match, entry: Entry) -> MatchEvent:
             told.match.status = match_pb2.MATCH_STATUS_ENDED
         else:
             told.match.status = match_pb2.MATCH_STATUS_PLAYING
-            appends.hide_play(told.match)
+            hide_play(told.match)
     return told

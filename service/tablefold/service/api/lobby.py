@@ -1,33 +1,29 @@
 """LobbyService."""
 
-import re
 import secrets
 
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1 import lobby_pb2 as pb
 from tablefold.api.v1.log_pb2 import Command
-from tablefold.api.v1.match_pb2 import MatchInfo, Player
-from tablefold.engine import MatchError, find_game, installed_games
-from tablefold.engine.match import Match
+from tablefold.api.v1.match_pb2 import Player
+from tablefold.engine import MatchError, installed_games
+from tablefold.engine.match import Match, hosts_order
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.catalogue import game_info
 from tablefold.service.api.creating import Creation
+from tablefold.service.api.finding import Search
 from tablefold.service.api.invitations import invitations
 from tablefold.service.rates import Allowances
-from tablefold.service.runtime import appends
+from tablefold.service.runtime import appends, deleting
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.jobs import Submission
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.scheduler import Steps
-from tablefold.service.store.failures import unavailable
 from tablefold.service.store.listings import Listings
-from tablefold.service.store.logs import Deletion
+from tablefold.service.summaries import hide_play
 
 _MAX_ENTROPY_BYTES = 64
-_LISTING = re.compile("[0-9a-f]{16}:[a-z2-7]{16}")
-# A filter that few matches pass ends its page early, so that no call scans the whole index.
-_SCANS_IN_A_PAGE = 10
 
 
 class LobbyService:
@@ -112,7 +108,7 @@ class LobbyService:
             if caller.may_watch:
                 response.cursor.CopyFrom(match.cursor)
             else:
-                appends.hide_play(response.match)
+                hide_play(response.match)
             if caller.is_host and match.status == match_pb2.MATCH_STATUS_LOBBY:
                 response.invitations.extend(invitations(match, request.token, but_for=match.seats))
             return response
@@ -120,46 +116,12 @@ class LobbyService:
         return await self._hub.read(request.match_id, hashed, work)
 
     async def list_matches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
-        checks.check_filter(request.labels, self._hub.settings)
-        if request.game:
-            find_game(request.game)
-        if request.page_token and not _LISTING.fullmatch(request.page_token):
-            raise checks.bad_page_token()
-        if not self._hub.is_store_up:
-            raise unavailable()
+        search = Search(request, self._hub, with_unlisted=False)
         self._charge("matches")
-        async with self._hub.history.turn_of("matches"):
-            return await self._page_of_matches(request)
-
-    async def _page_of_matches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
-        size = checks.page_size(request.page_size, 100, 500)
-        response, listing = pb.ListMatchesResponse(), request.page_token.encode()
-        room = checks.RESPONSE_BYTES
-
-        def sift(found: list[tuple[bytes, bytes | None]]) -> Steps[bool]:
-            """Gives whether the page is full."""
-            nonlocal listing, room
-            for older, summary in found:
-                if summary and _passes(info := MatchInfo.FromString(summary), request):
-                    if len(response.matches) == size or room <= 0:
-                        return True
-                    response.matches.append(info)
-                    room -= len(summary)
-                listing = older
-                yield None
-            return False
-
-        for _ in range(_SCANS_IN_A_PAGE):
-            found = await self._listings.before(listing, max(size, 100) + 1)
-            if await self._hub.scheduler.run("matches", sift(found)):
-                break
-            if len(found) <= max(size, 100):
-                return response
-        response.next_page_token = listing.decode()
-        return response
+        return await search.page(self._listings)
 
     async def manage_match(self, request: pb.ManageMatchRequest) -> pb.ManageMatchResponse:
-        command, seat_token = Command(order=request.order), ""
+        command, seat_token = hosts_order(request.order), ""
         command.DiscardUnknownFields()
         order = command.order
         order.request_id = order.request_id or secrets.token_hex(16)
@@ -180,35 +142,23 @@ class LobbyService:
     async def delete_match(self, request: pb.DeleteMatchRequest) -> pb.DeleteMatchResponse:
         hashed = access.hash_of(request.token)
 
-        def work(match: Match) -> Deletion:
+        def work(match: Match) -> Match:
             access.require_host(match, hashed)
             access.require_closed(match, "deleted")
-            return appends.deletion_of(match)
+            return match
 
         try:
-            deletion = await self._hub.read(request.match_id, hashed, work)
+            match = await self._hub.read(request.match_id, hashed, work)
+            await deleting.delete_closed(self._hub, match)
         except MatchError as error:
             if error.reason != errors_pb2.ERROR_REASON_LOG_DAMAGED:
                 raise
             # It can never close, but its first event still says who its host is.
-            match = Match.load(await self._hub.around.logs.read(request.match_id, 0, 1))
+            match = Match.load(await self._hub.around.read_log(request.match_id, 0, 1))
             access.require_host(match, hashed)
-            deletion = appends.deletion_of(match)
-        if not await self._hub.delete(deletion):
-            raise MatchError(
-                errors_pb2.ERROR_REASON_WRONG_STATUS,
-                "Nothing was deleted, as the match's log changed meanwhile. Look at it again.",
-            )
+            await deleting.delete(self._hub, appends.deletion_of(match))
         return pb.DeleteMatchResponse()
 
     def _charge(self, listed: str) -> None:
         """These calls have no token, so all their callers count as one."""
         self._allowances.charge(self._allowances.rates.reads, listed, self._hub.clock.now())
-
-
-def _passes(info: MatchInfo, request: pb.ListMatchesRequest) -> bool:
-    return (
-        request.game in ("", info.game)
-        and request.status in (0, info.status)
-        and checks.has_labels(info, request.labels)
-    )

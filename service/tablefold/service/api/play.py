@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from contextlib import aclosing, contextmanager
+from typing import TypeAlias
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import play_pb2 as pb
@@ -12,6 +13,7 @@ from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.api import checks
 from tablefold.service.api.feed import FeedReader
+from tablefold.service.api.results import ResultsReader
 from tablefold.service.api.session import Session
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
@@ -25,11 +27,13 @@ HEARTBEAT_SECONDS = 10
 _HEARTBEATS_AT_ONCE, _RESTS_IN_A_ROUND, _HEARTBEAT_REST = 4, 2500, Rest(0.002)
 _USUAL_LEGAL_ACTIONS, _MOST_LEGAL_ACTIONS = 500, 2000
 
+_Stream: TypeAlias = Session | FeedReader | ResultsReader
+
 
 class PlayService:
     def __init__(self, hub: Hub, feeds: Feeds, follower: FeedFollower) -> None:
         self._hub, self._feeds, self._follower = hub, feeds, follower
-        self._streams: dict[Session | FeedReader, None] = {}
+        self._streams: dict[_Stream, None] = {}
         hub.metrics.streams.set_function(lambda: len(self._streams))
 
     async def play(self, frames: AsyncIterator[pb.PlayRequest]) -> AsyncGenerator[bytes]:
@@ -55,8 +59,15 @@ class PlayService:
             async for frame in session.frames():
                 yield frame
 
-    async def watch_matches(self, request: pb.WatchMatchesRequest) -> AsyncGenerator[bytes]:
-        reader = FeedReader(request, self._hub, self._feeds, self._follower)
+    def watch_matches(self, request: pb.WatchMatchesRequest) -> AsyncGenerator[bytes]:
+        return self._frames_of(FeedReader(request, self._hub, self._feeds, self._follower))
+
+    def watch_results(
+        self, request: pb.WatchResultsRequest, *, is_operator: bool = False
+    ) -> AsyncGenerator[bytes]:
+        return self._frames_of(ResultsReader(request, self._hub, is_operator=is_operator))
+
+    async def _frames_of(self, reader: FeedReader | ResultsReader) -> AsyncGenerator[bytes]:
         with self._counted(reader):
             async with aclosing(reader.frames()) as frames:
                 async for frame in frames:
@@ -116,7 +127,7 @@ class PlayService:
             stream.stop(shutting_down())
 
     @contextmanager
-    def _counted(self, stream: Session | FeedReader) -> Iterator[None]:
+    def _counted(self, stream: _Stream) -> Iterator[None]:
         if self._hub.is_stopping:
             raise shutting_down()
         if len(self._streams) >= (most := self._hub.settings.max_streams):

@@ -1,16 +1,17 @@
 """Every call of the contract, with what handles it. An adapter needs nothing more."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
-from tablefold.api.v1 import errors_pb2, lobby_pb2, play_pb2, replay_pb2
+from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, play_pb2, replay_pb2
 from tablefold.engine import MatchError
-from tablefold.service.access import require_api_key
+from tablefold.service.access import require_admin_key, require_api_key
 from tablefold.service.api.checks import longest_list
 from tablefold.service.api.counting import refuse_if_crowded
 from tablefold.service.scheduler import Scheduler
@@ -18,34 +19,43 @@ from tablefold.service.settings import Settings
 
 SERVICES = {
     name: service
-    for module in (lobby_pb2, play_pb2, replay_pb2)
+    for module in (admin_pb2, lobby_pb2, play_pb2, replay_pb2)
     for name, service in module.DESCRIPTOR.services_by_name.items()
 }
-_NEED_API_KEY = {"CreateMatch", "ListMatches", "WatchMatches"}
+_NEED_API_KEY = {"CreateMatch", "ListMatches", "WatchMatches", "WatchResults"}
+_SHOW_THE_OPERATOR_MORE = {"WatchResults"}
 LARGE_BYTES = 16 << 10
 
 
 class Route(NamedTuple):
     method: MethodDescriptor
     request_type: type[Message]
-    handler: Callable[[Any], Any]
+    handler: Callable[..., Any]
     """Takes the request, or an async iterator of them. Gives an awaitable of the response, or for
     a server stream an async generator of serialized responses, which the adapter must close."""
-    api_key: str
-    """What this call needs, if anything."""
+    is_guarded: bool
+    """Its headers must go to `authorize`. Those of other calls needn't be read."""
+    settings: Settings
     scheduler: Scheduler
-    longest_list: int
 
-    def authorize(self, authorization: str) -> None:
-        require_api_key(self.api_key, authorization)
+    def authorize(self, headers: Mapping[str, str]) -> Callable[..., Any]:
+        """Gives the handler for a caller with these headers. The admin key opens every call."""
+        admin_key = headers.get("tablefold-admin-key")
+        if admin_key is None and not _is_for_admin(self.method):
+            require_api_key(self.settings.api_key, headers.get("authorization", ""))
+            return self.handler
+        require_admin_key(self.settings.admin_key, admin_key or "")
+        if self.method.name in _SHOW_THE_OPERATOR_MORE:
+            return partial(self.handler, is_operator=True)
+        return self.handler
 
     async def parse(self, data: bytes) -> Message:
         """A parse can't be sliced, so large requests take turns with others of about their size."""
         if len(data) <= LARGE_BYTES:
             return self._parse(data)
         owner = "large requests", len(data).bit_length()
-        kind = self.method.input_type
-        await self.scheduler.run(owner, refuse_if_crowded(kind, data, self.longest_list))
+        kind, longest = self.method.input_type, longest_list(self.settings)
+        await self.scheduler.run(owner, refuse_if_crowded(kind, data, longest))
         return await self.scheduler.call(owner, lambda: self._parse(data))
 
     def _parse(self, data: bytes) -> Message:
@@ -63,6 +73,10 @@ def routes(settings: Settings, scheduler: Scheduler, *services: object) -> Itera
     for service in services:
         for method in SERVICES[type(service).__name__].methods:
             handler = getattr(service, re.sub("(?<!^)(?=[A-Z])", "_", method.name).lower())
-            key = settings.api_key if method.name in _NEED_API_KEY else ""
+            is_guarded = method.name in _NEED_API_KEY or _is_for_admin(method)
             request_type = GetMessageClass(method.input_type)
-            yield Route(method, request_type, handler, key, scheduler, longest_list(settings))
+            yield Route(method, request_type, handler, is_guarded, settings, scheduler)
+
+
+def _is_for_admin(method: MethodDescriptor) -> bool:
+    return method.containing_service.name == "AdminService"

@@ -1,17 +1,18 @@
 """What an append writes beside its events: the deadline, the feed's note and the listing."""
 
-from tablefold.api.v1 import match_pb2
 from tablefold.engine.match import Match
 from tablefold.service.store.layout import GROWTH, listing, log_key, shard_of
 from tablefold.service.store.logs import NO_DEADLINE, Append, Deletion
+from tablefold.service.summaries import as_listed
 
 
 class Appends:
     """One match's."""
 
-    __slots__ = ("_id", "_key", "shard")
+    __slots__ = ("_has_archive", "_id", "_key", "shard")
 
-    def __init__(self, match_id: str) -> None:
+    def __init__(self, match_id: str, *, has_archive: bool) -> None:
+        self._has_archive = has_archive
         self.shard, self._key, self._id = shard_of(match_id), log_key(match_id), match_id.encode()
 
     def of(self, match: Match | None, due: bytes) -> Append:
@@ -28,9 +29,14 @@ class Appends:
             )
             # Only a closed match can be deleted, so a full Redis must let one end and close.
             append.needs_room = not (head and new.has_outcome)
-            if new.changes_info and not match.charter.settings.unlisted:
-                append.listing, append.summary = _listing_of(match), _summary_of(match)
+            if new.changes_info:
+                self.add_listing(append, match)
         return append
+
+    def add_listing(self, append: Append, match: Match) -> None:
+        append.listing, append.is_unlisted = listing_of(match), match.charter.settings.unlisted
+        append.summary = as_listed(match.info(with_config=False)).SerializeToString()
+        append.is_for_archive = self._has_archive and match.is_closed
 
 
 def deadline(due_micros: int | None) -> bytes:
@@ -38,22 +44,8 @@ def deadline(due_micros: int | None) -> bytes:
 
 
 def deletion_of(match: Match) -> Deletion:
-    return Deletion(match.charter.match_id, _listing_of(match), match.seq, match.mark)
+    return Deletion(match.charter.match_id, listing_of(match), match.seq, match.mark)
 
 
-def hide_play(info: match_pb2.MatchInfo) -> None:
-    """Leave only what a lobby needs, for a caller who may not watch."""
-    info.ClearField("outcome")
-    for player in info.players:
-        player.resigned = False
-
-
-def _listing_of(match: Match) -> bytes:
+def listing_of(match: Match) -> bytes:
     return listing(match.charter.match_id, match.charter.created_micros)
-
-
-def _summary_of(match: Match) -> bytes:
-    info = match.info(with_config=False)
-    if info.settings.spectators != match_pb2.SPECTATORS_ANYONE:
-        hide_play(info)
-    return info.SerializeToString()

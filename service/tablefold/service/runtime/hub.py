@@ -1,7 +1,6 @@
 """All the matches that this server holds, and the way to reach one."""
 
 import asyncio
-import re
 from collections import OrderedDict
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,6 +8,7 @@ from typing import TypeVar
 from tablefold.engine.match import Match
 from tablefold.service.metrics import Metrics
 from tablefold.service.runtime.appends import deletion_of
+from tablefold.service.runtime.archived import ArchiveBatcher
 from tablefold.service.runtime.batcher import Batcher
 from tablefold.service.runtime.jobs import Call
 from tablefold.service.runtime.live_match import LiveMatch
@@ -16,13 +16,12 @@ from tablefold.service.runtime.surroundings import Surroundings
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.scheduler import Steps
 from tablefold.service.statuses import server_full, shutting_down
-from tablefold.service.store.layout import SHARDS, Growth, shard_of
+from tablefold.service.store.layout import MATCH_ID, SHARDS, Growth, shard_of
 from tablefold.service.store.logs import Deletion, unknown_match
 from tablefold.service.streams.history import History
 
 T = TypeVar("T")
 
-_MATCH_ID = re.compile("[a-z2-7]{16}")
 _CLOSED_IDLE_SECONDS = 5
 
 
@@ -30,13 +29,16 @@ class Hub:
     def __init__(self, around: Surroundings, metrics: Metrics, *, is_cluster: bool) -> None:
         self.around, self.metrics = around, metrics
         self.settings, self.clock, self.scheduler = around.settings, around.clock, around.scheduler
-        self.history = History(around.logs, around.scheduler)
+        self.history = History(around.read_log, around.scheduler)
         shards = list(range(SHARDS))
         groups = [[shard] for shard in shards] if is_cluster else [shards]
         self.batchers = [Batcher(group, around.logs, metrics) for group in groups]
+        self.archive_batcher = ArchiveBatcher(around, metrics)
         self.matches: dict[str, LiveMatch] = {}
         self.expired: dict[str, Deletion] = {}
         """The matches that are past their retention, for the upkeep to delete."""
+        self.has_closed = asyncio.Event()
+        """Set when a match may have closed, for the archiver."""
         self.is_stopping = False
         self.is_on_time = asyncio.Event()
         """Set once the clock has been compared with Redis's."""
@@ -57,12 +59,12 @@ class Hub:
             raise shutting_down()
         live = self.matches.get(match_id)
         if live is None:
-            if not _MATCH_ID.fullmatch(match_id):
+            if not MATCH_ID.fullmatch(match_id):
                 raise unknown_match(match_id)
             if not self._make_room() and within_limits:
                 raise server_full(f"{self.settings.max_live_matches:,} live matches")
             batcher = self.batchers[shard_of(match_id) % len(self.batchers)]
-            live = LiveMatch(match_id, self.around, batcher, self._on_settled)
+            live = LiveMatch(match_id, self.around, batcher, self.archive_batcher, self._on_settled)
             self.matches[match_id] = live
         return live
 
@@ -80,6 +82,18 @@ class Hub:
         self.live(match_id).submit_read(job, token_hash)
         return await job.answer
 
+    async def load(self, match_id: str, *, must_list: bool = False) -> Match:
+        """For the server's own work, which no rate or limit refuses."""
+
+        def work(transaction: Transaction, _: int) -> Match:
+            match = transaction.match
+            transaction.must_list |= must_list
+            return match
+
+        job = Call(work)
+        self.live(match_id, within_limits=False).submit(job)
+        return await job.answer
+
     def held(self, growth: Growth) -> Match | None:
         """The match that a feed's note is of, if it is in memory with the note's events."""
         live = self.matches.get(growth.match_id)
@@ -90,9 +104,7 @@ class Hub:
     async def having(self, growth: Growth) -> Match:
         """As `held`, but it is loaded if need be."""
         if (match := self.held(growth)) is None:
-            job = Call(lambda transaction, _: transaction.match)
-            self.live(growth.match_id, within_limits=False).submit(job)
-            match = await job.answer
+            match = await self.load(growth.match_id)
             # A deleted match's id may have gone to a new one.
             if not _is_noted(match, growth):
                 raise unknown_match(growth.match_id)
@@ -139,6 +151,7 @@ class Hub:
             self.forget_if_idle(live)
             return
         if is_closed := match.is_closed and match.seq == match.stored_seq:
+            self.has_closed.set()
             expiry = self.around.expiry_micros(match)
             if expiry is not None and expiry <= self.clock.now():
                 self.expired[live.match_id] = deletion_of(match)

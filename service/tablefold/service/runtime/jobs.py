@@ -69,9 +69,9 @@ class Submission:
 
     __slots__ = ("_has_claimed", "_is_charged", "command")
 
-    def __init__(self, command: Move | Command) -> None:
-        self.command = command
-        self._is_charged = self._has_claimed = False
+    def __init__(self, command: Move | Command, *, is_free: bool = False) -> None:
+        """A free one counts against no rate, so that a host can't use up the operator's."""
+        self.command, self._is_charged, self._has_claimed = command, is_free, False
 
     def decide(
         self, transaction: Transaction, seat: int, time_micros: int, actor: Subscriber | None = None

@@ -18,7 +18,7 @@ from tablefold.service.runtime.batcher import Batcher
 from tablefold.service.runtime.bots import Bots
 from tablefold.service.runtime.inbox import Inbox
 from tablefold.service.runtime.jobs import Claimed, Job
-from tablefold.service.runtime.loading import load
+from tablefold.service.runtime.loading import load, load_archived
 from tablefold.service.runtime.surroundings import Surroundings
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.scheduler import Steps
@@ -40,16 +40,19 @@ class LiveMatch:
         match_id: str,
         around: Surroundings,
         batcher: Batcher,
+        archive_batcher: Batcher,
         on_settled: Callable[["LiveMatch"], None],
     ) -> None:
         """`on_settled` is called whenever it may have become idle, or has closed."""
         self.match_id, self.batcher = match_id, batcher
+        self._redis_batcher, self._archive_batcher = batcher, archive_batcher
         self.match: Match | None = None
         """None until a stored event of it has been read or written."""
         self._allowances = Allowances(around.rates)
         self._around, self._on_settled = around, on_settled
         self._subscribers = Subscribers(match_id, around.scheduler, around.settings.max_queue_bytes)
-        self._inbox, self._bots, self._appends = Inbox(), Bots(), Appends(match_id)
+        self._inbox, self._bots = Inbox(), Bots()
+        self._appends = Appends(match_id, has_archive=around.archive is not None)
         self._alarm = Alarm(around.clock, self._ring)
         self._transaction: Transaction | None = None
         self._loading: asyncio.Task[None] | None = None
@@ -57,6 +60,9 @@ class LiveMatch:
         """Its last transaction ran out of time, so it has no claim to go ahead of other matches."""
         self._is_stalled = False
         """A full Redis refused its append. Timers and bots wait, so that reads can be confirmed."""
+        self._is_looking = False
+        """The transaction in flight only asks Redis for the log, as the archive may have it."""
+        self._is_not_archived = False
         self._may_be_abandoned = bool(around.settings.abandon_seconds)
         self._now = 0
         """When the transaction in flight began."""
@@ -119,6 +125,10 @@ class LiveMatch:
         transaction = Transaction(self.match_id, match, self._subscribers, self._allowances)
         self._transaction, self._is_crowded = transaction, False
         self._now = now = self._around.clock.now()
+        if match is None and self._around.archive is not None:
+            self._is_looking, self._is_not_archived = not self._is_not_archived, False
+            if self._is_looking:
+                return
         is_stalled = self._is_stalled and self.batcher.health.is_full
         while True:
             job = inbox.first(match)
@@ -141,7 +151,12 @@ class LiveMatch:
         self._transaction.prepare()
         match = self._transaction.found
         self._due = due = None if match is None else self._next_due(match, self._now)
-        return self._appends.of(match, KEEP_DEADLINE if due == self._indexed_due else deadline(due))
+        append = self._appends.of(
+            match, KEEP_DEADLINE if due == self._indexed_due else deadline(due)
+        )
+        if self._transaction.must_list:
+            self._appends.add_listing(append, self._transaction.match)
+        return append
 
     def _writes_though_stalled(self, match: Match | None, job: Job | None) -> bool:
         """A command is tried, and so is what follows from it."""
@@ -189,7 +204,7 @@ class LiveMatch:
     # After Redis has answered
 
     def finish(self, reply: Reply) -> None:
-        if reply == "written":
+        if reply == "written" and not self._is_looking:
             self._commit()
             return
         self._inbox.put_back(self._roll_back())
@@ -232,7 +247,7 @@ class LiveMatch:
 
     def _roll_back(self) -> list[Job]:
         """Go back to what is stored, and give the jobs that had been begun."""
-        transaction, self._transaction = self._transaction, None
+        transaction, self._transaction, self._is_looking = self._transaction, None, False
         if transaction is not None:
             transaction.roll_back()
         self._indexed_due = _UNKNOWN
@@ -252,8 +267,10 @@ class LiveMatch:
 
     async def _load(self, reply: Reply) -> None:
         try:
-            if not await load(self._around, reply, self._head, self._fold):
+            if self.batcher is self._archive_batcher:
                 self._start_again()
+            elif reply == "written" or not await load(self._around, reply, self._head, self._fold):
+                await self._turn_to_archive()
         except Exception as error:
             self._loading = None
             if isinstance(error, MatchError) and error.reason in STORE_FAILURES:
@@ -266,6 +283,15 @@ class LiveMatch:
             # Whatever was stored, or asked for, while it folded is found by a transaction.
             self.refresh(is_urgent=self.is_watched)
 
+    async def _turn_to_archive(self) -> None:
+        """Redis is asked first: the archive has a match before Redis lets go of it."""
+        if await load_archived(self._around, self.match_id, lambda: self.match, self._fold):
+            self.batcher = self._archive_batcher
+        elif self.match is None:
+            self._is_not_archived = True
+        else:
+            self._start_again()
+
     def _head(self) -> Append:
         return self._appends.of(self.match, KEEP_DEADLINE)
 
@@ -275,7 +301,7 @@ class LiveMatch:
             " lost its tail.",
             extra={"match_id": self.match_id, "seq": self.match and self.match.stored_seq},
         )
-        self.match = None
+        self.match, self.batcher = None, self._redis_batcher
         self._subscribers.fail_all(
             MatchError(
                 errors_pb2.ERROR_REASON_STORE_UNAVAILABLE,
@@ -285,7 +311,9 @@ class LiveMatch:
 
     def fail(self, error: MatchError) -> None:
         """Redis gave no answer, or refused. If the append did land, the next one finds it."""
-        jobs, has_open_window = self._roll_back(), bool(self.match and self.match.has_open_window)
+        waiting = self._inbox.withdraw_all() if self._is_looking else []
+        jobs = self._roll_back() + waiting
+        has_open_window = bool(self.match and self.match.has_open_window)
         is_full = error.reason == errors_pb2.ERROR_REASON_STORE_FULL
         if is_full:
             self._is_stalled = True
@@ -307,6 +335,8 @@ class LiveMatch:
         """Fail all of this match's callers, and leave the other matches alone."""
         error = as_match_error(cause, self.match_id)
         self.match = self._transaction = None
+        self.batcher.cancel(self)
+        self.batcher, self._is_looking = self._redis_batcher, False
         self._indexed_due = _UNKNOWN
         _fail_all(self._inbox.withdraw_all(), error)
         self._subscribers.fail_all(error)

@@ -24,6 +24,8 @@ class Transaction(Struct):
     """The match, if there is one. A job that creates it puts it here."""
     _subscribers: Subscribers
     allowances: Allowances
+    must_list: bool = False
+    """Write the match's listing, though nothing in it may have changed."""
     _decisions: list[tuple[Decision, Subscriber | None]] = field(default_factory=list)
     _before: list[Callable[[], None]] = field(default_factory=list)
     _messages: list[Message] = field(default_factory=list)

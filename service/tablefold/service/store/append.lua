@@ -8,9 +8,10 @@
 
 local feed_length, page, batch = ARGV[1], ARGV[2], ARGV[3]
 
--- Where in KEYS the log and its shard's keys are, the expected head and the count of entries; then
--- the head's mark, the match's id, its next deadline, its listing, its feed note and its summary.
-local MATCH = '>I2I2I4I4 c16 c16 s s Bc0 I4c0'
+-- Where in KEYS the log is, and its shard's feed and deadlines; the expected head; the count of
+-- entries; whether the archive is to take it; the head's mark; the match's id; its next deadline;
+-- its listing; its feed note; and its summary. With a summary, three more keys follow the log's.
+local MATCH = '>I2I2I4I4B c16 c16 s s Bc0 I4c0'
 -- A record and its mark.
 local ENTRY = '>I4c0 c16'
 
@@ -50,7 +51,7 @@ end
 
 local notes = {}
 
-local function index(shard, id, due, note, listing, summary)
+local function index(key, shard, id, due, note, listing, summary, closing)
   if note ~= '' then
     notes[shard] = (notes[shard] or '') .. note
   end
@@ -60,16 +61,20 @@ local function index(shard, id, due, note, listing, summary)
     redis.call('ZADD', KEYS[shard + 1], due, id)
   end
   if summary ~= '' then
-    redis.call('ZADD', KEYS[shard + 2], 0, listing)
-    redis.call('HSET', KEYS[shard + 3], listing, summary)
+    redis.call('ZADD', KEYS[key + 1], 0, listing)
+    redis.call('HSET', KEYS[key + 2], listing, summary)
+    if closing == 1 then
+      redis.call('ZADD', KEYS[key + 3], 0, listing)
+    end
   end
   return 0
 end
 
 local replies, at = {}, 1
 while at <= #batch do
-  local key, shard, head, count, mark, id, due, listing, note, summary, record
-  key, shard, head, count, mark, id, due, listing, note, summary, at = struct.unpack(MATCH, batch, at)
+  local key, shard, head, count, closing, mark, id, due, listing, note, summary, record
+  key, shard, head, count, closing, mark, id, due, listing, note, summary, at =
+    struct.unpack(MATCH, batch, at)
   local log = KEYS[key]
   local refusal = compare(log, head, mark)
   for seq = head + 1, head + count do
@@ -79,7 +84,7 @@ while at <= #batch do
       refusal = 'damaged'
     end
   end
-  replies[#replies + 1] = refusal or index(shard, id, due, note, listing, summary)
+  replies[#replies + 1] = refusal or index(key, shard, id, due, note, listing, summary, closing)
 end
 for shard, joined in pairs(notes) do
   redis.call('XADD', KEYS[shard], 'MAXLEN', '~', feed_length, '0-*', 'g', joined)

@@ -1,10 +1,12 @@
 """Where things are kept in Redis. Stored data depends on every name and number here."""
 
+import re
 import struct
 import zlib
 from typing import NamedTuple
 
 SHARDS = 16
+MATCH_ID = re.compile("[a-z2-7]{16}")
 
 
 def shard_of(match_id: str) -> int:
@@ -34,6 +36,21 @@ class ShardKeys(NamedTuple):
     """The `listing` of each listed match, in the order of their text."""
     summaries: bytes
     """A hash from those listings to a `MatchInfo`."""
+    unlisted: bytes
+    unlisted_summaries: bytes
+    """These two are the same for the matches that only the operator may list."""
+    closing: bytes
+    """The listings of closed matches that wait for the archive, scored by when to try next."""
+    leaving: bytes
+    """Archived matches whose logs are still here, scored by when they closed."""
+    left: bytes
+    """A Bloom filter of the ids that only the archive has."""
+
+    def index_of(self, *, unlisted: bool) -> tuple[bytes, bytes]:
+        """The keys of one kind of match's listings and summaries."""
+        if unlisted:
+            return self.unlisted, self.unlisted_summaries
+        return self.listed, self.summaries
 
 
 SHARD_KEYS = [
@@ -55,8 +72,16 @@ def clock_key(shard: int) -> bytes:
     return f"{_prefix(shard)}clock".encode()
 
 
+DATABASE_KEY = f"{_prefix(0)}database".encode()
+"""A sorted set, whose one member is the name of the database that these matches go to."""
+
+
 def listing(match_id: str, created_micros: int) -> bytes:
     return f"{created_micros:016x}:{match_id}".encode()
+
+
+def id_in(listing: bytes) -> str:
+    return listing.partition(b":")[2].decode(errors="replace")
 
 
 GROWTH = struct.Struct(">III??4s16s")

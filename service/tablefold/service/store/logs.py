@@ -2,7 +2,8 @@
 
 import asyncio
 import struct
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -19,7 +20,7 @@ MISSED_IN_A_REPLY = 8
 """A batch's reply is cut short there, or a match that is far behind would hold up the rest."""
 _PAGES_AT_A_TIME = 2
 
-_MATCH = struct.Struct(">HHII16s16s")
+_MATCH = struct.Struct(">HHII?16s16s")
 _APPEND = Script("append.lua")
 _APPEND_WHEN_FULL = Script("append.lua", "allow-oom")
 _DELETE = Script("delete.lua", "allow-oom")
@@ -41,6 +42,9 @@ class Append(Struct, gc=False):
     note: bytes = b""
     listing: bytes = b""
     summary: bytes = b""
+    is_unlisted: bool = False
+    is_for_archive: bool = False
+    """These two go with a summary."""
     needs_room: bool = False
     """Whether a full Redis should refuse it."""
 
@@ -51,6 +55,7 @@ class Deletion(NamedTuple):
     match_id: str
     listing: bytes
     seq: int
+    """With 0, it is deleted whatever it has."""
     mark: bytes
 
 
@@ -82,16 +87,20 @@ class Logs:
         for each in batch:
             if each.shard not in shard_at:
                 shard_at[each.shard] = len(keys) + 1
-                keys += SHARD_KEYS[each.shard]
+                keys += SHARD_KEYS[each.shard][:2]
             keys.append(each.key)
             header = _MATCH.pack(
                 len(keys),
                 shard_at[each.shard],
                 each.head,
                 len(each.entries),
+                each.is_for_archive,
                 each.mark,
                 each.match_id,
             )
+            if each.summary:
+                shard = SHARD_KEYS[each.shard]
+                keys += *shard.index_of(unlisted=each.is_unlisted), shard.closing
             packed += header, each.due, b"\0", each.listing, b"\0"
             packed += len(each.note).to_bytes(1), each.note
             packed += len(each.summary).to_bytes(4), each.summary
@@ -119,11 +128,25 @@ class Logs:
     async def _goes_on_after(self, match_id: str, seq: int) -> bool:
         return bool(await self._for_history.call("XRANGE", log_key(match_id), seq, "+", "COUNT", 1))
 
-    async def delete(self, deletion: Deletion) -> bool:
-        """Gives whether the log is gone."""
+    async def copy(self, match_id: str) -> AsyncIterator[list[Entry]]:
+        """The log as it stands, damaged or not, a page at a time. It raises if the log goes."""
+        key, call = log_key(match_id), partial(self._for_history.call, hint=True)
+        page = first = await call("XRANGE", key, "-", "+", "COUNT", PAGE)
+        while page:
+            yield [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in page]
+            if len(page) < PAGE:
+                break
+            page = await call("XRANGE", key, b"(" + page[-1][0], "+", "COUNT", PAGE)
+        if not first or (
+            len(first) == PAGE and await call("XRANGE", key, "-", "+", "COUNT", 1) != first[:1]
+        ):
+            raise unknown_match(match_id)
+
+    async def delete(self, deletion: Deletion, *, is_archived: bool = False) -> bool:
+        """Gives whether the log is gone. Other servers are told, unless the match lives on."""
         match_id, listing, seq, mark = deletion
         keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]
-        note = GROWTH.pack(0, 0, 0, False, False, b"", match_id.encode())
+        note = b"" if is_archived else GROWTH.pack(0, 0, 0, False, False, b"", match_id.encode())
         return bool(await self._redis.run(_DELETE, keys, [match_id, listing, note, seq, mark]))
 
 

@@ -1,7 +1,7 @@
-"""Reading a match's past from Redis, in slices and a few pages at a time."""
+"""Reading a match's past, in slices and a few pages at a time."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Hashable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -9,7 +9,7 @@ from tablefold.engine import Entry, wire
 from tablefold.engine.match import Match
 from tablefold.service.scheduler import Scheduler, Steps
 from tablefold.service.statuses import as_match_error
-from tablefold.service.store.logs import PAGE, Logs
+from tablefold.service.store.logs import PAGE
 from tablefold.service.streams.subscriber import Subscriber
 
 T = TypeVar("T")
@@ -19,8 +19,10 @@ _ENTRIES_IN_A_STEP = 50
 
 
 class History:
-    def __init__(self, logs: Logs, scheduler: Scheduler) -> None:
-        self._logs, self._scheduler = logs, scheduler
+    def __init__(
+        self, read: Callable[[str, int, int], Awaitable[list[Entry]]], scheduler: Scheduler
+    ) -> None:
+        self._read, self._scheduler = read, scheduler
         self._turns: WeakValueDictionary[Hashable, asyncio.Semaphore] = WeakValueDictionary()
 
     def turn_of(self, owner: Hashable) -> asyncio.Semaphore:
@@ -34,7 +36,7 @@ class History:
         match_id = match.charter.match_id
         while after < through:
             async with self.turn_of(match_id):
-                entries = await self._logs.read(match_id, after, min(through, after + PAGE))
+                entries = await self._read(match_id, after, min(through, after + PAGE))
                 shown, is_full = await self._scheduler.run(
                     match_id, _shown(match, entries, after, show)
                 )
@@ -49,7 +51,8 @@ class History:
         outbox = subscriber.outbox
 
         def show(entry: Entry) -> bytes:
-            return wire.frame(subscriber.id, wire.delivery(match.past_update(entry, seat)))
+            update = match.past_update(entry, seat).SerializeToString()
+            return wire.frame(subscriber.id, wire.delivery(update))
 
         try:
             await outbox.room()

@@ -1,6 +1,6 @@
 """Serves the routes over gRPC, with health and reflection."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing
 from typing import Any, NoReturn, TypeAlias
 
@@ -83,18 +83,18 @@ class GrpcAdapter:
     def _handler(self, route: Route) -> "grpc.RpcMethodHandler[Any, Any]":
         async def unary(data: bytes, context: Context) -> bytes:
             try:
-                _authorize(route, context)
-                response: Message = await route.handler(await route.parse(data))
+                handler = _authorized(route, context) if route.is_guarded else route.handler
+                response: Message = await handler(await route.parse(data))
             except Exception as error:
                 await self._abort(context, error)
             return response.SerializeToString()
 
         async def stream(received: Any, context: Context) -> None:
             try:
-                _authorize(route, context)
+                handler = _authorized(route, context) if route.is_guarded else route.handler
                 is_duplex = route.method.client_streaming
                 request = _parsed(route, context) if is_duplex else await route.parse(received)
-                async with aclosing(route.handler(request)) as frames:
+                async with aclosing(handler(request)) as frames:
                     async for frame in frames:
                         await context.write(frame)
             except (grpc.aio.InternalError, grpc.aio.UsageError, grpc.aio.AbortError):
@@ -118,10 +118,9 @@ class GrpcAdapter:
         await context.abort(status.code, status.details, status.trailing_metadata)
 
 
-def _authorize(route: Route, context: Context) -> None:
-    if route.api_key:
-        metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
-        route.authorize(metadata.get("authorization", ""))
+def _authorized(route: Route, context: Context) -> Callable[..., Any]:
+    metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
+    return route.authorize(metadata)
 
 
 async def _parsed(route: Route, context: Context) -> AsyncIterator[Message]:

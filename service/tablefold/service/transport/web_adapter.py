@@ -110,32 +110,33 @@ _Context = RequestContext[_Request, bytes]
 def _endpoint(route: Route, metrics: Metrics, json: JsonForms) -> tuple[str, Any]:
     method = route.method
 
-    async def admit(request: _Request, context: _Context) -> Message:
-        if route.api_key:
-            route.authorize(context.request_headers.get("authorization", ""))
+    async def begin(request: _Request, context: _Context) -> Any:
+        """Gives what the route's handler does."""
+        handler = route.authorize(context.request_headers) if route.is_guarded else route.handler
         data = request.data
-        return await route.parse(
-            await json.read(method.input_type, data, context) if request.is_json else data
-        )
+        if request.is_json:
+            data = await json.read(method.input_type, data, context)
+        return handler(await route.parse(data))
 
     async def answer(request: _Request, context: _Context, data: bytes) -> bytes:
         return await json.write(method.output_type, data, context) if request.is_json else data
 
     async def unary(request: _Request, context: _Context) -> bytes:
         with _as_connect_error(metrics):
-            response: Message = await route.handler(await admit(request, context))
+            response: Message = await (await begin(request, context))
             return await answer(request, context, response.SerializeToString())
 
     async def streaming(request: _Request, context: _Context) -> AsyncIterator[bytes]:
         with _as_connect_error(metrics):
-            async with aclosing(route.handler(await admit(request, context))) as frames:
+            async with aclosing(await begin(request, context)) as frames:
                 async for frame in frames:
                     yield await answer(request, context, frame)
 
     def duplex(requests: AsyncIterator[_Request], context: _Context) -> AsyncIterator[bytes]:
+        instead = " Use Submit and Watch." if method.name == "Play" else ""
         raise ConnectError(
             Code.UNIMPLEMENTED,
-            f"{method.name} streams both ways, and so needs the gRPC port. Use Submit and Watch.",
+            f"{method.name} streams both ways, and so needs the gRPC port.{instead}",
         )
 
     make: Any

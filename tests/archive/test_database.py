@@ -1,0 +1,206 @@
+"""A database that is away, full or the wrong one loses nothing, and stops no play."""
+
+import sqlite3
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine, text
+
+from tablefold.api.v1 import lobby_pb2, match_pb2
+from tablefold.service import Settings, StartError
+from tablefold.service.archive import drivers, schema
+from tests.archive.steps import (
+    abort,
+    closed_lobbies,
+    closed_match,
+    is_in_redis,
+    left_redis,
+    listed,
+    results_once,
+)
+from tests.support.clock import soon
+from tests.support.postgres import PostgresProcess
+from tests.support.redis_setups import metric
+from tests.support.wire import Table, fails, new_token
+
+
+def connection_to(url):
+    return create_engine(url.replace("postgresql:", "postgresql+psycopg:")).begin()
+
+
+async def metric_reaches(wire, line):
+    (name, value), port = line.split(), wire.server.metrics_address.rpartition(":")[2]
+    await soon(lambda: metric(port, name) == int(value), line)
+
+
+async def test_the_migrations_make_the_schema(start_archiving, database_url):
+    await start_archiving(database_url=database_url)
+    with connection_to(database_url) as connection:
+        context = MigrationContext.configure(
+            connection, opts={"version_table": "tablefold_version"}
+        )
+        assert context.get_current_revision() == str(schema.VERSION)
+        assert compare_metadata(context, schema.metadata) == []
+
+
+@pytest.mark.parametrize(("fault", "cure"), [("kill", "start"), ("pause", "resume")])
+async def test_while_postgresql_is_away_play_goes_on_and_closed_matches_wait(
+    start_archiving, clock, clocked_redis, caplog, fault, cure
+):
+    with PostgresProcess() as postgres:
+        settings = {"database_url": postgres.new_database(), "archive_after_seconds": 0}
+        wire = await start_archiving(metrics_port=0, **settings)
+        request = lobby_pb2.CreateMatchRequest(game="mad", host_token=new_token(), request_id="1")
+        created = await wire.lobby.CreateMatch(request)
+        old = await abort(wire, Table(created.match.match_id, created.host_token, {}, created))
+        await left_redis(clocked_redis, old)
+
+        getattr(postgres, fault)()
+        new, lobby = await closed_match(wire), await wire.create()
+        await metric_reaches(wire, "database_up 0")
+        await metric_reaches(wire, "archive_backlog 1")
+        assert await wire.export(new) and is_in_redis(clocked_redis, new)
+        assert await listed(wire, status=match_pb2.MATCH_STATUS_LOBBY) == [lobby.id]
+        for call in (
+            lambda: wire.get(old),
+            lambda: wire.lobby.CreateMatch(request),
+            lambda: wire.delete(new),
+            lambda: listed(wire),
+            wire.results,
+        ):
+            with fails("STORE_UNAVAILABLE", "database"):
+                await call()
+        assert "The database can't be used" in caplog.text
+
+        getattr(postgres, cure)()
+        await metric_reaches(wire, "database_up 1")
+        clock.advance(10)
+        await left_redis(clocked_redis, new)
+        assert [each.match.match_id for each in await wire.results()] == [old.id, new.id]
+        assert (await wire.lobby.CreateMatch(request)).match.commitment == created.match.commitment
+        await metric_reaches(wire, "archive_backlog 0")
+
+
+async def test_a_server_starts_before_its_database_and_never_logs_its_password(
+    start_archiving, clocked_redis, caplog
+):
+    with PostgresProcess() as postgres:
+        url = postgres.new_database().replace("tablefold@", "tablefold:s%40cret@")
+        postgres.stop()
+        wire = await start_archiving(database_url=url, archive_after_seconds=0)
+        table = await closed_match(wire)
+        postgres.start()
+        await left_redis(clocked_redis, table)
+    assert "refused" in caplog.text and "cret" not in caplog.text
+
+
+async def test_a_full_database_is_named_and_still_read(
+    start_archiving, clock, clocked_redis, monkeypatch, caplog
+):
+    most_pages, connect = 16, drivers.Sqlite.connect
+
+    def connect_to_a_small_one(driver):
+        raw = connect(driver)
+        raw.execute(f"PRAGMA max_page_count = {most_pages}")
+        return raw
+
+    monkeypatch.setattr(drivers.Sqlite, "connect", connect_to_a_small_one)
+    wire = await start_archiving(archive_after_seconds=0)
+    old = await closed_match(wire)
+    await left_redis(clocked_redis, old)
+    large = await closed_lobbies(wire, 40, game="domination")
+    await soon(lambda: "database or disk is full" in caplog.text)
+    with fails("STORE_FULL", "database is full"):
+        await wire.delete(await closed_match(wire, 1000))
+    assert await wire.export(old)
+    most_pages = 1_000_000
+    clock.advance(10)
+    await left_redis(clocked_redis, *large)
+    assert {each.id for each in large} <= {each.match.match_id for each in await wire.results()}
+
+
+def test_postgresqls_full_disk_is_told_from_other_failures(shared_postgres):
+    driver = drivers.Postgres(shared_postgres.url_of("postgres"))
+    for condition, is_full in (("disk_full", True), ("admin_shutdown", False)):
+        with pytest.raises(Exception) as caught, driver.connect() as raw:
+            raw.execute(f"DO $$ BEGIN RAISE {condition}; END $$")
+        assert driver.is_full(caught.value) == is_full
+
+
+async def test_a_later_releases_database_is_left_alone(
+    start_archiving, database_url, clock, clocked_redis, caplog
+):
+    settings = {"database_url": database_url, "archive_after_seconds": 0, "metrics_port": 0}
+    running = await start_archiving(**settings)
+    old = await closed_match(running)
+    await left_redis(clocked_redis, old)
+    with connection_to(database_url) as connection:
+        connection.execute(text("UPDATE tablefold_version SET version_num = '99'"))
+    tables = []
+    for wire in (running, await start_archiving(**settings)):
+        tables.append(await closed_match(wire))
+        await metric_reaches(wire, "database_up 0")
+        with fails("NEWER_FORMAT", "later release"):
+            await wire.get(old)
+        with fails("NEWER_FORMAT", "version 99"):
+            await wire.results()
+    assert "later release" in caplog.text
+    with connection_to(database_url) as connection:
+        assert connection.scalar(text("SELECT count(*) FROM tablefold_results")) == 1
+        connection.execute(text(f"UPDATE tablefold_version SET version_num = '{schema.VERSION}'"))
+    clock.advance(60)
+    await left_redis(clocked_redis, *tables)
+
+
+async def test_servers_that_share_a_redis_must_share_a_database(start_archiving, tmp_path):
+    right = await start_archiving()
+    wrong = await start_archiving(database_url=f"sqlite:///{tmp_path}/other.sqlite")
+    await closed_match(wrong)
+    with fails("NO_DATABASE", "another database"):
+        await wrong.results()
+    assert len(await results_once(right, 1)) == 1
+
+
+async def test_a_match_that_the_database_has_lost_is_archived_again_before_it_leaves(
+    start_archiving, clock, clocked_redis, tmp_path
+):
+    wire = await start_archiving()
+    table = await closed_match(wire)
+    await results_once(wire, 1)
+    database = sqlite3.connect(tmp_path / "archive.sqlite")
+    database.executescript(
+        "".join(
+            f"DELETE FROM tablefold_{name};" for name in ("results", "matches", "pages", "terms")
+        )
+    )
+    database.close()
+    clock.advance(600)
+    await left_redis(clocked_redis, table)
+    assert await (await start_archiving()).export(table)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mysql://me:hunter2@127.0.0.1/x",
+        "postgresql://me:hunter2/x@127.0.0.1/x",
+        "postgresql://me:hunter2@x@127.0.0.1/x",
+        "postgresql://me:hunter2%zz@127.0.0.1/x",
+        "postgresql://me:x@127.0.0.1/x?hunter2",
+        "archive.sqlite",
+        "sqlite://",
+        "sqlite:///:memory:",
+        "sqlite:////no/such/folder/archive.sqlite",
+    ],
+)
+def test_a_url_that_cant_work_is_refused_without_being_shown(url):
+    with pytest.raises(StartError, match="--database-url") as caught:
+        drivers.driver_for(Settings(database_url=url))
+    assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize("keys", [{"admin_key": "k", "api_key": "k"}, {"admin_key": "clé"}])
+def test_an_admin_key_that_cant_work_is_refused(keys):
+    with pytest.raises(StartError, match="--admin-key"):
+        Settings(**keys)

@@ -1,0 +1,87 @@
+"""A real PostgreSQL on loopback, which a test starts and stops itself."""
+
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import psycopg
+
+from tests.support.processes import Process, free_port, has_ended, wait_until
+from tests.support.tools import require
+
+# Debian keeps the server's programs off PATH.
+_DEBIANS = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
+# It refuses to run as root.
+_USER = "nobody" if os.geteuid() == 0 else None
+
+
+class PostgresProcess(Process):
+    """`kill`, `pause` and `resume` reach all of its processes. `settings` are NAME=VALUE."""
+
+    user = _USER
+
+    def __init__(self, *settings):
+        initdb = Path(require("initdb", *(folder / "initdb" for folder in _DEBIANS))).resolve()
+        postgres = initdb.with_name("postgres")
+        # Not under pytest's folder, which only its owner may enter.
+        self.folder = Path(tempfile.mkdtemp(prefix="tablefold-postgres-"))
+        if _USER:
+            shutil.chown(self.folder, _USER)
+        data, self.port = self.folder / "data", free_port()
+        setup = [initdb, "-D", data, "-U", "tablefold", "-A", "trust", "--no-sync", "--no-locale"]
+        subprocess.run([*setup, "-E", "UTF8"], check=True, capture_output=True, user=_USER, cwd="/")
+        command = [postgres, "-D", str(data), "-p", str(self.port), "-h", "127.0.0.1", "-k", ""]
+        super().__init__([*command, *(f"--{each}" for each in settings)], self.folder / "log")
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def url_of(self, name):
+        return f"postgresql://tablefold@127.0.0.1:{self.port}/{name}"
+
+    def new_database(self):
+        """Gives its URL."""
+        name = f"test_{secrets.token_hex(6)}"
+        with psycopg.connect(self.url_of("postgres"), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url_of(name)
+
+    def kill(self):
+        family = self._signal(signal.SIGSTOP)
+        for process in family:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        self.popen.wait()
+        wait_until(lambda: all(map(has_ended, family)), "PostgreSQL's processes to end")
+
+    def pause(self):
+        self._signal(signal.SIGSTOP)
+
+    def resume(self):
+        self._signal(signal.SIGCONT)
+
+    def stop(self):
+        if self.is_running:
+            self.resume()
+            # SIGTERM would wait for its clients to leave.
+            self.popen.send_signal(signal.SIGINT)
+            self.popen.wait(60)
+
+    def _signal(self, number):
+        self.popen.send_signal(number)
+        parent = psutil.Process(self.pid)
+        children = parent.children()
+        for child in children:
+            with suppress(psutil.NoSuchProcess):
+                child.send_signal(number)
+        return [parent, *children]
+
+    def _is_ready(self, printed):
+        return b"ready to accept connections" in printed
