@@ -268,7 +268,7 @@ def test_a_file_that_is_cut_off_anywhere_is_faulted_there():
         (CONTENT.replace(b"\r\n", b"\n"), "MALFORMED_MESSAGE", "not a Tablefold match"),
         (HEADER, "MALFORMED_MESSAGE", "cut off before its first event"),
         (MAGIC + bytes(8), "MALFORMED_MESSAGE", "no format 0"),
-        (MAGIC + b"\0\0\0\2more", "NEWER_FORMAT", "format 2.*Upgrade"),
+        (MAGIC + b"\0\0\0\11more", "NEWER_FORMAT", "format 9.*Upgrade"),
         (CONTENT + b"\n", "LOG_DAMAGED", f"Event {LAST + 1} .* cut off"),
     ],
     ids=range(7),

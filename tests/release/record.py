@@ -1,6 +1,7 @@
 """What a release promises to keep: `python -m tests.release.record`, just before it is made.
 
-Promises are only added to. A format's fixtures are recorded once, and never again.
+Promises are only added to. A released format's fixtures are never recorded again. Until it is
+released, `--fixtures-only` records the newest format's, if its folder is missing, and nothing else.
 """
 
 import asyncio
@@ -108,13 +109,18 @@ async def record_format(folder):
     (folder / "redis.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in manifest))
 
 
-def main():
+def record_surface():
     promised = SURFACE.read_text().splitlines() if SURFACE.exists() else []
     SURFACE.write_text("".join(f"{line}\n" for line in sorted({*promised, *surface()})))
     buf, proto = Path(sys.executable).with_name("buf"), HERE.parents[1] / "proto"
     if (image := proto / "released.binpb").exists():
         subprocess.run([buf, "breaking", proto, "--against", image], check=True)
     subprocess.run([buf, "build", proto, "--exclude-source-info", "-o", image], check=True)
+
+
+def main():
+    if sys.argv[1:] != ["--fixtures-only"]:
+        record_surface()
     if not (folder := HERE / f"format-{FORMAT_VERSION}").exists():
         folder.mkdir()
         asyncio.run(record_format(folder))

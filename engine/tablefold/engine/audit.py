@@ -97,7 +97,7 @@ def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tupl
 Auditor: TypeAlias = Callable[[Sequence[Entry], Callable[[str], AnyGame]], tuple[FoldedMatch, int]]
 """Gives the folded match and how many events it couldn't decide, or raises `DamagedLog`."""
 
-AUDITORS: dict[int, Auditor] = {1: _decide_again}
+AUDITORS: dict[int, Auditor] = {1: _decide_again, 2: _decide_again}
 """For each version of the format."""
 
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 from tablefold.api.v1 import errors_pb2, event_pb2, log_pb2, move_pb2
 from tablefold.engine.rules.errors import MatchError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """That of new matches, and the highest that this release reads."""
 
 
@@ -16,6 +16,18 @@ class Format(Struct, frozen=True):
     version: int
     referee_facts: frozenset[type[Message]]
     """The facts that a log may hold besides its game's."""
+    later_fields: frozenset[str] = frozenset()
+    """The full names of the fields that later formats added, which its logs may not hold."""
+
+    def later_field_in(self, message: Message) -> str | None:
+        for field, value in message.ListFields():
+            if field.full_name in self.later_fields:
+                return field.name
+            if field.message_type and not field.message_type.GetOptions().map_entry:
+                for part in value if field.is_repeated else [value]:
+                    if found := self.later_field_in(part):
+                        return found
+        return None
 
 
 _FIRST_FACTS: frozenset[type[Message]] = frozenset(
@@ -39,7 +51,16 @@ _FIRST_FACTS: frozenset[type[Message]] = frozenset(
     }
 )
 
-FORMATS = {1: Format(1, _FIRST_FACTS)}
+_SECOND_FIELDS = frozenset(
+    f"tablefold.api.v1.{name}"
+    for name in (
+        "MatchSettings.rated",
+        "MatchSettings.verified_only",
+        "Player.identity",
+    )
+)
+
+FORMATS = {1: Format(1, _FIRST_FACTS, _SECOND_FIELDS), 2: Format(2, _FIRST_FACTS)}
 
 
 def newest_format() -> Format:

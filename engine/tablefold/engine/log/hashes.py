@@ -7,6 +7,7 @@ from tablefold.api.v1.log_pb2 import MatchKeyed
 
 SECRET_BYTES = 32
 MARK_BYTES = 16
+_PLAYER_HASH_BYTES = 33
 
 
 def _hash(purpose: bytes, data: bytes, key: bytes = b"") -> bytes:
@@ -47,3 +48,12 @@ class Marker:
 def token_hash(token: str) -> bytes:
     """What is stored in place of a token or an invitation code."""
     return _hash(b"token", token.encode())
+
+
+def player_hash(identity: int, player_id: str) -> bytes:
+    """What stands for an identified player wherever a token's hash may. It is a byte longer."""
+    return bytes([identity]) + _hash(b"player", player_id.encode())
+
+
+def is_player_hash(hashed: bytes) -> bool:
+    return len(hashed) == _PLAYER_HASH_BYTES

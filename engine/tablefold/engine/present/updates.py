@@ -16,7 +16,7 @@ class Lens(NamedTuple):
     """A way of looking at a match. Subscribers who share one get the same bytes."""
 
     token_hash: bytes
-    """That of a seat, or empty for a spectator."""
+    """That of a seat's token or player, or empty for a spectator."""
     with_view: bool
     with_legal_actions: bool
 

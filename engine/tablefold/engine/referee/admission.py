@@ -42,7 +42,7 @@ def role_of(match: FoldedMatch, hashed: bytes) -> Role:
     is_spectator = hashed == keyed.spectator_token_hash
     if seat:
         return Role(seat, is_host, is_spectator, is_out=table.seats[seat].resigned)
-    if any(each.token_hash == hashed for each in table.seats.values()):
+    if any(hashed in each.hashes for each in table.seats.values()):
         return Role(0, is_host, is_spectator, was_removed=True, is_out=True)
     return Role(0, is_host, is_spectator, hashed in table.banned, hashed in table.departed)
 
@@ -55,11 +55,13 @@ def removed(match_id: str) -> MatchError:
 
 
 def join(match: FoldedMatch, command: Command, time_micros: int) -> MoveResult:
-    """A token that already has a seat keeps it, and nothing is appended."""
-    role = role_of(match, command.token_hash)
-    if role.was_removed:
+    """A token or an identity that already has a seat keeps it, and nothing is appended."""
+    identified = lobby.joiners_hash(command)
+    roles = role_of(match, command.token_hash), role_of(match, identified)
+    if any(role.was_removed for role in roles):
         raise removed(match.charter.match_id)
-    if not role.seat and match.table.status == LOBBY and match.seq >= MAX_EVENTS_IN_A_LOBBY:
+    is_seated = any(role.seat for role in roles)
+    if not is_seated and match.table.status == LOBBY and match.seq >= MAX_EVENTS_IN_A_LOBBY:
         raise MatchError(
             errors_pb2.ERROR_REASON_SERVER_FULL,
             f"This lobby has had {MAX_EVENTS_IN_A_LOBBY:,} events, and takes no more players.",
@@ -67,6 +69,10 @@ def join(match: FoldedMatch, command: Command, time_micros: int) -> MoveResult:
     stored = Command()
     stored.CopyFrom(command)
     stored.join.invitation_hash = _first_hash(match, command.join.invitation_hash)
+    if identified and match.format.version == 1:
+        # It can't hold an identity. Without a token, nothing else would lead back to the seat.
+        stored.join.player.ClearField("identity")
+        stored.token_hash = command.token_hash or identified
     lobby.join(match, stored, time_micros)
     return MoveResult(accepted=match.cursor)
 

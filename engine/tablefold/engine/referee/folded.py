@@ -181,6 +181,17 @@ class FoldedMatch:
             self.append(record, entry)
         except Exception as error:
             raise DamagedLog(seq, f"it can't be folded ({type(error).__name__})") from error
+        if self.format.later_fields:
+            self._check_fields(record)
+
+    def _check_fields(self, record: Record) -> None:
+        log_format = self.format
+        if record.kind == event_pb2.EVENT_KIND_ACTION:
+            return  # Most events are, and the search is slow.
+        facts = (self.codec.fact(stored.body) for stored in record.facts)
+        for message in (record, *(f for f in facts if type(f) in log_format.referee_facts)):
+            if name := log_format.later_field_in(message):
+                raise DamagedLog(record.seq, f"format {log_format.version} has no field {name}")
 
     def mark_for(self, data: bytes) -> bytes:
         return self._marker.next_mark(self.mark, data)

@@ -104,9 +104,20 @@ def is_full(match: FoldedMatch) -> bool:
     return len(match.table.seats) == match.charter.settings.players
 
 
+def joiners_hash(command: Command) -> bytes:
+    """That of the identified player who asks for a seat, or empty for anyone else."""
+    player = command.join.player
+    if not player.identity:
+        return b""
+    if player.identity not in match_pb2.Identity.values() or player.bot or not player.player_id:
+        raise invalid("An identity needs a player_id, and is a guest's or a verified player's.")
+    return hashes.player_hash(player.identity, player.player_id)
+
+
 def join(match: FoldedMatch, command: Command, time_micros: int) -> int:
-    """Seat a player, and return the seat. A token that already has one gets it again."""
-    if seat := match.table.tokens.get(command.token_hash):
+    """Seat a player, and return the seat. A token or an identity that has one gets it again."""
+    tokens = match.table.tokens
+    if seat := tokens.get(joiners_hash(command)) or tokens.get(command.token_hash):
         return seat
     if is_full(match) and match.table.status != match_pb2.MATCH_STATUS_CLOSED:
         raise MatchError(
@@ -115,12 +126,19 @@ def join(match: FoldedMatch, command: Command, time_micros: int) -> int:
         )
     require_status(match, "join", LOBBY)
     joining = command.join
+    is_verified = joining.player.identity == match_pb2.IDENTITY_VERIFIED
+    if match.charter.settings.verified_only and not (is_verified or joining.player.bot):
+        raise MatchError(
+            errors_pb2.ERROR_REASON_SIGN_IN_REQUIRED,
+            f"Match {match.charter.match_id} is for verified players. Sign in, and join again.",
+        )
     seat = _free_seat(match, joining)
     player = Player(
         seat=seat,
         name=joining.player.name or f"Seat {seat}",
         player_id=joining.player.player_id,
         bot=joining.player.bot,
+        identity=joining.player.identity,
     )
     keyed = SeatKeyed(seat=seat, token_hash=command.token_hash, entropy=joining.entropy)
     if joining.HasField("reaction_seconds"):

@@ -2,6 +2,7 @@
 
 from tablefold.api.v1 import errors_pb2, event_pb2
 from tablefold.api.v1.log_pb2 import Command, SeatKeyed
+from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.lobby import abort, configured, require_status, start, vacate
@@ -21,6 +22,7 @@ def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
             _start_early(match, cause)
         case "pause":
             require_status(match, "pause", PLAYING)
+            _require_unrated(match, order, "pause")
             with Draft(match, event_pb2.EVENT_KIND_PAUSED, cause) as draft:
                 draft.emit(event_pb2.MatchPaused(), to=EVERYONE)
         case "resume":
@@ -29,17 +31,29 @@ def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
                 draft.emit(event_pb2.MatchResumed(), to=EVERYONE)
         case "remove":
             require_status(match, "remove a player", LOBBY, PLAYING, PAUSED)
+            _require_unrated(match, order, "remove a player from")
             _require_player(match, order.remove.seat)
             vacate(match, order.remove.seat, cause, removed=True)
         case "replace_token":
             _replace_token(match, order.replace_token.seat, command.token_hash, cause)
         case "abort":
             require_status(match, "abort", LOBBY, PLAYING, PAUSED)
+            _require_unrated(match, order, "abort")
             abort(match, cause, "ABORTED", _why_aborted(order.request_id))
         case _:
             raise invalid(
                 "The order is empty. Set start, pause, resume, remove, replace_token or abort."
             )
+
+
+def _require_unrated(match: FoldedMatch, order: HostOrder, what: str) -> None:
+    """A host may also be a player, and would never need to lose."""
+    is_hosts = not order.request_id.startswith(RESERVED)
+    if is_hosts and match.charter.settings.rated and match.table.status != LOBBY:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_NOT_ALLOWED,
+            f"The host can't {what} a rated match once it has started.",
+        )
 
 
 def _why_aborted(request_id: str) -> str:
@@ -67,6 +81,11 @@ def _replace_token(match: FoldedMatch, seat: int, token_hash: bytes, cause: Caus
     occupant = match.table.seats[seat]
     if occupant.bot:
         raise invalid(f"The server plays seat {seat}: it has no token.")
+    if occupant.identity:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_NOT_ALLOWED,
+            f"Seat {seat} is held by its player's identity, which takes them back to it.",
+        )
     taken = (match.keyed.host_token_hash, match.keyed.spectator_token_hash, b"")
     if token_hash in taken or match.table.tokens.get(token_hash, 0) not in (0, seat):
         raise invalid("That token is already in use in this match. Make a new one.")

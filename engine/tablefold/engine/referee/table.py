@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from tablefold.api.v1 import event_pb2, log_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchStatus, Outcome, Player
+from tablefold.engine.log.hashes import player_hash
 from tablefold.engine.referee.names import look_of, unlike
 from tablefold.engine.referee.window import Window
 from tablefold.engine.rules.wording import plain
@@ -40,6 +41,13 @@ class Seat(Struct):
     resigned: bool = False
     removed: bool = False
     talks: int = 0
+    identity: match_pb2.Identity.ValueType = match_pb2.IDENTITY_UNSPECIFIED
+
+    @property
+    def hashes(self) -> list[bytes]:
+        """What its player may be known by: their token, their identity, or both."""
+        known = [self.token_hash] if self.token_hash else []
+        return [*known, player_hash(self.identity, self.player_id)] if self.identity else known
 
 
 class Table(Struct):
@@ -47,11 +55,11 @@ class Table(Struct):
     seats: dict[int, Seat] = field(default_factory=dict)
     names: dict[int, str] = field(default_factory=dict)
     tokens: dict[bytes, int] = field(default_factory=dict)
-    """The seat that each token's hash holds."""
+    """The seat that each hash of a token or a player holds."""
     departed: list[bytes] = field(default_factory=list)
-    """The token hashes of those who left the lobby, so that a retried leave succeeds."""
+    """The hashes of those who left the lobby, so that a retried leave succeeds."""
     banned: list[bytes] = field(default_factory=list)
-    """The token hashes of those whom the host removed from the lobby."""
+    """The hashes of those whom the host removed from the lobby."""
     removals: dict[int, int] = field(default_factory=dict)
     """How often each seat of the lobby has had its player removed."""
     renamed: dict[int, dict[int, str]] = field(default_factory=dict)
@@ -78,6 +86,7 @@ class Table(Struct):
             player_id=seat.player_id,
             bot=seat.bot,
             resigned=seat.resigned,
+            identity=seat.identity,
         )
 
     def players(self) -> list[Player]:
@@ -95,7 +104,9 @@ class Table(Struct):
             case event_pb2.PlayerJoined(player=player):
                 # A default name follows its seat if the players close up.
                 name = "" if player.name == f"Seat {player.seat}" else player.name
-                self.seats[player.seat] = Seat(name, player.player_id, player.bot, seq)
+                self.seats[player.seat] = Seat(
+                    name, player.player_id, player.bot, seq, identity=player.identity
+                )
                 self._name(player.seat)
                 self._note_names(seq, player.seat)
             case log_pb2.SeatKeyed():
@@ -105,8 +116,8 @@ class Table(Struct):
                     seat.reaction_seconds = fact.reaction_seconds
             case event_pb2.PlayerLeft(player=player):
                 self._note_names(seq, player.seat)
-                token_hash = self.seats.pop(player.seat).token_hash
-                (self.banned if fact.removed else self.departed).append(token_hash)
+                hashes = self.seats.pop(player.seat).hashes
+                (self.banned if fact.removed else self.departed).extend(hashes)
                 self.removals[player.seat] = self.removals.get(player.seat, 0) + fact.removed
             case event_pb2.MatchStarted():
                 self.seats = dict(enumerate((self.seats[n] for n in sorted(self.seats)), start=1))
@@ -140,9 +151,10 @@ class Table(Struct):
         self.roster_seq = seq
         self.names = {n: plain(seat.shown_name) for n, seat in self.seats.items()}
         self.tokens = {
-            seat.token_hash: n
+            hashed: n
             for n, seat in self.seats.items()
-            if seat.token_hash and not seat.removed
+            if not seat.removed
+            for hashed in seat.hashes
         }
 
     def _name(self, number: int) -> None:

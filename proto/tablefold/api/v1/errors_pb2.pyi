@@ -99,6 +99,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """
     ERROR_REASON_NO_DATABASE: _ErrorReason.ValueType  # 32
     """FAILED_PRECONDITION: the call needs the archive, and the server was started without a database."""
+    ERROR_REASON_SIGN_IN_REQUIRED: _ErrorReason.ValueType  # 33
+    """UNAUTHENTICATED: the call, or the match, is only for players who have signed in."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. A failed call's status carries a google.rpc.ErrorInfo with the domain
@@ -182,6 +184,8 @@ server has none.
 """
 ERROR_REASON_NO_DATABASE: ErrorReason.ValueType  # 32
 """FAILED_PRECONDITION: the call needs the archive, and the server was started without a database."""
+ERROR_REASON_SIGN_IN_REQUIRED: ErrorReason.ValueType  # 33
+"""UNAUTHENTICATED: the call, or the match, is only for players who have signed in."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

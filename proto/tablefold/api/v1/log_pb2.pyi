@@ -356,7 +356,7 @@ class SeatKeyed(_message.Message):
     seat: _builtins.int
     """The seat."""
     token_hash: _builtins.bytes
-    """The hash of its token. Empty for a bot of the server's."""
+    """The hash of its token. Empty for a bot of the server's, or an identified player with no token."""
     entropy: _builtins.bytes
     """Its share of the match's chance."""
     reaction_seconds: _builtins.float

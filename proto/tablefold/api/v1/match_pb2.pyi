@@ -132,6 +132,30 @@ BOT_LEVEL_SENSIBLE: BotLevel.ValueType  # 2
 """The game's own bot, or the random one if it has none."""
 Global___BotLevel: _TypeAlias = BotLevel  # noqa: Y015
 
+class _Identity:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _IdentityEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Identity.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    IDENTITY_UNSPECIFIED: _Identity.ValueType  # 0
+    """Nobody: the id is whatever the caller typed."""
+    IDENTITY_GUEST: _Identity.ValueType  # 1
+    """The server, which gave the id to a guest."""
+    IDENTITY_VERIFIED: _Identity.ValueType  # 2
+    """The site's own login."""
+
+class Identity(_Identity, metaclass=_IdentityEnumTypeWrapper):
+    """Who vouches for a player's id. The same id under two of these is two players."""
+
+IDENTITY_UNSPECIFIED: Identity.ValueType  # 0
+"""Nobody: the id is whatever the caller typed."""
+IDENTITY_GUEST: Identity.ValueType  # 1
+"""The server, which gave the id to a guest."""
+IDENTITY_VERIFIED: Identity.ValueType  # 2
+"""The site's own login."""
+Global___Identity: _TypeAlias = Identity  # noqa: Y015
+
 @_typing.final
 class Cursor(_message.Message):
     """A place in a match's log. Keep the last one that you saw: it resumes a subscription, every action
@@ -221,6 +245,8 @@ class MatchSettings(_message.Message):
     LABELS_FIELD_NUMBER: _builtins.int
     INVITATION_ONLY_FIELD_NUMBER: _builtins.int
     HOST_STARTS_FIELD_NUMBER: _builtins.int
+    VERIFIED_ONLY_FIELD_NUMBER: _builtins.int
+    RATED_FIELD_NUMBER: _builtins.int
     players: _builtins.int
     """The number of seats. Zero asks for the fewest that the game allows."""
     turn_seconds: _builtins.float
@@ -241,6 +267,12 @@ class MatchSettings(_message.Message):
     """Each seat needs its invitation code."""
     host_starts: _builtins.bool
     """The match waits for the host's word even when it is full."""
+    verified_only: _builtins.bool
+    """Only verified players, and the server's bots, may join."""
+    rated: _builtins.bool
+    """The match asks to be rated. Once it has started, its host can't abort it, pause it or remove a
+    player.
+    """
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Your own tags, to filter by. They are public."""
@@ -257,10 +289,12 @@ class MatchSettings(_message.Message):
         labels: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         invitation_only: _builtins.bool = ...,
         host_starts: _builtins.bool = ...,
+        verified_only: _builtins.bool = ...,
+        rated: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arbitration", b"arbitration", "host_starts", b"host_starts", "invitation_only", b"invitation_only", "labels", b"labels", "max_lag_seconds", b"max_lag_seconds", "players", b"players", "spectators", b"spectators", "turn_seconds", b"turn_seconds", "unlisted", b"unlisted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arbitration", b"arbitration", "host_starts", b"host_starts", "invitation_only", b"invitation_only", "labels", b"labels", "max_lag_seconds", b"max_lag_seconds", "players", b"players", "rated", b"rated", "spectators", b"spectators", "turn_seconds", b"turn_seconds", "unlisted", b"unlisted", "verified_only", b"verified_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -313,6 +347,7 @@ class Player(_message.Message):
     PLAYER_ID_FIELD_NUMBER: _builtins.int
     BOT_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
+    IDENTITY_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 1."""
     name: _builtins.str
@@ -320,11 +355,13 @@ class Player(_message.Message):
     and a blank one is "Seat" and the seat's number. It is their text: never treat it as markup.
     """
     player_id: _builtins.str
-    """Their id in the caller's own system, as given on joining. It is public, and not checked."""
+    """Their id. It is public, and is not checked unless `identity` is set."""
     bot: Global___BotLevel.ValueType
     """Set if the server plays this seat."""
     resigned: _builtins.bool
     """They resigned, or the host removed them from play."""
+    identity: Global___Identity.ValueType
+    """Who vouches for `player_id`."""
     def __init__(
         self,
         *,
@@ -333,10 +370,11 @@ class Player(_message.Message):
         player_id: _builtins.str = ...,
         bot: Global___BotLevel.ValueType = ...,
         resigned: _builtins.bool = ...,
+        identity: Global___Identity.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "name", b"name", "player_id", b"player_id", "resigned", b"resigned", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "identity", b"identity", "name", b"name", "player_id", b"player_id", "resigned", b"resigned", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
