@@ -125,8 +125,10 @@ def require_api_key(expected: str, authorization: str) -> None:
 def require_admin_key(expected: str, given: str) -> None:
     if not expected:
         why = "This server has no admin key. Its operator can start it with --admin-key."
-    elif not hmac.compare_digest(given.encode(), expected.encode()):
+    elif not given:
         why = "This call needs the server's admin key, sent as 'tablefold-admin-key: KEY'."
+    elif not hmac.compare_digest(given.encode(), expected.encode()):
+        why = "This call needs the server's admin key, and the one that was given is wrong."
     else:
         return
     raise MatchError(errors_pb2.ERROR_REASON_ADMIN_KEY_INVALID, why)
