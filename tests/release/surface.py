@@ -11,6 +11,8 @@ from tablefold.engine import Outcome, installed_games
 PACKAGES = ["bots", "cli", "client", "engine", "engine.kit", "service", "testing"]
 # Programs are only given these, so their constructors may change.
 NOT_CONSTRUCTED = {
+    "tablefold.client.Admin",
+    "tablefold.client.AsyncAdmin",
     "tablefold.client.AsyncSubscription",
     "tablefold.client.Subscription",
     "tablefold.engine.AuditReport",

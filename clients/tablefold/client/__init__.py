@@ -1,5 +1,6 @@
 """The Python client. It needs only the contracts. Only the names in `__all__` are public."""
 
+from tablefold.client.admin import AsyncAdmin
 from tablefold.client.asynchronous import AsyncClient, new_token
 from tablefold.client.errors import (
     AccessError,
@@ -13,11 +14,13 @@ from tablefold.client.errors import (
 )
 from tablefold.client.routes import DEFAULT_ADDRESS
 from tablefold.client.subscription import AsyncSubscription
-from tablefold.client.synchronous import Client, Subscription
+from tablefold.client.synchronous import Admin, Client, Subscription
 
 __all__ = [
     "DEFAULT_ADDRESS",
     "AccessError",
+    "Admin",
+    "AsyncAdmin",
     "AsyncClient",
     "AsyncSubscription",
     "Client",

@@ -1,4 +1,4 @@
-"""Every call of the contracts, for asyncio."""
+"""The client for asyncio, with every call but the operator's."""
 
 import secrets
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
@@ -14,6 +14,7 @@ from tablefold.api.v1 import errors_pb2, lobby_pb2, match_pb2, play_pb2, replay_
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.match_pb2 import BotSeat, Cursor, MatchInfo, MatchSettings, Viewer
 from tablefold.api.v1.move_pb2 import HostOrder, Move, MoveResult
+from tablefold.client.admin import AsyncAdmin
 from tablefold.client.errors import TablefoldError
 from tablefold.client.follower import Follower
 from tablefold.client.messages import MessageTypes, pack
@@ -42,6 +43,7 @@ class AsyncClient:
         address: str | Sequence[str] = DEFAULT_ADDRESS,
         *,
         api_key: str = "",
+        admin_key: str = "",
         root_certificates: bytes | None = None,
         connect_seconds: float = 2,
         reconnect_seconds: float = 60,
@@ -50,7 +52,7 @@ class AsyncClient:
         addresses = address.split(",") if isinstance(address, str) else address
         routes = [Route(each, root_certificates) for each in addresses]
         self._transport = Transport(
-            routes, api_key, connect_seconds, reconnect_seconds, call_seconds
+            routes, api_key, admin_key, connect_seconds, reconnect_seconds, call_seconds
         )
         self._streams = PlayStreams(self._transport)
         self._followers: WeakSet[Follower] = WeakSet()
@@ -67,6 +69,11 @@ class AsyncClient:
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+    @property
+    def admin(self) -> AsyncAdmin:
+        """The operator's calls, which need `admin_key`."""
+        return AsyncAdmin(self._transport)
 
     # Games and their messages
 
@@ -163,9 +170,19 @@ class AsyncClient:
         game: str = "",
         status: match_pb2.MatchStatus.ValueType = match_pb2.MATCH_STATUS_UNSPECIFIED,
         labels: Mapping[str, str] | None = None,
+        player_id: str = "",
+        created_from_micros: int = 0,
+        created_before_micros: int = 0,
     ) -> AsyncGenerator[MatchInfo, None]:
         """The listed matches, newest first."""
-        request = lobby_pb2.ListMatchesRequest(game=game, status=status, labels=labels)
+        request = lobby_pb2.ListMatchesRequest(
+            game=game,
+            status=status,
+            labels=labels,
+            player_id=player_id,
+            created_from_micros=created_from_micros,
+            created_before_micros=created_before_micros,
+        )
         async for page in self._pages(lambda to: to.lobby.ListMatches, request):
             for match in page.matches:
                 yield match
@@ -271,6 +288,10 @@ class AsyncClient:
         game: str = "",
         labels: Mapping[str, str] | None = None,
         starts_and_results_only: bool = False,
+        partition: play_pb2.Partition | None = None,
+        with_prompts: bool = False,
+        with_labels: bool = False,
+        frame_cursors_only: bool = False,
     ) -> AsyncGenerator[play_pb2.WatchMatchesResponse, None]:
         """The public events of all listed matches, a frame at a time, for ever.
 
@@ -283,18 +304,38 @@ class AsyncClient:
             game=game,
             labels=labels,
             starts_and_results_only=starts_and_results_only,
+            partition=partition,
+            with_prompts=with_prompts,
+            with_labels=with_labels,
+            frame_cursors_only=frame_cursors_only,
         )
-        transport, outage = self._transport, Outage(self._transport)
-        while True:
-            frames = transport.responses(lambda to: to.play.WatchMatches, request, is_endless=True)
-            try:
-                async with aclosing(frames):
-                    async for frame in frames:
-                        outage.end()
-                        request.feed_cursor, request.from_oldest = frame.feed_cursor, False
-                        yield frame
-            except TablefoldError as error:
-                await outage.wait(error)
+        frames = self._transport.endless(lambda to: to.play.WatchMatches, request)
+        async with aclosing(frames):
+            async for frame in frames:
+                request.feed_cursor, request.from_oldest = frame.feed_cursor, False
+                yield frame
+
+    async def watch_results(
+        self,
+        results_cursor: str = "",
+        *,
+        game: str = "",
+        labels: Mapping[str, str] | None = None,
+        partition: play_pb2.Partition | None = None,
+    ) -> AsyncGenerator[play_pb2.WatchResultsResponse, None]:
+        """The results of closed matches, from the first, a frame at a time, for ever.
+
+        With the admin key, it includes unlisted and private matches. A `results_cursor` resumes
+        it with no gap and no repeat, and never expires.
+        """
+        request = play_pb2.WatchResultsRequest(
+            results_cursor=results_cursor, game=game, labels=labels, partition=partition
+        )
+        frames = self._transport.endless(lambda to: to.play.WatchResults, request)
+        async with aclosing(frames):
+            async for frame in frames:
+                request.results_cursor = frame.results_cursor
+                yield frame
 
     # The past
 

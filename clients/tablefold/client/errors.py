@@ -34,7 +34,7 @@ class InvalidRequestError(TablefoldError):
 
 
 class AccessError(TablefoldError):
-    """A token, invitation or API key is missing, wrong, or does not give this right."""
+    """A token, invitation or key is missing, wrong, or does not give this right."""
 
 
 class MatchStateError(TablefoldError):
@@ -50,7 +50,7 @@ class LimitError(TablefoldError):
 
 
 class UnavailableError(TablefoldError):
-    """No server, or no Redis behind it, answered in time. A move may or may not be stored."""
+    """No server, or no store behind it, answered in time. A move may or may not be stored."""
 
 
 _BY_CODE: dict[grpc.StatusCode, type[TablefoldError]] = {

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 
 import grpc
 
+from tablefold.api.v1.admin_pb2_grpc import AdminServiceStub
 from tablefold.api.v1.lobby_pb2_grpc import LobbyServiceStub
 from tablefold.api.v1.play_pb2_grpc import PlayServiceStub
 from tablefold.api.v1.replay_pb2_grpc import ReplayServiceStub
 
 if TYPE_CHECKING:
+    from tablefold.api.v1.admin_pb2_grpc import AdminServiceAsyncStub
     from tablefold.api.v1.lobby_pb2_grpc import LobbyServiceAsyncStub
     from tablefold.api.v1.play_pb2_grpc import PlayServiceAsyncStub
     from tablefold.api.v1.replay_pb2_grpc import ReplayServiceAsyncStub
@@ -78,6 +80,10 @@ class Route:
     @cached_property
     def replay(self) -> "ReplayServiceAsyncStub":
         return ReplayServiceStub(self._open())
+
+    @cached_property
+    def admin(self) -> "AdminServiceAsyncStub":
+        return AdminServiceStub(self._open())
 
     async def close(self) -> None:
         if self._channel is not None:

@@ -11,6 +11,7 @@ from google.protobuf.descriptor_pool import DescriptorPool
 
 from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
 from tablefold.api.v1.play_pb2 import Update
+from tablefold.client.admin import AsyncAdmin
 from tablefold.client.asynchronous import AsyncClient
 from tablefold.client.routes import DEFAULT_ADDRESS
 from tablefold.client.subscription import AsyncSubscription
@@ -150,6 +151,21 @@ def _subscribing(
     return call
 
 
+class Admin(_Wrapper[AsyncAdmin]):
+    """`AsyncAdmin`, blocking."""
+
+    def __init__(self, inner: AsyncAdmin) -> None:
+        self._inner = inner
+
+    list_matches = _iterating(AsyncAdmin.list_matches)
+    abort_match = _blocking(AsyncAdmin.abort_match)
+    remove_player = _blocking(AsyncAdmin.remove_player)
+    delete_match = _blocking(AsyncAdmin.delete_match)
+    import_match = _blocking(AsyncAdmin.import_match)
+    backup = _blocking(AsyncAdmin.backup)
+    restore = _blocking(AsyncAdmin.restore)
+
+
 class Client(_Wrapper[AsyncClient]):
     """`AsyncClient`, blocking. Threads may share one."""
 
@@ -158,6 +174,7 @@ class Client(_Wrapper[AsyncClient]):
         address: str | Sequence[str] = DEFAULT_ADDRESS,
         *,
         api_key: str = "",
+        admin_key: str = "",
         root_certificates: bytes | None = None,
         connect_seconds: float = 2,
         reconnect_seconds: float = 60,
@@ -166,6 +183,7 @@ class Client(_Wrapper[AsyncClient]):
         self._inner = AsyncClient(
             address,
             api_key=api_key,
+            admin_key=admin_key,
             root_certificates=root_certificates,
             connect_seconds=connect_seconds,
             reconnect_seconds=reconnect_seconds,
@@ -197,11 +215,16 @@ class Client(_Wrapper[AsyncClient]):
     submit = _blocking(AsyncClient.submit)
     list_legal_actions = _iterating(AsyncClient.list_legal_actions)
     watch_matches = _iterating(AsyncClient.watch_matches)
+    watch_results = _iterating(AsyncClient.watch_results)
 
     list_events = _iterating(AsyncClient.list_events)
     get_view = _blocking(AsyncClient.get_view)
     list_views = _iterating(AsyncClient.list_views)
     export_match = _blocking(AsyncClient.export_match)
+
+    @property
+    def admin(self) -> Admin:
+        return Admin(self._inner.admin)
 
     @property
     def descriptor_pool(self) -> DescriptorPool:

@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from collections.abc import AsyncGenerator, Callable, Container, Sequence
+from contextlib import aclosing
 from typing import Any, TypeVar
 
 import grpc
@@ -21,6 +22,7 @@ from tablefold.client.routes import Route
 RequestT = TypeVar("RequestT")
 ResponseT = TypeVar("ResponseT")
 
+ADMIN_HEADER = "tablefold-admin-key"
 FIRST_BACKOFF_SECONDS = 0.02
 MAX_BACKOFF_SECONDS = 0.5
 # Two of the heartbeats that a server sends on a stream with nothing else to say.
@@ -34,16 +36,19 @@ class Transport:
         self,
         routes: Sequence[Route],
         api_key: str,
+        admin_key: str,
         connect_seconds: float,
         reconnect_seconds: float,
         call_seconds: float,
     ) -> None:
         if not routes:
             raise ValueError("Give at least one address.")
-        if not (api_key.isascii() and api_key.isprintable()):
-            raise ValueError("An API key can have only printable ASCII characters.")
+        for name, key in (("API", api_key), ("admin", admin_key)):
+            if not (key.isascii() and key.isprintable()):
+                raise ValueError(f"An {name} key can have only printable ASCII characters.")
         self.routes = routes
-        self.metadata = (("authorization", f"Bearer {api_key}"),) if api_key else ()
+        headers = ("authorization", api_key and f"Bearer {api_key}"), (ADMIN_HEADER, admin_key)
+        self.metadata = tuple((name, value) for name, value in headers if value)
         self.call_seconds = call_seconds
         self.has_succeeded = False
         self.is_closed = False
@@ -116,9 +121,9 @@ class Transport:
         method: "Callable[[Route], grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]]",
         request: RequestT,
         *,
-        is_endless: bool = False,
+        later_seconds: float = 0,
     ) -> AsyncGenerator[ResponseT, None]:
-        """One try of a streamed call. An endless one answers at once, and then has heartbeats."""
+        """One try of a streamed call. Responses after the first may take `later_seconds`."""
         route, seconds = self.route, self.call_seconds
         call = method(route)(request, metadata=self.metadata)
         responses = aiter(call)
@@ -130,8 +135,7 @@ class Transport:
                     break
                 self.has_succeeded = True
                 yield response
-                if is_endless:
-                    seconds = self.heartbeat_patience_seconds
+                seconds = max(seconds, later_seconds)
         except grpc.aio.AioRpcError as status:
             raise self.failure(route, status) from None
         except TimeoutError:
@@ -139,9 +143,26 @@ class Transport:
             raise silence from None
         finally:
             call.cancel()
-        if is_endless:
-            self.blame(route, ended := UnavailableError("The server ended the stream."))
-            raise ended
+
+    async def endless(
+        self,
+        method: "Callable[[Route], grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]]",
+        request: RequestT,
+    ) -> AsyncGenerator[ResponseT, None]:
+        """A stream with heartbeats. A break sends `request` again, so keep its cursor current."""
+        outage = Outage(self)
+        while True:
+            route = self.route
+            frames = self.responses(method, request, later_seconds=self.heartbeat_patience_seconds)
+            try:
+                async with aclosing(frames):
+                    async for frame in frames:
+                        outage.end()
+                        yield frame
+                self.blame(route, ended := UnavailableError("The server ended the stream."))
+                raise ended
+            except TablefoldError as error:
+                await outage.wait(error)
 
     async def close(self) -> None:
         self.is_closed = True
