@@ -2,16 +2,24 @@
 
     python leaderboard.py scores.db --server localhost:50051
 
-The feed's cursor is stored in the same transaction as the rows that its events changed, so after a
-crash the two still agree.
+The cursor is stored in the same transaction as the rows that its results changed, so after a crash
+the two still agree.
+
+It reads the archive's results, or the live feed if the server has no archive. A file stays with the
+stream that it began on, because a place in one says nothing about the other.
 """
 
 import argparse
 import os
 import sqlite3
 import sys
+from collections.abc import Iterator
 from contextlib import closing
+from typing import NamedTuple
 
+import grpc
+
+from tablefold.api.v1.errors_pb2 import ERROR_REASON_NO_DATABASE
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.client import DEFAULT_ADDRESS, Client, TablefoldError
 
@@ -27,11 +35,43 @@ COUNT = """
 INSERT INTO standings VALUES (?, ?, 1, ?)
 ON CONFLICT (game, player) DO UPDATE SET played = played + 1, won = won + excluded.won
 """
+# Marks a stored cursor as one of the results. Any other is the live feed's.
+RESULTS = "results:"
+
+
+class Batch(NamedTuple):
+    matches: list[MatchInfo]
+    cursor: str
+    caught_up: bool
+
+
+def from_results(client: Client, cursor: str) -> Iterator[Batch]:
+    for frame in client.watch_results(cursor.removeprefix(RESULTS)):
+        matches = [result.match for result in frame.results]
+        yield Batch(matches, RESULTS + frame.results_cursor, frame.caught_up)
+
+
+def from_feed(client: Client, cursor: str) -> Iterator[Batch]:
+    for frame in client.watch_matches(cursor, from_oldest=True, starts_and_results_only=True):
+        for gap in frame.gaps:
+            print(f"warning: {gap.match_id} is not counted. {gap.error.message}", file=sys.stderr)
+        yield Batch([event.match for event in frame.events], frame.feed_cursor, frame.caught_up)
+
+
+def has_archive(client: Client) -> bool:
+    try:
+        next(client.watch_results())
+    except TablefoldError as error:
+        if error.reason == ERROR_REASON_NO_DATABASE or error.code is grpc.StatusCode.UNIMPLEMENTED:
+            return False
+        raise
+    return True
 
 
 def count(database: sqlite3.Connection, match: MatchInfo) -> None:
-    # Whoever chose the seed knew the deal, and a win over the server's bots is practice.
-    if match.seeded or any(player.bot for player in match.players):
+    # Whoever chose the seed knew the deal, an imported match was refereed elsewhere, and a win
+    # over the server's bots is practice.
+    if match.seeded or match.imported or any(player.bot for player in match.players):
         return
     players = {player.seat: player.player_id or player.name for player in match.players}
     # A match that has just started, or was aborted, has no standings.
@@ -41,17 +81,16 @@ def count(database: sqlite3.Connection, match: MatchInfo) -> None:
 
 def follow(client: Client, database: sqlite3.Connection, *, once: bool) -> None:
     (cursor,) = database.execute("SELECT cursor FROM feed").fetchone()
-    for frame in client.watch_matches(cursor, from_oldest=True, starts_and_results_only=True):
-        for gap in frame.gaps:
-            print(f"warning: {gap.match_id} is not counted. {gap.error.message}", file=sys.stderr)
+    reads_results = cursor.startswith(RESULTS) if cursor else has_archive(client)
+    for batch in (from_results if reads_results else from_feed)(client, cursor):
         with database:
             move = "UPDATE feed SET cursor = ? WHERE cursor = ?"
-            if not database.execute(move, (frame.feed_cursor, cursor)).rowcount:
+            if not database.execute(move, (batch.cursor, cursor)).rowcount:
                 sys.exit("error: another leaderboard is writing to this database.")
-            for event in frame.events:
-                count(database, event.match)
-        cursor = frame.feed_cursor
-        if once and frame.caught_up:
+            for match in batch.matches:
+                count(database, match)
+        cursor = batch.cursor
+        if once and batch.caught_up:
             return
 
 

@@ -4,12 +4,15 @@ import sqlite3
 import subprocess
 import sys
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import aclosing, closing, suppress
 from pathlib import Path
+
+import pytest
 
 from tablefold.api.v1 import event_pb2
 from tablefold.client import AsyncClient
 from tests.client.seating import log_of, play_out, start, until
+from tests.support.wire import ADMIN_KEY
 
 LEADERBOARD = Path(__file__).parents[2] / "clients" / "examples" / "leaderboard.py"
 NAMES = ["Ann", "Bob", "Zoë", "\x1b[2J", "李"]
@@ -22,8 +25,23 @@ def rows(path, query):
     return []
 
 
-async def test_killed_at_random_it_ends_equal_to_a_count_from_the_logs(start_server, tmp_path):
-    chance, path, server = random.Random(1), tmp_path / "scores.db", start_server()
+def with_archive(folder):
+    return "--database-url", f"sqlite:///{folder}/archive.sqlite", "--admin-key", ADMIN_KEY
+
+
+async def archive_has(client, count):
+    async with aclosing(client.watch_results()) as frames:
+        async for frame in frames:
+            if any(result.number >= count for result in frame.results):
+                return
+
+
+@pytest.mark.parametrize("has_archive", [False, True])
+async def test_killed_at_random_it_ends_equal_to_a_count_from_the_logs(
+    start_server, tmp_path, has_archive
+):
+    chance, path = random.Random(1), tmp_path / "scores.db"
+    server = start_server(*with_archive(tmp_path) if has_archive else ())
     command = [sys.executable, LEADERBOARD, path, "--server", server.address]
 
     def counted():
@@ -50,6 +68,8 @@ async def test_killed_at_random_it_ends_equal_to_a_count_from_the_logs(start_ser
             playing = (play_out(client, match) for match in matches[batch::KILLS])
             await asyncio.gather(kill_while_counting(), *playing)
 
+        if has_archive:
+            await archive_has(client, 51)
         played, won = Counter(), Counter()
         for match in matches:
             log = await log_of(client, match)
@@ -84,3 +104,36 @@ async def test_a_failure_between_two_rows_keeps_neither_them_nor_the_cursor(star
     rows(path, "DROP TRIGGER fault")
     subprocess.run(command, check=True)
     assert rows(path, "SELECT player, played, won FROM standings") == [("Ann", 1, 0), ("Bob", 1, 1)]
+
+
+async def test_a_file_stays_with_its_stream_and_imported_matches_are_left_out(
+    start_server, start_redis, tmp_path
+):
+    def played(name, server):
+        command = [sys.executable, LEADERBOARD, tmp_path / name, "--server", server.address]
+        subprocess.run([*command, "--once"], check=True)
+        return rows(tmp_path / name, "SELECT DISTINCT played FROM standings")
+
+    async def play(server):
+        async with AsyncClient(server.address) as client:
+            match = await start(client, seed=None)
+            await client.leave_match(match.id, match.tokens[0])
+            async for _ in await client.subscribe(match.id):
+                pass
+            return await client.export_match(match.id)
+
+    before, elsewhere = start_server(), start_server(redis_url=start_redis().url)
+    await play(before)
+    assert played("old.db", before) == [(1,)]
+    await play(before)
+    before.stop()
+
+    after = start_server(*with_archive(tmp_path))
+    await play(after)
+    async with AsyncClient(after.address, admin_key=ADMIN_KEY) as client:
+        await client.admin.import_match(await play(elsewhere))
+        await archive_has(client, 4)
+    for name, reads_results in (("old.db", False), ("new.db", True)) * 2:
+        assert played(name, after) == [(3,)]
+        [(cursor,)] = rows(tmp_path / name, "SELECT cursor FROM feed")
+        assert cursor.startswith("results:") == reads_results
