@@ -10,24 +10,32 @@ from tablefold.client import DEFAULT_ADDRESS, AsyncClient, Client
 AnyClient = TypeVar("AnyClient", Client, AsyncClient)
 
 
-def connect(server: str | None, api_key: str | None = None) -> Client:
+def connect(server: str | None, api_key: str | None = None, admin_key: str | None = None) -> Client:
     """Use it in a `with`. It connects at its first call."""
-    return _client(Client, server, api_key)
+    return _client(Client, server, api_key, admin_key or "")
 
 
-def connect_async(server: str | None, api_key: str | None = None) -> AsyncClient:
+def connect_async(
+    server: str | None, api_key: str | None = None, admin_key: str | None = None
+) -> AsyncClient:
     """Use it in an `async with`. It connects at its first call."""
-    return _client(AsyncClient, server, api_key)
+    return _client(AsyncClient, server, api_key, admin_key or "")
 
 
-def _client(kind: type[AnyClient], server: str | None, api_key: str | None) -> AnyClient:
+def _client(
+    kind: type[AnyClient], server: str | None, api_key: str | None, admin_key: str
+) -> AnyClient:
     address = server or DEFAULT_ADDRESS
     api_key = api_key or os.environ.get("TABLEFOLD_API_KEY", "")
     try:
-        return kind(address, api_key=api_key, root_certificates=_authority())
+        return kind(address, api_key=api_key, admin_key=admin_key, root_certificates=_authority())
     except ValueError as error:
-        is_key = "API key" in str(error)
-        name, value = ("TABLEFOLD_API_KEY", api_key) if is_key else ("TABLEFOLD_SERVER", address)
+        if "API key" in str(error):
+            name, value = "TABLEFOLD_API_KEY", api_key
+        elif "admin key" in str(error):
+            name, value = "TABLEFOLD_ADMIN_KEY", admin_key
+        else:
+            name, value = "TABLEFOLD_SERVER", address
         origin = f"{name}: " if os.environ.get(name) == value else ""
         raise WrongCall(f"{origin}{error}") from None
 

@@ -33,6 +33,12 @@ ApiKey = Annotated[
         "--api-key", envvar="TABLEFOLD_API_KEY", metavar="KEY", help="The server's API key."
     ),
 ]
+AdminKey = Annotated[
+    str | None,
+    typer.Option(
+        "--admin-key", envvar="TABLEFOLD_ADMIN_KEY", metavar="KEY", help="The server's admin key."
+    ),
+]
 Token = Annotated[
     str | None,
     typer.Option(
@@ -77,6 +83,37 @@ Kinds = Annotated[
 Seats = Annotated[
     list[int] | None,
     typer.Option("--seat", min=0, metavar="N", help="Only this seat's events. Give any number."),
+]
+CheckpointFile = Annotated[
+    Path | None,
+    typer.Option("--checkpoint", metavar="FILE", help="Keep the place here, and resume from it."),
+]
+Part = Annotated[
+    str | None,
+    typer.Option(
+        "--partition", metavar="I/N", help="Only part I of N of the matches. Count from 0 or 1."
+    ),
+]
+OnlyGame = Annotated[str, typer.Option("--game", metavar="GAME", help="Only of this game.")]
+Status = Annotated[
+    Literal["lobby", "playing", "paused", "ended", "closed"] | None,
+    typer.Option("--status", case_sensitive=False, help="Only with this status."),
+]
+PlayerId = Annotated[
+    str | None, typer.Option("--player", metavar="ID", help="Only those of this player id.")
+]
+Since = Annotated[
+    str | None,
+    typer.Option("--since", metavar="TIME", help="Only those created from this ISO date or time."),
+]
+Until = Annotated[
+    str | None,
+    typer.Option(
+        "--until", metavar="TIME", help="Only those created before this time, or by this day's end."
+    ),
+]
+Limit = Annotated[
+    int | None, typer.Option("--limit", min=1, max=10**9, metavar="N", help="Only the newest N.")
 ]
 Name = Annotated[str, typer.Option("--name", metavar="NAME", help="The name to show.")]
 

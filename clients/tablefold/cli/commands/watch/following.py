@@ -11,11 +11,12 @@ from google.protobuf.message import Message
 from tablefold._input.complaints import warn
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.match_pb2 import Cursor
-from tablefold.api.v1.play_pb2 import WatchMatchesResponse
+from tablefold.api.v1.play_pb2 import MatchEvent, Partition, WatchMatchesResponse
 from tablefold.cli.config import tokens
-from tablefold.cli.config.checkpoints import Checkpoint
-from tablefold.cli.failure import Failure, WrongCall
+from tablefold.cli.config.checkpoints import Checkpoint, scope_of
+from tablefold.cli.failure import WrongCall
 from tablefold.cli.terminal.output import say, say_json, to_dict
+from tablefold.cli.terminal.reports import label_list
 from tablefold.cli.terminal.spectating import open_screen, say_result
 from tablefold.client import AccessError, AsyncClient, CursorError
 
@@ -43,11 +44,6 @@ class Watching:
             await self.client.load_types()
             return to_dict(message, self.client.descriptor_pool)
 
-    def explain(self, error: CursorError) -> Exception:
-        if self.checkpoint is None or not self.checkpoint.exists():
-            return error
-        return Failure(f"{error} To start afresh, delete {self.checkpoint}.")
-
 
 async def watch_match(how: Watching, match_id: str, token: str, after_seq: int | None) -> None:
     """With no `after_seq`, it starts from now."""
@@ -61,7 +57,7 @@ async def watch_match(how: Watching, match_id: str, token: str, after_seq: int |
                     raise WrongCall(f"This match has no seat {highest}: it has 1 to {players}.")
             await _follow(how, match_id, token, checkpoint, after_seq)
         except CursorError as error:
-            raise how.explain(error) from None
+            raise checkpoint.explain(error) from None
 
 
 async def _token_for(how: Watching, match_id: str) -> str:
@@ -106,22 +102,15 @@ async def _follow(
         say_result(watcher.match)
 
 
-async def watch_all(
-    how: Watching, game: str, labels: dict[str, str], *, results_only: bool, from_oldest: bool
-) -> None:
-    checkpoint = Checkpoint(how.checkpoint)
-    frames = how.client.watch_matches(
-        checkpoint.feed_cursor,
-        from_oldest=from_oldest,
-        game=game,
-        labels=labels,
-        starts_and_results_only=results_only,
-    )
+async def watch_all(how: Watching, partition: Partition | None, **options: Any) -> None:
+    """The options are those of `watch_matches`."""
+    checkpoint = Checkpoint(how.checkpoint, scope=scope_of(partition))
+    frames = how.client.watch_matches(checkpoint.feed_cursor, partition=partition, **options)
     async with how.client, aclosing(frames):
         try:
             await _follow_feed(how, frames, checkpoint)
         except CursorError as error:
-            raise how.explain(error) from None
+            raise checkpoint.explain(error) from None
 
 
 async def _follow_feed(
@@ -131,15 +120,26 @@ async def _follow_feed(
         for gap in frame.gaps:
             events = f"events {gap.after_seq + 1} to {gap.through_seq}"
             warn(f"{events} of match {gap.match_id} are missing. {gap.error.message}")
-        for item in frame.events:
-            if not how.wants(item.event):
-                continue
+        items = [item for item in frame.events if how.wants(item.event)]
+        # A signal stops this only at an await, so there is none between a line and its cursor.
+        lines = [await how.as_dict(item) if how.as_json else {} for item in items]
+        for item, line in zip(items, lines, strict=True):
             if how.as_json:
-                line = await how.as_dict(item)
                 say_json(line.pop("event") | line)
             else:
-                say(f"{item.match_id}  {item.game}  {item.event.seq:>4}  {item.event.text}")
-            checkpoint.keep_feed(item.feed_cursor)
+                say(_in_words(item))
+            if item.feed_cursor:
+                checkpoint.keep_feed(item.feed_cursor)
         checkpoint.keep_feed(frame.feed_cursor)
         if frame.caught_up and not how.follow:
             return
+
+
+def _in_words(item: MatchEvent) -> str:
+    line = f"{item.match_id}  {item.game}  {item.event.seq:>4}  {item.event.text}"
+    asked = ", ".join(
+        f"seat {prompt.seat}: {prompt.kind}{' (optional)' if prompt.optional else ''}"
+        for prompt in item.prompts
+        if prompt.seat
+    )
+    return "  ".join(filter(None, (line, asked and f"[{asked}]", label_list(item.labels))))
