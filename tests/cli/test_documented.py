@@ -2,15 +2,18 @@
 
 import json
 import re
+import zlib
 from functools import partial
 
 import pytest
 
 from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1.move_pb2 import Move
 from tablefold.client import Client, InvalidRequestError, NotFoundError
 from tablefold.engine import installed_games
 from tests.cli.examples import ROOT, examples_in
 from tests.cli.shell import tablefold
+from tests.support.wire import ADMIN_KEY
 
 PAGES = ["command-line.md", "python-client.md", "spectating.md"]
 EXAMPLES = {place: each for page in PAGES for place, each in examples_in(page).items()}
@@ -24,8 +27,9 @@ def checks(page, heading, number=1):
 
 
 @pytest.fixture
-def address(start_server):
-    return start_server().address
+def address(start_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("TABLEFOLD_ADMIN_KEY", ADMIN_KEY)
+    return start_server("--database-url", f"sqlite:///{tmp_path}/archive.sqlite").address
 
 
 @pytest.fixture
@@ -56,6 +60,12 @@ def once_closed(client, match_id):
     with client.subscribe(match_id) as watcher:
         list(watcher)
         return watcher.match
+
+
+def once_archived(client, count):
+    for frame in client.watch_results():
+        if (count := count - len(frame.results)) <= 0:
+            return
 
 
 def in_league(name):
@@ -100,6 +110,16 @@ def test_a_full_match_waits_for_its_host_and_is_played_and_deleted(example, clie
     assert deleted == f"Match {match_id} is deleted."
     with pytest.raises(NotFoundError):
         client.get_match(match_id)
+
+
+@checks("command-line.md", "The operator's commands")
+def test_the_operator_ends_deletes_and_brings_back_a_match(example, client, folder):
+    _, listed, *_, backed_up = example().out.splitlines()
+    match_id, *_, notes = listed.split()
+    match = client.get_match(match_id).match
+    assert (notes, match.imported, match.outcome.reason) == ("unlisted", True, "ABORTED")
+    assert backed_up == "Wrote site.tfb: 1 result, 1 archived match, 0 live matches."
+    assert sorted(path.name for path in folder.iterdir()) == ["kept.tfm", "site.tfb"]
 
 
 @checks("command-line.md", "Options")
@@ -202,6 +222,37 @@ def test_the_feed_gives_each_result_and_a_cursor_to_go_on_from(example, client):
     assert {each.match_id for each in events} == {later.match_id}
 
 
+@checks("spectating.md", "Results")
+def test_results_are_filtered_and_a_checkpoint_gives_each_once(example, client):
+    winter, summer = (won_by_ann(client, settings=in_league(each)) for each in ("winter", "summer"))
+    once_archived(client, 2)
+    line, *as_json = example().out.splitlines()
+    assert f"{winter.match_id}  takeover  1. Ann (played out), 2. Bob (resigned)" in line
+    assert [json.loads(each)["match_id"] for each in as_json] == [winter.match_id, summer.match_id]
+    assert example().out.splitlines() == [line]
+
+
+@checks("spectating.md", "From Python", 2)
+def test_a_worker_gets_the_results_of_its_part(example, client):
+    matches = [won_by_ann(client).match_id]
+    while len({zlib.crc32(each.encode()) % 2 for each in matches}) < 2:
+        matches.append(won_by_ann(client).match_id)
+    once_archived(client, len(matches))
+    assert example().out.splitlines()[:-1] == [
+        f"{each} resigned: [2]" for each in matches if zlib.crc32(each.encode()) % 2
+    ]
+
+
+@checks("spectating.md", '"Your turn" notices')
+def test_a_turn_is_announced_once(example, client):
+    match_id = client.create_match("takeover", players=2).match.match_id
+    ann, _ = [client.join_match(match_id, name) for name in ("Ann", "Bob")]
+    client.submit(match_id, ann.token, Move(talk={"text": "Hello"}))
+    assert example().out.splitlines() == [
+        f"Your turn, seat {seat} of {match_id}: DECLARE_WAR" for seat in (1, 2)
+    ]
+
+
 @checks("spectating.md", "A leaderboard")
 def test_the_leaderboard_counts_each_fair_match_of_people_once(example, client, folder):
     (folder / "clients").symlink_to(ROOT / "clients")
@@ -210,6 +261,7 @@ def test_the_leaderboard_counts_each_fair_match_of_people_once(example, client, 
     bots = [match_pb2.BotSeat(reaction_seconds=0)] * 2
     once_closed(client, client.create_match("takeover", bots=bots).match.match_id)
     for played in (1, 2):
+        once_archived(client, played + 2)
         assert [" ".join(line.split()) for line in example().out.splitlines()] == [
             f"takeover Ann won {played} of {played}",
             f"takeover Bob won 0 of {played}",
