@@ -25,6 +25,7 @@ from tests.archive.steps import (
     results_once,
 )
 from tests.support.clock import logged
+from tests.support.login import as_guest, who
 from tests.support.playing import talk_until
 from tests.support.wire import ADMIN_KEY, AS_OPERATOR, Wire, fails, new_token, talk
 
@@ -101,12 +102,14 @@ async def test_a_restored_server_shows_and_does_what_the_first_did(
     await results_once(wire, 4)
     running = await wire.started("franchise", players=3, turn_seconds=30, unlisted=True)
     await talk_until(wire, running, 400)
+    guest = await as_guest(wire)
     content, contents = await back_up(wire)
     assert (contents.results, contents.archived_matches) == (4, 3)
 
     other = await start_empty()
     assert (await restore(other, content, size=777)).live_matches == 1
     assert await other.results() == await wire.results()
+    assert await who(other, guest) == await who(wire, guest)
     assert await pages_of(other, as_operator=True) == await pages_of(wire, as_operator=True)
     for table in (archived, brought_back, in_both):
         assert await other.export(table) == await wire.export(table)

@@ -35,7 +35,7 @@ from tests.support.wire import (
 )
 
 SEAT, HOST, WATCH, OPEN, KEY = "a seat", "the host", "a watcher", "anyone", "the API key"
-ADMIN = "the admin key"
+ADMIN, PLAYER = "the admin key", "a player who is signed in"
 RELEASED_MATCH = Path(__file__).parents[1] / "release/format-1/takeover.tfm"
 
 

@@ -12,7 +12,17 @@ from tablefold.api.v1 import errors_pb2, lobby_pb2, match_pb2, move_pb2, play_pb
 from tablefold.service.api.routes import SERVICES
 from tablefold.service.statuses import CODES
 from tests.support.playing import QUICK_BOT, finished
-from tests.support.wire import Table, Wire, fails, move, pack, reason_of, talk
+from tests.support.wire import (
+    ADMIN_KEY,
+    AS_OPERATOR,
+    Table,
+    Wire,
+    fails,
+    move,
+    pack,
+    reason_of,
+    talk,
+)
 
 DEPLOY = pack(takeover.Deploy()).type_url
 
@@ -135,12 +145,15 @@ async def test_a_wrong_join(wire, fields, reason):
     assert (await wire.head(table)).seq == 1
 
 
-async def test_malformed_bytes_get_their_own_reason_from_every_rpc(server, wire):
-    for service in SERVICES.values():
-        for method in service.methods:
-            call = wire.channel.stream_stream(f"/{service.full_name}/{method.name}")
+async def test_malformed_bytes_get_their_own_reason_from_every_rpc(start_server):
+    server = start_server("--admin-key", ADMIN_KEY, redis_url="")
+    async with Wire(server.address) as wire:
+        for method in (each for service in SERVICES.values() for each in service.methods):
+            call = wire.channel.stream_stream(
+                f"/{method.containing_service.full_name}/{method.name}"
+            )
             with fails("MALFORMED_MESSAGE", method.input_type.name):
-                async for _ in call(iter([b"\xff\xff\xff"])):
+                async for _ in call(iter([b"\xff\xff\xff"]), metadata=AS_OPERATOR):
                     pass
     assert "Traceback" not in server.log()
 

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -14,17 +15,18 @@ import redis
 from tablefold.service.store.private import find_binary
 
 TABLEFOLD = [sys.executable, "-m", "tablefold.cli"]
+# A test may take several before it listens on any.
+_GIVEN_PORTS = set()
 
 
 def free_port():
     """One below the range that the kernel hands out, so that it stays free across a restart."""
     while True:
         port = 10_000 + int.from_bytes(os.urandom(2)) % 12_000
-        try:
-            with socket.create_server(("127.0.0.1", port)):
+        if port not in _GIVEN_PORTS:
+            with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+                _GIVEN_PORTS.add(port)
                 return port
-        except OSError:
-            continue
 
 
 def wait_until(condition, what="a condition", seconds=60):

@@ -18,6 +18,7 @@ from tablefold.api.v1 import (
     move_pb2,
     play_pb2,
     play_pb2_grpc,
+    players_pb2_grpc,
     replay_pb2,
     replay_pb2_grpc,
 )
@@ -102,6 +103,7 @@ class Wire:
         self.admin = admin_pb2_grpc.AdminServiceStub(self.channel)
         self.lobby = lobby_pb2_grpc.LobbyServiceStub(self.channel)
         self.play = play_pb2_grpc.PlayServiceStub(self.channel)
+        self.players = players_pb2_grpc.PlayerServiceStub(self.channel)
         self.replay = replay_pb2_grpc.ReplayServiceStub(self.channel)
 
     async def __aenter__(self):
@@ -123,9 +125,9 @@ class Wire:
         created = await self.lobby.CreateMatch(request, metadata=metadata)
         return Table(created.match.match_id, created.host_token, {}, created)
 
-    async def join(self, table, **fields):
+    async def join(self, table, metadata=(), **fields):
         request = lobby_pb2.JoinMatchRequest(match_id=table.id, **fields)
-        joined = await self.lobby.JoinMatch(request)
+        joined = await self.lobby.JoinMatch(request, metadata=metadata)
         table.tokens[joined.seat] = joined.token
         return joined
 

@@ -22,10 +22,11 @@ from tablefold.engine.present.redaction import Redactor, event_for
 from tablefold.engine.present.result import Tally
 from tablefold.engine.present.timeline import Playhead, Snapshots
 from tablefold.engine.present.updates import Appended, Lens
-from tablefold.engine.referee import admission, commands, lobby, timers
+from tablefold.engine.referee import admission, commands, lobby, rematch, timers
 from tablefold.engine.referee.admission import Role, removed
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.orders import ABANDONED, BY_OPERATOR, RESERVED
+from tablefold.engine.referee.rematch import Rematch
 from tablefold.engine.referee.requests import key_of
 from tablefold.engine.referee.table import PLAYING
 from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError, invalid
@@ -39,6 +40,7 @@ __all__ = [
     "Lens",
     "Match",
     "Playhead",
+    "Rematch",
     "Role",
     "Snapshots",
     "Tally",
@@ -322,6 +324,25 @@ class Match:
     def renewed_invitation(self, seat: int) -> str:
         """The seat's code, if the host has removed a player from it."""
         return admission.renewed_code(self._folded, seat)
+
+    def is_invitation(self, code: str) -> bool:
+        """Whether it is a seat's first code. A rematch has none."""
+        return token_hash(code) in self._folded.keyed.invitation_hashes
+
+    # Playing it again
+
+    def rematch(self) -> Rematch:
+        return rematch.rematch_of(self._folded)
+
+    @classmethod
+    def create_rematch(
+        cls, again: Rematch, match_id: str, keyed: MatchKeyed, time_micros: int
+    ) -> "Match":
+        return cls(rematch.create(again, match_id, keyed, time_micros))
+
+    def join_rematch(self, again: Rematch, old_seat: int, entropy: bytes) -> Command:
+        """The command that seats here the player who had that seat in the first match."""
+        return rematch.join_command(self._folded, again, old_seat, entropy)
 
     # Its past. The entries are its own stored ones.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import Viewer
 from tablefold.engine import ALL, SPECTATOR, MatchError
-from tablefold.engine.log.hashes import token_hash
+from tablefold.engine.log.hashes import is_player_hash, token_hash
 from tablefold.engine.match import Match, removed
 from tablefold.engine.rules.errors import invalid
 
@@ -39,8 +39,30 @@ def derive_match_id(host_token: str, request_id: str) -> str:
     return base64.b32encode(derive(host_token, "match", request_id)[:10]).decode().lower()
 
 
-def hash_of(token: str) -> bytes:
-    return token_hash(token) if token else b""
+class SignedIn(NamedTuple):
+    """The player whom a call's JWT stands for."""
+
+    identity: match_pb2.Identity.ValueType
+    player_id: str
+    name: str
+    hashed: bytes
+
+
+def hash_of(token: str, player: SignedIn | None = None) -> bytes:
+    """What a match knows the caller by. A request's own token comes before who is signed in."""
+    if token:
+        return token_hash(token)
+    return b"" if player is None else player.hashed
+
+
+def require_player(player: SignedIn | None) -> SignedIn:
+    if player is None:
+        raise MatchError(
+            errors_pb2.ERROR_REASON_SIGN_IN_REQUIRED,
+            "This call is for a player who is signed in. Send their JWT as"
+            " 'tablefold-player-token: TOKEN'.",
+        )
+    return player
 
 
 class Caller(NamedTuple):
@@ -51,13 +73,13 @@ class Caller(NamedTuple):
 
 def identify(match: Match, hashed: bytes) -> Caller:
     """A wrong token is an error even where none is needed, so that a mistake can't pass unseen."""
-    if not hashed:
-        return Caller(may_watch=match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE)
     role, match_id = match.role_of(hashed), match.charter.match_id
     if role.seat or role.is_host or role.is_spectator:
         return Caller(role.seat, role.is_host)
     if role.was_removed:
         raise removed(match_id)
+    if not hashed or is_player_hash(hashed):
+        return Caller(may_watch=match.charter.settings.spectators == match_pb2.SPECTATORS_ANYONE)
     raise MatchError(
         errors_pb2.ERROR_REASON_TOKEN_INVALID,
         f"That token is not one of match {match_id}'s, or no longer is.",
@@ -79,6 +101,8 @@ def require_seat(match: Match, hashed: bytes) -> int:
     if seat := match.seat_of(hashed):
         return seat
     identify(match, hashed)
+    if is_player_hash(hashed):
+        raise _not_allowed(f"You have no seat in match {match.charter.match_id}.")
     raise _not_allowed("That token has no seat. Send the one that JoinMatch gave you.")
 
 
@@ -112,14 +136,18 @@ def choose_viewer(match: Match, hashed: bytes, asked: Viewer | None) -> int:
     return asked.seat
 
 
-def require_api_key(expected: str, authorization: str) -> None:
+def has_api_key(expected: str, authorization: str) -> bool:
+    """Everyone has it, on a server with none."""
     scheme, _, key = authorization.partition(" ")
     is_right = scheme.lower() == "bearer" and hmac.compare_digest(key.encode(), expected.encode())
-    if expected and not is_right:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_API_KEY_INVALID,
-            "This call needs the server's API key, sent as 'authorization: Bearer KEY'.",
-        )
+    return is_right or not expected
+
+
+def no_api_key(what: str = "This call") -> MatchError:
+    return MatchError(
+        errors_pb2.ERROR_REASON_API_KEY_INVALID,
+        f"{what} needs the server's API key, sent as 'authorization: Bearer KEY'.",
+    )
 
 
 def require_admin_key(expected: str, given: str) -> None:

@@ -27,6 +27,15 @@ class Rates:
         self.moves = Rate(moves, 1_000_000, f"A seat may send {moves} moves a second.")
         self.reads = Rate(reads, 1_000_000, f"A caller may make {reads} such reads a second.")
         self.joins = Rate(joins, 60_000_000, f"A match takes {joins} joins a minute.")
+        creates = settings.max_creates_per_hour
+        self.creates = Rate(
+            creates, 3_600_000_000, f"A player may ask for {creates} matches an hour."
+        )
+        self.lists = Rate(20, 1_000_000, "A player may ask for 20 lists a second.")
+        self.tickets = Rate(
+            60, 60_000_000, "A player may join or leave the queue 60 times a minute."
+        )
+        self.guests = Rate(6000, 60_000_000, "A server signs in 6,000 guests a minute.")
 
 
 class Allowances:
@@ -51,3 +60,21 @@ class Allowances:
 
     def refund(self, rate: Rate, caller: Hashable) -> None:
         self._spent_until[caller] -= rate.period_micros // rate.most
+
+
+class SharedAllowances(Allowances):
+    """What a whole server's callers have used. Those who owe nothing are forgotten."""
+
+    __slots__ = ("_tidy_at",)
+
+    def __init__(self, rates: Rates) -> None:
+        super().__init__(rates)
+        self._tidy_at = 0
+
+    def charge_now(self, rate: Rate, caller: Hashable = None) -> None:
+        now = self.rates.clock.now()
+        if len(self._spent_until) >= self._tidy_at:
+            moment = self.rates.clock.monotonic_at(now)
+            self._spent_until = {k: end for k, end in self._spent_until.items() if end > moment}
+            self._tidy_at = 2 * len(self._spent_until) + 100
+        self.charge(rate, (rate.rule, caller), now)

@@ -12,12 +12,18 @@ from prometheus_client import start_http_server
 
 from tablefold.engine import installed_games
 from tablefold.service.api.admin import AdminService
+from tablefold.service.api.backups import Backups
+from tablefold.service.api.gate import Gate
 from tablefold.service.api.lobby import LobbyService
+from tablefold.service.api.open_streams import OpenStreams
 from tablefold.service.api.play import PlayService
+from tablefold.service.api.players import PlayerService
 from tablefold.service.api.replay import ReplayService
 from tablefold.service.api.routes import Route, routes
 from tablefold.service.clock import Clock
 from tablefold.service.metrics import Metrics
+from tablefold.service.players.identities import Identities
+from tablefold.service.players.queue import Queue
 from tablefold.service.rates import Rates
 from tablefold.service.runtime import upkeep
 from tablefold.service.runtime.adoption import adopt_all
@@ -34,7 +40,10 @@ from tablefold.service.store.endpoint import Endpoint, open_endpoint
 from tablefold.service.store.feeds import Feeds
 from tablefold.service.store.listings import Listings
 from tablefold.service.store.logs import Logs
+from tablefold.service.store.presence import PresenceBoard
 from tablefold.service.store.private import private_redis
+from tablefold.service.store.site_secret import SiteSecret
+from tablefold.service.store.tickets import Tickets
 from tablefold.service.transport.certificates import check_certificate
 from tablefold.service.transport.grpc_adapter import GrpcAdapter
 from tablefold.service.transport.listening import address_of, require_free_port
@@ -94,14 +103,13 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         hub = Hub(around, Metrics(), is_cluster=endpoint.is_cluster)
         stack.callback(hub.stop)
         follower = FeedFollower(hub, Feeds(connection))
-        play = PlayService(hub, Feeds(for_reads), follower)
-        listings, scans = Listings(for_reads), Deadlines(for_reads)
-        admin = AdminService(hub, listings, scans)
-        services = LobbyService(hub, listings), play, ReplayService(hub), admin
-        calls = list(routes(settings, hub.scheduler, *services))
+        streams, scans = OpenStreams(hub), Deadlines(for_reads)
+        calls, chores = _make_calls(hub, streams, follower, for_reads)
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
-        chores: list[Chore] = [play.send_heartbeats, partial(upkeep.tidy, hub)]
+        chores += streams.send_heartbeats, partial(upkeep.tidy, hub)
+        board = PresenceBoard(for_reads) if settings.redis_url else None
+        chores.append(partial(hub.presence.run, board, clock))
         chores.append(partial(_report_health, hub, grpc_adapter))
         for batcher in hub.batchers:
             sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), endpoint)
@@ -111,7 +119,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         if archive is not None:
             chores += archive.watch, hub.archive_batcher.run, Archiver(hub).run
         if archive is not None or settings.admin_key:
-            chores.append(partial(adopt_all, hub, scans, listings))
+            chores.append(partial(adopt_all, hub, scans, Listings(for_reads)))
         if endpoint.url.sentinels:
             chores.append(endpoint.follow_sentinels)
         stack.push_async_callback(_cancel, [asyncio.create_task(_keep_up(c)) for c in chores])
@@ -125,8 +133,34 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
         web_address = _serve_web(hub, calls, stack)
         metrics_address = _serve_metrics(settings, hub.metrics, stack)
-        stack.push_async_callback(_drain, hub, play, grpc_adapter)
+        stack.push_async_callback(_drain, hub, streams, grpc_adapter)
         yield Server(address_of(settings.host, grpc_adapter.port), web_address, metrics_address)
+
+
+def _make_calls(
+    hub: Hub, streams: OpenStreams, follower: FeedFollower, redis: Connection
+) -> tuple[list[Route], list[Chore]]:
+    """Every call, and what must run in the background for them."""
+    listings, secret, queue = Listings(redis), SiteSecret(redis), Queue(hub, Tickets(redis))
+    identities = Identities(hub.settings, secret)
+    services = (
+        LobbyService(hub, listings),
+        PlayService(hub, Feeds(redis), follower, streams),
+        ReplayService(hub),
+        AdminService(hub, listings, Backups(hub, Deadlines(redis), secret)),
+        PlayerService(
+            hub,
+            streams,
+            identities=identities,
+            queue=queue,
+            listings=listings,
+            interests=follower.interests,
+            secret=secret,
+        ),
+    )
+    gate = Gate(hub.settings, identities, hub.allowances)
+    chores: list[Chore] = [queue.run, identities.keys.run] if identities.keys else [queue.run]
+    return list(routes(gate, hub.settings, hub.scheduler, *services)), chores
 
 
 def _open_archive(settings: Settings, redis: Connection, stack: AsyncExitStack) -> "Archive | None":
@@ -201,7 +235,7 @@ def _serve_metrics(settings: Settings, metrics: Metrics, stack: AsyncExitStack) 
     return address_of(settings.host, server.server_port)
 
 
-async def _drain(hub: Hub, play: PlayService, grpc_adapter: GrpcAdapter) -> None:
+async def _drain(hub: Hub, streams: OpenStreams, grpc_adapter: GrpcAdapter) -> None:
     """Take no more work, answer what was taken, then send the streams elsewhere."""
     hub.is_stopping = True
     await grpc_adapter.set_health(is_serving=False)
@@ -209,4 +243,4 @@ async def _drain(hub: Hub, play: PlayService, grpc_adapter: GrpcAdapter) -> None
         async with asyncio.timeout(hub.settings.drain_seconds):
             while any(live.has_callers for live in hub.matches.values()):
                 await asyncio.sleep(0.01)
-    play.end_streams()
+    streams.end_all()

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+_SHORTEST_JWT_SECRET = 32
+
 
 class StartError(Exception):
     """The server can't start. The message says why, and what to do."""
@@ -33,6 +35,14 @@ class Settings:
     api_key: str = _secret("Require this key to create, list or follow all matches.")
     admin_key: str = _secret("The operator's key, for `tablefold admin` and for every result.")
 
+    jwks: str = _setting("", "The address or file of the keys that sign your login's JWTs.")
+    jwt_secret: str = _secret("Or the secret that signs them, of 32 bytes or more.")
+    jwt_issuer: str = _setting("", "The issuer that those JWTs must name.")
+    jwt_audience: str = _setting("", "The audience that they must name.")
+    guests: bool | None = _setting(None, "Take guests. By default, only with no API key or login.")
+    open_to_verified: bool = _setting(False, "Verified players create, list and queue with no key.")
+    queue_turn_seconds: float = _setting(60.0, "The turn clock of a quick match.", 0.05, 2_592_000)
+
     redis_url: str = _secret("A Redis, Cluster or Sentinels. With none, a private one is started.")
     redis_replicas: int = _setting(0, "Show nothing until this many replicas have it.", 0, 100)
     data_dir: Path | None = _setting(
@@ -51,6 +61,7 @@ class Settings:
     max_actions_per_second: int = _setting(200, "The most moves a second from one seat.", 1)
     max_joins_per_minute: int = _setting(120, "The most joins a minute to one match.", 1)
     max_reads_per_second: int = _setting(2000, "The most reads a second by one caller.", 1)
+    max_creates_per_hour: int = _setting(120, "The most matches an hour by one keyless player.", 1)
     max_events: int = _setting(100_000, "A match is ended at this many events.", 16, 1 << 31)
     max_streams: int = _setting(10_000, "The most open streams on this server.", 1)
     max_subscriptions: int = _setting(10_000, "The most subscriptions on one stream.", 1)
@@ -83,6 +94,25 @@ class Settings:
             raise StartError("--admin-key travels in a header, so it must be ASCII with no spaces.")
         if (self.tls_cert is None) != (self.tls_key is None):
             raise StartError("TLS needs both --tls-cert and --tls-key.")
+        _check_login(self)
+
+
+def has_login(settings: Settings) -> bool:
+    return bool(settings.jwks or settings.jwt_secret)
+
+
+def _check_login(settings: Settings) -> None:
+    if settings.jwks and settings.jwt_secret:
+        raise StartError("Give --jwks or --jwt-secret, not both.")
+    if 0 < len(settings.jwt_secret.encode()) < _SHORTEST_JWT_SECRET:
+        raise StartError(f"--jwt-secret must have {_SHORTEST_JWT_SECRET} bytes or more.")
+    if has_login(settings):
+        if not (settings.jwt_issuer and settings.jwt_audience):
+            raise StartError("A login needs both --jwt-issuer and --jwt-audience.")
+    elif settings.jwt_issuer or settings.jwt_audience or settings.open_to_verified:
+        raise StartError(
+            "--jwt-issuer, --jwt-audience and --open-to-verified need --jwks or --jwt-secret."
+        )
 
 
 def data_folder(settings: Settings) -> Path:

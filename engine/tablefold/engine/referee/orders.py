@@ -13,6 +13,7 @@ from tablefold.engine.rules.errors import MatchError, invalid
 RESERVED = "tablefold-server/"
 """A server gives orders in the host's name, and the start of their request ids says why."""
 ABANDONED, BY_OPERATOR = f"{RESERVED}abandoned/", f"{RESERVED}operator/"
+DECLINED = f"{RESERVED}declined"
 
 
 def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
@@ -57,6 +58,8 @@ def _require_unrated(match: FoldedMatch, order: HostOrder, what: str) -> None:
 
 
 def _why_aborted(request_id: str) -> str:
+    if request_id == DECLINED:
+        return "The rematch was declined."
     if request_id.startswith(ABANDONED):
         return "The match was abandoned."
     return f"The {'operator' if request_id.startswith(BY_OPERATOR) else 'host'} aborted the match."

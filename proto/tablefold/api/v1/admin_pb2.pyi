@@ -385,3 +385,46 @@ class RestoreResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RestoreResponse: _TypeAlias = RestoreResponse  # noqa: Y015
+
+@_typing.final
+class RebuildRatingsRequest(_message.Message):
+    """Asks to rebuild the ratings."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RebuildRatingsRequest: _TypeAlias = RebuildRatingsRequest  # noqa: Y015
+
+@_typing.final
+class RebuildRatingsResponse(_message.Message):
+    """The ratings were rebuilt."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RATED_MATCHES_FIELD_NUMBER: _builtins.int
+    RATINGS_FIELD_NUMBER: _builtins.int
+    rated_matches: _builtins.int
+    """The results that count towards them."""
+    ratings: _builtins.int
+    """How many ratings there are: one for each player at each game."""
+    def __init__(
+        self,
+        *,
+        rated_matches: _builtins.int = ...,
+        ratings: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rated_matches", b"rated_matches", "ratings", b"ratings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RebuildRatingsResponse: _TypeAlias = RebuildRatingsResponse  # noqa: Y015

@@ -74,6 +74,11 @@ class AdminServiceStub:
                 request_serializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RestoreRequest.SerializeToString,
                 response_deserializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RestoreResponse.FromString,
                 _registered_method=True)
+        self.RebuildRatings = channel.unary_unary(
+                '/tablefold.api.v1.AdminService/RebuildRatings',
+                request_serializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RebuildRatingsRequest.SerializeToString,
+                response_deserializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RebuildRatingsResponse.FromString,
+                _registered_method=True)
 
 
 class AdminServiceServicer:
@@ -135,6 +140,13 @@ class AdminServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RebuildRatings(self, request, context):
+        """Works out every rating again from the results, while play goes on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AdminServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -172,6 +184,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.Restore,
                     request_deserializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RestoreRequest.FromString,
                     response_serializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RestoreResponse.SerializeToString,
+            ),
+            'RebuildRatings': grpc.unary_unary_rpc_method_handler(
+                    servicer.RebuildRatings,
+                    request_deserializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RebuildRatingsRequest.FromString,
+                    response_serializer=tablefold_dot_api_dot_v1_dot_admin__pb2.RebuildRatingsResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -368,6 +385,33 @@ class AdminService:
             '/tablefold.api.v1.AdminService/Restore',
             tablefold_dot_api_dot_v1_dot_admin__pb2.RestoreRequest.SerializeToString,
             tablefold_dot_api_dot_v1_dot_admin__pb2.RestoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RebuildRatings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablefold.api.v1.AdminService/RebuildRatings',
+            tablefold_dot_api_dot_v1_dot_admin__pb2.RebuildRatingsRequest.SerializeToString,
+            tablefold_dot_api_dot_v1_dot_admin__pb2.RebuildRatingsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -56,6 +56,8 @@ class AdminServiceStub:
     """
     Restore: _grpc.StreamStreamMultiCallable[_admin_pb2.RestoreRequest, _admin_pb2.RestoreResponse]
     """Loads such a file into a server that has no matches or results."""
+    RebuildRatings: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RebuildRatingsRequest, _admin_pb2.RebuildRatingsResponse]
+    """Works out every rating again from the results, while play goes on."""
 
 @_typing.type_check_only
 class AdminServiceAsyncStub(AdminServiceStub):
@@ -85,6 +87,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """
     Restore: _aio.StreamStreamMultiCallable[_admin_pb2.RestoreRequest, _admin_pb2.RestoreResponse]  # type: ignore[assignment]
     """Loads such a file into a server that has no matches or results."""
+    RebuildRatings: _aio.UnaryUnaryMultiCallable[_admin_pb2.RebuildRatingsRequest, _admin_pb2.RebuildRatingsResponse]  # type: ignore[assignment]
+    """Works out every rating again from the results, while play goes on."""
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
     """What a server's operator can do. Every call needs the server's admin key, in the header
@@ -153,5 +157,13 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_admin_pb2.RestoreResponse], _abc.AsyncIterator[_admin_pb2.RestoreResponse]]:
         """Loads such a file into a server that has no matches or results."""
+
+    @_abc_1.abstractmethod
+    def RebuildRatings(
+        self,
+        request: _admin_pb2.RebuildRatingsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_admin_pb2.RebuildRatingsResponse, _abc.Awaitable[_admin_pb2.RebuildRatingsResponse]]:
+        """Works out every rating again from the results, while play goes on."""
 
 def add_AdminServiceServicer_to_server(servicer: AdminServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -101,6 +101,12 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """FAILED_PRECONDITION: the call needs the archive, and the server was started without a database."""
     ERROR_REASON_SIGN_IN_REQUIRED: _ErrorReason.ValueType  # 33
     """UNAUTHENTICATED: the call, or the match, is only for players who have signed in."""
+    ERROR_REASON_PLAYER_TOKEN_INVALID: _ErrorReason.ValueType  # 34
+    """UNAUTHENTICATED: the JWT in "tablefold-player-token" has expired, or is not one that this server
+    takes. The message says which. Sign in again.
+    """
+    ERROR_REASON_LOGIN_UNAVAILABLE: _ErrorReason.ValueType  # 35
+    """UNAVAILABLE: the server can't fetch the keys of the site's login. Try again shortly."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call failed. A failed call's status carries a google.rpc.ErrorInfo with the domain
@@ -186,6 +192,12 @@ ERROR_REASON_NO_DATABASE: ErrorReason.ValueType  # 32
 """FAILED_PRECONDITION: the call needs the archive, and the server was started without a database."""
 ERROR_REASON_SIGN_IN_REQUIRED: ErrorReason.ValueType  # 33
 """UNAUTHENTICATED: the call, or the match, is only for players who have signed in."""
+ERROR_REASON_PLAYER_TOKEN_INVALID: ErrorReason.ValueType  # 34
+"""UNAUTHENTICATED: the JWT in "tablefold-player-token" has expired, or is not one that this server
+takes. The message says which. Sign in again.
+"""
+ERROR_REASON_LOGIN_UNAVAILABLE: ErrorReason.ValueType  # 35
+"""UNAVAILABLE: the server can't fetch the keys of the site's login. Try again shortly."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

@@ -355,7 +355,7 @@ class JoinMatchRequest(_message.Message):
     name: _builtins.str
     """The name to show. Empty asks for "Seat" and the seat's number."""
     player_id: _builtins.str
-    """Your id for this player. It is public."""
+    """Your id for this player. It is public. Leave it out if they are signed in."""
     seat: _builtins.int
     """Which seat. Zero asks for the lowest that is free, or the one that the invitation is for."""
     invitation_code: _builtins.str
@@ -393,7 +393,7 @@ class JoinMatchResponse(_message.Message):
     seat: _builtins.int
     """The seat."""
     token: _builtins.str
-    """Its token."""
+    """Its token. Empty if you are signed in, had the seat already, and did not send its token."""
     @_builtins.property
     def match(self) -> _match_pb2.MatchInfo:
         """The match."""

@@ -36,6 +36,7 @@ class Subscription(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     WITH_VIEW_FIELD_NUMBER: _builtins.int
     WITH_LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
+    WITH_PRESENCE_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Your number for it. One that is in use on its stream fails the whole call."""
     match_id: _builtins.str
@@ -46,6 +47,8 @@ class Subscription(_message.Message):
     """Send the view with each update."""
     with_legal_actions: _builtins.bool
     """Send the seat's legal actions with each update."""
+    with_presence: _builtins.bool
+    """Send who is connected: soon after catching up, and whenever that changes."""
     @_builtins.property
     def after(self) -> _match_pb2.Cursor:
         """Send every event after this one; an empty cursor asks for all of them. Unset, the first update
@@ -61,14 +64,41 @@ class Subscription(_message.Message):
         after: _match_pb2.Cursor | None = ...,
         with_view: _builtins.bool = ...,
         with_legal_actions: _builtins.bool = ...,
+        with_presence: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "id", b"id", "match_id", b"match_id", "token", b"token", "with_legal_actions", b"with_legal_actions", "with_view", b"with_view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "id", b"id", "match_id", b"match_id", "token", b"token", "with_legal_actions", b"with_legal_actions", "with_presence", b"with_presence", "with_view", b"with_view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Subscription: _TypeAlias = Subscription  # noqa: Y015
+
+@_typing.final
+class Presence(_message.Message):
+    """Who is connected to a match, through any server. It is a hint, is not in the log, and decides
+    nothing.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEATS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The seats that have a subscription, in order. The server's bots have none."""
+
+    def __init__(
+        self,
+        *,
+        seats: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seats", b"seats"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Presence: _TypeAlias = Presence  # noqa: Y015
 
 @_typing.final
 class Update(_message.Message):
@@ -142,6 +172,7 @@ class Delivery(_message.Message):
     CAUGHT_UP_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
     ENDED_FIELD_NUMBER: _builtins.int
+    PRESENCE_FIELD_NUMBER: _builtins.int
     subscription_id: _builtins.int
     """The subscription's id."""
     caught_up: _builtins.bool
@@ -164,6 +195,10 @@ class Delivery(_message.Message):
     def error(self) -> _errors_pb2.Error:
         """The subscription failed, and is over."""
 
+    @_builtins.property
+    def presence(self) -> Global___Presence:
+        """If asked for. It comes alone."""
+
     def __init__(
         self,
         *,
@@ -173,10 +208,11 @@ class Delivery(_message.Message):
         caught_up: _builtins.bool = ...,
         error: _errors_pb2.Error | None = ...,
         ended: _builtins.bool = ...,
+        presence: Global___Presence | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "result", b"result", "update", b"update"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "presence", b"presence", "result", b"result", "update", b"update"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "ended", b"ended", "error", b"error", "result", b"result", "subscription_id", b"subscription_id", "update", b"update"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caught_up", b"caught_up", "ended", b"ended", "error", b"error", "presence", b"presence", "result", b"result", "subscription_id", b"subscription_id", "update", b"update"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

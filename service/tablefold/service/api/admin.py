@@ -16,11 +16,11 @@ from tablefold.service.api import importing
 from tablefold.service.api.backups import Backups
 from tablefold.service.api.finding import Search
 from tablefold.service.api.uploads import upload
+from tablefold.service.players.rebuilding import rebuild_ratings
 from tablefold.service.runtime import deleting
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.jobs import Submission
 from tablefold.service.runtime.transaction import Transaction
-from tablefold.service.store.deadlines import Deadlines
 from tablefold.service.store.layout import MATCH_ID, shard_of
 from tablefold.service.store.listings import Listings
 from tablefold.service.store.logs import Deletion
@@ -35,8 +35,8 @@ _UNOPENABLE = (
 
 
 class AdminService:
-    def __init__(self, hub: Hub, listings: Listings, deadlines: Deadlines) -> None:
-        self._hub, self._listings, self._backups = hub, listings, Backups(hub, deadlines)
+    def __init__(self, hub: Hub, listings: Listings, backups: Backups) -> None:
+        self._hub, self._listings, self._backups = hub, listings, backups
 
     async def list_all_matches(
         self, request: pb.ListAllMatchesRequest
@@ -118,3 +118,8 @@ class AdminService:
             return pb.RestoreResponse(contents=contents)
 
         return upload(pieces, work)
+
+    async def rebuild_ratings(self, request: pb.RebuildRatingsRequest) -> pb.RebuildRatingsResponse:
+        response = await rebuild_ratings(self._hub)
+        log.info("The operator rebuilt the ratings.", extra={"ratings": response.ratings})
+        return response

@@ -14,7 +14,7 @@ from tablefold.engine.log.hashes import MARK_BYTES
 from tablefold.engine.log.records import read_charter
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.archive import backup_file
-from tablefold.service.archive.backup_file import End, Kept, Live
+from tablefold.service.archive.backup_file import End, Kept, Live, Site
 from tablefold.service.archive.packing import Packed, pack_page, unpack_page
 from tablefold.service.runtime.adoption import adopt
 from tablefold.service.runtime.hub import Hub
@@ -22,6 +22,7 @@ from tablefold.service.scheduler import WRITE_SECONDS
 from tablefold.service.store.deadlines import Deadlines
 from tablefold.service.store.layout import MATCH_ID, SHARDS, listing, log_key, shard_of
 from tablefold.service.store.logs import Append
+from tablefold.service.store.site_secret import SiteSecret
 
 _CHUNK_BYTES = 256 << 10
 _RESULTS_IN_A_STEP, _BYTES_IN_A_STEP = 200, 4 << 20
@@ -29,12 +30,13 @@ _MOST_LIVE_BYTES = 4 << 30
 
 
 class Backups:
-    def __init__(self, hub: Hub, deadlines: Deadlines) -> None:
-        self._hub, self._deadlines = hub, deadlines
+    def __init__(self, hub: Hub, deadlines: Deadlines, secret: SiteSecret) -> None:
+        self._hub, self._deadlines, self._secret = hub, deadlines, secret
 
     async def make(self) -> AsyncGenerator[BackupResponse]:
         await self._hub.around.require_archive().count_results()
         contents, waiting = BackupContents(), bytearray(backup_file.HEADER)
+        waiting += backup_file.encode(Site(await self._secret.get()))
         yield BackupResponse()
         async for item in self._items(contents):
             waiting += backup_file.encode(item)
@@ -78,11 +80,14 @@ class Backups:
         archive, contents = self._hub.around.require_archive(), BackupContents()
         live: dict[bytes, Live] = {}
         batch: list[Packed] = []
-        batch_bytes = live_bytes = 0
+        batch_bytes, live_bytes, secret = 0, 0, await self._secret.get()
         async with archive.filling() as add:
             await self._require_no_logs()
             async for item in backup_file.items_in(chunks):
                 await self._hub.scheduler.admit(self, WRITE_SECONDS)
+                if isinstance(item, Site):
+                    secret = item.secret
+                    continue
                 if isinstance(item, Live):
                     if (live_bytes := live_bytes + sum(map(len, item.pages))) > _MOST_LIVE_BYTES:
                         raise invalid("The backup has over 4 GiB of matches in progress.")
@@ -100,7 +105,7 @@ class Backups:
             await add(batch)
         contents.live_matches = len(live)
         # A caller who hangs up now must not leave the server with half of them.
-        await asyncio.shield(self._revive(list(live.values())))
+        await asyncio.shield(self._revive(secret, list(live.values())))
         return contents
 
     async def _require_no_logs(self) -> None:
@@ -111,8 +116,9 @@ class Backups:
                     " Start one with a new database and a new Redis."
                 )
 
-    async def _revive(self, live: list[Live]) -> None:
+    async def _revive(self, secret: str, live: list[Live]) -> None:
         try:
+            await self._secret.replace(secret)
             for each in live:
                 await self._write_log(each)
                 await adopt(self._hub, each.match_id)

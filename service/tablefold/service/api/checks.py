@@ -1,5 +1,6 @@
 """Checks on a request's own fields, made before any match is touched."""
 
+import re
 from collections.abc import Sized
 
 from google.protobuf import any_pb2
@@ -19,6 +20,9 @@ MOST_PARTS = 20_000
 """In each list of a stream's request, unless a stream may have more subscriptions than that."""
 _LONGEST_TYPE_URL = 256
 _MOST_PARTITIONS = 1024
+_MOST_ENTROPY_BYTES = 64
+_LISTING = re.compile("[0-9a-f]{16}:[a-z2-7]{16}")
+_AFTER_EVERY_LISTING = b"g"
 
 
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
@@ -40,6 +44,18 @@ def longest_list(settings: Settings) -> int:
 
 def check_filter(labels: Sized, settings: Settings) -> None:
     check_size("labels", len(labels), max(MOST_ITEMS, settings.max_labels), "items")
+
+
+def check_joiner(name: str, entropy: bytes, settings: Settings) -> None:
+    check_size("name", len(name), settings.max_name_chars, "characters")
+    check_size("entropy", len(entropy), _MOST_ENTROPY_BYTES, "bytes")
+
+
+def listing_before(page_token: str) -> bytes:
+    """For the calls whose page token is a listing."""
+    if page_token and not _LISTING.fullmatch(page_token):
+        raise bad_page_token()
+    return page_token.encode() or _AFTER_EVERY_LISTING
 
 
 def check_partition(partition: Partition) -> None:

@@ -20,6 +20,7 @@ from tablefold.engine.log.records import read_charter
 from tablefold.engine.match import Match
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.api import checks
+from tablefold.service.api.open_streams import Reader
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.scheduler import WRITE_SECONDS
@@ -74,39 +75,27 @@ def _expired() -> MatchError:
     )
 
 
-class FeedReader:
-    """It reads at its consumer's pace, so a slow one holds no memory here."""
-
+class FeedReader(Reader):
     def __init__(
         self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: FeedFollower
     ) -> None:
+        super().__init__()
         checks.check_filter(request.labels, hub.settings)
         checks.check_partition(request.partition)
         if request.game:
             find_game(request.game)
         self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
         self._places = _decode(request.feed_cursor) if request.feed_cursor else []
-        self._woken = asyncio.Event()
-        self._owes_heartbeat = False
-        self._failure: MatchError | None = None
         self._wanted: LRUCache[str, bool] = LRUCache(_VERDICTS_KEPT)
         self._gaps: dict[tuple[str, int], FeedGap] = {}
         """For the next frame, by match and reason."""
-
-    def heartbeat(self) -> None:
-        self._owes_heartbeat = True
-        self._woken.set()
-
-    def stop(self, failure: MatchError) -> None:
-        self._failure = failure
-        self._woken.set()
 
     def close(self) -> None:
         self._follower.waiting.pop(self._woken, None)
 
     async def frames(self) -> AsyncGenerator[WatchMatchesResponse]:
         self._places = self._places or await asyncio.gather(*map(self._start, range(SHARDS)))
-        shards, must_answer = list(range(SHARDS)), True
+        shards, must_answer, self._owes_frame = list(range(SHARDS)), True, False
         while self._failure is None:
             version, events, size, is_behind = self._follower.version, [], 0, False
             for shard, notes in zip(shards, await self._read(shards), strict=True):
@@ -131,7 +120,7 @@ class FeedReader:
                 self._follower.waiting[self._woken] = None
                 await self._woken.wait()
             self._woken.clear()
-            must_answer, self._owes_heartbeat = self._owes_heartbeat, False
+            must_answer, self._owes_frame = self._owes_frame, False
             newest = self._follower.newest
             shards = [
                 s for s in range(SHARDS) if must_answer or newest[s] != self._places[s].number

@@ -1,6 +1,5 @@
 """A page of matches, from Redis and the archive together."""
 
-import re
 from contextlib import aclosing
 
 from tablefold.api.v1 import match_pb2
@@ -19,8 +18,6 @@ from tablefold.service.summaries import passes
 MOST_PASSED_OVER = 100_000
 """A search ends its page there, so that no call scans without end."""
 _STEPS_IN_THE_ARCHIVE = 100
-_LISTING = re.compile("[0-9a-f]{16}:[a-z2-7]{16}")
-_AFTER_EVERY_LISTING = b"g"
 _LONGEST_PLAYER_ID = 10_000
 
 
@@ -30,15 +27,13 @@ class Search:
         checks.check_size("player_id", len(query.player_id), _LONGEST_PLAYER_ID, "characters")
         if query.game:
             find_game(query.game)
-        if query.page_token and not _LISTING.fullmatch(query.page_token):
-            raise checks.bad_page_token()
         if min(query.created_from_micros, query.created_before_micros) < 0:
             raise invalid("created_from_micros and created_before_micros can't be negative.")
         if not hub.is_store_up:
             raise unavailable()
         self._query, self._hub, self._with_unlisted = query, hub, with_unlisted
         self._size = checks.page_size(query.page_size, 100, 500)
-        self._before = query.page_token.encode() or _AFTER_EVERY_LISTING
+        self._before = checks.listing_before(query.page_token)
         if query.created_before_micros:
             self._before = min(self._before, listing("", query.created_before_micros))
         self._found: dict[bytes, MatchInfo] = {}

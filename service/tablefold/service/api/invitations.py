@@ -13,10 +13,12 @@ def first_code(host_token: str, match_id: str, seat: int) -> str:
 
 def invitations(match: Match, host_token: str, *, but_for: Container[int]) -> list[Invitation]:
     match_id, settings = match.charter.match_id, match.charter.settings
+    if not match.is_invitation(first_code(host_token, match_id, 1)):
+        return []
     return [
         Invitation(
             seat=seat, code=match.renewed_invitation(seat) or first_code(host_token, match_id, seat)
         )
         for seat in range(1, settings.players + 1)
-        if settings.invitation_only and seat not in but_for
+        if seat not in but_for
     ]

@@ -8,13 +8,14 @@ from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.match_pb2 import Player
 from tablefold.engine import MatchError, installed_games
 from tablefold.engine.match import Match, hosts_order
+from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
+from tablefold.service.access import SignedIn
 from tablefold.service.api import checks
 from tablefold.service.api.catalogue import game_info
 from tablefold.service.api.creating import Creation
 from tablefold.service.api.finding import Search
 from tablefold.service.api.invitations import invitations
-from tablefold.service.rates import Allowances
 from tablefold.service.runtime import appends, deleting
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.jobs import Submission
@@ -23,13 +24,10 @@ from tablefold.service.scheduler import Steps
 from tablefold.service.store.listings import Listings
 from tablefold.service.summaries import hide_play
 
-_MAX_ENTROPY_BYTES = 64
-
 
 class LobbyService:
     def __init__(self, hub: Hub, listings: Listings) -> None:
         self._hub, self._listings = hub, listings
-        self._allowances = Allowances(hub.around.rates)
 
     async def list_games(self, request: pb.ListGamesRequest) -> pb.ListGamesResponse:
         self._charge("games")
@@ -50,28 +48,42 @@ class LobbyService:
             response.next_page_token = str(given)
         return response
 
-    async def create_match(self, request: pb.CreateMatchRequest) -> pb.CreateMatchResponse:
+    async def create_match(
+        self, request: pb.CreateMatchRequest, *, has_key: bool
+    ) -> pb.CreateMatchResponse:
+        # A site's ladders and leagues go by these.
+        if not has_key and (request.settings.rated or request.settings.labels):
+            raise access.no_api_key("A match that is rated, or has labels,")
         creation = Creation(request, self._hub.settings)
         return await self._hub.command(creation.match_id, creation.run)
 
-    async def join_match(self, request: pb.JoinMatchRequest) -> pb.JoinMatchResponse:
+    async def join_match(
+        self, request: pb.JoinMatchRequest, player: SignedIn | None
+    ) -> pb.JoinMatchResponse:
         longest = self._hub.settings.max_name_chars
-        checks.check_size("name", len(request.name), longest, "characters")
-        checks.check_size("player_id", len(request.player_id), longest, "characters")
-        checks.check_size("entropy", len(request.entropy), _MAX_ENTROPY_BYTES, "bytes")
+        checks.check_joiner(request.name, request.entropy, self._hub.settings)
+        joiner = Player(seat=request.seat, name=request.name, player_id=request.player_id)
+        if player is None:
+            checks.check_size("player_id", len(request.player_id), longest, "characters")
+        elif request.player_id not in ("", player.player_id):
+            raise invalid("player_id is not that of the player who is signed in. Leave it out.")
+        else:
+            joiner.player_id, joiner.identity = player.player_id, player.identity
+            joiner.name = player.name or request.name
         token = access.own_or_new_token(request.token, "token")
         join = Command.Join(
-            player=Player(seat=request.seat, name=request.name, player_id=request.player_id),
+            player=joiner,
             entropy=request.entropy,
             invitation_hash=access.hash_of(request.invitation_code),
         )
         command, is_charged = Command(join=join, token_hash=access.hash_of(token)), False
+        hashes = access.hash_of("", player), command.token_hash
 
         def work(transaction: Transaction, now: int) -> pb.JoinMatchResponse:
             nonlocal is_charged
             match, allowances = transaction.match, transaction.allowances
             # Only a join that takes a seat counts, so a stranger's failures keep nobody out.
-            if not match.seat_of(command.token_hash):
+            if not any(map(match.seat_of, hashes)):
                 if not is_charged:
                     allowances.charge(allowances.rates.joins, "joins", now)
                     is_charged = True
@@ -81,13 +93,20 @@ class LobbyService:
                     allowances.refund(allowances.rates.joins, "joins")
                     is_charged = False
                     raise
-            seat = match.seat_of(command.token_hash)
-            return pb.JoinMatchResponse(match=match.info(), seat=seat, token=token)
+            seat = match.seat_of(hashes[0]) or match.seat_of(hashes[1])
+            # A player who comes back by their identity is given no second key to the seat.
+            is_its_token = match.seat_of(command.token_hash) == seat
+            return pb.JoinMatchResponse(
+                match=match.info(), seat=seat, token=token if is_its_token else ""
+            )
 
         return await self._hub.command(request.match_id, work)
 
-    async def leave_match(self, request: pb.LeaveMatchRequest) -> pb.LeaveMatchResponse:
-        hashed, leave = access.hash_of(request.token), Submission(Command(leave=Command.Leave()))
+    async def leave_match(
+        self, request: pb.LeaveMatchRequest, player: SignedIn | None
+    ) -> pb.LeaveMatchResponse:
+        hashed = access.hash_of(request.token, player)
+        leave = Submission(Command(leave=Command.Leave()))
 
         def work(transaction: Transaction, now: int) -> pb.LeaveMatchResponse:
             match = transaction.match
@@ -99,8 +118,10 @@ class LobbyService:
 
         return await self._hub.command(request.match_id, work)
 
-    async def get_match(self, request: pb.GetMatchRequest) -> pb.GetMatchResponse:
-        hashed = access.hash_of(request.token)
+    async def get_match(
+        self, request: pb.GetMatchRequest, player: SignedIn | None
+    ) -> pb.GetMatchResponse:
+        hashed = access.hash_of(request.token, player)
 
         def work(match: Match) -> pb.GetMatchResponse:
             caller = access.identify(match, hashed)
@@ -161,4 +182,4 @@ class LobbyService:
 
     def _charge(self, listed: str) -> None:
         """These calls have no token, so all their callers count as one."""
-        self._allowances.charge(self._allowances.rates.reads, listed, self._hub.clock.now())
+        self._hub.allowances.charge_now(self._hub.allowances.rates.reads, listed)

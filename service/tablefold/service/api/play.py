@@ -1,9 +1,7 @@
 """PlayService. Its streams give serialized frames, whose parts are shared between subscribers."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import aclosing, contextmanager
-from typing import TypeAlias
+from collections.abc import AsyncGenerator, AsyncIterator
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import play_pb2 as pb
@@ -11,34 +9,33 @@ from tablefold.engine import MatchError
 from tablefold.engine.match import Match
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
+from tablefold.service.access import SignedIn
 from tablefold.service.api import checks
 from tablefold.service.api.feed import FeedReader
+from tablefold.service.api.open_streams import OpenStreams
 from tablefold.service.api.results import ResultsReader
 from tablefold.service.api.session import Session
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.jobs import Submission
 from tablefold.service.runtime.transaction import Transaction
-from tablefold.service.scheduler import WRITE_SECONDS, Rest, Steps
-from tablefold.service.statuses import as_match_error, server_full, shutting_down
+from tablefold.service.statuses import as_match_error
 from tablefold.service.store.feeds import Feeds
 
-HEARTBEAT_SECONDS = 10
-_HEARTBEATS_AT_ONCE, _RESTS_IN_A_ROUND, _HEARTBEAT_REST = 4, 2500, Rest(0.002)
 _USUAL_LEGAL_ACTIONS, _MOST_LEGAL_ACTIONS = 500, 2000
-
-_Stream: TypeAlias = Session | FeedReader | ResultsReader
 
 
 class PlayService:
-    def __init__(self, hub: Hub, feeds: Feeds, follower: FeedFollower) -> None:
-        self._hub, self._feeds, self._follower = hub, feeds, follower
-        self._streams: dict[_Stream, None] = {}
-        hub.metrics.streams.set_function(lambda: len(self._streams))
+    def __init__(
+        self, hub: Hub, feeds: Feeds, follower: FeedFollower, streams: OpenStreams
+    ) -> None:
+        self._hub, self._feeds, self._follower, self._streams = hub, feeds, follower, streams
 
-    async def play(self, frames: AsyncIterator[pb.PlayRequest]) -> AsyncGenerator[bytes]:
-        session = Session(self._hub, fails_whole=False)
-        with self._counted(session):
+    async def play(
+        self, frames: AsyncIterator[pb.PlayRequest], player: SignedIn | None
+    ) -> AsyncGenerator[bytes]:
+        session = Session(self._hub, player, fails_whole=False)
+        with self._streams.counted(session):
             session.heartbeat()
             reader = asyncio.create_task(_read(frames, session))
             try:
@@ -47,12 +44,14 @@ class PlayService:
             finally:
                 reader.cancel()
 
-    async def watch(self, request: pb.WatchRequest) -> AsyncGenerator[bytes]:
+    async def watch(
+        self, request: pb.WatchRequest, player: SignedIn | None
+    ) -> AsyncGenerator[bytes]:
         if not request.subscriptions:
             raise invalid("Watch needs at least one subscription.")
         checks.check_parts(self._hub.settings, subscriptions=request.subscriptions)
-        session = Session(self._hub, fails_whole=True)
-        with self._counted(session):
+        session = Session(self._hub, player, fails_whole=True)
+        with self._streams.counted(session):
             session.heartbeat()
             await session.subscribe_all(request.subscriptions)
             session.stop_reading()
@@ -60,22 +59,16 @@ class PlayService:
                 yield frame
 
     def watch_matches(self, request: pb.WatchMatchesRequest) -> AsyncGenerator[bytes]:
-        return self._frames_of(FeedReader(request, self._hub, self._feeds, self._follower))
+        return self._streams.frames_of(FeedReader(request, self._hub, self._feeds, self._follower))
 
     def watch_results(
         self, request: pb.WatchResultsRequest, *, is_operator: bool = False
     ) -> AsyncGenerator[bytes]:
-        return self._frames_of(ResultsReader(request, self._hub, is_operator=is_operator))
+        return self._streams.frames_of(ResultsReader(request, self._hub, is_operator=is_operator))
 
-    async def _frames_of(self, reader: FeedReader | ResultsReader) -> AsyncGenerator[bytes]:
-        with self._counted(reader):
-            async with aclosing(reader.frames()) as frames:
-                async for frame in frames:
-                    yield frame.SerializeToString()
-
-    async def submit(self, request: pb.SubmitRequest) -> pb.SubmitResponse:
+    async def submit(self, request: pb.SubmitRequest, player: SignedIn | None) -> pb.SubmitResponse:
         submission = Submission(checks.admit(request.move, self._hub.settings))
-        hashed = access.hash_of(request.token)
+        hashed = access.hash_of(request.token, player)
 
         def work(transaction: Transaction, now: int) -> pb.SubmitResponse:
             seat = access.require_seat(transaction.match, hashed)
@@ -84,12 +77,12 @@ class PlayService:
         return await self._hub.command(request.match_id, work, is_urgent=True)
 
     async def list_legal_actions(
-        self, request: pb.ListLegalActionsRequest
+        self, request: pb.ListLegalActionsRequest, player: SignedIn | None
     ) -> pb.ListLegalActionsResponse:
         seq, _, offset = request.page_token.rpartition(":")
         start, at_seq = checks.page_number(offset), checks.page_number(seq)
         size = checks.page_size(request.page_size, _USUAL_LEGAL_ACTIONS, _MOST_LEGAL_ACTIONS)
-        hashed = access.hash_of(request.token)
+        hashed = access.hash_of(request.token, player)
 
         def work(match: Match) -> pb.ListLegalActionsResponse:
             role = match.role_of(hashed)
@@ -106,38 +99,6 @@ class PlayService:
             return pb.ListLegalActionsResponse(cursor=match.cursor, legal_actions=page)
 
         return await self._hub.read(request.match_id, hashed, work)
-
-    async def send_heartbeats(self) -> None:
-        def beat() -> Steps[None]:
-            """Spread out, or gRPC's threads would fall behind, and every move with them."""
-            streams = list(self._streams)
-            at_once = max(_HEARTBEATS_AT_ONCE, len(streams) // _RESTS_IN_A_ROUND)
-            for count, stream in enumerate(streams, start=1):
-                stream.heartbeat()
-                yield _HEARTBEAT_REST if count % at_once == 0 else WRITE_SECONDS
-
-        await asyncio.sleep(HEARTBEAT_SECONDS)
-        while True:
-            await asyncio.gather(
-                asyncio.sleep(HEARTBEAT_SECONDS), self._hub.scheduler.run(self, beat())
-            )
-
-    def end_streams(self) -> None:
-        for stream in self._streams:
-            stream.stop(shutting_down())
-
-    @contextmanager
-    def _counted(self, stream: _Stream) -> Iterator[None]:
-        if self._hub.is_stopping:
-            raise shutting_down()
-        if len(self._streams) >= (most := self._hub.settings.max_streams):
-            raise server_full(f"{most:,} open streams")
-        self._streams[stream] = None
-        try:
-            yield
-        finally:
-            del self._streams[stream]
-            stream.close()
 
 
 async def _read(frames: AsyncIterator[pb.PlayRequest], session: Session) -> None:

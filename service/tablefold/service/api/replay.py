@@ -12,6 +12,7 @@ from tablefold.engine.log.export_file import frame
 from tablefold.engine.match import Match, Snapshots
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
+from tablefold.service.access import SignedIn
 from tablefold.service.api import checks
 from tablefold.service.api.checks import RESPONSE_BYTES
 from tablefold.service.runtime.hub import Hub
@@ -27,37 +28,47 @@ class ReplayService:
         self._hub = hub
         self._snapshots = Snapshots()
 
-    async def list_events(self, request: pb.ListEventsRequest) -> pb.ListEventsResponse:
+    async def list_events(
+        self, request: pb.ListEventsRequest, player: SignedIn | None
+    ) -> pb.ListEventsResponse:
         after = checks.page_number(request.page_token) or request.after_seq
-        match, viewer, head = await self._open(request, after)
+        match, viewer, head = await self._open(request, player, after)
         through = min(head, after + checks.page_size(request.page_size, 200, 1000))
         events = await self._page(match, after, through, lambda entry: match.event(entry, viewer))
         token = _next_page(after + len(events), head)
         return pb.ListEventsResponse(events=events, next_page_token=token)
 
-    async def get_view(self, request: pb.GetViewRequest) -> pb.GetViewResponse:
+    async def get_view(
+        self, request: pb.GetViewRequest, player: SignedIn | None
+    ) -> pb.GetViewResponse:
+        hashed = access.hash_of(request.token, player)
+
         def work(match: Match) -> Update | tuple[Match, int]:
-            viewer = _viewer(match, request, request.seq)
+            viewer = _viewer(match, hashed, request, request.seq)
             return match.update(viewer) if request.seq in (0, match.seq) else (match, viewer)
 
-        found = await self._hub.read(request.match_id, access.hash_of(request.token), work)
+        found = await self._hub.read(request.match_id, hashed, work)
         if isinstance(found, tuple):
             [found] = await self._views(*found, request.seq - 1, request.seq, legal=True)
         return pb.GetViewResponse(update=found)
 
-    async def list_views(self, request: pb.ListViewsRequest) -> pb.ListViewsResponse:
+    async def list_views(
+        self, request: pb.ListViewsRequest, player: SignedIn | None
+    ) -> pb.ListViewsResponse:
         after = checks.page_number(request.page_token) or request.after_seq
         if 0 < request.through_seq < after:
             raise invalid(f"through_seq, {request.through_seq}, is before after_seq, {after}.")
-        match, viewer, head = await self._open(request, max(after, request.through_seq))
+        match, viewer, head = await self._open(request, player, max(after, request.through_seq))
         last = request.through_seq or head
         through = min(last, after + checks.page_size(request.page_size, 200, 1000))
         updates = await self._views(match, viewer, after, through, legal=request.with_legal_actions)
         token = _next_page(after + len(updates), last)
         return pb.ListViewsResponse(updates=updates, next_page_token=token)
 
-    async def export_match(self, request: pb.ExportMatchRequest) -> AsyncGenerator[bytes]:
-        hashed = access.hash_of(request.token)
+    async def export_match(
+        self, request: pb.ExportMatchRequest, player: SignedIn | None
+    ) -> AsyncGenerator[bytes]:
+        hashed = access.hash_of(request.token, player)
 
         def work(match: Match) -> Match:
             access.require_watcher(match, hashed)
@@ -73,12 +84,15 @@ class ReplayService:
                     chunk, content = content[:RESPONSE_BYTES], content[RESPONSE_BYTES:]
                     yield pb.ExportMatchResponse(chunk=chunk).SerializeToString()
 
-    async def _open(self, request: _Request, seq: int) -> tuple[Match, int, int]:
+    async def _open(
+        self, request: _Request, player: SignedIn | None, seq: int
+    ) -> tuple[Match, int, int]:
         """The match, the viewer that the caller may be, and the last event that they may read."""
+        hashed = access.hash_of(request.token, player)
         return await self._hub.read(
             request.match_id,
-            access.hash_of(request.token),
-            lambda match: (match, _viewer(match, request, seq), match.seq),
+            hashed,
+            lambda match: (match, _viewer(match, hashed, request, seq), match.seq),
         )
 
     async def _views(
@@ -116,9 +130,9 @@ class ReplayService:
                 return [item async for page in pages for item in page]
 
 
-def _viewer(match: Match, request: _Request, seq: int) -> int:
+def _viewer(match: Match, hashed: bytes, request: _Request, seq: int) -> int:
     asked = request.viewer if request.HasField("viewer") else None
-    viewer = access.choose_viewer(match, access.hash_of(request.token), asked)
+    viewer = access.choose_viewer(match, hashed, asked)
     if seq > match.seq:
         raise MatchError(
             errors_pb2.ERROR_REASON_UNKNOWN_CURSOR,

@@ -1,6 +1,5 @@
 """`WatchResults`: the archive's results, in the order of their numbers."""
 
-import asyncio
 import re
 from collections.abc import AsyncGenerator
 
@@ -10,6 +9,7 @@ from tablefold.api.v1.result_pb2 import MatchResult
 from tablefold.engine import MatchError, find_game
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.api import checks
+from tablefold.service.api.open_streams import Reader
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.scheduler import WRITE_SECONDS, Steps
 from tablefold.service.summaries import has_labels, is_in, is_public
@@ -22,10 +22,9 @@ def _cursor_of(result: MatchResult) -> str:
     return f"{result.number}-{result.last_event.mark[:4].hex()}"
 
 
-class ResultsReader:
-    """It reads at its consumer's pace, so a slow one holds no memory here."""
-
+class ResultsReader(Reader):
     def __init__(self, request: WatchResultsRequest, hub: Hub, *, is_operator: bool) -> None:
+        super().__init__()
         checks.check_filter(request.labels, hub.settings)
         checks.check_partition(request.partition)
         if request.game:
@@ -36,17 +35,6 @@ class ResultsReader:
         self._number = int(parts[1] or 0)
         self._request, self._is_operator, self._scheduler = request, is_operator, hub.scheduler
         self._archive = hub.around.require_archive()
-        self._woken = asyncio.Event()
-        self._owes_frame = True
-        self._failure: MatchError | None = None
-
-    def heartbeat(self) -> None:
-        self._owes_frame = True
-        self._woken.set()
-
-    def stop(self, failure: MatchError) -> None:
-        self._failure = failure
-        self._woken.set()
 
     def close(self) -> None:
         self._archive.waiting.pop(self._woken, None)

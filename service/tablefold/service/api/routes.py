@@ -3,27 +3,26 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from inspect import signature
 from typing import Any, NamedTuple
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 
-from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, play_pb2, replay_pb2
+from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, play_pb2, players_pb2, replay_pb2
 from tablefold.engine import MatchError
-from tablefold.service.access import require_admin_key, require_api_key
 from tablefold.service.api.checks import longest_list
 from tablefold.service.api.counting import refuse_if_crowded
+from tablefold.service.api.gate import CREDENTIALS, Gate
 from tablefold.service.scheduler import Scheduler
 from tablefold.service.settings import Settings
 
 SERVICES = {
     name: service
-    for module in (admin_pb2, lobby_pb2, play_pb2, replay_pb2)
+    for module in (admin_pb2, lobby_pb2, play_pb2, players_pb2, replay_pb2)
     for name, service in module.DESCRIPTOR.services_by_name.items()
 }
-_NEED_API_KEY = {"CreateMatch", "ListMatches", "WatchMatches", "WatchResults"}
-_SHOW_THE_OPERATOR_MORE = {"WatchResults"}
 LARGE_BYTES = 16 << 10
 
 
@@ -33,21 +32,16 @@ class Route(NamedTuple):
     handler: Callable[..., Any]
     """Takes the request, or an async iterator of them. Gives an awaitable of the response, or for
     a server stream an async generator of serialized responses, which the adapter must close."""
-    is_guarded: bool
-    """Its headers must go to `authorize`. Those of other calls needn't be read."""
+    credentials: tuple[str, ...]
+    gate: Gate
     settings: Settings
     scheduler: Scheduler
 
-    def authorize(self, headers: Mapping[str, str]) -> Callable[..., Any]:
-        """Gives the handler for a caller with these headers. The admin key opens every call."""
-        admin_key = headers.get("tablefold-admin-key")
-        if admin_key is None and not _is_for_admin(self.method):
-            require_api_key(self.settings.api_key, headers.get("authorization", ""))
-            return self.handler
-        require_admin_key(self.settings.admin_key, admin_key or "")
-        if self.method.name in _SHOW_THE_OPERATOR_MORE:
-            return partial(self.handler, is_operator=True)
-        return self.handler
+    async def authorize(self, headers: Mapping[str, str]) -> Callable[[Any], Any]:
+        """Gives the handler for a caller with these headers."""
+        return partial(
+            self.handler, **await self.gate.admit(self.method, self.credentials, headers)
+        )
 
     async def parse(self, data: bytes) -> Message:
         """A parse can't be sliced, so large requests take turns with others of about their size."""
@@ -68,15 +62,13 @@ class Route(NamedTuple):
             ) from None
 
 
-def routes(settings: Settings, scheduler: Scheduler, *services: object) -> Iterator[Route]:
+def routes(
+    gate: Gate, settings: Settings, scheduler: Scheduler, *services: object
+) -> Iterator[Route]:
     """Each service's class is named as in the contract, and its methods likewise, in snake case."""
     for service in services:
         for method in SERVICES[type(service).__name__].methods:
             handler = getattr(service, re.sub("(?<!^)(?=[A-Z])", "_", method.name).lower())
-            is_guarded = method.name in _NEED_API_KEY or _is_for_admin(method)
+            wanted = tuple(each for each in CREDENTIALS if each in signature(handler).parameters)
             request_type = GetMessageClass(method.input_type)
-            yield Route(method, request_type, handler, is_guarded, settings, scheduler)
-
-
-def _is_for_admin(method: MethodDescriptor) -> bool:
-    return method.containing_service.name == "AdminService"
+            yield Route(method, request_type, handler, wanted, gate, settings, scheduler)

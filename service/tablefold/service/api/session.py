@@ -15,6 +15,7 @@ from tablefold.api.v1.play_pb2 import (
 )
 from tablefold.engine import MatchError
 from tablefold.engine.rules.errors import invalid
+from tablefold.service.access import SignedIn
 from tablefold.service.api.checks import admit, check_parts
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.jobs import StreamedMove
@@ -34,9 +35,9 @@ _PARTS_AT_ONCE = 128
 
 
 class Session:
-    def __init__(self, hub: Hub, *, fails_whole: bool) -> None:
+    def __init__(self, hub: Hub, player: SignedIn | None, *, fails_whole: bool) -> None:
         self._outbox = Outbox(hub.settings.max_queue_bytes)
-        self._hub = hub
+        self._hub, self._player = hub, player
         self._fails_whole = fails_whole
         self._subscribers: dict[int, Subscriber] = {}
         self._queued: OrderedDict[Subscriber, Cursor | None] = OrderedDict()
@@ -121,7 +122,9 @@ class Session:
         if self._outbox.is_finished:
             return
         self._ended.pop(asked.id, None)
-        self._subscribers[asked.id] = subscriber = Subscriber(asked, self._outbox, self)
+        self._subscribers[asked.id] = subscriber = Subscriber(
+            asked, self._outbox, self, self._player
+        )
         if len(self._subscribers) > (most := self._hub.settings.max_subscriptions):
             subscriber.end(server_full(f"{most:,} subscriptions on a stream"))
         else:
@@ -146,11 +149,15 @@ class Session:
     def on_open(self, subscriber: Subscriber) -> None:
         if subscriber in self._opening:
             del self._opening[subscriber]
+            if not subscriber.is_over:
+                self._hub.presence.arrive(subscriber)
             self._admit()
 
     def on_end(self, subscriber: Subscriber, failure: MatchError | None) -> None:
         del self._subscribers[subscriber.id]
         self._queued.pop(subscriber, None)
+        if subscriber.is_open and subscriber not in self._opening:
+            self._hub.presence.depart(subscriber)
         if live := self._hub.matches.get(subscriber.match_id):
             live.unsubscribe(subscriber)
         if self._fails_whole:

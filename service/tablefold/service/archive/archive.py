@@ -4,21 +4,25 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from itertools import islice
 
 from cachetools import LRUCache
 from sqlalchemy import Connection
 
 from tablefold.api.v1.lobby_pb2 import ListMatchesRequest
+from tablefold.api.v1.players_pb2 import Rating
 from tablefold.api.v1.result_pb2 import MatchResult
 from tablefold.engine import Entry, MatchError
 from tablefold.engine.rules.errors import invalid
-from tablefold.service.archive import reading, terms, writing
+from tablefold.service.archive import ratings, reading, terms, writing
 from tablefold.service.archive.database import Database
 from tablefold.service.archive.packing import Packed
+from tablefold.service.archive.rating_fold import Key, Strength
 from tablefold.service.store.closed import ClosedMatches
 
 _PROBE_SECONDS = 0.2
 _PAGES_OF_RESULTS_KEPT = 8
+_RATINGS_AT_A_TIME = 200
 
 
 class Archive:
@@ -125,6 +129,40 @@ class Archive:
 
     async def count_results(self) -> int:
         return await self._database.read(reading.last_number)
+
+    # Players
+
+    async def history(
+        self, identity: int, player_id: str, before: bytes, count: int
+    ) -> dict[bytes, MatchResult]:
+        return await self._database.read(
+            lambda connection: terms.history(connection, identity, player_id, before, count)
+        )
+
+    async def strength_of(self, key: Key) -> Strength:
+        found = await self._database.read(partial(ratings.strengths_of, keys=[key]))
+        return found.get(key, Strength())
+
+    async def leaderboard(self, game: str, player_id: str, start: int, count: int) -> list[Rating]:
+        return await self._database.read(
+            lambda connection: ratings.leaderboard(connection, game, player_id, start, count)
+        )
+
+    async def replace_ratings(self, strengths: dict[Key, Strength], as_of_number: int) -> None:
+        """The results that have come since that one are folded in, in the same transaction."""
+
+        def fold_after(connection: Connection, number: int) -> int:
+            later = reading.results_after(connection, number, reading.RESULTS_AT_A_TIME)
+            ratings.add_results(connection, [each.match for each in later])
+            return len(later)
+
+        rows = iter(strengths.items())
+        async with self._database.long_write() as step:
+            await step(ratings.clear)
+            while some := list(islice(rows, _RATINGS_AT_A_TIME)):
+                await step(partial(ratings.add, strengths=some))
+            while count := await step(partial(fold_after, number=as_of_number)):
+                as_of_number += count
 
     # All of it
 

@@ -1,6 +1,6 @@
 """The backup file: `MAGIC`, its version, and items, each after its length and its CRC-32.
 
-An item is MessagePack. The live matches come first, then the results in order, then `End`.
+An item is MessagePack. First comes `Site`, then the live matches, the results in order, and `End`.
 """
 
 import struct
@@ -22,6 +22,12 @@ _BEFORE_AN_ITEM = struct.Struct(">II")
 _MOST_BYTES_IN_AN_ITEM = 1 << 30
 
 
+class Site(Struct, tag="site"):
+    """What keeps guests signed in."""
+
+    secret: str
+
+
 class Live(Struct, tag="live"):
     """A log from Redis."""
 
@@ -39,10 +45,10 @@ class Kept(Struct, tag="kept"):
 
 
 class End(Struct, tag="end"):
-    items: int
+    matches: int
 
 
-Item: TypeAlias = Live | Kept | End
+Item: TypeAlias = Site | Live | Kept | End
 _DECODER: msgspec.msgpack.Decoder[Item] = msgspec.msgpack.Decoder(Item)
 
 
@@ -51,7 +57,7 @@ def encode(item: Item) -> bytes:
     return _BEFORE_AN_ITEM.pack(len(content), zlib.crc32(content)) + content
 
 
-async def items_in(chunks: AsyncIterator[bytes]) -> AsyncIterator[Live | Kept]:
+async def items_in(chunks: AsyncIterator[bytes]) -> AsyncIterator[Site | Live | Kept]:
     """It raises unless the file is whole, which is known only at its end."""
     waiting = bytearray()
 
@@ -77,10 +83,10 @@ async def items_in(chunks: AsyncIterator[bytes]) -> AsyncIterator[Live | Kept]:
         except msgspec.DecodeError:
             raise damaged(count) from None
         if isinstance(item, End):
-            if item.items != count or await take(1):
+            if item.matches != count or await take(1):
                 raise damaged(count)
             return
-        count += 1
+        count += not isinstance(item, Site)
         yield item
     raise _refusal(f"The backup is cut off after {count:,} matches.")
 

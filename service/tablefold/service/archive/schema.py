@@ -1,6 +1,17 @@
 """The tables. A change here needs a migration, and a test checks that the two agree."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
 VERSION = 1
 """The last migration's. A database with a higher one is a later release's."""
@@ -50,3 +61,20 @@ terms = Table(
     sqlite_with_rowid=False,
 )
 """What a match can be found by: its game, each of its labels and the player in each seat."""
+
+ratings = Table(
+    "tablefold_ratings",
+    metadata,
+    Column("game", Text, primary_key=True),
+    # As bytes, since PostgreSQL's text can't hold every string.
+    Column("player_id", LargeBinary, primary_key=True),
+    Column("name", LargeBinary, nullable=False),
+    Column("mean", Double, nullable=False),
+    Column("deviation", Double, nullable=False),
+    Column("rating", Double, nullable=False),
+    Column("matches", BigInteger, nullable=False),
+    Column("firsts", BigInteger, nullable=False),
+    Index("ix_tablefold_ratings_best", "game", "rating", "player_id"),
+    sqlite_with_rowid=False,
+)
+"""A fold over the results."""

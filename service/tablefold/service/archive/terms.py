@@ -39,7 +39,16 @@ def terms_of(info: MatchInfo) -> set[int]:
     """Stored rows depend on these."""
     players = (player.player_id for player in info.players)
     found_by = [("any",), *_named(info.game, players, info.settings.labels)]
-    return {_term(info.settings.unlisted, each) for each in found_by}
+    seats = {_seat_term(each.identity, each.player_id) for each in info.players if each.identity}
+    return seats | {_term(info.settings.unlisted, each) for each in found_by}
+
+
+def history(
+    connection: Connection, identity: int, player_id: str, before: bytes, count: int
+) -> dict[bytes, MatchResult]:
+    """The results of a signed-in player's newest matches that are older than this listing."""
+    values = {"term": _seat_term(identity, player_id), "since": b"", "before": before}
+    return _results(connection, list(connection.scalars(_NEWEST, values | {"count": count})))
 
 
 def search(
@@ -69,15 +78,26 @@ def search(
     if len(listings) > count:
         del listings[count:]
         reached = listings[-1]
-    imported = set(connection.scalars(_IMPORTED, {"listings": listings}))
     found = []
-    for listing, stored in connection.execute(_RESULTS, {"listings": listings}):
-        info = as_listed(MatchResult.FromString(stored).match)
-        info.imported = listing in imported
+    for listing, result in _results(connection, listings).items():
+        info = as_listed(result.match)
         # Two things may have one hash.
         if passes(info, query) and info.settings.unlisted == unlisted:
             found.append((listing, info))
     return Found(sorted(found, key=lambda each: each[0], reverse=True), reached)
+
+
+def _results(connection: Connection, listings: list[bytes]) -> dict[bytes, MatchResult]:
+    imported = set(connection.scalars(_IMPORTED, {"listings": listings}))
+    found = {}
+    for listing, stored in connection.execute(_RESULTS, {"listings": listings}):
+        found[listing] = result = MatchResult.FromString(stored)
+        result.match.imported = listing in imported
+    return found
+
+
+def _seat_term(identity: int, player_id: str) -> int:
+    return _term(False, ("seat", str(identity), player_id))
 
 
 def _named(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from tablefold.service.archive import reading
+from tablefold.service.archive import ratings, reading
 from tablefold.service.archive.packing import Packed
 from tablefold.service.archive.schema import matches, pages, results, terms
 from tablefold.service.archive.terms import terms_of
@@ -28,6 +28,7 @@ def store(connection: Connection, batch: Sequence[Packed]) -> list[Packed]:
     if rows:
         connection.execute(insert(results), rows)
     _add_matches(connection, [each for each in new if each.pages])
+    ratings.add_results(connection, [each.result.match for each in new])
     return new
 
 

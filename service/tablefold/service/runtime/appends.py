@@ -1,7 +1,8 @@
 """What an append writes beside its events: the deadline, the feed's note and the listing."""
 
+from tablefold.engine.log.hashes import player_hash
 from tablefold.engine.match import Match
-from tablefold.service.store.layout import GROWTH, listing, log_key, shard_of
+from tablefold.service.store.layout import GROWTH, listing, log_key, seat_term, shard_of
 from tablefold.service.store.logs import NO_DEADLINE, Append, Deletion
 from tablefold.service.summaries import as_listed
 
@@ -35,7 +36,12 @@ class Appends:
 
     def add_listing(self, append: Append, match: Match) -> None:
         append.listing, append.is_unlisted = listing_of(match), match.charter.settings.unlisted
-        append.summary = as_listed(match.info(with_config=False)).SerializeToString()
+        info = as_listed(match.info(with_config=False))
+        append.summary = info.SerializeToString()
+        hashes = (player_hash(p.identity, p.player_id) for p in info.players if p.identity)
+        append.seat_terms = b"".join(
+            seat_term(each, is_closed=match.is_closed) for each in hashes if match.seat_of(each)
+        )
         append.is_for_archive = self._has_archive and match.is_closed
 
 

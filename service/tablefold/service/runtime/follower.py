@@ -6,6 +6,7 @@ from contextlib import suppress
 from tablefold.engine import MatchError
 from tablefold.service.runtime.batcher import Batcher
 from tablefold.service.runtime.hub import Hub
+from tablefold.service.runtime.interests import Interests
 from tablefold.service.scheduler import WRITE_SECONDS, Steps
 from tablefold.service.store.feeds import Feeds, Gap
 from tablefold.service.store.layout import SHARDS
@@ -25,6 +26,7 @@ class FeedFollower:
         """It rises when a feed grows."""
         self.waiting: dict[asyncio.Event, None] = {}
         """Those to set, and forget, when it next does."""
+        self.interests = Interests()
 
     async def run(self, batcher: Batcher) -> None:
         while True:
@@ -37,12 +39,14 @@ class FeedFollower:
         numbers = await self._find_ends(batcher)
         # Whatever was missed while the feeds were not followed is in the logs.
         self._refresh_watched(batcher)
+        self.interests.tell_all()
         block = min(1, self._hub.settings.redis_timeout_seconds / 2)
         self._announce(numbers)
         while generation == self._feeds.generation:
-            found = await self._feeds.wait_after(numbers, block)
+            found, seat_terms = await self._feeds.wait_after(numbers, block)
             if found:
                 self._announce(numbers)
+                self.interests.tell(found, seat_terms)
             news = [self._note(match_id, head) for match_id, head in found.items()]
             if len(news) >= _BUSY_MATCHES and not any(news):
                 await asyncio.sleep(_BUSY_PAUSE_SECONDS)

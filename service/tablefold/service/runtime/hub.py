@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from tablefold.engine.match import Match
 from tablefold.service.metrics import Metrics
+from tablefold.service.rates import SharedAllowances
 from tablefold.service.runtime.appends import deletion_of
 from tablefold.service.runtime.archived import ArchiveBatcher
 from tablefold.service.runtime.batcher import Batcher
@@ -19,6 +20,7 @@ from tablefold.service.statuses import server_full, shutting_down
 from tablefold.service.store.layout import MATCH_ID, SHARDS, Growth, shard_of
 from tablefold.service.store.logs import Deletion, unknown_match
 from tablefold.service.streams.history import History
+from tablefold.service.streams.presence import Presence
 
 T = TypeVar("T")
 
@@ -30,6 +32,8 @@ class Hub:
         self.around, self.metrics = around, metrics
         self.settings, self.clock, self.scheduler = around.settings, around.clock, around.scheduler
         self.history = History(around.read_log, around.scheduler)
+        self.allowances = SharedAllowances(around.rates)
+        self.presence = Presence(self._match_in_memory, around.scheduler)
         shards = list(range(SHARDS))
         groups = [[shard] for shard in shards] if is_cluster else [shards]
         self.batchers = [Batcher(group, around.logs, metrics) for group in groups]
@@ -96,10 +100,13 @@ class Hub:
 
     def held(self, growth: Growth) -> Match | None:
         """The match that a feed's note is of, if it is in memory with the note's events."""
-        live = self.matches.get(growth.match_id)
-        match = live.match if live else None
+        match = self._match_in_memory(growth.match_id)
         is_noted = match and match.stored_seq >= growth.head and _is_noted(match, growth)
         return match if is_noted else None
+
+    def _match_in_memory(self, match_id: str) -> Match | None:
+        live = self.matches.get(match_id)
+        return live.match if live else None
 
     async def having(self, growth: Growth) -> Match:
         """As `held`, but it is loaded if need be."""

@@ -10,12 +10,14 @@ local feed_length, page, batch = ARGV[1], ARGV[2], ARGV[3]
 
 -- Where in KEYS the log is, and its shard's feed and deadlines; the expected head; the count of
 -- entries; whether the archive is to take it; the head's mark; the match's id; its next deadline;
--- its listing; its feed note; and its summary. With a summary, three more keys follow the log's.
-local MATCH = '>I2I2I4I4B c16 c16 s s Bc0 I4c0'
+-- its listing; its players' terms; its feed note; and its summary. With a summary, five more keys
+-- follow the log's.
+local MATCH = '>I2I2I4I4B c16 c16 s s s Bc0 I4c0'
 -- A record and its mark.
 local ENTRY = '>I4c0 c16'
+local TERM = 33
 
-local denied = denial(KEYS[1], 'XADD', 'XRANGE', 'XREVRANGE', 'ZADD', 'ZREM', 'HSET')
+local denied = denial(KEYS[1], 'XADD', 'XRANGE', 'XREVRANGE', 'ZADD', 'ZREM', 'HSET', 'HMGET')
 if denied then
   return denied
 end
@@ -49,9 +51,23 @@ local function compare(log, head, mark)
   return (head == 0 or is_at(table.remove(missed, 1), head, mark)) and missed or 'diverged'
 end
 
-local notes = {}
+local notes, players = {}, {}
 
-local function index(key, shard, id, due, note, listing, summary, closing)
+local function seat(key, shard, listing, terms)
+  local before = redis.call('HMGET', KEYS[key + 5], listing)[1] or ''
+  if before ~= terms then
+    for at = 1, #before, TERM do
+      redis.call('ZREM', KEYS[key + 4], before:sub(at, at + TERM - 1) .. listing)
+    end
+    for at = 1, #terms, TERM do
+      redis.call('ZADD', KEYS[key + 4], 0, terms:sub(at, at + TERM - 1) .. listing)
+    end
+    redis.call('HSET', KEYS[key + 5], listing, terms)
+    players[shard] = (players[shard] or '') .. terms
+  end
+end
+
+local function index(key, shard, id, due, note, listing, terms, summary, closing)
   if note ~= '' then
     notes[shard] = (notes[shard] or '') .. note
   end
@@ -63,6 +79,7 @@ local function index(key, shard, id, due, note, listing, summary, closing)
   if summary ~= '' then
     redis.call('ZADD', KEYS[key + 1], 0, listing)
     redis.call('HSET', KEYS[key + 2], listing, summary)
+    seat(key, shard, listing, terms)
     if closing == 1 then
       redis.call('ZADD', KEYS[key + 3], 0, listing)
     end
@@ -72,8 +89,8 @@ end
 
 local replies, at = {}, 1
 while at <= #batch do
-  local key, shard, head, count, closing, mark, id, due, listing, note, summary, record
-  key, shard, head, count, closing, mark, id, due, listing, note, summary, at =
+  local key, shard, head, count, closing, mark, id, due, listing, terms, note, summary, record
+  key, shard, head, count, closing, mark, id, due, listing, terms, note, summary, at =
     struct.unpack(MATCH, batch, at)
   local log = KEYS[key]
   local refusal = compare(log, head, mark)
@@ -84,9 +101,11 @@ while at <= #batch do
       refusal = 'damaged'
     end
   end
-  replies[#replies + 1] = refusal or index(key, shard, id, due, note, listing, summary, closing)
+  replies[#replies + 1] = refusal
+    or index(key, shard, id, due, note, listing, terms, summary, closing)
 end
 for shard, joined in pairs(notes) do
-  redis.call('XADD', KEYS[shard], 'MAXLEN', '~', feed_length, '0-*', 'g', joined)
+  local fields = players[shard] and { 'g', joined, 'p', players[shard] } or { 'g', joined }
+  redis.call('XADD', KEYS[shard], 'MAXLEN', '~', feed_length, '0-*', unpack(fields))
 end
 return replies

@@ -1,14 +1,12 @@
 """What Redis knows of closed matches on their way to the archive."""
 
-import asyncio
-import json
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
+from tablefold.service.store.commands import Command, run_commands
 from tablefold.service.store.connection import Connection, Script
 from tablefold.service.store.layout import DATABASE_KEY, SHARD_KEYS, ShardKeys, id_in, shard_of
 from tablefold.service.store.logs import Deletion
@@ -18,9 +16,6 @@ FROM_A_SHARD = 4
 _FILTER_BITS, _BITS_OF_AN_ID = 1 << 21, 3
 
 _CLAIM = Script("claim.lua", "allow-oom")
-_COMMANDS = Script("commands.lua", "allow-oom")
-
-_Command: TypeAlias = tuple[str, bytes, *tuple[str | int, ...]]
 
 
 class Claim(NamedTuple):
@@ -49,7 +44,7 @@ class ClosedMatches:
 
     async def settle(self, listings: Iterable[bytes], archived: dict[Deletion, int]) -> None:
         """Take these out of the line. The archived ones, with their times of closing, may leave."""
-        commands: list[_Command] = [
+        commands: list[Command] = [
             ("ZADD", _keys(each.match_id).leaving, closed_micros, _member_of(each))
             for each, closed_micros in archived.items()
         ]
@@ -63,7 +58,7 @@ class ClosedMatches:
         """Call it before the archive becomes the only place that has them."""
         # Setting the last bit first gives the key its whole size at once, with no room to spare.
         filters = {_keys(match_id).left for match_id in match_ids}
-        commands: list[_Command] = [("SETBIT", key, _FILTER_BITS - 1, 1) for key in filters]
+        commands: list[Command] = [("SETBIT", key, _FILTER_BITS - 1, 1) for key in filters]
         commands += (
             ("SETBIT", _keys(each).left, bit, 1) for each in match_ids for bit in _bits_of(each)
         )
@@ -88,19 +83,8 @@ class ClosedMatches:
                 f" --database-url, or if that database is gone, delete {DATABASE_KEY.decode()}.",
             )
 
-    async def _run(self, commands: Iterable[_Command]) -> list[Any]:
-        """Those of one shard are run in order, as one step."""
-        is_cluster = self._redis.endpoint.is_cluster
-        groups: dict[bytes, list[_Command]] = defaultdict(list)
-        for command in commands:
-            groups[command[1].partition(b"}")[0] if is_cluster else b""].append(command)
-        replies = await asyncio.gather(*map(self._run_together, groups.values()))
-        return [reply for group in replies for reply in group]
-
-    async def _run_together(self, commands: list[_Command]) -> Any:
-        keys = list({command[1] for command in commands})
-        listed = [[name, keys.index(key) + 1, *map(str, rest)] for name, key, *rest in commands]
-        return await self._redis.run(_COMMANDS, keys, [json.dumps(listed)], hint=True)
+    async def _run(self, commands: Iterable[Command]) -> list[Any]:
+        return await run_commands(self._redis, commands)
 
 
 def _keys(match_id: str) -> ShardKeys:

@@ -4,9 +4,10 @@
 -- If it is another log, the reply is 0.
 
 local log, feed, deadlines, listed, summaries, unlisted, unlisted_summaries, closing = unpack(KEYS)
+local seated, seated_in = KEYS[10], KEYS[11]
 local id, listing, note, seq, mark = unpack(ARGV)
 
-local denied = denial(log, 'UNLINK', 'XADD', 'ZREM', 'HDEL')
+local denied = denial(log, 'UNLINK', 'XADD', 'ZREM', 'HDEL', 'HMGET')
 if denied then
   return denied
 end
@@ -23,6 +24,11 @@ redis.call('ZREM', deadlines, id)
 for _, index in ipairs({ listed, unlisted, closing }) do
   redis.call('ZREM', index, listing)
 end
-redis.call('HDEL', summaries, listing)
-redis.call('HDEL', unlisted_summaries, listing)
+local terms = redis.call('HMGET', seated_in, listing)[1] or ''
+for at = 1, #terms, 33 do
+  redis.call('ZREM', seated, terms:sub(at, at + 32) .. listing)
+end
+for _, hash in ipairs({ summaries, unlisted_summaries, seated_in }) do
+  redis.call('HDEL', hash, listing)
+end
 return 1

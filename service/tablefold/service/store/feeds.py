@@ -7,7 +7,7 @@ entry's times `_STRIDE`, less the count of notes after it there.
 from typing import Any, NamedTuple
 
 from tablefold.service.store.connection import Connection
-from tablefold.service.store.layout import HEAD_AND_ID, SHARD_KEYS, Growth
+from tablefold.service.store.layout import HEAD_AND_ID, SEAT_TERM_BYTES, SHARD_KEYS, Growth
 
 _STRIDE = 1 << 16
 _SHARD_OF_FEED = {keys.feed: shard for shard, keys in enumerate(SHARD_KEYS)}
@@ -18,6 +18,13 @@ class Note(NamedTuple):
     previous: int
     """The number of the note before it, or 0, so that a gap shows."""
     growth: Growth
+
+
+class News(NamedTuple):
+    heads: dict[str, int]
+    """Those of the matches that have grown."""
+    seat_terms: set[bytes]
+    """Those of the players who may have a new match."""
 
 
 class Gap(Exception):
@@ -59,8 +66,8 @@ class Feeds:
         found = await self._redis.call("XRANGE", feed, _entry_id(number), "+", "COUNT", count)
         return [note for note in _notes(found) if note.number >= number]
 
-    async def wait_after(self, numbers: dict[int, int], block_seconds: float) -> dict[str, int]:
-        """The heads of the matches that have grown after these newest notes, which it moves on.
+    async def wait_after(self, numbers: dict[int, int], block_seconds: float) -> News:
+        """What has happened after these newest notes, which it moves on.
 
         On a Cluster, ask for one shard at a time. Raises `Gap` if notes were missed.
         """
@@ -71,11 +78,17 @@ class Feeds:
             "XREAD", "COUNT", 1000, "BLOCK", block, "STREAMS", *feeds, *ids, hint=True
         )
         notes: list[bytes] = []
+        terms: list[bytes] = []
         for feed, entries in found or ():
             shard = _SHARD_OF_FEED[feed]
             numbers[shard] += len(entries) * _STRIDE
             if entries[-1][0] != _entry_id(numbers[shard]):
                 raise Gap
             notes += (fields[b"g"] for _, fields in entries)
+            terms += (fields[b"p"] for _, fields in entries if b"p" in fields)
         heads = {match_id: head for head, match_id in HEAD_AND_ID.iter_unpack(b"".join(notes))}
-        return {match_id.decode(): head for match_id, head in heads.items()}
+        joined = b"".join(terms)
+        return News(
+            {match_id.decode(): head for match_id, head in heads.items()},
+            {joined[at : at + SEAT_TERM_BYTES] for at in range(0, len(joined), SEAT_TERM_BYTES)},
+        )

@@ -29,7 +29,10 @@ def log_key(match_id: str) -> bytes:
 
 class ShardKeys(NamedTuple):
     feed: bytes
-    """A trimmed stream with the ids 0-1, 0-2 and so on. Each has `Growth`s in `g`."""
+    """A trimmed stream with the ids 0-1, 0-2 and so on. Each has `Growth`s in `g`.
+
+    One that seats or unseats players who are signed in has their `seat_term`s in `p`.
+    """
     deadlines: bytes
     """Match ids, scored by when each next needs a server."""
     listed: bytes
@@ -43,6 +46,10 @@ class ShardKeys(NamedTuple):
     """The listings of closed matches that wait for the archive, scored by when to try next."""
     leaving: bytes
     """Archived matches whose logs are still here, scored by when they closed."""
+    seated: bytes
+    """Each of a match's `seat_term`s, followed by its listing, in the order of their text."""
+    seated_in: bytes
+    """A hash from a listing to those terms, joined."""
     left: bytes
     """A Bloom filter of the ids that only the archive has."""
 
@@ -72,12 +79,25 @@ def clock_key(shard: int) -> bytes:
     return f"{_prefix(shard)}clock".encode()
 
 
-DATABASE_KEY = f"{_prefix(0)}database".encode()
+def site_key(name: str) -> bytes:
+    """What belongs to no one match is kept in shard 0."""
+    return f"{_prefix(0)}{name}".encode()
+
+
+DATABASE_KEY = site_key("database")
 """A sorted set, whose one member is the name of the database that these matches go to."""
 
 
 def listing(match_id: str, created_micros: int) -> bytes:
     return f"{created_micros:016x}:{match_id}".encode()
+
+
+SEAT_TERM_BYTES = 33
+
+
+def seat_term(player_hash: bytes, *, is_closed: bool) -> bytes:
+    """What a signed-in player's matches are found by. Those in progress have one of their own."""
+    return (b"c" if is_closed else b"o") + player_hash[:16].hex().encode()
 
 
 def id_in(listing: bytes) -> str:

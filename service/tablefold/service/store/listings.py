@@ -56,6 +56,19 @@ class Listings:
             yield sorted((pair for pairs in found for pair in pairs), reverse=True)
             count = min(2 * count, _MOST_FROM_A_SHARD)
 
+    async def of_player(self, term: bytes, before: bytes, count: int) -> list[bytes]:
+        """The listings of the newest matches with this seat term that are older than `before`."""
+        span = b"(" + term + before, b"[" + term
+        shards = await asyncio.gather(
+            *(
+                self._redis.call("ZREVRANGEBYLEX", keys.seated, *span, "LIMIT", 0, count)
+                for keys in SHARD_KEYS
+            )
+        )
+        return sorted((each[len(term) :] for shard in shards for each in shard), reverse=True)[
+            :count
+        ]
+
     async def of_shard(self, shard: int) -> dict[str, bytes]:
         """Each match's listing, whether or not it is for the public."""
         listings: dict[str, bytes] = {}

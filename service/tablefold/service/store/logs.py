@@ -44,7 +44,8 @@ class Append(Struct, gc=False):
     summary: bytes = b""
     is_unlisted: bool = False
     is_for_archive: bool = False
-    """These two go with a summary."""
+    seat_terms: bytes = b""
+    """These three go with a summary."""
     needs_room: bool = False
     """Whether a full Redis should refuse it."""
 
@@ -101,7 +102,8 @@ class Logs:
             if each.summary:
                 shard = SHARD_KEYS[each.shard]
                 keys += *shard.index_of(unlisted=each.is_unlisted), shard.closing
-            packed += header, each.due, b"\0", each.listing, b"\0"
+                keys += shard.seated, shard.seated_in
+            packed += header, each.due, b"\0", each.listing, b"\0", each.seat_terms, b"\0"
             packed += len(each.note).to_bytes(1), each.note
             packed += len(each.summary).to_bytes(4), each.summary
             for data, mark in each.entries:

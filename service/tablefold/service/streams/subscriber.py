@@ -7,7 +7,7 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.api.v1.play_pb2 import Delivery, Subscription
 from tablefold.engine import MatchError, wire
 from tablefold.engine.match import Lens
-from tablefold.service.access import hash_of
+from tablefold.service.access import SignedIn, hash_of
 from tablefold.service.streams.outbox import Outbox
 
 NextUp: TypeAlias = bytes | MatchError | None
@@ -34,12 +34,16 @@ class Subscriber:
         "match_id",
         "outbox",
         "token_hash",
+        "wants_presence",
     )
 
-    def __init__(self, asked: Subscription, outbox: Outbox, listener: Listener) -> None:
+    def __init__(
+        self, asked: Subscription, outbox: Outbox, listener: Listener, player: SignedIn | None
+    ) -> None:
         self.match_id = asked.match_id
         self.id = asked.id
-        self.token_hash = hash_of(asked.token)
+        self.token_hash = hash_of(asked.token, player)
+        self.wants_presence = asked.with_presence
         self.lens = Lens(self.token_hash, asked.with_view, asked.with_legal_actions)
         self.after_seq = 0
         """It gets the live events after this one."""

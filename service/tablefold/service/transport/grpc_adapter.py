@@ -1,6 +1,6 @@
 """Serves the routes over gRPC, with health and reflection."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from typing import Any, NoReturn, TypeAlias
 
@@ -83,7 +83,7 @@ class GrpcAdapter:
     def _handler(self, route: Route) -> "grpc.RpcMethodHandler[Any, Any]":
         async def unary(data: bytes, context: Context) -> bytes:
             try:
-                handler = _authorized(route, context) if route.is_guarded else route.handler
+                handler = await route.authorize(_headers_of(context))
                 response: Message = await handler(await route.parse(data))
             except Exception as error:
                 await self._abort(context, error)
@@ -91,7 +91,7 @@ class GrpcAdapter:
 
         async def stream(received: Any, context: Context) -> None:
             try:
-                handler = _authorized(route, context) if route.is_guarded else route.handler
+                handler = await route.authorize(_headers_of(context))
                 is_duplex = route.method.client_streaming
                 request = _parsed(route, context) if is_duplex else await route.parse(received)
                 async with aclosing(handler(request)) as frames:
@@ -118,9 +118,8 @@ class GrpcAdapter:
         await context.abort(status.code, status.details, status.trailing_metadata)
 
 
-def _authorized(route: Route, context: Context) -> Callable[..., Any]:
-    metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
-    return route.authorize(metadata)
+def _headers_of(context: Context) -> dict[str, Any]:
+    return dict(context.invocation_metadata() or ())
 
 
 async def _parsed(route: Route, context: Context) -> AsyncIterator[Message]:

@@ -9,7 +9,7 @@ from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, replay_pb2
+from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, players_pb2, replay_pb2
 from tablefold.engine import MatchError
 from tablefold.service.scheduler import Scheduler
 from tablefold.service.workers import Workers
@@ -17,7 +17,7 @@ from tablefold.service.workers import Workers
 MOST_VALUES = 100_000
 _AT_ONCE_BYTES = 512
 _IN_A_SLICE_BYTES = 8 << 10
-_CONTRACTS = admin_pb2, lobby_pb2, replay_pb2
+_CONTRACTS = admin_pb2, lobby_pb2, players_pb2, replay_pb2
 """Imported so that a worker knows their messages."""
 
 

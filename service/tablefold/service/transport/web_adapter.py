@@ -112,7 +112,7 @@ def _endpoint(route: Route, metrics: Metrics, json: JsonForms) -> tuple[str, Any
 
     async def begin(request: _Request, context: _Context) -> Any:
         """Gives what the route's handler does."""
-        handler = route.authorize(context.request_headers) if route.is_guarded else route.handler
+        handler = await route.authorize(context.request_headers)
         data = request.data
         if request.is_json:
             data = await json.read(method.input_type, data, context)

@@ -1,9 +1,9 @@
-"""Results, matches, their logs and the terms that find them."""
+"""Results, matches, their logs, the terms that find them, and ratings."""
 
 import secrets
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Integer, LargeBinary, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text
 
 revision, down_revision = "1", None
 
@@ -38,4 +38,19 @@ def upgrade() -> None:
         Column("term", BigInteger, primary_key=True),
         Column("listing", LargeBinary, primary_key=True),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "tablefold_ratings",
+        Column("game", Text, primary_key=True),
+        Column("player_id", LargeBinary, primary_key=True),
+        Column("name", LargeBinary, nullable=False),
+        Column("mean", Double, nullable=False),
+        Column("deviation", Double, nullable=False),
+        Column("rating", Double, nullable=False),
+        Column("matches", BigInteger, nullable=False),
+        Column("firsts", BigInteger, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(
+        "ix_tablefold_ratings_best", "tablefold_ratings", ["game", "rating", "player_id"]
     )

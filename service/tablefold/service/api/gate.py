@@ -1,0 +1,60 @@
+"""What a call's headers say of its caller, and whether that lets them in."""
+
+from collections.abc import Collection, Mapping
+
+from google.protobuf.descriptor import MethodDescriptor
+
+from tablefold.api.v1 import match_pb2
+from tablefold.service import access
+from tablefold.service.players.identities import Identities
+from tablefold.service.rates import SharedAllowances
+from tablefold.service.settings import Settings
+
+CREDENTIALS = "player", "has_key", "is_operator"
+"""What a handler can be told, by having a parameter of that name."""
+
+_NEED_API_KEY = {"WatchMatches", "WatchResults"}
+_CREATE, _LIST = {"CreateMatch", "Queue", "Rematch"}, {"ListMatches", "ListRatings"}
+"""These need it too, but the operator can open them to verified players."""
+_GUARDED = _NEED_API_KEY | _CREATE | _LIST
+
+
+class Gate:
+    def __init__(
+        self, settings: Settings, identities: Identities, allowances: SharedAllowances
+    ) -> None:
+        self._settings, self._identities, self._allowances = settings, identities, allowances
+
+    async def admit(
+        self, method: MethodDescriptor, wanted: Collection[str], headers: Mapping[str, str]
+    ) -> dict[str, object]:
+        """Gives the credentials that the handler wants. The admin key opens every call."""
+        settings, name, player = self._settings, method.name, None
+        is_operator = has_key = False
+        is_guarded = name in _GUARDED
+        token = headers.get("tablefold-player-token")
+        if token and (is_guarded or "player" in wanted):
+            player = await self._identities.check(token.strip())
+        admin_key = headers.get("tablefold-admin-key")
+        if method.containing_service.name == "AdminService" or (
+            is_guarded and admin_key is not None
+        ):
+            access.require_admin_key(settings.admin_key, admin_key or "")
+            is_operator = has_key = True
+        elif is_guarded:
+            has_key = access.has_api_key(settings.api_key, headers.get("authorization", ""))
+            if not has_key:
+                self._admit_without_key(name, player)
+        known = {"player": player, "has_key": has_key, "is_operator": is_operator}
+        return {each: known[each] for each in wanted}
+
+    def _admit_without_key(self, name: str, player: access.SignedIn | None) -> None:
+        if name in _NEED_API_KEY or not self._settings.open_to_verified:
+            raise access.no_api_key()
+        if player is None or player.identity != match_pb2.IDENTITY_VERIFIED:
+            raise access.no_api_key("Unless you are a verified player, this call")
+        rates = self._allowances.rates
+        # A rematch is charged as a creation only when it is one, and the queue has its own rate.
+        if name != "Queue":
+            rate = rates.creates if name == "CreateMatch" else rates.lists
+            self._allowances.charge_now(rate, player.hashed)
