@@ -24,7 +24,9 @@ from tests.archive.steps import (
     purge,
     results_once,
 )
+from tests.players.steps import last_word, queued
 from tests.support.clock import soon
+from tests.support.login import as_guest
 from tests.support.playing import finished, talk_until
 from tests.support.processes import RedisProcess
 from tests.support.redis_setups import ask, guide_block, start_cluster
@@ -248,6 +250,7 @@ async def test_the_guides_acl_is_enough(tmp_path, start_redis, start_server):
         await left_redis(redis, table := await closed_match(wire))
         assert (await back_up(wire))[1].archived_matches == 1
         await wire.delete(table)
+        await last_word(await queued(wire, await as_guest(wire), bots_after_seconds=0))
     assert "NOPERM" not in server.log() and "can't run" not in server.log()
 
 

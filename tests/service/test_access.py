@@ -12,6 +12,7 @@ from tablefold.api.v1 import (
     match_pb2,
     move_pb2,
     play_pb2,
+    players_pb2,
     replay_pb2,
 )
 from tablefold.api.v1.match_pb2 import Cursor, Viewer
@@ -20,6 +21,7 @@ from tablefold.engine.log.hashes import token_hash
 from tablefold.engine.log.records import read_charter
 from tablefold.service.api.routes import SERVICES
 from tests.archive.steps import back_up, import_file, restore
+from tests.support.login import LOGIN_FLAGS, signed_in
 from tests.support.playing import finished
 from tests.support.processes import RedisProcess, ServerProcess
 from tests.support.wire import (
@@ -49,7 +51,7 @@ def shared_redis(tmp_path_factory):
 def server(tmp_path_factory, shared_redis):
     folder = tmp_path_factory.mktemp("server")
     flags = "--database-url", f"sqlite:///{folder}/archive.sqlite", "--archive-after-seconds", 0
-    flags += "--admin-key", ADMIN_KEY, "--grace-seconds", 0
+    flags += "--admin-key", ADMIN_KEY, "--grace-seconds", 0, "--guests", *LOGIN_FLAGS
     with ServerProcess(folder, shared_redis.url, *flags) as process:
         yield process
 
@@ -116,6 +118,28 @@ async def import_match(wire, table, token, **call):
     return [await import_file(wire, RELEASED_MATCH.read_bytes(), **call)]
 
 
+def first_frame(name, request):
+    async def probe(wire, table, token, metadata=()):
+        call = getattr(wire.players, name)(request, metadata=metadata)
+        frame = await call.read()
+        call.cancel()
+        return [frame]
+
+    return probe
+
+
+async def queue(wire, table, token, metadata=()):
+    probe = first_frame("Queue", players_pb2.QueueRequest(game="mad", players=5))
+    return await probe(wire, table, token, [*dict([*signed_in("cy"), *metadata]).items()])
+
+
+async def rematch(wire, table, token, **call):
+    ended = await wire.started(metadata=AS_OPERATOR)
+    await wire.order(ended, abort=move_pb2.HostOrder.Abort())
+    request = players_pb2.RematchRequest(match_id=ended.id, token=ended.tokens[1], answer=1)
+    return [await wire.players.Rematch(request, **call)]
+
+
 def unary(stub, name, request_type, **fields):
     async def probe(wire, table, token, **call):
         known = request_type.DESCRIPTOR.fields_by_name
@@ -160,6 +184,18 @@ PROBES = {
     "ImportMatch": (ADMIN, import_match),
     "Backup": (ADMIN, lambda wire, table, token, **call: back_up(wire, **call)),
     "Restore": (ADMIN, lambda wire, table, token, **call: restore(wire, b"x", **call)),
+    "RebuildRatings": (ADMIN, unary("admin", "RebuildRatings", admin_pb2.RebuildRatingsRequest)),
+    "SignInAsGuest": (OPEN, unary("players", "SignInAsGuest", players_pb2.SignInAsGuestRequest)),
+    "WhoAmI": (PLAYER, unary("players", "WhoAmI", players_pb2.WhoAmIRequest)),
+    "ListMyMatches": (PLAYER, unary("players", "ListMyMatches", players_pb2.ListMyMatchesRequest)),
+    "WatchMyMatches": (PLAYER, first_frame("WatchMyMatches", players_pb2.WatchMyMatchesRequest())),
+    "LeaveQueue": (PLAYER, unary("players", "LeaveQueue", players_pb2.LeaveQueueRequest)),
+    "Queue": (KEY, queue),
+    "Rematch": (KEY, rematch),
+    "ListRatings": (
+        KEY,
+        unary("players", "ListRatings", players_pb2.ListRatingsRequest, game="mad"),
+    ),
 }
 ONLY_WHEN_CLOSED = ("DeleteMatch", "ExportMatch", "PurgeMatch")
 # A backup must hold every secret, and a restore answers only with counts.
@@ -242,7 +278,7 @@ async def test_an_unlisted_match_is_in_no_list_or_feed(wire):
 
 async def test_the_api_key_guards_creating_and_listing_and_nothing_else(start_server):
     keys = {"TABLEFOLD_API_KEY": "sesame", "TABLEFOLD_ADMIN_KEY": ADMIN_KEY}
-    server = start_server(redis_url="", env=keys)
+    server = start_server(*LOGIN_FLAGS, redis_url="", env=keys)
     async with Wire(server.address) as wire:
         table = await wire.started(metadata=AS_OPERATOR)
         for name in needing(KEY):
@@ -277,6 +313,18 @@ async def test_only_the_admin_key_opens_the_operators_calls(wire, clocked, name)
         with fails("ADMIN_KEY_INVALID", "--admin-key"):
             await probe(clocked, table, table.host, metadata=metadata)
     assert await wire.head(table) == head
+
+
+@pytest.mark.parametrize("name", [*needing(PLAYER, SEAT, WATCH), "Queue", "JoinMatch", "GetMatch"])
+async def test_a_players_token_that_is_not_good_is_refused_and_changes_nothing(wire, name):
+    table = await wire.create(players=2)
+    await wire.join(table, signed_in("ann"))
+    with fails("PLAYER_TOKEN_INVALID"):
+        await PROBES[name][1](wire, table, "", metadata=signed_in("ann", exp=1))
+    if PROBES[name][0] == PLAYER:
+        with fails("SIGN_IN_REQUIRED"):
+            await PROBES[name][1](wire, table, table.tokens[1], metadata=AS_OPERATOR)
+    assert (await wire.head(table)).seq == 2
 
 
 async def test_only_the_operator_gets_the_results_of_unlisted_and_private_matches(wire):
@@ -332,7 +380,8 @@ async def test_no_answer_holds_a_card_or_key_that_its_caller_may_not_know(wire, 
     config = takeover.Config(jokers_per_deck=0)
     table = await wire.create(players=2, config=config, labels={"test": new_token()})
     entropy = b"seat two's own entropy"
-    await wire.join(table)
+    ann = signed_in(new_token())
+    await wire.join(table, ann)
     await wire.join(table, entropy=entropy)
     await wire.submit(table, 2, move(takeover.DeclareWar(), await wire.head(table)))
     right, probe = PROBES[name]
@@ -342,7 +391,7 @@ async def test_no_answer_holds_a_card_or_key_that_its_caller_may_not_know(wire, 
             await probe(wire, table, token, metadata=AS_OPERATOR)
         return
     # The admin key must add nothing to what a call shows of a running match.
-    answers = await probe(wire, table, token, metadata=AS_OPERATOR)
+    answers = await probe(wire, table, token, metadata=[*AS_OPERATOR, *ann])
     found = [leaf for answer in answers for leaf in leaves(answer)]
 
     if name not in ("LeaveMatch", "AbortMatch", "RemovePlayer"):
@@ -353,7 +402,7 @@ async def test_no_answer_holds_a_card_or_key_that_its_caller_may_not_know(wire, 
     hidden = [
         *whole.deck,
         *whole.seats[1].hand,
-        *(whole.seats[0].hand if right in (KEY, ADMIN) else ()),
+        *(whole.seats[0].hand if right in (KEY, ADMIN, PLAYER) else ()),
     ]
     hidden += [keyed.secret, keyed.host_token_hash, entropy, table.host]
     hidden += [table.tokens[2], token_hash(table.tokens[2])]

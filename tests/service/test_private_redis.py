@@ -56,7 +56,9 @@ def contents(client):
         b"hash": client.hgetall,
         b"zset": lambda key: client.zrange(key, 0, -1, withscores=True),
     }
-    return {key: read[client.type(key)](key) for key in client.scan_iter()}
+    # The archiver keeps working on these.
+    keys = (key for key in client.scan_iter() if not key.endswith((b":closing", b":leaving")))
+    return {key: read[client.type(key)](key) for key in keys}
 
 
 def files_in(folder):

@@ -340,11 +340,11 @@ async def test_a_page_of_games_ends_with_the_one_that_takes_it_to_1_mib(
 @pytest.mark.parametrize(
     "sizes", [[MIB - 1], [MIB], [MIB, 1], [MIB, MIB], [MIB, MIB, 1]], ids=lambda sizes: sum(sizes)
 )
-async def test_an_export_comes_in_chunks_of_1_mib(here, sizes):
-    padding = sum(sizes) - 10_000
-    # Times are stored in as few bytes as they need, so the right padding may take a few tries.
-    for _ in range(10):
-        table = await here.started()
+async def test_an_export_comes_in_chunks_of_1_mib(start_clocked, sizes):
+    # Times and cards are stored in as few bytes as they need, so both are fixed.
+    here, padding = await start_clocked(max_talk_chars=MIB), sum(sizes) - 10_000
+    for _ in range(3):
+        table = await here.started(seed=1)
         # A letter of talk is stored twice, and one of a request id once.
         letters, odd = divmod(padding, 4)
         await here.submit(table, 1, talk("x" * letters, request_id="a" * (1 + odd)))

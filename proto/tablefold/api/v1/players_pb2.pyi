@@ -468,7 +468,7 @@ class RematchResponse(_message.Message):
 Global___RematchResponse: _TypeAlias = RematchResponse  # noqa: Y015
 
 @_typing.final
-class Rating(_message.Message):
+class PlayerRating(_message.Message):
     """A verified player's strength at one game."""
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -515,7 +515,7 @@ class Rating(_message.Message):
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Rating: _TypeAlias = Rating  # noqa: Y015
+Global___PlayerRating: _TypeAlias = PlayerRating  # noqa: Y015
 
 @_typing.final
 class ListRatingsRequest(_message.Message):
@@ -562,13 +562,13 @@ class ListRatingsResponse(_message.Message):
     next_page_token: _builtins.str
     """Empty on the last page."""
     @_builtins.property
-    def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rating]:
+    def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___PlayerRating]:
         """This page."""
 
     def __init__(
         self,
         *,
-        ratings: _abc.Iterable[Global___Rating] | None = ...,
+        ratings: _abc.Iterable[Global___PlayerRating] | None = ...,
         next_page_token: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015

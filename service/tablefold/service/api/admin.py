@@ -100,7 +100,9 @@ class AdminService:
     def import_match(self, pieces: AsyncIterator[pb.ImportMatchRequest]) -> AsyncGenerator[bytes]:
         async def work(chunks: AsyncIterator[bytes]) -> pb.ImportMatchResponse:
             response = await importing.import_match(self._hub, chunks)
-            log.info("The operator imported a match.", extra={"match_id": response.match.match_id})
+            if not response.duplicate:
+                about = {"match_id": response.match.match_id}
+                log.info("The operator imported a match.", extra=about)
             return response
 
         return upload(pieces, work)

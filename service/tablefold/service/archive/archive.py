@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from sqlalchemy import Connection
 
 from tablefold.api.v1.lobby_pb2 import ListMatchesRequest
-from tablefold.api.v1.players_pb2 import Rating
+from tablefold.api.v1.players_pb2 import PlayerRating
 from tablefold.api.v1.result_pb2 import MatchResult
 from tablefold.engine import Entry, MatchError
 from tablefold.engine.rules.errors import invalid
@@ -143,7 +143,9 @@ class Archive:
         found = await self._database.read(partial(ratings.strengths_of, keys=[key]))
         return found.get(key, Strength())
 
-    async def leaderboard(self, game: str, player_id: str, start: int, count: int) -> list[Rating]:
+    async def leaderboard(
+        self, game: str, player_id: str, start: int, count: int
+    ) -> list[PlayerRating]:
         return await self._database.read(
             lambda connection: ratings.leaderboard(connection, game, player_id, start, count)
         )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from tablefold.api.v1.match_pb2 import MatchInfo
-from tablefold.api.v1.players_pb2 import Rating
+from tablefold.api.v1.players_pb2 import PlayerRating
 from tablefold.service.archive.rating_fold import Key, Strength, rate, rated_players
 from tablefold.service.archive.schema import ratings
 
@@ -54,12 +54,12 @@ def strengths_of(connection: Connection, keys: Collection[Key]) -> dict[Key, Str
 
 def leaderboard(
     connection: Connection, game: str, player_id: str, start: int, count: int
-) -> list[Rating]:
+) -> list[PlayerRating]:
     wanted = select(ratings).where(ratings.c.game == game)
     if player_id:
         wanted = wanted.where(ratings.c.player_id == player_id.encode())
     best_first = wanted.order_by(ratings.c.rating.desc(), ratings.c.player_id.desc())
-    page: list[Rating] = []
+    page: list[PlayerRating] = []
     for place, row in enumerate(connection.execute(best_first.offset(start).limit(count)).all()):
         if not page:
             better = select(func.count()).where(
@@ -69,7 +69,7 @@ def leaderboard(
         elif row.rating != page[-1].rating:
             rank = start + place + 1
         page.append(
-            Rating(
+            PlayerRating(
                 rank=rank,
                 player_id=row.player_id.decode(),
                 name=row.name.decode(),
