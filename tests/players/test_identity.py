@@ -231,16 +231,16 @@ async def test_verified_players_need_no_api_key_only_if_the_operator_says_so(sta
         for wire, caller in ((closed, ann), (site, guest), (site, ())):
             with fails("API_KEY_INVALID"):
                 await call(wire, caller)
-        await call(site, ann)
+        kept = await call(site, ann)
     with fails("API_KEY_INVALID"):
         await site.results(ann)
     for forbidden in ({"rated": True}, {"labels": {"league": "winter"}}):
         with fails("API_KEY_INVALID", "rated, or has labels"):
             await site.create(metadata=signed_in("bo"), **forbidden)
 
-    await site.create(metadata=ann)
     with fails("RATE_LIMITED", "2 matches an hour"):
         await site.create(metadata=ann)
+    assert not kept.done(), "the ticket that waits is the second"
     await site.create(metadata=signed_in("cy"))
     await site.create(metadata=[*ann, *AS_OPERATOR], rated=True)
     clock.advance(1800)

@@ -122,6 +122,19 @@ async def test_bots_fill_the_table_after_the_wait(site, clock):
     assert not word.match.settings.rated and len(await my_matches(site, guest)) == 1
 
 
+async def test_only_a_ticket_that_gets_a_match_counts_against_a_player_with_no_key(start_site):
+    site = await start_site(api_key="sesame", open_to_verified=True, max_creates_per_hour=1)
+    ann = signed_in("ann")
+    for _ in range(3):
+        call = await queued(site, ann)
+        await withdraw(site, ann)
+        await last_word(call)
+        await call.code()
+    assert (await last_word(await queued(site, ann, bots_after_seconds=0))).seat
+    with fails("RATE_LIMITED", "1 matches an hour"):
+        await queued(site, ann)
+
+
 async def test_a_ticket_ends_by_withdrawal_replacement_or_hanging_up(start_site, clocked_redis):
     here, there, ann = await start_site(), await start_site(), signed_in("ann")
     first = await queued(here, ann)

@@ -104,6 +104,8 @@ async def test_rebuilt_ratings_equal_the_live_ones_while_results_keep_coming(
         1 + sum(other.rating > each.rating for other in live) for each in live
     ]
     assert len({each.rank for each in live}) < len(live), "some must share a rank"
+    with fails("INVALID_REQUEST", "page_token"):
+        await leaderboard(wires[0], page_token="9" * 10)
     assert await leaderboard(wires[0], player_id=live[100].player_id) == [live[100]]
 
     with create_engine(database_url.replace("postgresql:", "postgresql+psycopg:")).begin() as db:

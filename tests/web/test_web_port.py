@@ -149,6 +149,18 @@ async def test_an_error_is_the_same_as_over_grpc(call, wire, name, fields):
     assert reason_in(caught.value) == reason_of(expected.value)
 
 
+async def test_a_guest_signs_in_queues_and_sees_their_hand(call):
+    guest = {"Tablefold-Player-Token": (await call("SignInAsGuest")).player_token}
+    *_, word = [each async for each in call("Queue", guest, game="takeover", bots_after_seconds=0)]
+    seen = await call("GetView", guest, match_id=word.match.match_id)
+    assert unpack(seen.update.view).seats[word.seat - 1].hand
+    await call("LeaveMatch", guest, match_id=word.match.match_id)
+    with fails("PLAYER_TOKEN_INVALID"):
+        await call("WhoAmI", {"Tablefold-Player-Token": "x"})
+    with fails("ADMIN_KEY_INVALID"):
+        await call("ListAllMatches", guest)
+
+
 async def test_play_says_what_to_use_instead(call):
     with pytest.raises(ConnectError, match="Use Submit and Watch") as caught:
         await anext(call("Play"))

@@ -78,3 +78,7 @@ class SharedAllowances(Allowances):
             self._spent_until = {k: end for k, end in self._spent_until.items() if end > moment}
             self._tidy_at = 2 * len(self._spent_until) + 100
         self.charge(rate, (rate.rule, caller), now)
+
+    def refund_now(self, rate: Rate, caller: Hashable = None) -> None:
+        if (rate.rule, caller) in self._spent_until:
+            self.refund(rate, (rate.rule, caller))

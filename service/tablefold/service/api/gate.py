@@ -54,7 +54,7 @@ class Gate:
         if player is None or player.identity != match_pb2.IDENTITY_VERIFIED:
             raise access.no_api_key("Unless you are a verified player, this call")
         rates = self._allowances.rates
-        # A rematch is charged as a creation only when it is one, and the queue has its own rate.
+        # A ticket or a rematch is charged as a creation only if it comes to one.
         if name != "Queue":
             rate = rates.creates if name == "CreateMatch" else rates.lists
             self._allowances.charge_now(rate, player.hashed)

@@ -15,6 +15,8 @@ from tablefold.service.runtime.interests import Interests
 from tablefold.service.store.listings import Listings
 from tablefold.service.store.site_secret import SiteSecret
 
+_MOST_RATINGS = 1 << 31
+
 
 class PlayerService:
     def __init__(
@@ -61,9 +63,11 @@ class PlayerService:
         reader = my_matches.MyMatchesReader(player, self._hub, self._listings, self._interests)
         return self._streams.frames_of(reader)
 
-    def queue(self, request: pb.QueueRequest, player: SignedIn | None) -> AsyncGenerator[bytes]:
+    def queue(
+        self, request: pb.QueueRequest, player: SignedIn | None, *, has_key: bool
+    ) -> AsyncGenerator[bytes]:
         player = require_player(player)
-        reader = queueing.TicketReader(request, player, self._hub, self._queue)
+        reader = queueing.TicketReader(request, player, self._hub, self._queue, has_key=has_key)
         self._charge(self._rates.tickets, player.hashed)
         return self._streams.frames_of(reader)
 
@@ -91,6 +95,8 @@ class PlayerService:
     async def list_ratings(self, request: pb.ListRatingsRequest) -> pb.ListRatingsResponse:
         checks.check_size("player_id", len(request.player_id), LONGEST_PLAYER_ID, "characters")
         game, start = find_game(request.game), checks.page_number(request.page_token)
+        if start >= _MOST_RATINGS:
+            raise checks.bad_page_token()
         size, archive = (
             checks.page_size(request.page_size, 100, 500),
             self._hub.around.require_archive(),

@@ -32,7 +32,9 @@ def ticket_id(request_id: str) -> str:
 
 
 class TicketReader(Reader):
-    def __init__(self, request: QueueRequest, player: SignedIn, hub: Hub, queue: Queue) -> None:
+    def __init__(
+        self, request: QueueRequest, player: SignedIn, hub: Hub, queue: Queue, *, has_key: bool
+    ) -> None:
         super().__init__()
         checks.check_joiner(request.name, request.entropy, hub.settings)
         game = find_game(request.game)
@@ -42,14 +44,21 @@ class TicketReader(Reader):
         self._request, self._player, self._hub, self._queue = request, player, hub, queue
         self._ticket: Ticket | None = None
         self._answer: Answer | None = None
-        self._waiting = 1
+        self._waiting, self._has_key, self._is_charged = 1, has_key, False
 
     def close(self) -> None:
+        allowances = self._hub.allowances
+        if self._is_charged and not isinstance(self._answer, Plan):
+            allowances.refund_now(allowances.rates.creates, self._player.hashed)
         if self._ticket is not None:
             has_hung_up = self._answer is None and self._failure is None
             self._queue.forget(self._ticket, self._note, has_hung_up=has_hung_up)
 
     async def frames(self) -> AsyncGenerator[QueueResponse]:
+        if not self._has_key:
+            allowances = self._hub.allowances
+            allowances.charge_now(allowances.rates.creates, self._player.hashed)
+            self._is_charged = True
         self._ticket = await self._make_ticket()
         self._answer = await self._queue.enter(self._ticket, self._note)
         while self._answer is None:

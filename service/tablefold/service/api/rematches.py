@@ -59,6 +59,8 @@ async def answer_rematch(
             transaction.found = Match.create_rematch(rematch, match_id, keyed, now)
         match = transaction.match
         if request.answer == pb.REMATCH_ANSWER_AGREE and not match.has_outcome:
+            if not match.seat_of(hashed):
+                transaction.allowances.charge(transaction.allowances.rates.joins, "joins", now)
             transaction.decide(0, match.join_rematch(rematch, old_seat, request.entropy), now)
         elif request.answer == pb.REMATCH_ANSWER_DECLINE and match.status == MATCH_STATUS_LOBBY:
             transaction.decide(0, rematch.declined(), now)
