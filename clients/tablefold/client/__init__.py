@@ -12,9 +12,10 @@ from tablefold.client.errors import (
     TablefoldError,
     UnavailableError,
 )
+from tablefold.client.players import AsyncPlayers
 from tablefold.client.routes import DEFAULT_ADDRESS
 from tablefold.client.subscription import AsyncSubscription
-from tablefold.client.synchronous import Admin, Client, Subscription
+from tablefold.client.synchronous import Admin, Client, Players, Subscription
 
 __all__ = [
     "DEFAULT_ADDRESS",
@@ -22,6 +23,7 @@ __all__ = [
     "Admin",
     "AsyncAdmin",
     "AsyncClient",
+    "AsyncPlayers",
     "AsyncSubscription",
     "Client",
     "CursorError",
@@ -29,6 +31,7 @@ __all__ = [
     "LimitError",
     "MatchStateError",
     "NotFoundError",
+    "Players",
     "Subscription",
     "TablefoldError",
     "UnavailableError",

@@ -14,6 +14,9 @@ from tablefold.client.errors import TablefoldError, UnavailableError
 from tablefold.client.subscription import new_request_id
 from tablefold.client.transport import Outage, Transport
 
+# It reads every result.
+_REBUILD_SECONDS = 3600
+
 
 class AsyncAdmin:
     """A client's `admin`. Every call needs the client's `admin_key`."""
@@ -66,6 +69,13 @@ class AsyncAdmin:
         request = admin_pb2.PurgeMatchRequest(match_id=match_id)
         gone = (errors_pb2.ERROR_REASON_UNKNOWN_MATCH,)
         await self._transport.call_once(lambda to: to.admin.PurgeMatch, request, gone)
+
+    async def rebuild_ratings(self) -> admin_pb2.RebuildRatingsResponse:
+        """Work out every rating again from the results, while play goes on."""
+        request = admin_pb2.RebuildRatingsRequest()
+        return await self._transport.call(
+            lambda to: to.admin.RebuildRatings, request, slow_seconds=_REBUILD_SECONDS
+        )
 
     async def import_match(self, content: bytes) -> admin_pb2.ImportMatchResponse:
         """Have the content of a .tfm file verified, and added to the archive."""

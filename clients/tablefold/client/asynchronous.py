@@ -1,4 +1,4 @@
-"""The client for asyncio, with every call but the operator's."""
+"""The client for asyncio, with every call but the operator's and the players'."""
 
 import secrets
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
@@ -18,6 +18,7 @@ from tablefold.client.admin import AsyncAdmin
 from tablefold.client.errors import TablefoldError
 from tablefold.client.follower import Follower
 from tablefold.client.messages import MessageTypes, pack
+from tablefold.client.players import AsyncPlayers
 from tablefold.client.routes import DEFAULT_ADDRESS, Route
 from tablefold.client.stream import PlayStreams
 from tablefold.client.subscription import AsyncSubscription, new_request_id
@@ -35,7 +36,9 @@ class AsyncClient:
     `address` is "HOST:PORT" or "tls://HOST:PORT", or several in a list or with commas between.
     `root_certificates` are PEM, to trust in place of the usual ones, and mean TLS. A failed call
     is tried again for `connect_seconds` if none has succeeded yet, and otherwise for
-    `reconnect_seconds`. A try may wait `call_seconds` for an answer.
+    `reconnect_seconds`. A try may wait `call_seconds` for an answer. `player_token` is a
+    player's JWT, or a quick function that is asked for one before each try. With it, an empty
+    seat token stands for that player's seat.
     """
 
     def __init__(
@@ -44,6 +47,7 @@ class AsyncClient:
         *,
         api_key: str = "",
         admin_key: str = "",
+        player_token: str | Callable[[], str] = "",
         root_certificates: bytes | None = None,
         connect_seconds: float = 2,
         reconnect_seconds: float = 60,
@@ -52,7 +56,13 @@ class AsyncClient:
         addresses = address.split(",") if isinstance(address, str) else address
         routes = [Route(each, root_certificates) for each in addresses]
         self._transport = Transport(
-            routes, api_key, admin_key, connect_seconds, reconnect_seconds, call_seconds
+            routes,
+            api_key,
+            admin_key,
+            player_token,
+            connect_seconds,
+            reconnect_seconds,
+            call_seconds,
         )
         self._streams = PlayStreams(self._transport)
         self._followers: WeakSet[Follower] = WeakSet()
@@ -75,6 +85,11 @@ class AsyncClient:
         """The operator's calls, which need `admin_key`."""
         return AsyncAdmin(self._transport)
 
+    @property
+    def players(self) -> AsyncPlayers:
+        """Signing in, your matches, quick match, rematches and ratings."""
+        return AsyncPlayers(self._transport)
+
     # Games and their messages
 
     async def list_games(
@@ -82,7 +97,7 @@ class AsyncClient:
     ) -> AsyncGenerator[lobby_pb2.GameInfo, None]:
         """The server's games, by id."""
         request = lobby_pb2.ListGamesRequest(with_descriptors=with_descriptors)
-        async for page in self._pages(lambda to: to.lobby.ListGames, request):
+        async for page in self._transport.pages(lambda to: to.lobby.ListGames, request):
             for game in page.games:
                 yield game
 
@@ -142,7 +157,10 @@ class AsyncClient:
         seat: int = 0,
         invitation_code: str = "",
     ) -> lobby_pb2.JoinMatchResponse:
-        """Take a seat, or with a `token` that has one, find it again."""
+        """Take a seat, or with a `token` that has one, find it again.
+
+        A player who is signed in finds theirs with none, and is then given an empty `token`.
+        """
         request = lobby_pb2.JoinMatchRequest(
             match_id=match_id,
             token=token or new_token(),
@@ -154,7 +172,7 @@ class AsyncClient:
         )
         return await self._transport.call(lambda to: to.lobby.JoinMatch, request)
 
-    async def leave_match(self, match_id: str, token: str) -> None:
+    async def leave_match(self, match_id: str, token: str = "") -> None:
         """Free your seat in the lobby, or resign it in play."""
         request = lobby_pb2.LeaveMatchRequest(match_id=match_id, token=token)
         await self._transport.call(lambda to: to.lobby.LeaveMatch, request)
@@ -183,7 +201,7 @@ class AsyncClient:
             created_from_micros=created_from_micros,
             created_before_micros=created_before_micros,
         )
-        async for page in self._pages(lambda to: to.lobby.ListMatches, request):
+        async for page in self._transport.pages(lambda to: to.lobby.ListMatches, request):
             for match in page.matches:
                 yield match
 
@@ -238,9 +256,10 @@ class AsyncClient:
         after: Cursor | None = None,
         with_view: bool = True,
         with_legal_actions: bool = True,
+        with_presence: bool = False,
         max_backlog: int = 1000,
     ) -> AsyncSubscription:
-        """Follow a match as the token's seat, or as a spectator.
+        """Follow a match as the token's seat or the signed-in player's, or else as a spectator.
 
         It starts from the current view, or with `after` from the next event; `Cursor()` asks for
         all of them. No more than `max_backlog` updates wait in memory for you to take them.
@@ -251,6 +270,7 @@ class AsyncClient:
             after=after,
             with_view=with_view,
             with_legal_actions=with_legal_actions,
+            with_presence=with_presence,
         )
         follower = Follower(self._transport, self._streams, request, max_backlog)
         self._followers.add(follower)
@@ -268,7 +288,7 @@ class AsyncClient:
         return (await self._transport.call(lambda to: to.play.Submit, request)).result
 
     async def list_legal_actions(
-        self, match_id: str, token: str
+        self, match_id: str, token: str = ""
     ) -> AsyncGenerator[match_pb2.LegalAction, None]:
         """All that a seat may do now. An event between two pages is a `CursorError`."""
         request = play_pb2.ListLegalActionsRequest(match_id=match_id, token=token, page_size=2000)
@@ -346,7 +366,7 @@ class AsyncClient:
         request = replay_pb2.ListEventsRequest(
             match_id=match_id, token=token, viewer=viewer, after_seq=after_seq, page_size=1000
         )
-        async for page in self._pages(lambda to: to.replay.ListEvents, request):
+        async for page in self._transport.pages(lambda to: to.replay.ListEvents, request):
             for event in page.events:
                 yield event
 
@@ -376,7 +396,7 @@ class AsyncClient:
             through_seq=through_seq,
             with_legal_actions=with_legal_actions,
         )
-        async for page in self._pages(lambda to: to.replay.ListViews, request):
+        async for page in self._transport.pages(lambda to: to.replay.ListViews, request):
             for update in page.updates:
                 yield update
 
@@ -393,13 +413,3 @@ class AsyncClient:
             else:
                 outage.end()
                 return b"".join(chunks)
-
-    async def _pages(
-        self, method: Callable[[Route], Any], request: Any
-    ) -> AsyncGenerator[Any, None]:
-        while True:
-            page: Any = await self._transport.call(method, request)
-            yield page
-            request.page_token = page.next_page_token
-            if not request.page_token:
-                return

@@ -28,6 +28,8 @@ class Follower:
         self.backlog: deque[tuple[Update, int]] = deque()
         """Updates that wait to be taken, each with when it arrived."""
         self.live_from_seq: int | None = None
+        self.has_presence = request.with_presence
+        self.present_seats: frozenset[int] | None = None
         self.is_over = False
         self._transport = transport
         self._streams = streams
@@ -69,6 +71,11 @@ class Follower:
         if self._is_parked and len(self.backlog) <= self._max_backlog // 2:
             self._attach()
         return taken
+
+    async def presence_unlike(self, known: frozenset[int] | None) -> frozenset[int] | None:
+        while self.present_seats == known and not self.is_over:
+            await self._change()
+        return None if self.is_over else self.present_seats
 
     async def send(self, move: Move) -> MoveResult:
         """Send a move until it has a verdict: on the stream if it can be, or else by itself."""
@@ -124,6 +131,9 @@ class Follower:
                 verdict.set_result(delivery.result)
         if delivery.HasField("update"):
             self._on_update(delivery.update, arrived_ns)
+        if delivery.HasField("presence"):
+            self.present_seats = frozenset(delivery.presence.seats)
+            self._changed.set()
         if delivery.caught_up:
             self._outage.end()
             if self.live_from_seq is None:

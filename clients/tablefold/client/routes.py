@@ -9,12 +9,14 @@ import grpc
 from tablefold.api.v1.admin_pb2_grpc import AdminServiceStub
 from tablefold.api.v1.lobby_pb2_grpc import LobbyServiceStub
 from tablefold.api.v1.play_pb2_grpc import PlayServiceStub
+from tablefold.api.v1.players_pb2_grpc import PlayerServiceStub
 from tablefold.api.v1.replay_pb2_grpc import ReplayServiceStub
 
 if TYPE_CHECKING:
     from tablefold.api.v1.admin_pb2_grpc import AdminServiceAsyncStub
     from tablefold.api.v1.lobby_pb2_grpc import LobbyServiceAsyncStub
     from tablefold.api.v1.play_pb2_grpc import PlayServiceAsyncStub
+    from tablefold.api.v1.players_pb2_grpc import PlayerServiceAsyncStub
     from tablefold.api.v1.replay_pb2_grpc import ReplayServiceAsyncStub
 
 DEFAULT_PORT = 50051
@@ -76,6 +78,10 @@ class Route:
     @cached_property
     def play(self) -> "PlayServiceAsyncStub":
         return PlayServiceStub(self._open())
+
+    @cached_property
+    def players(self) -> "PlayerServiceAsyncStub":
+        return PlayerServiceStub(self._open())
 
     @cached_property
     def replay(self) -> "ReplayServiceAsyncStub":

@@ -38,6 +38,7 @@ class PlayStream:
 
     def __init__(self, transport: Transport, route: Route, frame_bytes: int) -> None:
         self.route = route
+        self.player_token = transport.player_token
         self.is_open = True
         self.frame_bytes = frame_bytes
         """It falls if the server turns a frame away, for the sake of the next stream."""
@@ -146,7 +147,8 @@ class PlayStreams:
         if subscription.ByteSize() > _MAX_SHARED_SUBSCRIPTION_BYTES:
             return PlayStream(self._transport, route, SAFE_FRAME_BYTES)
         stream = self._by_route.get(route)
-        if stream is None or not stream.is_open:
+        # A stream stays that of whoever opened it, so a client that signs in needs another.
+        if not (stream and stream.is_open and stream.player_token == self._transport.player_token):
             frame_bytes = FRAME_BYTES if stream is None else stream.frame_bytes
             stream = self._by_route[route] = PlayStream(self._transport, route, frame_bytes)
         return stream

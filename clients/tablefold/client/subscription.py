@@ -35,6 +35,7 @@ class AsyncSubscription:
         self._cursor = after or Cursor()
         self._seat = 0
         self._match = MatchInfo()
+        self._presence_given: frozenset[int] | None = None
         self._view: any_pb2.Any | None = None
         self._arrivals_ns: OrderedDict[int, int] = OrderedDict()
 
@@ -75,6 +76,19 @@ class AsyncSubscription:
     def connected(self) -> bool:
         """False from a failure until a server answers again. The client retries by itself."""
         return self._follower.is_connected
+
+    @property
+    def present_seats(self) -> frozenset[int] | None:
+        """With `with_presence`, the seats that are connected now. `None` until the server says."""
+        return self._follower.present_seats
+
+    async def receive_presence(self, timeout_seconds: float | None = None) -> frozenset[int] | None:
+        """`present_seats`, once it differs from what this last gave, or `None` after the end."""
+        if not self._follower.has_presence:
+            raise ValueError("Subscribe with with_presence=True to be told who is connected.")
+        async with asyncio.timeout(timeout_seconds):
+            self._presence_given = await self._follower.presence_unlike(self._presence_given)
+        return self._presence_given
 
     async def receive(self, timeout_seconds: float | None = None) -> Update | None:
         """The next update, or `None` after the last. A `TimeoutError` or a cancel loses none."""

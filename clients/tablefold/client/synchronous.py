@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator, Sequence
+from concurrent.futures import Future
 from functools import cache, wraps
 from threading import Lock, Thread
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
@@ -13,6 +14,7 @@ from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.client.admin import AsyncAdmin
 from tablefold.client.asynchronous import AsyncClient
+from tablefold.client.players import AsyncPlayers
 from tablefold.client.routes import DEFAULT_ADDRESS
 from tablefold.client.subscription import AsyncSubscription
 
@@ -45,6 +47,25 @@ def _wait_for(work: Coroutine[Any, Any, T]) -> T:
         future.cancel()
 
 
+def _see_through(work: Coroutine[Any, Any, T]) -> T:
+    """After Ctrl-C, wait for the work to undo itself. If it was too late, give what it did."""
+    loop, ended = _loop(), Future[asyncio.Task[T]]()
+    tasks: list[asyncio.Task[T]] = []
+
+    def start() -> None:
+        tasks.append(loop.create_task(work))
+        tasks[0].add_done_callback(ended.set_result)
+
+    loop.call_soon_threadsafe(start)
+    try:
+        task = ended.result()
+    except BaseException:
+        loop.call_soon_threadsafe(lambda: tasks[0].cancel())
+        if (task := ended.result()).cancelled():
+            raise
+    return task.result()
+
+
 class _Wrapper(Generic[InnerT]):
     _inner: InnerT
 
@@ -61,10 +82,12 @@ def _direct(
 
 def _blocking(
     method: Callable[Concatenate[InnerT, P], Coroutine[Any, Any, T]],
+    wait: Callable[[Coroutine[Any, Any, Any]], Any] = _wait_for,
 ) -> Callable[Concatenate[_Wrapper[InnerT], P], T]:
     @wraps(method)
     def call(self: _Wrapper[InnerT], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return _wait_for(method(self._inner, *args, **kwargs))
+        result: T = wait(method(self._inner, *args, **kwargs))
+        return result
 
     return call
 
@@ -93,6 +116,7 @@ class Subscription(_Wrapper[AsyncSubscription]):
         self._inner = inner
 
     receive = _blocking(AsyncSubscription.receive)
+    receive_presence = _blocking(AsyncSubscription.receive_presence)
     act = _blocking(AsyncSubscription.act)
     talk = _blocking(AsyncSubscription.talk)
     resign = _blocking(AsyncSubscription.resign)
@@ -125,6 +149,10 @@ class Subscription(_Wrapper[AsyncSubscription]):
     @property
     def connected(self) -> bool:
         return self._inner.connected
+
+    @property
+    def present_seats(self) -> frozenset[int] | None:
+        return self._inner.present_seats
 
     def __iter__(self) -> Self:
         return self
@@ -161,9 +189,28 @@ class Admin(_Wrapper[AsyncAdmin]):
     abort_match = _blocking(AsyncAdmin.abort_match)
     remove_player = _blocking(AsyncAdmin.remove_player)
     delete_match = _blocking(AsyncAdmin.delete_match)
+    rebuild_ratings = _blocking(AsyncAdmin.rebuild_ratings)
     import_match = _blocking(AsyncAdmin.import_match)
     backup = _blocking(AsyncAdmin.backup)
     restore = _blocking(AsyncAdmin.restore)
+
+
+class Players(_Wrapper[AsyncPlayers]):
+    """`AsyncPlayers`, blocking. Ctrl-C does to `queue` what a cancel does."""
+
+    def __init__(self, inner: AsyncPlayers) -> None:
+        self._inner = inner
+
+    sign_in_as_guest = _blocking(AsyncPlayers.sign_in_as_guest)
+    who_am_i = _blocking(AsyncPlayers.who_am_i)
+    list_my_matches = _iterating(AsyncPlayers.list_my_matches)
+    watch_my_matches = _iterating(AsyncPlayers.watch_my_matches)
+    queue = _blocking(AsyncPlayers.queue, _see_through)
+    leave_queue = _blocking(AsyncPlayers.leave_queue)
+    get_rematch = _blocking(AsyncPlayers.get_rematch)
+    agree_to_rematch = _blocking(AsyncPlayers.agree_to_rematch)
+    decline_rematch = _blocking(AsyncPlayers.decline_rematch)
+    list_ratings = _iterating(AsyncPlayers.list_ratings)
 
 
 class Client(_Wrapper[AsyncClient]):
@@ -175,6 +222,7 @@ class Client(_Wrapper[AsyncClient]):
         *,
         api_key: str = "",
         admin_key: str = "",
+        player_token: str | Callable[[], str] = "",
         root_certificates: bytes | None = None,
         connect_seconds: float = 2,
         reconnect_seconds: float = 60,
@@ -184,6 +232,7 @@ class Client(_Wrapper[AsyncClient]):
             address,
             api_key=api_key,
             admin_key=admin_key,
+            player_token=player_token,
             root_certificates=root_certificates,
             connect_seconds=connect_seconds,
             reconnect_seconds=reconnect_seconds,
@@ -225,6 +274,10 @@ class Client(_Wrapper[AsyncClient]):
     @property
     def admin(self) -> Admin:
         return Admin(self._inner.admin)
+
+    @property
+    def players(self) -> Players:
+        return Players(self._inner.players)
 
     @property
     def descriptor_pool(self) -> DescriptorPool:

@@ -11,6 +11,7 @@ import grpc
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.client.errors import (
+    AccessError,
     TablefoldError,
     UnavailableError,
     from_status,
@@ -23,6 +24,7 @@ RequestT = TypeVar("RequestT")
 ResponseT = TypeVar("ResponseT")
 
 ADMIN_HEADER = "tablefold-admin-key"
+PLAYER_HEADER = "tablefold-player-token"
 FIRST_BACKOFF_SECONDS = 0.02
 MAX_BACKOFF_SECONDS = 0.5
 # Two of the heartbeats that a server sends on a stream with nothing else to say.
@@ -37,18 +39,21 @@ class Transport:
         routes: Sequence[Route],
         api_key: str,
         admin_key: str,
+        player_token: str | Callable[[], str],
         connect_seconds: float,
         reconnect_seconds: float,
         call_seconds: float,
     ) -> None:
         if not routes:
             raise ValueError("Give at least one address.")
-        for name, key in (("API", api_key), ("admin", admin_key)):
-            if not (key.isascii() and key.isprintable()):
-                raise ValueError(f"An {name} key can have only printable ASCII characters.")
+        _check_header("An API key", api_key)
+        _check_header("An admin key", admin_key)
+        if not callable(player_token):
+            _check_header("A player's token", player_token)
+        self.player_token = player_token
         self.routes = routes
         headers = ("authorization", api_key and f"Bearer {api_key}"), (ADMIN_HEADER, admin_key)
-        self.metadata = tuple((name, value) for name, value in headers if value)
+        self._keys = tuple((name, value) for name, value in headers if value)
         self.call_seconds = call_seconds
         self.has_succeeded = False
         self.is_closed = False
@@ -61,6 +66,12 @@ class Transport:
         if self.is_closed:
             raise TablefoldError("The client is closed.", code=grpc.StatusCode.CANCELLED)
         return self.routes[self._current]
+
+    @property
+    def metadata(self) -> tuple[tuple[str, str], ...]:
+        """The headers of one try."""
+        token = _fresh(self.player_token) if callable(self.player_token) else self.player_token
+        return (*self._keys, (PLAYER_HEADER, token)) if token else self._keys
 
     @property
     def patience_seconds(self) -> float:
@@ -87,20 +98,32 @@ class Transport:
         method: "Callable[[Route], grpc.aio.UnaryUnaryMultiCallable[RequestT, ResponseT]]",
         request: RequestT,
         outage: "Outage | None" = None,
+        *,
+        slow_seconds: float = 0,
     ) -> ResponseT:
-        """Send the same request until a server answers it."""
+        """Send the same request until a server answers it. A try may take `slow_seconds`."""
         outage = outage or Outage(self)
         while True:
             route = self.route
             try:
                 response = await method(route)(
-                    request, timeout=self.call_seconds, metadata=self.metadata
+                    request, timeout=max(self.call_seconds, slow_seconds), metadata=self.metadata
                 )
             except grpc.aio.AioRpcError as status:
                 await outage.wait(self.failure(route, status))
             else:
                 self.has_succeeded = True
                 return response
+
+    async def pages(
+        self, method: Callable[[Route], Any], request: Any
+    ) -> AsyncGenerator[Any, None]:
+        while True:
+            page: Any = await self.call(method, request)
+            yield page
+            request.page_token = page.next_page_token
+            if not request.page_token:
+                return
 
     async def call_once(
         self,
@@ -148,6 +171,7 @@ class Transport:
         self,
         method: "Callable[[Route], grpc.aio.UnaryStreamMultiCallable[RequestT, ResponseT]]",
         request: RequestT,
+        on_break: Callable[[], None] = lambda: None,
     ) -> AsyncGenerator[ResponseT, None]:
         """A stream with heartbeats. A break sends `request` again, so keep its cursor current."""
         outage = Outage(self)
@@ -162,12 +186,28 @@ class Transport:
                 self.blame(route, ended := UnavailableError("The server ended the stream."))
                 raise ended
             except TablefoldError as error:
+                on_break()
                 await outage.wait(error)
 
     async def close(self) -> None:
         self.is_closed = True
         for route in self.routes:
             await route.close()
+
+
+def _check_header(what: str, value: str) -> None:
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError(f"{what} can have only printable ASCII characters.")
+
+
+def _fresh(player_token: Callable[[], str]) -> str:
+    """A subscription reconnects with no caller at hand, and passes on only our own errors."""
+    try:
+        _check_header("A player's token", token := player_token())
+    except Exception as error:
+        message = f"The player_token function gave no token: {error!r}"
+        raise AccessError(message, code=grpc.StatusCode.UNAUTHENTICATED) from error
+    return token
 
 
 class Outage:
