@@ -22,6 +22,8 @@ def _own_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("TABLEFOLD_")]:
             patch.delenv(name)
+        # The tests start hundreds of processes, which would each compile all that they import.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         for name in ("XDG_STATE_HOME", "XDG_DATA_HOME"):
             patch.setenv(name, str(tmp_path_factory.mktemp("home")))
         yield
