@@ -11,6 +11,7 @@ from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.bots import any_of
 from tablefold.engine import Chance, MatchError, find_game
 from tablefold.engine.present.position import legal_for
+from tablefold.engine.referee.requests import BY_STAND_IN
 from tests.support.sitting import REACTION, Sitting
 from tests.support.snatch import Config, Snatch
 
@@ -27,6 +28,8 @@ def send_anything(sitting, chance, offered):
     if not seat or (sitting.status == "LOBBY" and roll < 50):
         sitting.wait(0).join(f"P{chance.below(9)}", entropy=bytes([roll]))
         return None
+    if roll < 12:
+        return send_anything_about_clocks(sitting, chance, seat)
     if roll < 80:
         if legal := legal_for(match, seat):
             offered.append(any_of(legal, chance))
@@ -48,6 +51,39 @@ def send_anything(sitting, chance, offered):
     return chance.choice((sitting.resign, sitting.leave))(seat)
 
 
+def send_anything_about_clocks(sitting, chance, seat):
+    match, roll = sitting.match, chance.below(8)
+    if roll < 2:
+        sitting.outage(chance.choice((1, 200, 5_000)))
+        return None
+    if roll < 3:
+        return sitting.come_back(seat)
+    if roll < 4:
+        return sitting.order(chance.choice(("mute", "unmute")), seat=seat)
+    if roll < 5 or not (legal := legal_for(match, seat)):
+        return sitting.order("add_bot")
+    request_id = f"{BY_STAND_IN}{match.released_seq}"
+    return sitting.act(seat, any_of(legal, chance), request_id=request_id)
+
+
+def any_clocks(chance):
+    """About half of the matches have only a turn clock, or none."""
+    clocks = {"turn_seconds": chance.choice((0, 1)), "count_outages": not chance.below(6)}
+    if chance.below(5) < 2:
+        return clocks
+    bank, ends = chance.choice((1, 3) if not clocks["turn_seconds"] else (0, 3)), chance.below(2)
+    out_of_time = chance.choice((1, 2, 3, 3))
+    return clocks | {
+        "bank_seconds": bank,
+        "increment_seconds": bank and chance.choice((0, 0.2)),
+        "out_of_time": out_of_time,
+        "max_timeouts": chance.below(3) if ends or out_of_time > 1 else 0,
+        "end_when_abandoned": bool(ends),
+        "last_word_seconds": chance.choice((0, 3)),
+        "no_talk": not chance.below(8),
+    }
+
+
 def stormy_sitting(game, arbitration, seed):
     chance, offered, claims = Chance.from_seed(game.id, seed), [], []
     sitting = Sitting(
@@ -56,8 +92,8 @@ def stormy_sitting(game, arbitration, seed):
         joined=0,
         config=Config(rounds=8) if game.id == "snatch" else None,
         arbitration=arbitration,
-        turn_seconds=chance.choice((0, 1)),
-        keyed={"max_events": chance.choice((0, 0, 60))},
+        keyed={"max_events": chance.choice((0, 0, 60)), "lobby_micros": 20_000_000},
+        **any_clocks(chance),
     )
     for _ in range(150):
         step = chance.choice(STEPS_MS)
@@ -79,7 +115,7 @@ def stormy_sitting(game, arbitration, seed):
 @pytest.mark.parametrize("game", [Snatch(), find_game("takeover")], ids=lambda game: game.id)
 def test_any_commands_at_any_times(game, arbitration):
     met = set()
-    for seed in range(40):
+    for seed in range(60):
         sitting, claims = stormy_sitting(game, arbitration, seed)
         sitting.assert_sound()
         records = sitting.records
@@ -90,6 +126,10 @@ def test_any_commands_at_any_times(game, arbitration):
             assert times == sorted(times)
         claimed = (r for r in records if r.kind == event_pb2.EVENT_KIND_CLAIM)
         assert all(0 <= record.backdated_micros <= 150_000 for record in claimed)
+        for record in records:
+            assert all(clock.bank_micros >= 0 for clock in record.clocks)
+            running = {seat for seat, clock in enumerate(record.clocks, 1) if clock.running}
+            assert running <= {p.seat for p in record.prompts if p.due_clock_micros}
         met.update(sitting.kinds_after(0).split())
     every_kind = {name.removeprefix("EVENT_KIND_") for name in event_pb2.EventKind.keys()[1:]}
     assert every_kind - met == (set() if arbitration == REACTION else {"CLAIM", "VOID"})

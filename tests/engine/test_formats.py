@@ -4,6 +4,8 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.duration_pb2 import Duration
 
 from tablefold.api.v1.log_pb2 import Command, Record
@@ -32,7 +34,7 @@ def audited(monkeypatch):
         logs.append(log)
         return AUDITORS[1](log, games)
 
-    monkeypatch.setitem(FORMATS, NEXT, Format(NEXT, FORMATS[1].referee_facts | {Duration}))
+    monkeypatch.setitem(FORMATS, NEXT, Format(NEXT, FORMATS[NEXT - 1].referee_facts | {Duration}))
     monkeypatch.setitem(AUDITORS, NEXT, auditor)
     monkeypatch.setattr(formats, "FORMAT_VERSION", NEXT)
     return logs
@@ -120,3 +122,21 @@ def test_the_release_before_refuses_the_new_format(audited, monkeypatch):
     for read, stored in ((read_archive, content), (Match.load, sitting.log), (audit, sitting.log)):
         with fails_with("NEWER_FORMAT", f"format {NEXT}.*Upgrade"):
             read(stored)
+
+
+def test_format_1_knows_every_stored_field_that_came_after_it():
+    image = (Path(__file__).parents[2] / "proto" / "released.binpb").read_bytes()
+    released = DescriptorPool()
+    for file in FileDescriptorSet.FromString(image).file:
+        released.Add(file)
+    later, seen = set(), set()
+    waiting = [Record.DESCRIPTOR, *(fact.DESCRIPTOR for fact in FORMATS[1].referee_facts)]
+    while waiting:
+        seen.add(message := waiting.pop())
+        known = released.FindMessageTypeByName(message.full_name).fields_by_name
+        for field in message.fields:
+            if field.name not in known:
+                later.add(field.full_name)
+            elif field.message_type and field.message_type not in seen:
+                waiting.append(field.message_type)
+    assert later == FORMATS[1].later_fields

@@ -169,6 +169,7 @@ PROBES = {
     "DeleteMatch": (HOST, unary("lobby", "DeleteMatch", lobby_pb2.DeleteMatchRequest)),
     "Play": (WATCH, play),
     "Submit": (SEAT, unary("play", "Submit", play_pb2.SubmitRequest, move=talk())),
+    "CheckMove": (SEAT, unary("play", "CheckMove", play_pb2.CheckMoveRequest, move=talk())),
     "Watch": (WATCH, watch),
     "ListLegalActions": (SEAT, unary("play", "ListLegalActions", play_pb2.ListLegalActionsRequest)),
     "WatchMatches": (KEY, watch_matches),

@@ -87,7 +87,7 @@ async def test_the_servers_bots_play_on_after_its_restart(start_server):
 async def test_while_redis_is_away_calls_fail_and_then_all_resumes(start_redis, start_server):
     redis = start_redis()
     async with Wire(start_server(redis_url=redis.url).address) as wire:
-        table = await wire.started()
+        table = await wire.started(count_outages=True)
         watching = wire.watch(table)
         head = (await anext(watching)).update.cursor
         redis.kill()
@@ -111,7 +111,7 @@ async def test_an_append_whose_fate_is_unknown_is_settled_from_the_log(start_red
     redis = start_redis()
     server = start_server("--redis-timeout-seconds", 1, redis_url=redis.url)
     async with Wire(server.address) as wire:
-        table = await wire.started()
+        table = await wire.started(count_outages=True)
         watching = wire.watch(table)
         head = (await anext(watching)).update.cursor
         sent = move(takeover.DeclareWar(), head)

@@ -56,8 +56,9 @@ def contents(client):
         b"hash": client.hgetall,
         b"zset": lambda key: client.zrange(key, 0, -1, withscores=True),
     }
-    # The archiver keeps working on these.
-    keys = (key for key in client.scan_iter() if not key.endswith((b":closing", b":leaving")))
+    # The archiver and the pulse keep working on these.
+    changing = b":closing", b":leaving", b":pulse", b":outages"
+    keys = (key for key in client.scan_iter() if not key.endswith(changing))
     return {key: read[client.type(key)](key) for key in keys}
 
 

@@ -73,7 +73,7 @@ async def test_with_no_redis_on_path_the_bundled_one_keeps_matches(start_server,
     server = start_server(redis_url="", env={"PATH": str(tmp_path)})
     assert any("valkey" in c.name() for c in psutil.Process(server.pid).children(recursive=True))
     async with Wire(server.address) as wire:
-        table = await wire.started()
+        table = await wire.started(count_outages=True)
         head = await wire.head(table)
     server.stop()
     async with Wire(server.start().address) as wire:

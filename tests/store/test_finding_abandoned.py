@@ -30,7 +30,7 @@ async def test_matches_with_no_deadline_are_found_and_closed_ones_left_alone(
 
         async def are_closed():
             # Seen in Redis, since asking the server for a match would open it.
-            while left and client.xlen(log_key(left[-1].id)) == lengths[len(left) - 1] + 2:
+            while left and client.xlen(log_key(left[-1].id)) >= lengths[len(left) - 1] + 2:
                 left.pop()
             return not left
 

@@ -16,6 +16,7 @@ from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute, verdict_of
 from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.outages import log_outage
 from tablefold.engine.referee.timers import next_due, tick
 from tests.support.snatch import Snatch
 
@@ -74,6 +75,18 @@ class Sitting:
 
     def talk(self, seat, text, request_id=None):
         return self.move(seat, Move(talk=Talk(text=text)), request_id)
+
+    def come_back(self, seat):
+        return self.move(seat, Move(come_back={}))
+
+    def outage(self, millis):
+        """No server runs for this long."""
+        self.now, since = (
+            max(self.now, self.match.last.time_micros) + round(millis * 1000),
+            self.now,
+        )
+        log_outage(self.match, since, self.now)
+        return self
 
     def move(self, seat, move, request_id=None):
         move.request_id = f"r{next(self._ids)}" if request_id is None else request_id

@@ -16,6 +16,7 @@ from tablefold.engine.log.records import Entry, read_format
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
 from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.outages import log_outage
 from tablefold.engine.referee.requests import unwrapped
 from tablefold.engine.referee.timers import tick
 from tablefold.engine.rules.errors import DamagedLog, MatchError
@@ -139,8 +140,14 @@ def _check_creation(stored: FoldedMatch) -> None:
 def _check_decision(judge: FoldedMatch, record: Record) -> None:
     judge.rules_version = record.rules_version
     command, result = record.command, None
+    if record.kind == event_pb2.EVENT_KIND_OUTAGE:
+        # When it began is the server's word, as every time is. The rest follows from that.
+        claimed = event_pb2.OutageEnded()
+        if not (record.facts and record.facts[0].body.Unpack(claimed)):
+            raise DamagedLog(record.seq, "it does not say when the outage began")
+        log_outage(judge, claimed.from_micros, record.time_micros)
     # Whatever was due comes first, so a command that jumped a deadline differs here.
-    if not tick(judge, record.time_micros, on_fault=lambda _: None):
+    elif not tick(judge, record.time_micros, on_fault=lambda _: None):
         if record.claim_seq or command.WhichOneof("kind") is None:
             raise DamagedLog(record.seq, "nothing was due at that time")
         if command.HasField("join"):
@@ -169,6 +176,8 @@ def _compare(match: FoldedMatch, decided: Record, stored: Record) -> None:
         raise DamagedLog(
             stored.seq, f"it has {len(stored.facts)} facts, and the rules give {len(decided.facts)}"
         )
+    if decided.clocks != stored.clocks:
+        raise DamagedLog(stored.seq, "its banks or counts of timeouts are not what the clocks give")
     for field in Record.DESCRIPTOR.fields:
         if field.name != "facts" and getattr(decided, field.name) != getattr(stored, field.name):
             raise DamagedLog(stored.seq, f"its {field.name} is not what deciding it again gives")

@@ -10,9 +10,16 @@ from msgspec import Struct
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
-from tablefold.api.v1.match_pb2 import Cursor, LegalActions, MatchInfo, MatchSettings, MatchStatus
-from tablefold.api.v1.move_pb2 import HostOrder, Move
-from tablefold.api.v1.play_pb2 import Update
+from tablefold.api.v1.match_pb2 import (
+    BotSeat,
+    Cursor,
+    LegalActions,
+    MatchInfo,
+    MatchSettings,
+    MatchStatus,
+)
+from tablefold.api.v1.move_pb2 import ComeBack, HostOrder, Move
+from tablefold.api.v1.play_pb2 import CheckMoveResponse, Update
 from tablefold.engine.log import export_file
 from tablefold.engine.log.hashes import Marker, token_hash
 from tablefold.engine.log.records import Entry
@@ -22,12 +29,18 @@ from tablefold.engine.present.redaction import Redactor, event_for
 from tablefold.engine.present.result import Tally
 from tablefold.engine.present.timeline import Playhead, Snapshots
 from tablefold.engine.present.updates import Appended, Lens
-from tablefold.engine.referee import admission, commands, lobby, rematch, timers
+from tablefold.engine.referee import admission, commands, dry_run, lobby, outages, rematch, timers
 from tablefold.engine.referee.admission import Role, removed
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.orders import ABANDONED, BY_OPERATOR, RESERVED
 from tablefold.engine.referee.rematch import Rematch
-from tablefold.engine.referee.requests import key_of
+from tablefold.engine.referee.requests import (
+    ABANDONED,
+    BY_OPERATOR,
+    BY_STAND_IN,
+    ON_RETURN,
+    RESERVED,
+    key_of,
+)
 from tablefold.engine.referee.table import PLAYING
 from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError, invalid
 from tablefold.engine.rules.game import AnyGame
@@ -95,9 +108,13 @@ def abandonment(request_id: str) -> Command:
 
 
 def hosts_order(order: HostOrder) -> Command:
-    if order.request_id.startswith(RESERVED):
-        raise invalid(f"A request_id that starts with {RESERVED} is the server's. Use another.")
+    _require_callers_id(order.request_id)
     return Command(order=order)
+
+
+def _require_callers_id(request_id: str) -> None:
+    if request_id.startswith(RESERVED):
+        raise invalid(f"A request_id that starts with {RESERVED} is the server's. Use another.")
 
 
 def operators_order(order: HostOrder) -> Command:
@@ -152,6 +169,9 @@ class Match:
             decision.events()
         before = folded.seq
         try:
+            if folded.has_stand_ins and seat:
+                command = self._admit_beside_stand_in(decision, seat, command, time_micros)
+                before = folded.seq
             if isinstance(command, Command) and command.HasField("join"):
                 decision.verdict = admission.join(folded, command, time_micros)
             else:
@@ -168,6 +188,39 @@ class Match:
             decision.unshown = folded
             while timers.is_due(folded, time_micros):
                 self._tick(decision, time_micros)
+        return decision
+
+    def _admit_beside_stand_in(
+        self, decision: Decision, seat: int, command: Move | Command, time_micros: int
+    ) -> Move | Command:
+        """A stand-in's move comes in a `Command`, which no caller can send.
+
+        An accepted action gives a seat back by itself. Any other must too, or a player whom the
+        bot keeps beating to it could never return.
+        """
+        folded = self._folded
+        if isinstance(command, Command):
+            return command.move if command.HasField("move") else command
+        _require_callers_id(command.request_id)
+        if not (folded.table.seats[seat].stood_in and command.HasField("action")):
+            return command
+        is_retry = folded.history.requests.find(key_of(folded.sender(seat), command.request_id))
+        if not is_retry and self.check(seat, command, time_micros).WhichOneof("verdict"):
+            before = folded.seq
+            back = Move(request_id=f"{ON_RETURN}{folded.released_seq}", come_back=ComeBack())
+            commands.execute(folded, seat, back, time_micros)
+            if folded.seq > before:
+                decision.unshown = folded
+                decision.events()
+        return command
+
+    def log_outage(
+        self, from_micros: int, until_micros: int, lenses: Collection[Lens] = ()
+    ) -> Decision:
+        """Stop the clocks for a stretch that ends after the last event. Nothing due comes first."""
+        decision = self._begin(lenses)
+        outages.log_outage(self._folded, from_micros, until_micros)
+        decision.unshown = self._folded
         return decision
 
     def pass_time(self, time_micros: int, lenses: Collection[Lens] = ()) -> Decision:
@@ -279,6 +332,21 @@ class Match:
         return self._folded.last.time_micros
 
     @property
+    def idle_since_micros(self) -> int:
+        """The time of its last event, as if there had been no outage since."""
+        return self._folded.idle_since_micros
+
+    @property
+    def stops_for_outages(self) -> bool:
+        """Whether an outage would stop any clock that it has running."""
+        folded = self._folded
+        if folded.table.outcome is None:
+            return folded.stops_for_outages
+        return (
+            folded.stops_for_outages and not self.is_closed and lobby.last_word_micros(folded) > 0
+        )
+
+    @property
     def due_micros(self) -> int | None:
         """When `pass_time` next has something to do, if it ever will without a command."""
         return timers.next_due(self._folded)
@@ -304,6 +372,10 @@ class Match:
 
     def legal_actions(self, seat: int, offset: int, size: int) -> LegalActions:
         return position.legal_page(self._folded, seat, offset, size)
+
+    def check(self, seat: int, move: Move, time_micros: int) -> CheckMoveResponse:
+        """A dry run of a move. It changes nothing, and raises what the move would."""
+        return dry_run.check(self._folded, seat, move, time_micros)
 
     # Who may come in
 
@@ -387,6 +459,9 @@ class Match:
 
     # The server's bots
 
+    def bot_join(self, bot: BotSeat) -> Command:
+        return lobby.bot_join(self._folded, bot)
+
     @property
     def has_bots(self) -> bool:
         return self._folded.table.has_bots
@@ -411,7 +486,7 @@ class Match:
                 folded.is_asked(number),
             )
             for number, seat in table.seats.items()
-            if seat.bot and not seat.resigned
+            if seat.is_servers and not seat.resigned
         ]
         state = pickle.dumps(table.state, pickle.HIGHEST_PROTOCOL)
         return BotsTable(folded.game.id, state, table.chance_key.hex(), table.played_seq, players)
@@ -419,20 +494,22 @@ class Match:
     def bot_due_micros(self, seat: int, delay_micros: int) -> int | None:
         """When a bot's delay ends, unless it has made its claim. Only play restarts a delay."""
         folded = self._folded
-        if folded.history.requests.find(key_of(folded.sender(seat), self._bot_request_id)):
+        if not folded.table.seats[seat].is_servers:
+            return None
+        if folded.history.requests.find(key_of(folded.sender(seat), self._bot_request_id(seat))):
             return None
         last, played = folded.last, folded.history.clocks[folded.table.played_seq - 1]
         return last.time_micros + played + delay_micros - last.clock_micros
 
-    def bot_move(self, action: any_pb2.Any, delay_micros: int) -> Move:
+    def bot_move(self, seat: int, action: any_pb2.Any, delay_micros: int) -> Move | Command:
         folded = self._folded
         seen = folded.history.cursor(folded.table.played_seq)
-        move = Move(request_id=self._bot_request_id, seen=seen, action=action)
+        move = Move(request_id=self._bot_request_id(seat), seen=seen, action=action)
         if type(folded.codec.action(action)) in folded.game.contested:
             move.reaction_micros = delay_micros
-        return move
+        return Command(move=move) if folded.table.seats[seat].stood_in else move
 
-    @property
-    def _bot_request_id(self) -> str:
+    def _bot_request_id(self, seat: int) -> str:
         """Every server makes the same, so a bot's move applies once."""
-        return f"bot-{self._folded.released_seq}"
+        start = BY_STAND_IN if self._folded.table.seats[seat].stood_in else "bot-"
+        return f"{start}{self._folded.released_seq}"

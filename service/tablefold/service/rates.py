@@ -25,6 +25,7 @@ class Rates:
         moves, reads = settings.max_actions_per_second, settings.max_reads_per_second
         joins = settings.max_joins_per_minute
         self.moves = Rate(moves, 1_000_000, f"A seat may send {moves} moves a second.")
+        self.checks = Rate(moves, 1_000_000, f"A seat may check {moves} moves a second.")
         self.reads = Rate(reads, 1_000_000, f"A caller may make {reads} such reads a second.")
         self.joins = Rate(joins, 60_000_000, f"A match takes {joins} joins a minute.")
         creates = settings.max_creates_per_hour

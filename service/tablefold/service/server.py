@@ -42,6 +42,7 @@ from tablefold.service.store.listings import Listings
 from tablefold.service.store.logs import Logs
 from tablefold.service.store.presence import PresenceBoard
 from tablefold.service.store.private import private_redis
+from tablefold.service.store.pulses import Pulses
 from tablefold.service.store.site_secret import SiteSecret
 from tablefold.service.store.tickets import Tickets
 from tablefold.service.transport.certificates import check_certificate
@@ -103,7 +104,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         hub = Hub(around, Metrics(), is_cluster=endpoint.is_cluster)
         stack.callback(hub.stop)
         follower = FeedFollower(hub, Feeds(connection))
-        streams, scans = OpenStreams(hub), Deadlines(for_reads)
+        streams, scans, pulses = OpenStreams(hub), Deadlines(for_reads), Pulses(connection)
         calls, chores = _make_calls(hub, streams, follower, for_reads)
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
@@ -112,7 +113,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         chores.append(partial(hub.presence.run, board, clock))
         chores.append(partial(_report_health, hub, grpc_adapter))
         for batcher in hub.batchers:
-            sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), endpoint)
+            sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), pulses, endpoint)
             chores += batcher.run, partial(follower.run, batcher), sweeper.run
         if settings.abandon_seconds:
             chores.append(partial(upkeep.find_abandoned, hub, scans))
@@ -129,6 +130,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
             with suppress(TimeoutError):
                 await asyncio.wait_for(archive.was_probed.wait(), _FIRST_PROBE_SECONDS)
 
+        hub.set_serving(True)
         await grpc_adapter.start()
         stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
         web_address = _serve_web(hub, calls, stack)
@@ -147,7 +149,7 @@ def _make_calls(
         LobbyService(hub, listings),
         PlayService(hub, Feeds(redis), follower, streams),
         ReplayService(hub),
-        AdminService(hub, listings, Backups(hub, Deadlines(redis), secret)),
+        AdminService(hub, listings, Backups(hub, Deadlines(redis), secret, Pulses(redis))),
         PlayerService(
             hub,
             streams,
@@ -243,4 +245,5 @@ async def _drain(hub: Hub, streams: OpenStreams, grpc_adapter: GrpcAdapter) -> N
         async with asyncio.timeout(hub.settings.drain_seconds):
             while any(live.has_callers for live in hub.matches.values()):
                 await asyncio.sleep(0.01)
+    hub.set_serving(False)
     streams.end_all()

@@ -13,7 +13,7 @@ def hide_play(info: MatchInfo) -> None:
     """Leave only what a lobby needs, for a caller who may not watch."""
     info.ClearField("outcome")
     for player in info.players:
-        player.resigned = False
+        player.resigned = player.stood_in = player.muted = False
 
 
 def as_listed(info: MatchInfo) -> MatchInfo:

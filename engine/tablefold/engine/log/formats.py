@@ -51,16 +51,41 @@ _FIRST_FACTS: frozenset[type[Message]] = frozenset(
     }
 )
 
+_SECOND_FACTS = _FIRST_FACTS | {
+    event_pb2.OutageEnded,
+    event_pb2.PlayerMuted,
+    event_pb2.PlayerReturned,
+    event_pb2.StandInSeated,
+}
 _SECOND_FIELDS = frozenset(
     f"tablefold.api.v1.{name}"
     for name in (
+        "HostOrder.add_bot",
+        "HostOrder.mute",
+        "HostOrder.unmute",
+        "MatchInfo.imported",
+        "MatchInfo.warnings",
+        "MatchSettings.bank_seconds",
+        "MatchSettings.count_outages",
+        "MatchSettings.end_when_abandoned",
+        "MatchSettings.increment_seconds",
+        "MatchSettings.last_word_seconds",
+        "MatchSettings.max_timeouts",
+        "MatchSettings.no_talk",
+        "MatchSettings.out_of_time",
         "MatchSettings.rated",
         "MatchSettings.verified_only",
+        "Move.come_back",
         "Player.identity",
+        "Player.muted",
+        "Player.stood_in",
+        "PlayerResigned.out_of_time",
+        "PromptExpired.bank_empty",
+        "Record.clocks",
     )
 )
 
-FORMATS = {1: Format(1, _FIRST_FACTS, _SECOND_FIELDS), 2: Format(2, _FIRST_FACTS)}
+FORMATS = {1: Format(1, _FIRST_FACTS, _SECOND_FIELDS), 2: Format(2, _SECOND_FACTS)}
 
 
 def newest_format() -> Format:

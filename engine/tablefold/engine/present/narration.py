@@ -11,7 +11,7 @@ from tablefold.api.v1.match_pb2 import Outcome
 from tablefold.api.v1.move_pb2 import RaceLost
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.rules.game import AnyGame, Names
-from tablefold.engine.rules.wording import listed, plain
+from tablefold.engine.rules.wording import duration, listed, plain
 
 log = logging.getLogger(__name__)
 
@@ -66,10 +66,23 @@ def _sentence(game: AnyGame, fact: Message, names: Names, by_operator: bool) -> 
             return f"{remover} removes {player.name}." if removed else f"{player.name} leaves."
         case event_pb2.MatchStarted():
             return "The match starts."
+        case event_pb2.PlayerResigned(seat=seat, out_of_time=True):
+            return f"{names[seat]} forfeits."
         case event_pb2.PlayerResigned(seat=seat, removed=removed):
             return f"{remover} removes {names[seat]}." if removed else f"{names[seat]} resigns."
         case event_pb2.PlayerTalked():
             return f'{fact.name} says: "{fact.text}"'
+        case event_pb2.PlayerMuted():
+            return f"The host {'mutes' if fact.muted else 'unmutes'} {fact.name}."
+        case event_pb2.StandInSeated(seat=seat):
+            return f"A bot stands in for {names[seat]}."
+        case event_pb2.PlayerReturned(seat=seat):
+            return f"{names[seat]} is back, and takes over from the bot."
+        case event_pb2.OutageEnded():
+            length = duration((fact.until_micros - fact.from_micros) / 1e6)
+            return f"No server could take a move for {length}, so the clocks stood still."
+        case event_pb2.PromptExpired(seat=seat, bank_empty=True):
+            return f"{names[seat]}'s time bank is empty."
         case event_pb2.PromptExpired(seat=seat):
             return f"Time runs out for {names[seat]}." if seat else "Time runs out."
         case event_pb2.MatchPaused():

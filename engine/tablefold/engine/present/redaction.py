@@ -11,8 +11,7 @@ from tablefold.engine.log.records import stored_facts, stored_prompts
 from tablefold.engine.present.narration import narrate
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.names import rename
-from tablefold.engine.referee.orders import BY_OPERATOR
-from tablefold.engine.referee.requests import key_of
+from tablefold.engine.referee.requests import BY_OPERATOR, BY_STAND_IN, key_of
 from tablefold.engine.rules.audience import ALL
 
 _ORDERED_KINDS = frozenset(
@@ -55,11 +54,27 @@ class Redactor:
             shown.seat, shown.kind, shown.opened_seq = prompt.seat, prompt.kind, prompt.opened_seq
             if prompt.optional:
                 shown.optional = True
-            if prompt.due_clock_micros and not record.paused:
-                shown.deadline_micros = time_micros + prompt.due_clock_micros - record.clock_micros
+            if due := prompt.due_clock_micros:
+                if record.paused:
+                    shown.left_micros = max(0, due - record.clock_micros)
+                else:
+                    shown.deadline_micros = time_micros + due - record.clock_micros
+        if match.keeps_clocks:
+            self._add_clocks()
+
+    def _add_clocks(self) -> None:
+        match, record, public = self._match, self._record, self._public
+        if match.has_stand_ins and record.command.move.request_id.startswith(BY_STAND_IN):
+            public.event.by_stand_in = True
+        if match.charter.settings.bank_seconds:
+            for seat, clock in enumerate(record.clocks, start=1):
+                bank = public.banks.add(seat=seat, left_micros=clock.bank_micros)
+                if clock.running and not record.paused:
+                    bank.deadline_micros = record.time_micros + clock.bank_micros
 
     def without_event(self, seat: int) -> Update:
-        return Update(cursor=self._public.cursor, prompts=self._public.prompts, seat=seat)
+        public = self._public
+        return Update(cursor=public.cursor, prompts=public.prompts, banks=public.banks, seat=seat)
 
     def update_for(self, viewer: int, *, is_last: bool = False) -> Update:
         """The last viewer is given the common part itself, and so the redactor is used up."""

@@ -25,12 +25,19 @@ class Tally:
         record = Record.FromString(entry.data)
         if record.seq in self._times:
             self._times[record.seq] = record.time_micros
-        if record.kind == event_pb2.EVENT_KIND_ACTION:
+        if record.clocks:
+            self._note_clocks(record)
+        elif record.kind == event_pb2.EVENT_KIND_ACTION:
             self._silent.discard(record.seat)
         elif record.kind == event_pb2.EVENT_KIND_TIMEOUT and self._was_turn_clock(record):
             self._timeouts[record.seat] += 1
             self._silent.add(record.seat)
         self._last = record
+
+    def _note_clocks(self, record: Record) -> None:
+        for seat, (old, new) in enumerate(zip(self._last.clocks, record.clocks, strict=False), 1):
+            self._timeouts[seat] += new.timeouts > old.timeouts
+        self._silent = {seat for seat, clock in enumerate(record.clocks, 1) if clock.timeouts}
 
     def _was_turn_clock(self, timeout: Record) -> bool:
         """A game's own timers, such as a moment to interrupt, lapse in ordinary play."""
@@ -60,7 +67,7 @@ class Tally:
         seat = self._match.table.seats[number]
         if seat.removed:
             return result_pb2.DEPARTURE_REMOVED
-        if seat.resigned:
+        if seat.resigned and not seat.forfeited:
             return result_pb2.DEPARTURE_RESIGNED
         if number in self._silent:
             return result_pb2.DEPARTURE_OUT_OF_TIME

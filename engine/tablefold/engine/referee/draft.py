@@ -9,6 +9,7 @@ from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine.log.records import Entry, Fact
+from tablefold.engine.referee import banks
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import AnyCommand, RequestDigest
 from tablefold.engine.referee.table import PAUSED, PLAY_KINDS
@@ -36,6 +37,11 @@ class Cause(Struct):
 
 class Draft(Context):
     """Use it in a `with`. A normal exit appends the event; an exception undoes its facts."""
+
+    timed_out = 0
+    """The seat, if any, whose turn clock or bank runs out in this event."""
+    returned = 0
+    """The seat, if any, whose player comes back in it."""
 
     def __init__(
         self, match: FoldedMatch, kind: event_pb2.EventKind.ValueType, cause: Cause
@@ -115,6 +121,10 @@ class Draft(Context):
                 )
         if table.outcome is not None:
             open_prompts = []
+        if match.keeps_clocks and table.started_seq:
+            open_prompts = banks.carry_on(
+                match, record, open_prompts, self.timed_out, self.returned
+            )
         for prompt in open_prompts:
             stored = record.prompts.add()
             stored.seat, stored.kind, stored.key = prompt.seat, prompt.kind, prompt.key

@@ -75,6 +75,10 @@ class FoldedMatch:
         self.keyed = keyed
         settings = charter.settings
         self.turn_seconds = settings.turn_seconds
+        self.has_stand_ins = settings.out_of_time == match_pb2.OUT_OF_TIME_STAND_IN
+        self.keeps_clocks = bool(settings.bank_seconds or settings.max_timeouts)
+        """Its records have a clock for each seat."""
+        self.stops_for_outages = log_format.version > 1 and not settings.count_outages
         by_reaction = settings.arbitration == match_pb2.ARBITRATION_REACTION
         self.lag_micros = to_micros(settings.max_lag_seconds) if by_reaction else 0
         is_open = settings.spectators == match_pb2.SPECTATORS_ANYONE
@@ -112,8 +116,9 @@ class FoldedMatch:
         # Checked before the game is looked up, so that damage isn't taken for a missing game.
         if hashes.Marker(keyed).next_mark(b"", first.data) != first.mark:
             raise DamagedLog(1, "its mark does not match its bytes")
-        if not math.isfinite(charter.settings.max_lag_seconds * 1e6):
-            raise DamagedLog(1, "its max_lag_seconds is not a length of time")
+        for field, value in charter.settings.ListFields():
+            if isinstance(value, float) and not math.isfinite(value * 1e6):
+                raise DamagedLog(1, f"its {field.name} is not a length of time")
         match = cls(games(charter.game), charter, keyed, read_format(first.data))
         match.fold(first)
         for entry in entries:
@@ -153,6 +158,12 @@ class FoldedMatch:
             return last.clock_micros
         return last.clock_micros + max(0, time_micros - last.time_micros)
 
+    @property
+    def idle_since_micros(self) -> int:
+        """The time from which nothing has happened, as if there had been no outage."""
+        is_outage = self.last.kind == event_pb2.EVENT_KIND_OUTAGE
+        return self.table.idle_since_micros if is_outage else self.last.time_micros
+
     def sender(self, seat: int) -> int:
         """Whom a request id belongs to: a player, or 0 for the host."""
         return self.table.seats[seat].joined_seq if seat else 0
@@ -186,8 +197,8 @@ class FoldedMatch:
 
     def _check_fields(self, record: Record) -> None:
         log_format = self.format
-        if record.kind == event_pb2.EVENT_KIND_ACTION:
-            return  # Most events are, and the search is slow.
+        if record.kind == event_pb2.EVENT_KIND_ACTION and not record.clocks:
+            return  # Most events are such, and the search is slow.
         facts = (self.codec.fact(stored.body) for stored in record.facts)
         for message in (record, *(f for f in facts if type(f) in log_format.referee_facts)):
             if name := log_format.later_field_in(message):
@@ -210,6 +221,8 @@ class FoldedMatch:
             table.chance_key = hashes.chance_key(self.keyed, entropies)
             config = self.game.config_type.FromString(self.charter.config.value)
             table.state = self.game.initial_state(config, len(table.seats))
+        elif isinstance(fact, event_pb2.OutageEnded):
+            table.idle_since_micros = self.idle_since_micros + fact.until_micros - fact.from_micros
 
     def append(
         self,

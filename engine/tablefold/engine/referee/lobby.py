@@ -4,7 +4,7 @@ from google.protobuf import any_pb2
 
 from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, SeatKeyed
-from tablefold.api.v1.match_pb2 import MatchInfo, MatchSettings, Outcome, Player
+from tablefold.api.v1.match_pb2 import BotSeat, MatchInfo, MatchSettings, Outcome, Player
 from tablefold.engine.log import hashes
 from tablefold.engine.log.codec import codec_of, pack
 from tablefold.engine.log.formats import Format, newest_format
@@ -12,9 +12,10 @@ from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
-from tablefold.engine.rules.errors import GameFault, MatchError, invalid
+from tablefold.engine.rules.errors import GameFault, MatchError, OptionError, invalid
 from tablefold.engine.rules.game import AnyGame
-from tablefold.engine.rules.options import apply_options, apply_settings
+from tablefold.engine.rules.options import apply_options, apply_settings, check_range
+from tablefold.engine.rules.prompts import to_micros
 
 _STATUS_IN_WORDS = {
     LOBBY: "has not started",
@@ -119,20 +120,50 @@ def join(match: FoldedMatch, command: Command, time_micros: int) -> int:
     tokens = match.table.tokens
     if seat := tokens.get(joiners_hash(command)) or tokens.get(command.token_hash):
         return seat
+    _require_room(match)
+    player = command.join.player
+    is_verified = player.identity == match_pb2.IDENTITY_VERIFIED
+    if match.charter.settings.verified_only and not (is_verified or player.bot):
+        raise MatchError(
+            errors_pb2.ERROR_REASON_SIGN_IN_REQUIRED,
+            f"Match {match.charter.match_id} is for verified players. Sign in, and join again.",
+        )
+    seat = _free_seat(match, command.join)
+    _seat(match, command, seat, Cause(time_micros, seat, command))
+    return seat
+
+
+def bot_join(match: FoldedMatch, bot: BotSeat) -> Command:
+    """The request for a seat that a bot of the server's makes."""
+    _require_room(match)
+    if bot.level not in match_pb2.BotLevel.values():
+        raise OptionError(f"A bot's level must be random or sensible, not {bot.level}.")
+    seats = range(1, match.charter.settings.players + 1)
+    seat = bot.seat or max(number for number in seats if number not in match.table.seats)
+    level = bot.level or match_pb2.BOT_LEVEL_SENSIBLE
+    joining = Command.Join(player=Player(seat=seat, name=bot.name or f"Bot {seat}", bot=level))
+    if bot.HasField("reaction_seconds"):
+        check_range("reaction_seconds", bot.reaction_seconds, 0, 60)
+        joining.reaction_seconds = bot.reaction_seconds
+    return Command(join=joining)
+
+
+def add_bot(match: FoldedMatch, bot: BotSeat, cause: Cause) -> None:
+    command = bot_join(match, bot)
+    _seat(match, command, _free_seat(match, command.join), cause)
+
+
+def _require_room(match: FoldedMatch) -> None:
     if is_full(match) and match.table.status != match_pb2.MATCH_STATUS_CLOSED:
         raise MatchError(
             errors_pb2.ERROR_REASON_MATCH_FULL,
             f"All {len(match.table.seats)} seats of match {match.charter.match_id} are taken.",
         )
     require_status(match, "join", LOBBY)
+
+
+def _seat(match: FoldedMatch, command: Command, seat: int, cause: Cause) -> None:
     joining = command.join
-    is_verified = joining.player.identity == match_pb2.IDENTITY_VERIFIED
-    if match.charter.settings.verified_only and not (is_verified or joining.player.bot):
-        raise MatchError(
-            errors_pb2.ERROR_REASON_SIGN_IN_REQUIRED,
-            f"Match {match.charter.match_id} is for verified players. Sign in, and join again.",
-        )
-    seat = _free_seat(match, joining)
     player = Player(
         seat=seat,
         name=joining.player.name or f"Seat {seat}",
@@ -143,10 +174,9 @@ def join(match: FoldedMatch, command: Command, time_micros: int) -> int:
     keyed = SeatKeyed(seat=seat, token_hash=command.token_hash, entropy=joining.entropy)
     if joining.HasField("reaction_seconds"):
         keyed.reaction_seconds = joining.reaction_seconds
-    with Draft(match, event_pb2.EVENT_KIND_JOINED, Cause(time_micros, seat, command)) as draft:
+    with Draft(match, event_pb2.EVENT_KIND_JOINED, cause) as draft:
         draft.emit(event_pb2.PlayerJoined(player=player), to=EVERYONE)
         draft.emit(keyed, to=NOBODY)
-    return seat
 
 
 def _free_seat(match: FoldedMatch, joining: Command.Join) -> int:
@@ -195,6 +225,13 @@ def vacate(match: FoldedMatch, seat: int, cause: Cause, *, removed: bool) -> Non
 def abort(match: FoldedMatch, cause: Cause, reason: str, text: str) -> None:
     with Draft(match, event_pb2.EVENT_KIND_ABORTED, cause) as draft:
         draft.emit(event_pb2.MatchEnded(outcome=Outcome(reason=reason, text=text)), to=EVERYONE)
+
+
+def last_word_micros(match: FoldedMatch) -> int:
+    """How long after its outcome the match takes talk. One with no ranks must close at once."""
+    outcome = match.table.outcome
+    is_ranked = outcome is not None and outcome.standings
+    return to_micros(match.charter.settings.last_word_seconds) if is_ranked else 0
 
 
 def close(match: FoldedMatch, cause: Cause) -> None:

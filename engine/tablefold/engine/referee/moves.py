@@ -7,8 +7,8 @@ from tablefold.api.v1.move_pb2 import Move, MoveResult, RaceLost, Refusal
 from tablefold.engine.referee import lobby, orders
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.requests import AnyCommand
-from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
+from tablefold.engine.referee.requests import BY_STAND_IN, AnyCommand
+from tablefold.engine.referee.table import ENDED, LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE
 from tablefold.engine.rules.errors import GameFault, Refused, invalid
 
@@ -37,31 +37,72 @@ def decide(match: FoldedMatch, command: AnyCommand, cause: Cause) -> MoveResult:
 
 
 def _move(match: FoldedMatch, move: Move, cause: Cause) -> RaceLost | None:
-    match move.WhichOneof("kind"):
-        case "action":
-            return _act(match, match.codec.action(move.action), move.seen.seq, cause)
-        case "resign":
-            _require_play(match, cause.seat, PLAYING, PAUSED)
-            lobby.vacate(match, cause.seat, cause, removed=False)
-        case "talk":
-            _talk(match, move.talk.text, cause)
-        case _:
-            raise invalid("The move is empty. Set one of action, resign and talk.")
+    if (kind := move.WhichOneof("kind")) == "action":
+        return _act(match, move, cause)
+    seat = cause.seat
+    check_other_move(match, seat, move)
+    if kind == "resign":
+        lobby.vacate(match, seat, cause, removed=False)
+    elif kind == "talk":
+        name = match.table.player(seat).name
+        with Draft(match, event_pb2.EVENT_KIND_TALK, cause) as draft:
+            talked = event_pb2.PlayerTalked(seat=seat, name=name, text=move.talk.text)
+            draft.emit(talked, to=EVERYONE)
+    else:
+        with Draft(match, event_pb2.EVENT_KIND_RETURNED, cause) as draft:
+            _give_back(draft, seat)
     return None
 
 
-def _act(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> RaceLost | None:
+def check_other_move(match: FoldedMatch, seat: int, move: Move) -> None:
+    """Raise unless this move, which is not an action, would be accepted."""
+    match move.WhichOneof("kind"):
+        case "resign":
+            require_play(match, seat, PLAYING, PAUSED)
+        case "talk":
+            _check_talk(match, seat, move.talk.text)
+        case "come_back":
+            require_play(match, seat, PLAYING, PAUSED)
+            _require_stand_in(match, seat)
+        case _:
+            raise invalid("The move is empty. Set one of action, resign, talk and come_back.")
+
+
+def _act(match: FoldedMatch, move: Move, cause: Cause) -> RaceLost | None:
     seat, table = cause.seat, match.table
-    if seen < match.seq and (lost := _lost_race(match, action, seen, cause)):
+    action, seen = match.codec.action(move.action), move.seen.seq
+    is_back = match.has_stand_ins and _is_players_return(match, seat, move)
+    if seen < match.seq and (lost := lost_race(match, action, seen, cause)):
+        _log_loss(match, lost, cause)
         return lost
-    _require_play(match, seat, PLAYING)
+    require_play(match, seat, PLAYING)
     with Draft(match, event_pb2.EVENT_KIND_ACTION, cause) as draft:
         draft.seen = seen
+        if is_back:
+            _give_back(draft, seat)
         match.game.decide(table.state, seat, action, draft)
     return None
 
 
-def _lost_race(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> RaceLost | None:
+def _is_players_return(match: FoldedMatch, seat: int, move: Move) -> bool:
+    """Refuses a stand-in's move that comes too late."""
+    if not move.request_id.startswith(BY_STAND_IN):
+        return match.table.seats[seat].stood_in
+    _require_stand_in(match, seat)
+    return False
+
+
+def _require_stand_in(match: FoldedMatch, seat: int) -> None:
+    if not match.table.seats[seat].stood_in:
+        raise Refused("NOT_AWAY", "No bot is standing in for this seat.")
+
+
+def _give_back(draft: Draft, seat: int) -> None:
+    draft.returned = seat
+    draft.emit(event_pb2.PlayerReturned(seat=seat), to=EVERYONE)
+
+
+def lost_race(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> RaceLost | None:
     seat, table, history = cause.seat, match.table, match.history
     if table.state is None or table.seats[seat].resigned:
         return None
@@ -72,7 +113,7 @@ def _lost_race(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> 
         moment = cause.moment_micros
         if moment is None:
             moment = match.clock_at(cause.time_micros)
-        lost = RaceLost(
+        return RaceLost(
             seat=seat,
             winning_seq=winner,
             winning_seat=history.seats[winner - 1],
@@ -80,14 +121,17 @@ def _lost_race(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> 
         )
     except Exception as error:
         raise GameFault(match.game.id) from error
-    # Once for each seat and winner, so that a loser can't fill the log.
-    if table.status != match_pb2.MATCH_STATUS_CLOSED and (seat, winner) not in history.lost_races:
+
+
+def _log_loss(match: FoldedMatch, lost: RaceLost, cause: Cause) -> None:
+    """Once for each seat and winner, so that a loser can't fill the log."""
+    is_logged = (lost.seat, lost.winning_seq) in match.history.lost_races
+    if match.table.status != match_pb2.MATCH_STATUS_CLOSED and not is_logged:
         with Draft(match, event_pb2.EVENT_KIND_RACE_LOST, cause) as draft:
             draft.emit(lost, to=EVERYONE)
-    return lost
 
 
-def _require_play(match: FoldedMatch, seat: int, *allowed: int) -> None:
+def require_play(match: FoldedMatch, seat: int, *allowed: int) -> None:
     status = match.table.status
     if status not in allowed:
         if status == LOBBY:
@@ -96,26 +140,29 @@ def _require_play(match: FoldedMatch, seat: int, *allowed: int) -> None:
             raise Refused("PAUSED", "The host has paused the match.")
         _require_not_over(match)
     if match.table.seats[seat].resigned:
-        raise Refused("RESIGNED", "You have resigned.")
+        forfeited = match.table.seats[seat].forfeited
+        raise Refused("RESIGNED", "You ran out of time." if forfeited else "You have resigned.")
 
 
 def _require_not_over(match: FoldedMatch) -> None:
-    if match.table.status == match_pb2.MATCH_STATUS_ENDED:
+    if match.table.status == ENDED:
         raise Refused("MATCH_OVER", "The match is over.")
     lobby.require_status(match, "move", LOBBY, PLAYING, PAUSED)
 
 
-def _talk(match: FoldedMatch, text: str, cause: Cause) -> None:
-    _require_not_over(match)
+def _check_talk(match: FoldedMatch, seat: int, text: str) -> None:
+    if not (match.table.status == ENDED and lobby.last_word_micros(match)):
+        _require_not_over(match)
     if not text.strip():
         raise invalid("talk.text is empty.")
-    if match.table.seats[cause.seat].talks >= MAX_TALKS_A_SEAT:
+    if match.charter.settings.no_talk:
+        raise Refused("TALK_OFF", "Talk is turned off in this match.")
+    if match.table.seats[seat].muted:
+        raise Refused("MUTED", "The host has muted you.")
+    if match.table.seats[seat].talks >= MAX_TALKS_A_SEAT:
         raise Refused("TALK_LIMIT", f"A seat may talk {MAX_TALKS_A_SEAT} times in a match.")
-    name = match.table.player(cause.seat).name
-    with Draft(match, event_pb2.EVENT_KIND_TALK, cause) as draft:
-        draft.emit(event_pb2.PlayerTalked(seat=cause.seat, name=name, text=text), to=EVERYONE)
 
 
 def _leave(match: FoldedMatch, cause: Cause) -> None:
-    _require_play(match, cause.seat, LOBBY, PLAYING, PAUSED)
+    require_play(match, cause.seat, LOBBY, PLAYING, PAUSED)
     lobby.vacate(match, cause.seat, cause, removed=False)

@@ -33,7 +33,7 @@ def rename(fact: Message, names: dict[int, str]) -> None:
     match fact:
         case event_pb2.PlayerJoined(player=player) | event_pb2.PlayerLeft(player=player):
             player.name = names[player.seat]
-        case event_pb2.PlayerTalked():
+        case event_pb2.PlayerTalked() | event_pb2.PlayerMuted():
             fact.name = names[fact.seat]
         case event_pb2.MatchStarted():
             for player in fact.players:

@@ -5,15 +5,11 @@ from tablefold.api.v1.log_pb2 import Command, SeatKeyed
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.lobby import abort, configured, require_status, start, vacate
-from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
+from tablefold.engine.referee.lobby import abort, add_bot, configured, require_status, start, vacate
+from tablefold.engine.referee.requests import ABANDONED, BY_OPERATOR, DECLINED, RESERVED
+from tablefold.engine.referee.table import ENDED, LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import MatchError, invalid
-
-RESERVED = "tablefold-server/"
-"""A server gives orders in the host's name, and the start of their request ids says why."""
-ABANDONED, BY_OPERATOR = f"{RESERVED}abandoned/", f"{RESERVED}operator/"
-DECLINED = f"{RESERVED}declined"
 
 
 def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
@@ -41,10 +37,32 @@ def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:
             require_status(match, "abort", LOBBY, PLAYING, PAUSED)
             _require_unrated(match, order, "abort")
             abort(match, cause, "ABORTED", _why_aborted(order.request_id))
+        case "mute" | "unmute" | "add_bot" if match.format.version == 1:
+            raise invalid("This match was made by an earlier release, and can't take that order.")
+        case "mute":
+            _mute(match, order.mute.seat, cause, muted=True)
+        case "unmute":
+            _mute(match, order.unmute.seat, cause, muted=False)
+        case "add_bot":
+            require_status(match, "add a bot", LOBBY)
+            add_bot(match, order.add_bot, cause)
         case _:
             raise invalid(
-                "The order is empty. Set start, pause, resume, remove, replace_token or abort."
+                "The order is empty. Set start, pause, resume, remove, replace_token, abort, mute,"
+                " unmute or add_bot."
             )
+
+
+def _mute(match: FoldedMatch, seat: int, cause: Cause, *, muted: bool) -> None:
+    require_status(match, "mute or unmute", LOBBY, PLAYING, PAUSED, ENDED)
+    occupant = match.table.seats.get(seat)
+    if occupant is None or occupant.bot:
+        raise invalid(f"No person sits in seat {seat}.")
+    if occupant.muted == muted:
+        raise invalid(f"Seat {seat} is {'already' if muted else 'not'} muted.")
+    name = match.table.player(seat).name
+    with Draft(match, event_pb2.EVENT_KIND_MUTED, cause) as draft:
+        draft.emit(event_pb2.PlayerMuted(seat=seat, name=name, muted=muted), to=EVERYONE)
 
 
 def _require_unrated(match: FoldedMatch, order: HostOrder, what: str) -> None:

@@ -9,7 +9,7 @@ from tablefold.api.v1.match_pb2 import MatchSettings, Player
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.engine.referee.orders import DECLINED
+from tablefold.engine.referee.requests import DECLINED
 from tablefold.engine.rules.errors import MatchError
 
 

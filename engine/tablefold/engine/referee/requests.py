@@ -17,6 +17,12 @@ Both are 64-bit hashes that differ between processes, so they are never stored.
 
 NO_DIGEST: RequestDigest = 0, 0
 
+RESERVED = "tablefold-server/"
+"""A server gives commands in others' names, and the start of their request ids says why."""
+ABANDONED, BY_OPERATOR = f"{RESERVED}abandoned/", f"{RESERVED}operator/"
+DECLINED = f"{RESERVED}declined"
+BY_STAND_IN, ON_RETURN = f"{RESERVED}stand-in/", f"{RESERVED}return/"
+
 
 def key_of(sender: int, request_id: str) -> int:
     return hash((sender, request_id)) or 1
@@ -33,7 +39,8 @@ def id_of(command: AnyCommand) -> str:
 def digest_of(sender: int, command: AnyCommand) -> RequestDigest:
     if isinstance(command, Move):
         request_id, action = command.request_id, command.action
-        content = hash((action.type_url or command.talk.text, action.value))
+        what = action.type_url or command.talk.text or command.HasField("come_back")
+        content = hash((what, action.value))
     else:
         request_id, content = command.order.request_id, hash(command.order.SerializeToString())
     return (key_of(sender, request_id), content) if request_id else NO_DIGEST

@@ -15,6 +15,7 @@ from tablefold.engine.rules.wording import plain
 LOBBY = match_pb2.MATCH_STATUS_LOBBY
 PLAYING = match_pb2.MATCH_STATUS_PLAYING
 PAUSED = match_pb2.MATCH_STATUS_PAUSED
+ENDED = match_pb2.MATCH_STATUS_ENDED
 
 PLAY_KINDS = frozenset(
     {
@@ -40,8 +41,16 @@ class Seat(Struct):
     shown_name: str = ""
     resigned: bool = False
     removed: bool = False
+    forfeited: bool = False
+    stood_in: bool = False
+    muted: bool = False
     talks: int = 0
     identity: match_pb2.Identity.ValueType = match_pb2.IDENTITY_UNSPECIFIED
+
+    @property
+    def is_servers(self) -> bool:
+        """Whether the server plays it now."""
+        return bool(self.bot) or self.stood_in
 
     @property
     def hashes(self) -> list[bytes]:
@@ -76,6 +85,9 @@ class Table(Struct):
     """The last event that the game decided."""
     ended_seq: int = 0
     has_bots: bool = False
+    """Stand-ins count."""
+    idle_since_micros: int = 0
+    """After an outage, the time of the last other event, moved on by the outages since."""
 
     def player(self, number: int) -> Player:
         """As a fact stores it."""
@@ -87,6 +99,8 @@ class Table(Struct):
             bot=seat.bot,
             resigned=seat.resigned,
             identity=seat.identity,
+            stood_in=seat.stood_in,
+            muted=seat.muted,
         )
 
     def players(self) -> list[Player]:
@@ -128,16 +142,23 @@ class Table(Struct):
                     self._name(number)
                 self._note_names(seq, *self.seats)
                 self.status, self.started_seq = PLAYING, seq
-                self.has_bots = any(seat.bot for seat in self.seats.values())
+                self._count_bots()
             case event_pb2.PlayerResigned():
                 seat = self.seats[fact.seat]
                 seat.resigned, seat.removed = True, fact.removed
+                seat.forfeited, seat.stood_in = fact.out_of_time, False
+            case event_pb2.StandInSeated() | event_pb2.PlayerReturned():
+                self.seats[fact.seat].stood_in = isinstance(fact, event_pb2.StandInSeated)
+                self._count_bots()
+            case event_pb2.PlayerMuted():
+                self.seats[fact.seat].muted = fact.muted
+                self._note_names(seq, fact.seat)
             case event_pb2.MatchPaused():
                 self.status = PAUSED
             case event_pb2.MatchResumed():
                 self.status = PLAYING
             case event_pb2.MatchEnded():
-                self.status = match_pb2.MATCH_STATUS_ENDED
+                self.status = ENDED
                 self.outcome, self.ended_seq = fact.outcome, seq
             case event_pb2.MatchClosed():
                 self.status = match_pb2.MATCH_STATUS_CLOSED
@@ -156,6 +177,9 @@ class Table(Struct):
             if not seat.removed
             for hashed in seat.hashes
         }
+
+    def _count_bots(self) -> None:
+        self.has_bots = any(seat.is_servers for seat in self.seats.values())
 
     def _name(self, number: int) -> None:
         seat = self.seats[number]

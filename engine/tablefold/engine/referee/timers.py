@@ -4,14 +4,13 @@ import math
 
 from msgspec.structs import replace
 
-from tablefold.api.v1 import event_pb2, match_pb2
-from tablefold.engine.referee import claims, lobby
+from tablefold.api.v1 import event_pb2
+from tablefold.engine.referee import claims, lobby, timeouts
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch, Schedule
-from tablefold.engine.referee.table import LOBBY, PLAYING
-from tablefold.engine.rules.audience import EVERYONE
+from tablefold.engine.referee.table import ENDED, LOBBY, PLAYING
 from tablefold.engine.rules.errors import FaultHandler, GameFault
-from tablefold.engine.rules.prompts import OpenPrompt, Prompt
+from tablefold.engine.rules.prompts import OpenPrompt
 
 
 def _first_deadline(match: FoldedMatch) -> OpenPrompt | None:
@@ -53,17 +52,20 @@ def _due_clock(match: FoldedMatch) -> int | None:
     if _is_at_limit(match):
         return 0
     if table.status == PLAYING:
+        if match.has_stand_ins and timeouts.is_left_to_stand_ins(match):
+            return 0
         prompt = _first_deadline(match)
         return None if prompt is None else prompt.due_clock_micros + match.lag_micros
     if table.status == LOBBY:
         if _starts_itself(match):
             return 0
         idle = match.keyed.lobby_micros
-        return match.last.clock_micros + idle if idle else None
-    if table.status == match_pb2.MATCH_STATUS_ENDED:
+        spent = match.last.time_micros - match.idle_since_micros
+        return match.last.clock_micros + idle - spent if idle else None
+    if table.status == ENDED:
         could_be_raced = match.game.contested and table.outcome and table.outcome.standings
         grace = match.keyed.grace_micros + match.lag_micros if could_be_raced else 0
-        return match.history.clocks[table.ended_seq - 1] + grace
+        return match.history.clocks[table.ended_seq - 1] + max(grace, lobby.last_word_micros(match))
     return None
 
 
@@ -97,6 +99,8 @@ def tick(match: FoldedMatch, time_micros: int, on_fault: FaultHandler | None = N
     elif _is_at_limit(match):
         text = f"The match reached its limit of {match.max_events:,} events."
         lobby.abort(match, cause, "EVENT_LIMIT", text)
+    elif table.status == PLAYING and match.has_stand_ins and timeouts.is_left_to_stand_ins(match):
+        timeouts.abandon(match, cause)
     elif prompt is not None:
         _expire(match, prompt, time_micros, on_fault)
     elif table.status != LOBBY:
@@ -123,12 +127,7 @@ def _expire(
 ) -> None:
     cause = Cause(time_micros, prompt.seat, moment_micros=prompt.due_clock_micros)
     try:
-        with Draft(match, event_pb2.EVENT_KIND_TIMEOUT, cause) as draft:
-            # If the game asks the same again, that is a new prompt.
-            draft.kept_prompts = [other for other in match.open_prompts if other is not prompt]
-            draft.emit(event_pb2.PromptExpired(seat=prompt.seat, kind=prompt.kind), to=EVERYONE)
-            stated = Prompt(prompt.seat, prompt.kind, prompt.key, optional=prompt.optional)
-            match.game.expire(match.table.state, stated, draft)
+        timeouts.expire(match, prompt, cause)
     except GameFault as fault:
         if on_fault is None:
             raise

@@ -154,6 +154,20 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
         """A label for a legal action, from what its seat sees."""
         return spell_out(action)
 
+    # For a match's clocks. Both must depend only on what is public.
+
+    def turn_number(self, state: StateT, seat: int) -> int | None:
+        """For a seat that has just been asked: which of its turns this is, or 0 out of turn.
+
+        Its bank gains the increment at each new number. With None, a turn begins when play starts
+        to wait for the seat, or asks several seats at once.
+        """
+        return None
+
+    def is_eliminated(self, state: StateT, seat: int) -> bool:
+        """Whether the rules have put the seat out, so that nobody waits for its player."""
+        return False
+
     # For the checker in tablefold.testing
 
     def resample_hidden(self, state: StateT, viewer: int, chance: Chance) -> None:

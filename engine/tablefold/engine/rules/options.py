@@ -10,6 +10,8 @@ from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.engine.rules.errors import OptionError
 
 DEFAULT_MAX_LAG_SECONDS = 0.15
+DEFAULT_MAX_TIMEOUTS = 3
+SHORTEST_TURN_SECONDS = 0.05
 
 
 class Option(Struct, frozen=True):
@@ -63,10 +65,31 @@ def apply_settings(settings: MatchSettings, min_players: int, max_players: int) 
     settings.players = settings.players or min_players
     check_range("players", settings.players, min_players, max_players)
     if settings.turn_seconds:
-        check_range("turn_seconds", settings.turn_seconds, 0.05, 2_592_000)
+        check_range("turn_seconds", settings.turn_seconds, SHORTEST_TURN_SECONDS, 2_592_000)
     _check_enum(settings, "arbitration")
     _check_enum(settings, "spectators")
     settings.arbitration = settings.arbitration or match_pb2.ARBITRATION_ARRIVAL
     settings.spectators = settings.spectators or match_pb2.SPECTATORS_ANYONE
     settings.max_lag_seconds = settings.max_lag_seconds or DEFAULT_MAX_LAG_SECONDS
     check_range("max_lag_seconds", settings.max_lag_seconds, 0.01, 1)
+    check_range("last_word_seconds", settings.last_word_seconds, 0, 600)
+    _apply_clock_settings(settings)
+
+
+def _apply_clock_settings(settings: MatchSettings) -> None:
+    if settings.bank_seconds:
+        check_range("bank_seconds", settings.bank_seconds, 1, 31_536_000)
+    check_range("increment_seconds", settings.increment_seconds, 0, 2_592_000)
+    if settings.increment_seconds and not settings.bank_seconds:
+        raise OptionError("increment_seconds adds to a bank, so it needs bank_seconds.")
+    check_range("max_timeouts", settings.max_timeouts, 0, 1000)
+    _check_enum(settings, "out_of_time")
+    has_penalty = settings.out_of_time > match_pb2.OUT_OF_TIME_DEFAULT_MOVE
+    if has_penalty and not (settings.turn_seconds or settings.bank_seconds):
+        raise OptionError("out_of_time needs a clock: set turn_seconds or bank_seconds.")
+    if settings.rated and settings.out_of_time == match_pb2.OUT_OF_TIME_STAND_IN:
+        raise OptionError("A rated match can't have stand-ins. Let out_of_time be a forfeit.")
+    if has_penalty or settings.end_when_abandoned:
+        settings.max_timeouts = settings.max_timeouts or DEFAULT_MAX_TIMEOUTS
+    elif settings.max_timeouts:
+        raise OptionError("max_timeouts leads to nothing: set out_of_time or end_when_abandoned.")

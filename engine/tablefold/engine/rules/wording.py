@@ -31,6 +31,18 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count} {noun if count == 1 else plural or noun + 's'}"
 
 
+def duration(seconds: float) -> str:
+    """As in "2.5 seconds" or "3 hours and 20 minutes"."""
+    if round(seconds, 1) < 60:
+        return "1 second" if round(seconds, 1) == 1 else f"{round(seconds, 1):g} seconds"
+    left, parts = round(seconds), []
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)):
+        count, left = divmod(left, length)
+        if count:
+            parts.append(counted(count, unit))
+    return listed(parts[:2])
+
+
 def spell_out(message: Message) -> str:
     """A message's name and fields, for a game that has no wording of its own."""
     name = _in_words(message.DESCRIPTOR.name)

@@ -102,6 +102,9 @@ class Domination(Game[State, pb.Config, pb.View]):
     def prompts(self, state: State) -> Iterable[Prompt]:
         return choices.prompts(state)
 
+    def turn_number(self, state: State, seat: int) -> int:
+        return state.turn if state.active_seat == seat else 0
+
     def legal_actions(self, state: State, seat: int) -> Iterable[Legal]:
         return choices.legal_actions(state, seat)
 

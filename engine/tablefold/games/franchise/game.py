@@ -111,6 +111,9 @@ class Franchise(Game[State, pb.Config, pb.View]):
     def prompts(self, state: State) -> Iterable[Prompt]:
         return choices.prompts(state)
 
+    def turn_number(self, state: State, seat: int) -> int:
+        return state.round
+
     def legal_actions(self, state: State, seat: int) -> Iterable[Legal]:
         return choices.legal_actions(state, seat)
 

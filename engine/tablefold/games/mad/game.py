@@ -206,6 +206,12 @@ class Mad(Game[State, pb.Config, pb.View]):
     def prompts(self, state: State) -> Iterable[Prompt]:
         return choices.prompts(state)
 
+    def turn_number(self, state: State, seat: int) -> int:
+        return state.turns if state.turn.seat == seat else 0
+
+    def is_eliminated(self, state: State, seat: int) -> bool:
+        return seat not in state.living
+
     def legal_actions(self, state: State, seat: int) -> Iterable[Legal]:
         return choices.legal_actions(state, seat)
 

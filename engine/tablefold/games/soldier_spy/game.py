@@ -90,6 +90,12 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
     def prompts(self, state: State) -> Iterable[Prompt]:
         return choices.prompts(state)
 
+    def turn_number(self, state: State, seat: int) -> int:
+        return state.turn if state.round.seat == seat else 0
+
+    def is_eliminated(self, state: State, seat: int) -> bool:
+        return not state.army(seat)
+
     def legal_actions(self, state: State, seat: int) -> Iterable[Legal]:
         return choices.legal_actions(state, seat)
 

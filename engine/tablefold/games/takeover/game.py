@@ -134,6 +134,11 @@ class Takeover(Game[State, pb.Config, pb.View]):
     def prompts(self, state: State) -> Iterable[Prompt]:
         return choices.prompts(state)
 
+    def turn_number(self, state: State, seat: int) -> int:
+        """The nearest thing to a turn is being asked to open a battle."""
+        opens = state.phase == pb.PHASE_PEACE or state.captor == seat
+        return len(state.battles) + 1 if opens else 0
+
     def legal_actions(self, state: State, seat: int) -> Iterable[Legal]:
         return choices.legal_actions(state, seat)
 

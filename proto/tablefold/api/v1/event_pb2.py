@@ -27,7 +27,7 @@ from tablefold.api.v1 import match_pb2 as tablefold_dot_api_dot_v1_dot_match__pb
 from tablefold.api.v1 import move_pb2 as tablefold_dot_api_dot_v1_dot_move__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ctablefold/api/v1/event.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\"\xf1\x01\n\x05\x45vent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04mark\x18\x02 \x01(\x0c\x12)\n\x04kind\x18\x03 \x01(\x0e\x32\x1b.tablefold.api.v1.EventKind\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x13\n\x0btime_micros\x18\x05 \x01(\x03\x12#\n\x05\x66\x61\x63ts\x18\x06 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x0c\n\x04text\x18\x07 \x01(\t\x12$\n\x04move\x18\x08 \x01(\x0b\x32\x16.tablefold.api.v1.Move\x12\x11\n\tclaim_seq\x18\t \x01(\r\x12\x13\n\x0b\x62y_operator\x18\n \x01(\x08\":\n\x0cMatchCreated\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\"8\n\x0cPlayerJoined\x12(\n\x06player\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Player\"G\n\nPlayerLeft\x12(\n\x06player\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Player\x12\x0f\n\x07removed\x18\x02 \x01(\x08\"9\n\x0cMatchStarted\x12)\n\x07players\x18\x01 \x03(\x0b\x32\x18.tablefold.api.v1.Player\"/\n\x0ePlayerResigned\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0f\n\x07removed\x18\x02 \x01(\x08\"8\n\x0cPlayerTalked\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"+\n\rPromptExpired\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04kind\x18\x02 \x01(\t\"\r\n\x0bMatchPaused\"\x0e\n\x0cMatchResumed\"\x1d\n\rTokenReplaced\x12\x0c\n\x04seat\x18\x01 \x01(\r\"<\n\x0c\x43laimDropped\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"8\n\nMatchEnded\x12*\n\x07outcome\x18\x01 \x01(\x0b\x32\x19.tablefold.api.v1.Outcome\"9\n\x0bMatchClosed\x12\x0e\n\x06secret\x18\x01 \x01(\x0c\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x42\x07\n\x05_seed*\xa2\x03\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x45VENT_KIND_CREATED\x10\x01\x12\x15\n\x11\x45VENT_KIND_JOINED\x10\x02\x12\x13\n\x0f\x45VENT_KIND_LEFT\x10\x03\x12\x16\n\x12\x45VENT_KIND_STARTED\x10\x04\x12\x15\n\x11\x45VENT_KIND_ACTION\x10\x05\x12\x16\n\x12\x45VENT_KIND_TIMEOUT\x10\x06\x12\x17\n\x13\x45VENT_KIND_RESIGNED\x10\x07\x12\x18\n\x14\x45VENT_KIND_RACE_LOST\x10\x08\x12\x13\n\x0f\x45VENT_KIND_TALK\x10\t\x12\x15\n\x11\x45VENT_KIND_PAUSED\x10\n\x12\x16\n\x12\x45VENT_KIND_RESUMED\x10\x0b\x12\x1d\n\x19\x45VENT_KIND_TOKEN_REPLACED\x10\x0c\x12\x14\n\x10\x45VENT_KIND_CLAIM\x10\r\x12\x13\n\x0f\x45VENT_KIND_VOID\x10\x0e\x12\x16\n\x12\x45VENT_KIND_ABORTED\x10\x0f\x12\x15\n\x11\x45VENT_KIND_CLOSED\x10\x10\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ctablefold/api/v1/event.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\"\x86\x02\n\x05\x45vent\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04mark\x18\x02 \x01(\x0c\x12)\n\x04kind\x18\x03 \x01(\x0e\x32\x1b.tablefold.api.v1.EventKind\x12\x0c\n\x04seat\x18\x04 \x01(\r\x12\x13\n\x0btime_micros\x18\x05 \x01(\x03\x12#\n\x05\x66\x61\x63ts\x18\x06 \x03(\x0b\x32\x14.google.protobuf.Any\x12\x0c\n\x04text\x18\x07 \x01(\t\x12$\n\x04move\x18\x08 \x01(\x0b\x32\x16.tablefold.api.v1.Move\x12\x11\n\tclaim_seq\x18\t \x01(\r\x12\x13\n\x0b\x62y_operator\x18\n \x01(\x08\x12\x13\n\x0b\x62y_stand_in\x18\x0b \x01(\x08\":\n\x0cMatchCreated\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\"8\n\x0cPlayerJoined\x12(\n\x06player\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Player\"G\n\nPlayerLeft\x12(\n\x06player\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Player\x12\x0f\n\x07removed\x18\x02 \x01(\x08\"9\n\x0cMatchStarted\x12)\n\x07players\x18\x01 \x03(\x0b\x32\x18.tablefold.api.v1.Player\"D\n\x0ePlayerResigned\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0f\n\x07removed\x18\x02 \x01(\x08\x12\x13\n\x0bout_of_time\x18\x03 \x01(\x08\"\x1d\n\rStandInSeated\x12\x0c\n\x04seat\x18\x01 \x01(\r\"\x1e\n\x0ePlayerReturned\x12\x0c\n\x04seat\x18\x01 \x01(\r\"8\n\x0bPlayerMuted\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05muted\x18\x03 \x01(\x08\"8\n\x0bOutageEnded\x12\x13\n\x0b\x66rom_micros\x18\x01 \x01(\x03\x12\x14\n\x0cuntil_micros\x18\x02 \x01(\x03\"8\n\x0cPlayerTalked\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\"?\n\rPromptExpired\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x12\n\nbank_empty\x18\x03 \x01(\x08\"\r\n\x0bMatchPaused\"\x0e\n\x0cMatchResumed\"\x1d\n\rTokenReplaced\x12\x0c\n\x04seat\x18\x01 \x01(\r\"<\n\x0c\x43laimDropped\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"8\n\nMatchEnded\x12*\n\x07outcome\x18\x01 \x01(\x0b\x32\x19.tablefold.api.v1.Outcome\"9\n\x0bMatchClosed\x12\x0e\n\x06secret\x18\x01 \x01(\x0c\x12\x11\n\x04seed\x18\x02 \x01(\x04H\x00\x88\x01\x01\x42\x07\n\x05_seed*\xe8\x03\n\tEventKind\x12\x1a\n\x16\x45VENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x45VENT_KIND_CREATED\x10\x01\x12\x15\n\x11\x45VENT_KIND_JOINED\x10\x02\x12\x13\n\x0f\x45VENT_KIND_LEFT\x10\x03\x12\x16\n\x12\x45VENT_KIND_STARTED\x10\x04\x12\x15\n\x11\x45VENT_KIND_ACTION\x10\x05\x12\x16\n\x12\x45VENT_KIND_TIMEOUT\x10\x06\x12\x17\n\x13\x45VENT_KIND_RESIGNED\x10\x07\x12\x18\n\x14\x45VENT_KIND_RACE_LOST\x10\x08\x12\x13\n\x0f\x45VENT_KIND_TALK\x10\t\x12\x15\n\x11\x45VENT_KIND_PAUSED\x10\n\x12\x16\n\x12\x45VENT_KIND_RESUMED\x10\x0b\x12\x1d\n\x19\x45VENT_KIND_TOKEN_REPLACED\x10\x0c\x12\x14\n\x10\x45VENT_KIND_CLAIM\x10\r\x12\x13\n\x0f\x45VENT_KIND_VOID\x10\x0e\x12\x16\n\x12\x45VENT_KIND_ABORTED\x10\x0f\x12\x15\n\x11\x45VENT_KIND_CLOSED\x10\x10\x12\x15\n\x11\x45VENT_KIND_OUTAGE\x10\x11\x12\x17\n\x13\x45VENT_KIND_RETURNED\x10\x12\x12\x14\n\x10\x45VENT_KIND_MUTED\x10\x13\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,34 +35,42 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablefold.api.v1.event_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
-  _globals['_EVENTKIND']._serialized_start=1024
-  _globals['_EVENTKIND']._serialized_end=1442
+  _globals['_EVENTKIND']._serialized_start=1265
+  _globals['_EVENTKIND']._serialized_end=1753
   _globals['_EVENT']._serialized_start=137
-  _globals['_EVENT']._serialized_end=378
-  _globals['_MATCHCREATED']._serialized_start=380
-  _globals['_MATCHCREATED']._serialized_end=438
-  _globals['_PLAYERJOINED']._serialized_start=440
-  _globals['_PLAYERJOINED']._serialized_end=496
-  _globals['_PLAYERLEFT']._serialized_start=498
-  _globals['_PLAYERLEFT']._serialized_end=569
-  _globals['_MATCHSTARTED']._serialized_start=571
-  _globals['_MATCHSTARTED']._serialized_end=628
-  _globals['_PLAYERRESIGNED']._serialized_start=630
-  _globals['_PLAYERRESIGNED']._serialized_end=677
-  _globals['_PLAYERTALKED']._serialized_start=679
-  _globals['_PLAYERTALKED']._serialized_end=735
-  _globals['_PROMPTEXPIRED']._serialized_start=737
-  _globals['_PROMPTEXPIRED']._serialized_end=780
-  _globals['_MATCHPAUSED']._serialized_start=782
-  _globals['_MATCHPAUSED']._serialized_end=795
-  _globals['_MATCHRESUMED']._serialized_start=797
-  _globals['_MATCHRESUMED']._serialized_end=811
-  _globals['_TOKENREPLACED']._serialized_start=813
-  _globals['_TOKENREPLACED']._serialized_end=842
-  _globals['_CLAIMDROPPED']._serialized_start=844
-  _globals['_CLAIMDROPPED']._serialized_end=904
-  _globals['_MATCHENDED']._serialized_start=906
-  _globals['_MATCHENDED']._serialized_end=962
-  _globals['_MATCHCLOSED']._serialized_start=964
-  _globals['_MATCHCLOSED']._serialized_end=1021
+  _globals['_EVENT']._serialized_end=399
+  _globals['_MATCHCREATED']._serialized_start=401
+  _globals['_MATCHCREATED']._serialized_end=459
+  _globals['_PLAYERJOINED']._serialized_start=461
+  _globals['_PLAYERJOINED']._serialized_end=517
+  _globals['_PLAYERLEFT']._serialized_start=519
+  _globals['_PLAYERLEFT']._serialized_end=590
+  _globals['_MATCHSTARTED']._serialized_start=592
+  _globals['_MATCHSTARTED']._serialized_end=649
+  _globals['_PLAYERRESIGNED']._serialized_start=651
+  _globals['_PLAYERRESIGNED']._serialized_end=719
+  _globals['_STANDINSEATED']._serialized_start=721
+  _globals['_STANDINSEATED']._serialized_end=750
+  _globals['_PLAYERRETURNED']._serialized_start=752
+  _globals['_PLAYERRETURNED']._serialized_end=782
+  _globals['_PLAYERMUTED']._serialized_start=784
+  _globals['_PLAYERMUTED']._serialized_end=840
+  _globals['_OUTAGEENDED']._serialized_start=842
+  _globals['_OUTAGEENDED']._serialized_end=898
+  _globals['_PLAYERTALKED']._serialized_start=900
+  _globals['_PLAYERTALKED']._serialized_end=956
+  _globals['_PROMPTEXPIRED']._serialized_start=958
+  _globals['_PROMPTEXPIRED']._serialized_end=1021
+  _globals['_MATCHPAUSED']._serialized_start=1023
+  _globals['_MATCHPAUSED']._serialized_end=1036
+  _globals['_MATCHRESUMED']._serialized_start=1038
+  _globals['_MATCHRESUMED']._serialized_end=1052
+  _globals['_TOKENREPLACED']._serialized_start=1054
+  _globals['_TOKENREPLACED']._serialized_end=1083
+  _globals['_CLAIMDROPPED']._serialized_start=1085
+  _globals['_CLAIMDROPPED']._serialized_end=1145
+  _globals['_MATCHENDED']._serialized_start=1147
+  _globals['_MATCHENDED']._serialized_end=1203
+  _globals['_MATCHCLOSED']._serialized_start=1205
+  _globals['_MATCHCLOSED']._serialized_end=1262
 # @@protoc_insertion_point(module_scope)

@@ -43,7 +43,7 @@ class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.V
     EVENT_KIND_TIMEOUT: _EventKind.ValueType  # 6
     """A prompt's time ran out."""
     EVENT_KIND_RESIGNED: _EventKind.ValueType  # 7
-    """A seat resigned, or was removed from play."""
+    """A seat resigned, forfeited, or was removed from play."""
     EVENT_KIND_RACE_LOST: _EventKind.ValueType  # 8
     """A seat lost a race."""
     EVENT_KIND_TALK: _EventKind.ValueType  # 9
@@ -62,6 +62,12 @@ class _EventKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EventKind.V
     """The match was ended with no result."""
     EVENT_KIND_CLOSED: _EventKind.ValueType  # 16
     """The secret was revealed. Always the last event."""
+    EVENT_KIND_OUTAGE: _EventKind.ValueType  # 17
+    """No server could take a move for a while, and the clocks stood still."""
+    EVENT_KIND_RETURNED: _EventKind.ValueType  # 18
+    """A player took their seat back from its stand-in."""
+    EVENT_KIND_MUTED: _EventKind.ValueType  # 19
+    """The host muted or unmuted a seat."""
 
 class EventKind(_EventKind, metaclass=_EventKindEnumTypeWrapper):
     """What caused an event."""
@@ -81,7 +87,7 @@ EVENT_KIND_ACTION: EventKind.ValueType  # 5
 EVENT_KIND_TIMEOUT: EventKind.ValueType  # 6
 """A prompt's time ran out."""
 EVENT_KIND_RESIGNED: EventKind.ValueType  # 7
-"""A seat resigned, or was removed from play."""
+"""A seat resigned, forfeited, or was removed from play."""
 EVENT_KIND_RACE_LOST: EventKind.ValueType  # 8
 """A seat lost a race."""
 EVENT_KIND_TALK: EventKind.ValueType  # 9
@@ -100,6 +106,12 @@ EVENT_KIND_ABORTED: EventKind.ValueType  # 15
 """The match was ended with no result."""
 EVENT_KIND_CLOSED: EventKind.ValueType  # 16
 """The secret was revealed. Always the last event."""
+EVENT_KIND_OUTAGE: EventKind.ValueType  # 17
+"""No server could take a move for a while, and the clocks stood still."""
+EVENT_KIND_RETURNED: EventKind.ValueType  # 18
+"""A player took their seat back from its stand-in."""
+EVENT_KIND_MUTED: EventKind.ValueType  # 19
+"""The host muted or unmuted a seat."""
 Global___EventKind: _TypeAlias = EventKind  # noqa: Y015
 
 @_typing.final
@@ -118,6 +130,7 @@ class Event(_message.Message):
     MOVE_FIELD_NUMBER: _builtins.int
     CLAIM_SEQ_FIELD_NUMBER: _builtins.int
     BY_OPERATOR_FIELD_NUMBER: _builtins.int
+    BY_STAND_IN_FIELD_NUMBER: _builtins.int
     seq: _builtins.int
     """Its number, from 1, with no gaps for any viewer."""
     mark: _builtins.bytes
@@ -134,6 +147,8 @@ class Event(_message.Message):
     """The claim that this event settles, if any."""
     by_operator: _builtins.bool
     """It is an abort or a removal that the server's operator ordered, and not the host."""
+    by_stand_in: _builtins.bool
+    """Its move was made by the bot that stands in for the seat's player."""
     @_builtins.property
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]:
         """What happened, a step at a time: the game's facts, and those of this file and RaceLost. A fact
@@ -158,10 +173,11 @@ class Event(_message.Message):
         move: _move_pb2.Move | None = ...,
         claim_seq: _builtins.int = ...,
         by_operator: _builtins.bool = ...,
+        by_stand_in: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_operator", b"by_operator", "claim_seq", b"claim_seq", "facts", b"facts", "kind", b"kind", "mark", b"mark", "move", b"move", "seat", b"seat", "seq", b"seq", "text", b"text", "time_micros", b"time_micros"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["by_operator", b"by_operator", "by_stand_in", b"by_stand_in", "claim_seq", b"claim_seq", "facts", b"facts", "kind", b"kind", "mark", b"mark", "move", b"move", "seat", b"seat", "seq", b"seq", "text", b"text", "time_micros", b"time_micros"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -275,23 +291,127 @@ class PlayerResigned(_message.Message):
 
     SEAT_FIELD_NUMBER: _builtins.int
     REMOVED_FIELD_NUMBER: _builtins.int
+    OUT_OF_TIME_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat."""
     removed: _builtins.bool
     """The host removed them."""
+    out_of_time: _builtins.bool
+    """They forfeited, by running out of time."""
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         removed: _builtins.bool = ...,
+        out_of_time: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["removed", b"removed", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["out_of_time", b"out_of_time", "removed", b"removed", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PlayerResigned: _TypeAlias = PlayerResigned  # noqa: Y015
+
+@_typing.final
+class StandInSeated(_message.Message):
+    """A player ran out of time, and a bot of the server's plays their seat from here on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StandInSeated: _TypeAlias = StandInSeated  # noqa: Y015
+
+@_typing.final
+class PlayerReturned(_message.Message):
+    """A player took their seat back from its stand-in."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerReturned: _TypeAlias = PlayerReturned  # noqa: Y015
+
+@_typing.final
+class PlayerMuted(_message.Message):
+    """The host muted or unmuted a seat."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    MUTED_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    name: _builtins.str
+    """Their name."""
+    muted: _builtins.bool
+    """Whether they are muted from here on."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        name: _builtins.str = ...,
+        muted: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["muted", b"muted", "name", b"name", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlayerMuted: _TypeAlias = PlayerMuted  # noqa: Y015
+
+@_typing.final
+class OutageEnded(_message.Message):
+    """No server could take a move between two times, and the match's clocks stood still."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FROM_MICROS_FIELD_NUMBER: _builtins.int
+    UNTIL_MICROS_FIELD_NUMBER: _builtins.int
+    from_micros: _builtins.int
+    """When they stopped, in microseconds since 1970 UTC."""
+    until_micros: _builtins.int
+    """When they went on. It is the time of this event."""
+    def __init__(
+        self,
+        *,
+        from_micros: _builtins.int = ...,
+        until_micros: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_micros", b"from_micros", "until_micros", b"until_micros"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___OutageEnded: _TypeAlias = OutageEnded  # noqa: Y015
 
 @_typing.final
 class PlayerTalked(_message.Message):
@@ -325,25 +445,29 @@ Global___PlayerTalked: _TypeAlias = PlayerTalked  # noqa: Y015
 
 @_typing.final
 class PromptExpired(_message.Message):
-    """A prompt's time ran out. The facts that follow are its default."""
+    """A prompt's time ran out. The facts that follow are its default, a forfeit, or the match's end."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     SEAT_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
+    BANK_EMPTY_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Who was asked. Zero for a timer of the whole table."""
     kind: _builtins.str
     """The prompt's kind."""
+    bank_empty: _builtins.bool
+    """It was the seat's bank that ran out."""
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         kind: _builtins.str = ...,
+        bank_empty: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_empty", b"bank_empty", "kind", b"kind", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

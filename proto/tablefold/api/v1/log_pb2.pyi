@@ -44,6 +44,7 @@ class Record(_message.Message):
     DRAWS_FIELD_NUMBER: _builtins.int
     PROMPTS_FIELD_NUMBER: _builtins.int
     PAUSED_FIELD_NUMBER: _builtins.int
+    CLOCKS_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """The version of the stored format. Only in the first record."""
     seq: _builtins.int
@@ -55,7 +56,7 @@ class Record(_message.Message):
     time_micros: _builtins.int
     """When it was decided, in microseconds since 1970 UTC. Never earlier than the record before."""
     clock_micros: _builtins.int
-    """The match clock then: microseconds since creation, not counting pauses."""
+    """The match clock then: microseconds since creation, not counting pauses or outages."""
     backdated_micros: _builtins.int
     """How long before `clock_micros` it counts as having happened, in a race."""
     rules_version: _builtins.int
@@ -78,6 +79,12 @@ class Record(_message.Message):
     def prompts(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredPrompt]:
         """The prompts that are open after it."""
 
+    @_builtins.property
+    def clocks(self) -> _containers.RepeatedCompositeFieldContainer[Global___StoredClock]:
+        """Each seat's clock after it, in seat order. Only once a match has started, and only if it has
+        banks, forfeits, stand-ins or `end_when_abandoned`.
+        """
+
     def __init__(
         self,
         *,
@@ -95,14 +102,49 @@ class Record(_message.Message):
         draws: _builtins.int = ...,
         prompts: _abc.Iterable[Global___StoredPrompt] | None = ...,
         paused: _builtins.bool = ...,
+        clocks: _abc.Iterable[Global___StoredClock] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["command", b"command"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["backdated_micros", b"backdated_micros", "claim_seq", b"claim_seq", "clock_micros", b"clock_micros", "command", b"command", "draws", b"draws", "facts", b"facts", "format_version", b"format_version", "kind", b"kind", "paused", b"paused", "prompts", b"prompts", "rules_version", b"rules_version", "seat", b"seat", "seq", b"seq", "time_micros", b"time_micros"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["backdated_micros", b"backdated_micros", "claim_seq", b"claim_seq", "clock_micros", b"clock_micros", "clocks", b"clocks", "command", b"command", "draws", b"draws", "facts", b"facts", "format_version", b"format_version", "kind", b"kind", "paused", b"paused", "prompts", b"prompts", "rules_version", b"rules_version", "seat", b"seat", "seq", b"seq", "time_micros", b"time_micros"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Record: _TypeAlias = Record  # noqa: Y015
+
+@_typing.final
+class StoredClock(_message.Message):
+    """A seat's bank, and its timeouts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BANK_MICROS_FIELD_NUMBER: _builtins.int
+    RUNNING_FIELD_NUMBER: _builtins.int
+    TURN_FIELD_NUMBER: _builtins.int
+    TIMEOUTS_FIELD_NUMBER: _builtins.int
+    bank_micros: _builtins.int
+    """What is left in its bank."""
+    running: _builtins.bool
+    """The bank runs with the match clock."""
+    turn: _builtins.int
+    """The game's number for the seat's latest turn."""
+    timeouts: _builtins.int
+    """How often its turn clock or bank has run out since its player last acted or came back."""
+    def __init__(
+        self,
+        *,
+        bank_micros: _builtins.int = ...,
+        running: _builtins.bool = ...,
+        turn: _builtins.int = ...,
+        timeouts: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_micros", b"bank_micros", "running", b"running", "timeouts", b"timeouts", "turn", b"turn"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StoredClock: _TypeAlias = StoredClock  # noqa: Y015
 
 @_typing.final
 class Command(_message.Message):

@@ -108,6 +108,34 @@ SPECTATORS_NOBODY: Spectators.ValueType  # 3
 """Nobody."""
 Global___Spectators: _TypeAlias = Spectators  # noqa: Y015
 
+class _OutOfTime:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OutOfTimeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_OutOfTime.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    OUT_OF_TIME_UNSPECIFIED: _OutOfTime.ValueType  # 0
+    """The same as OUT_OF_TIME_DEFAULT_MOVE."""
+    OUT_OF_TIME_DEFAULT_MOVE: _OutOfTime.ValueType  # 1
+    """It is given the most passive legal action, as at any timeout."""
+    OUT_OF_TIME_FORFEIT: _OutOfTime.ValueType  # 2
+    """It is out of play, and ranks last."""
+    OUT_OF_TIME_STAND_IN: _OutOfTime.ValueType  # 3
+    """It is given that action, and then a bot of the server's plays it until its player comes back."""
+
+class OutOfTime(_OutOfTime, metaclass=_OutOfTimeEnumTypeWrapper):
+    """What becomes of a seat whose bank is empty, or that has timed out too often in a row."""
+
+OUT_OF_TIME_UNSPECIFIED: OutOfTime.ValueType  # 0
+"""The same as OUT_OF_TIME_DEFAULT_MOVE."""
+OUT_OF_TIME_DEFAULT_MOVE: OutOfTime.ValueType  # 1
+"""It is given the most passive legal action, as at any timeout."""
+OUT_OF_TIME_FORFEIT: OutOfTime.ValueType  # 2
+"""It is out of play, and ranks last."""
+OUT_OF_TIME_STAND_IN: OutOfTime.ValueType  # 3
+"""It is given that action, and then a bot of the server's plays it until its player comes back."""
+Global___OutOfTime: _TypeAlias = OutOfTime  # noqa: Y015
+
 class _BotLevel:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -247,6 +275,14 @@ class MatchSettings(_message.Message):
     HOST_STARTS_FIELD_NUMBER: _builtins.int
     VERIFIED_ONLY_FIELD_NUMBER: _builtins.int
     RATED_FIELD_NUMBER: _builtins.int
+    BANK_SECONDS_FIELD_NUMBER: _builtins.int
+    INCREMENT_SECONDS_FIELD_NUMBER: _builtins.int
+    OUT_OF_TIME_FIELD_NUMBER: _builtins.int
+    MAX_TIMEOUTS_FIELD_NUMBER: _builtins.int
+    END_WHEN_ABANDONED_FIELD_NUMBER: _builtins.int
+    COUNT_OUTAGES_FIELD_NUMBER: _builtins.int
+    NO_TALK_FIELD_NUMBER: _builtins.int
+    LAST_WORD_SECONDS_FIELD_NUMBER: _builtins.int
     players: _builtins.int
     """The number of seats. Zero asks for the fewest that the game allows."""
     turn_seconds: _builtins.float
@@ -273,6 +309,24 @@ class MatchSettings(_message.Message):
     """The match asks to be rated. Once it has started, its host can't abort it, pause it or remove a
     player.
     """
+    bank_seconds: _builtins.float
+    """Each seat's time for the whole match, which runs while play waits for that seat. Zero, the
+    default, is no bank; otherwise 1 to 31,536,000.
+    """
+    increment_seconds: _builtins.float
+    """What a bank gains as each of its seat's turns begins, up to 2,592,000."""
+    out_of_time: Global___OutOfTime.ValueType
+    """What an empty bank, or `max_timeouts`, leads to. A rated match can't have stand-ins."""
+    max_timeouts: _builtins.int
+    """A seat is out of time at this many timeouts in a row, up to 1,000. Zero asks for 3."""
+    end_when_abandoned: _builtins.bool
+    """Once every player is away, or the game's idle limit passes, the match ends with no ranks."""
+    count_outages: _builtins.bool
+    """Time in which no server could take a move counts like any other. By default it does not."""
+    no_talk: _builtins.bool
+    """Nobody may talk."""
+    last_word_seconds: _builtins.float
+    """After a result with ranks, the match stays open for talk this long, up to 600."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Your own tags, to filter by. They are public."""
@@ -291,10 +345,18 @@ class MatchSettings(_message.Message):
         host_starts: _builtins.bool = ...,
         verified_only: _builtins.bool = ...,
         rated: _builtins.bool = ...,
+        bank_seconds: _builtins.float = ...,
+        increment_seconds: _builtins.float = ...,
+        out_of_time: Global___OutOfTime.ValueType = ...,
+        max_timeouts: _builtins.int = ...,
+        end_when_abandoned: _builtins.bool = ...,
+        count_outages: _builtins.bool = ...,
+        no_talk: _builtins.bool = ...,
+        last_word_seconds: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arbitration", b"arbitration", "host_starts", b"host_starts", "invitation_only", b"invitation_only", "labels", b"labels", "max_lag_seconds", b"max_lag_seconds", "players", b"players", "rated", b"rated", "spectators", b"spectators", "turn_seconds", b"turn_seconds", "unlisted", b"unlisted", "verified_only", b"verified_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arbitration", b"arbitration", "bank_seconds", b"bank_seconds", "count_outages", b"count_outages", "end_when_abandoned", b"end_when_abandoned", "host_starts", b"host_starts", "increment_seconds", b"increment_seconds", "invitation_only", b"invitation_only", "labels", b"labels", "last_word_seconds", b"last_word_seconds", "max_lag_seconds", b"max_lag_seconds", "max_timeouts", b"max_timeouts", "no_talk", b"no_talk", "out_of_time", b"out_of_time", "players", b"players", "rated", b"rated", "spectators", b"spectators", "turn_seconds", b"turn_seconds", "unlisted", b"unlisted", "verified_only", b"verified_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -348,6 +410,8 @@ class Player(_message.Message):
     BOT_FIELD_NUMBER: _builtins.int
     RESIGNED_FIELD_NUMBER: _builtins.int
     IDENTITY_FIELD_NUMBER: _builtins.int
+    STOOD_IN_FIELD_NUMBER: _builtins.int
+    MUTED_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat, from 1."""
     name: _builtins.str
@@ -359,9 +423,13 @@ class Player(_message.Message):
     bot: Global___BotLevel.ValueType
     """Set if the server plays this seat."""
     resigned: _builtins.bool
-    """They resigned, or the host removed them from play."""
+    """They resigned, forfeited, or were removed from play."""
     identity: Global___Identity.ValueType
     """Who vouches for `player_id`."""
+    stood_in: _builtins.bool
+    """They ran out of time, and a bot of the server's plays their seat until they come back."""
+    muted: _builtins.bool
+    """The host has muted them."""
     def __init__(
         self,
         *,
@@ -371,10 +439,12 @@ class Player(_message.Message):
         bot: Global___BotLevel.ValueType = ...,
         resigned: _builtins.bool = ...,
         identity: Global___Identity.ValueType = ...,
+        stood_in: _builtins.bool = ...,
+        muted: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "identity", b"identity", "name", b"name", "player_id", b"player_id", "resigned", b"resigned", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "identity", b"identity", "muted", b"muted", "name", b"name", "player_id", b"player_id", "resigned", b"resigned", "seat", b"seat", "stood_in", b"stood_in"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -420,8 +490,8 @@ class Outcome(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     STANDINGS_FIELD_NUMBER: _builtins.int
     reason: _builtins.str
-    """A stable code. The game's .proto file lists its own. ABORTED, LOBBY_EXPIRED, EVENT_LIMIT and
-    GAME_FAULT are the referee's, and come with no standings.
+    """A stable code. The game's .proto file lists its own. ABORTED, ABANDONED, LOBBY_EXPIRED,
+    EVENT_LIMIT and GAME_FAULT are the referee's, and come with no standings.
     """
     text: _builtins.str
     """The reason as a sentence."""
@@ -533,6 +603,7 @@ class Prompt(_message.Message):
     OPENED_SEQ_FIELD_NUMBER: _builtins.int
     DEADLINE_MICROS_FIELD_NUMBER: _builtins.int
     OPTIONAL_FIELD_NUMBER: _builtins.int
+    LEFT_MICROS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Who is asked. Zero for a timer of the whole table, such as a time limit."""
     kind: _builtins.str
@@ -545,6 +616,8 @@ class Prompt(_message.Message):
     """
     optional: _builtins.bool
     """The seat may act, but play does not wait for it."""
+    left_micros: _builtins.int
+    """In a pause, how much of its time is left. Otherwise zero, as it is if it has no clock."""
     def __init__(
         self,
         *,
@@ -553,14 +626,45 @@ class Prompt(_message.Message):
         opened_seq: _builtins.int = ...,
         deadline_micros: _builtins.int = ...,
         optional: _builtins.bool = ...,
+        left_micros: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_micros", b"deadline_micros", "kind", b"kind", "opened_seq", b"opened_seq", "optional", b"optional", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_micros", b"deadline_micros", "kind", b"kind", "left_micros", b"left_micros", "opened_seq", b"opened_seq", "optional", b"optional", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Prompt: _TypeAlias = Prompt  # noqa: Y015
+
+@_typing.final
+class Bank(_message.Message):
+    """A seat's time for the rest of the match."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    LEFT_MICROS_FIELD_NUMBER: _builtins.int
+    DEADLINE_MICROS_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    left_micros: _builtins.int
+    """What it had left at the update's event."""
+    deadline_micros: _builtins.int
+    """While it runs, when it will be empty, in microseconds since 1970 UTC. Otherwise zero."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        left_micros: _builtins.int = ...,
+        deadline_micros: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_micros", b"deadline_micros", "left_micros", b"left_micros", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Bank: _TypeAlias = Bank  # noqa: Y015
 
 @_typing.final
 class NumberRange(_message.Message):

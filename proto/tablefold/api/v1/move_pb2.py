@@ -27,7 +27,7 @@ from tablefold.api.v1 import errors_pb2 as tablefold_dot_api_dot_v1_dot_errors__
 from tablefold.api.v1 import match_pb2 as tablefold_dot_api_dot_v1_dot_match__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/move.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/match.proto\"\xf8\x01\n\x04Move\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12&\n\x04seen\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x1c\n\x0freaction_micros\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12&\n\x06\x61\x63tion\x18\x04 \x01(\x0b\x32\x14.google.protobuf.AnyH\x00\x12*\n\x06resign\x18\x05 \x01(\x0b\x32\x18.tablefold.api.v1.ResignH\x00\x12&\n\x04talk\x18\x06 \x01(\x0b\x32\x16.tablefold.api.v1.TalkH\x00\x42\x06\n\x04kindB\x12\n\x10_reaction_micros\"\x08\n\x06Resign\"\x14\n\x04Talk\x12\x0c\n\x04text\x18\x01 \x01(\t\"\xf5\x01\n\nMoveResult\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12,\n\x08\x61\x63\x63\x65pted\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.CursorH\x00\x12,\n\x07refused\x18\x03 \x01(\x0b\x32\x19.tablefold.api.v1.RefusalH\x00\x12/\n\trace_lost\x18\x04 \x01(\x0b\x32\x1a.tablefold.api.v1.RaceLostH\x00\x12(\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.ErrorH\x00\x12\x11\n\tduplicate\x18\x06 \x01(\x08\x42\t\n\x07verdict\"*\n\x07Refusal\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"Z\n\x08RaceLost\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x13\n\x0bwinning_seq\x18\x02 \x01(\r\x12\x14\n\x0cwinning_seat\x18\x03 \x01(\r\x12\x15\n\rmargin_micros\x18\x04 \x01(\x04\"\xcd\x03\n\tHostOrder\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x32\n\x05start\x18\x02 \x01(\x0b\x32!.tablefold.api.v1.HostOrder.StartH\x00\x12\x32\n\x05pause\x18\x03 \x01(\x0b\x32!.tablefold.api.v1.HostOrder.PauseH\x00\x12\x34\n\x06resume\x18\x04 \x01(\x0b\x32\".tablefold.api.v1.HostOrder.ResumeH\x00\x12\x34\n\x06remove\x18\x05 \x01(\x0b\x32\".tablefold.api.v1.HostOrder.RemoveH\x00\x12\x41\n\rreplace_token\x18\x06 \x01(\x0b\x32(.tablefold.api.v1.HostOrder.ReplaceTokenH\x00\x12\x32\n\x05\x61\x62ort\x18\x07 \x01(\x0b\x32!.tablefold.api.v1.HostOrder.AbortH\x00\x1a\x07\n\x05Start\x1a\x07\n\x05Pause\x1a\x08\n\x06Resume\x1a\x16\n\x06Remove\x12\x0c\n\x04seat\x18\x01 \x01(\r\x1a\x1c\n\x0cReplaceToken\x12\x0c\n\x04seat\x18\x01 \x01(\r\x1a\x07\n\x05\x41\x62ortB\x06\n\x04kindB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/move.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/match.proto\"\xa9\x02\n\x04Move\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12&\n\x04seen\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x1c\n\x0freaction_micros\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12&\n\x06\x61\x63tion\x18\x04 \x01(\x0b\x32\x14.google.protobuf.AnyH\x00\x12*\n\x06resign\x18\x05 \x01(\x0b\x32\x18.tablefold.api.v1.ResignH\x00\x12&\n\x04talk\x18\x06 \x01(\x0b\x32\x16.tablefold.api.v1.TalkH\x00\x12/\n\tcome_back\x18\x07 \x01(\x0b\x32\x1a.tablefold.api.v1.ComeBackH\x00\x42\x06\n\x04kindB\x12\n\x10_reaction_micros\"\n\n\x08\x43omeBack\"\x08\n\x06Resign\"\x14\n\x04Talk\x12\x0c\n\x04text\x18\x01 \x01(\t\"\xf5\x01\n\nMoveResult\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12,\n\x08\x61\x63\x63\x65pted\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.CursorH\x00\x12,\n\x07refused\x18\x03 \x01(\x0b\x32\x19.tablefold.api.v1.RefusalH\x00\x12/\n\trace_lost\x18\x04 \x01(\x0b\x32\x1a.tablefold.api.v1.RaceLostH\x00\x12(\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.ErrorH\x00\x12\x11\n\tduplicate\x18\x06 \x01(\x08\x42\t\n\x07verdict\"*\n\x07Refusal\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"Z\n\x08RaceLost\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x13\n\x0bwinning_seq\x18\x02 \x01(\r\x12\x14\n\x0cwinning_seat\x18\x03 \x01(\r\x12\x15\n\rmargin_micros\x18\x04 \x01(\x04\"\x83\x05\n\tHostOrder\x12\x12\n\nrequest_id\x18\x01 \x01(\t\x12\x32\n\x05start\x18\x02 \x01(\x0b\x32!.tablefold.api.v1.HostOrder.StartH\x00\x12\x32\n\x05pause\x18\x03 \x01(\x0b\x32!.tablefold.api.v1.HostOrder.PauseH\x00\x12\x34\n\x06resume\x18\x04 \x01(\x0b\x32\".tablefold.api.v1.HostOrder.ResumeH\x00\x12\x34\n\x06remove\x18\x05 \x01(\x0b\x32\".tablefold.api.v1.HostOrder.RemoveH\x00\x12\x41\n\rreplace_token\x18\x06 \x01(\x0b\x32(.tablefold.api.v1.HostOrder.ReplaceTokenH\x00\x12\x32\n\x05\x61\x62ort\x18\x07 \x01(\x0b\x32!.tablefold.api.v1.HostOrder.AbortH\x00\x12\x34\n\x04mute\x18\x08 \x01(\x0b\x32$.tablefold.api.v1.HostOrder.MuteSeatH\x00\x12\x36\n\x06unmute\x18\t \x01(\x0b\x32$.tablefold.api.v1.HostOrder.MuteSeatH\x00\x12,\n\x07\x61\x64\x64_bot\x18\n \x01(\x0b\x32\x19.tablefold.api.v1.BotSeatH\x00\x1a\x07\n\x05Start\x1a\x07\n\x05Pause\x1a\x08\n\x06Resume\x1a\x16\n\x06Remove\x12\x0c\n\x04seat\x18\x01 \x01(\r\x1a\x1c\n\x0cReplaceToken\x12\x0c\n\x04seat\x18\x01 \x01(\r\x1a\x07\n\x05\x41\x62ort\x1a\x18\n\x08MuteSeat\x12\x0c\n\x04seat\x18\x01 \x01(\rB\x06\n\x04kindB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,29 +36,33 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
   _globals['_MOVE']._serialized_start=138
-  _globals['_MOVE']._serialized_end=386
-  _globals['_RESIGN']._serialized_start=388
-  _globals['_RESIGN']._serialized_end=396
-  _globals['_TALK']._serialized_start=398
-  _globals['_TALK']._serialized_end=418
-  _globals['_MOVERESULT']._serialized_start=421
-  _globals['_MOVERESULT']._serialized_end=666
-  _globals['_REFUSAL']._serialized_start=668
-  _globals['_REFUSAL']._serialized_end=710
-  _globals['_RACELOST']._serialized_start=712
-  _globals['_RACELOST']._serialized_end=802
-  _globals['_HOSTORDER']._serialized_start=805
-  _globals['_HOSTORDER']._serialized_end=1266
-  _globals['_HOSTORDER_START']._serialized_start=1169
-  _globals['_HOSTORDER_START']._serialized_end=1176
-  _globals['_HOSTORDER_PAUSE']._serialized_start=1178
-  _globals['_HOSTORDER_PAUSE']._serialized_end=1185
-  _globals['_HOSTORDER_RESUME']._serialized_start=1187
-  _globals['_HOSTORDER_RESUME']._serialized_end=1195
-  _globals['_HOSTORDER_REMOVE']._serialized_start=1197
-  _globals['_HOSTORDER_REMOVE']._serialized_end=1219
-  _globals['_HOSTORDER_REPLACETOKEN']._serialized_start=1221
-  _globals['_HOSTORDER_REPLACETOKEN']._serialized_end=1249
-  _globals['_HOSTORDER_ABORT']._serialized_start=1251
-  _globals['_HOSTORDER_ABORT']._serialized_end=1258
+  _globals['_MOVE']._serialized_end=435
+  _globals['_COMEBACK']._serialized_start=437
+  _globals['_COMEBACK']._serialized_end=447
+  _globals['_RESIGN']._serialized_start=449
+  _globals['_RESIGN']._serialized_end=457
+  _globals['_TALK']._serialized_start=459
+  _globals['_TALK']._serialized_end=479
+  _globals['_MOVERESULT']._serialized_start=482
+  _globals['_MOVERESULT']._serialized_end=727
+  _globals['_REFUSAL']._serialized_start=729
+  _globals['_REFUSAL']._serialized_end=771
+  _globals['_RACELOST']._serialized_start=773
+  _globals['_RACELOST']._serialized_end=863
+  _globals['_HOSTORDER']._serialized_start=866
+  _globals['_HOSTORDER']._serialized_end=1509
+  _globals['_HOSTORDER_START']._serialized_start=1386
+  _globals['_HOSTORDER_START']._serialized_end=1393
+  _globals['_HOSTORDER_PAUSE']._serialized_start=1395
+  _globals['_HOSTORDER_PAUSE']._serialized_end=1402
+  _globals['_HOSTORDER_RESUME']._serialized_start=1404
+  _globals['_HOSTORDER_RESUME']._serialized_end=1412
+  _globals['_HOSTORDER_REMOVE']._serialized_start=1414
+  _globals['_HOSTORDER_REMOVE']._serialized_end=1436
+  _globals['_HOSTORDER_REPLACETOKEN']._serialized_start=1438
+  _globals['_HOSTORDER_REPLACETOKEN']._serialized_end=1466
+  _globals['_HOSTORDER_ABORT']._serialized_start=1468
+  _globals['_HOSTORDER_ABORT']._serialized_end=1475
+  _globals['_HOSTORDER_MUTESEAT']._serialized_start=1477
+  _globals['_HOSTORDER_MUTESEAT']._serialized_end=1501
 # @@protoc_insertion_point(module_scope)

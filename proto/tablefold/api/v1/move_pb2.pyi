@@ -31,8 +31,11 @@ class Move(_message.Message):
     ACTION_FIELD_NUMBER: _builtins.int
     RESIGN_FIELD_NUMBER: _builtins.int
     TALK_FIELD_NUMBER: _builtins.int
+    COME_BACK_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
-    """Required: up to 64 bytes, new for each move of this seat. A retry with the same id applies once."""
+    """Required: up to 64 bytes, new for each move of this seat. A retry with the same id applies once.
+    A match with stand-ins keeps ids that start with "tablefold-server/" for them.
+    """
     reaction_micros: _builtins.int
     """With a contested action, how long after receiving `seen` the player acted."""
     @_builtins.property
@@ -51,6 +54,10 @@ class Move(_message.Message):
     def talk(self) -> Global___Talk:
         """Say something to the table."""
 
+    @_builtins.property
+    def come_back(self) -> Global___ComeBack:
+        """Take the seat back from its stand-in."""
+
     def __init__(
         self,
         *,
@@ -60,14 +67,15 @@ class Move(_message.Message):
         action: _any_pb2.Any | None = ...,
         resign: Global___Resign | None = ...,
         talk: Global___Talk | None = ...,
+        come_back: Global___ComeBack | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_reaction_micros", b"_reaction_micros", "action", b"action", "kind", b"kind", "reaction_micros", b"reaction_micros", "resign", b"resign", "seen", b"seen", "talk", b"talk"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_reaction_micros", b"_reaction_micros", "action", b"action", "come_back", b"come_back", "kind", b"kind", "reaction_micros", b"reaction_micros", "resign", b"resign", "seen", b"seen", "talk", b"talk"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reaction_micros", b"_reaction_micros", "action", b"action", "kind", b"kind", "reaction_micros", b"reaction_micros", "request_id", b"request_id", "resign", b"resign", "seen", b"seen", "talk", b"talk"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_reaction_micros", b"_reaction_micros", "action", b"action", "come_back", b"come_back", "kind", b"kind", "reaction_micros", b"reaction_micros", "request_id", b"request_id", "resign", b"resign", "seen", b"seen", "talk", b"talk"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__reaction_micros: _TypeAlias = _typing.Literal["reaction_micros"]  # noqa: Y015
     _WhichOneofArgType__reaction_micros: _TypeAlias = _typing.Literal["_reaction_micros", b"_reaction_micros"]  # noqa: Y015
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["action", "resign", "talk"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["action", "resign", "talk", "come_back"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__reaction_micros) -> _WhichOneofReturnType__reaction_micros | None: ...
@@ -75,6 +83,23 @@ class Move(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___Move: _TypeAlias = Move  # noqa: Y015
+
+@_typing.final
+class ComeBack(_message.Message):
+    """Take the seat back from the bot that stands in for you. Sending any action does that too."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ComeBack: _TypeAlias = ComeBack  # noqa: Y015
 
 @_typing.final
 class Resign(_message.Message):
@@ -178,7 +203,8 @@ class Refusal(_message.Message):
     reason: _builtins.str
     """A stable code. The game's .proto file lists its own. The referee's are NOT_STARTED, PAUSED,
     MATCH_OVER, RESIGNED, NOT_ASKED (the seat has no such prompt), NOT_SEEN (the move quotes an
-    event from before what it answers; a game may give this too) and TALK_LIMIT.
+    event from before what it answers; a game may give this too), TALK_LIMIT, TALK_OFF,
+    MUTED and NOT_AWAY (the seat has no stand-in).
     """
     message: _builtins.str
     """The reason as a sentence."""
@@ -336,6 +362,26 @@ class HostOrder(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class MuteSeat(_message.Message):
+        """Whom to mute or unmute."""
+
+        DESCRIPTOR: _descriptor.Descriptor
+
+        SEAT_FIELD_NUMBER: _builtins.int
+        seat: _builtins.int
+        """Their seat."""
+        def __init__(
+            self,
+            *,
+            seat: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["seat", b"seat"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     PAUSE_FIELD_NUMBER: _builtins.int
@@ -343,6 +389,9 @@ class HostOrder(_message.Message):
     REMOVE_FIELD_NUMBER: _builtins.int
     REPLACE_TOKEN_FIELD_NUMBER: _builtins.int
     ABORT_FIELD_NUMBER: _builtins.int
+    MUTE_FIELD_NUMBER: _builtins.int
+    UNMUTE_FIELD_NUMBER: _builtins.int
+    ADD_BOT_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     """Up to 64 bytes. A retry with the same id applies once. The server keeps ids that start with
     "tablefold-server/" for the orders that it gives itself.
@@ -371,6 +420,18 @@ class HostOrder(_message.Message):
     def abort(self) -> Global___HostOrder.Abort:
         """End the match with no result."""
 
+    @_builtins.property
+    def mute(self) -> Global___HostOrder.MuteSeat:
+        """Keep a seat from talking."""
+
+    @_builtins.property
+    def unmute(self) -> Global___HostOrder.MuteSeat:
+        """Let it talk again."""
+
+    @_builtins.property
+    def add_bot(self) -> _match_pb2.BotSeat:
+        """Seat a bot of the server's in the lobby."""
+
     def __init__(
         self,
         *,
@@ -381,12 +442,15 @@ class HostOrder(_message.Message):
         remove: Global___HostOrder.Remove | None = ...,
         replace_token: Global___HostOrder.ReplaceToken | None = ...,
         abort: Global___HostOrder.Abort | None = ...,
+        mute: Global___HostOrder.MuteSeat | None = ...,
+        unmute: Global___HostOrder.MuteSeat | None = ...,
+        add_bot: _match_pb2.BotSeat | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "kind", b"kind", "pause", b"pause", "remove", b"remove", "replace_token", b"replace_token", "resume", b"resume", "start", b"start"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "add_bot", b"add_bot", "kind", b"kind", "mute", b"mute", "pause", b"pause", "remove", b"remove", "replace_token", b"replace_token", "resume", b"resume", "start", b"start", "unmute", b"unmute"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "kind", b"kind", "pause", b"pause", "remove", b"remove", "replace_token", b"replace_token", "request_id", b"request_id", "resume", b"resume", "start", b"start"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["abort", b"abort", "add_bot", b"add_bot", "kind", b"kind", "mute", b"mute", "pause", b"pause", "remove", b"remove", "replace_token", b"replace_token", "request_id", b"request_id", "resume", b"resume", "start", b"start", "unmute", b"unmute"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["start", "pause", "resume", "remove", "replace_token", "abort"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["start", "pause", "resume", "remove", "replace_token", "abort", "mute", "unmute", "add_bot"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 

@@ -115,6 +115,7 @@ class Update(_message.Message):
     LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
     MATCH_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
+    BANKS_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that you see as, or zero. It can change when the host starts a match with empty seats."""
     @_builtins.property
@@ -141,6 +142,10 @@ class Update(_message.Message):
     def match(self) -> _match_pb2.MatchInfo:
         """The match: on catching up, and whenever its players or status change."""
 
+    @_builtins.property
+    def banks(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Bank]:
+        """Each seat's bank, in seat order, once a match that has them has started."""
+
     def __init__(
         self,
         *,
@@ -151,10 +156,11 @@ class Update(_message.Message):
         legal_actions: _match_pb2.LegalActions | None = ...,
         match: _match_pb2.MatchInfo | None = ...,
         seat: _builtins.int = ...,
+        banks: _abc.Iterable[_match_pb2.Bank] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event", "legal_actions", b"legal_actions", "match", b"match", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event", "legal_actions", b"legal_actions", "match", b"match", "prompts", b"prompts", "seat", b"seat", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banks", b"banks", "cursor", b"cursor", "event", b"event", "legal_actions", b"legal_actions", "match", b"match", "prompts", b"prompts", "seat", b"seat", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -367,6 +373,76 @@ class SubmitResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SubmitResponse: _TypeAlias = SubmitResponse  # noqa: Y015
+
+@_typing.final
+class CheckMoveRequest(_message.Message):
+    """A move to try."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    MOVE_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The match."""
+    token: _builtins.str
+    """The seat's token."""
+    @_builtins.property
+    def move(self) -> _move_pb2.Move:
+        """The move. It needs no request id, and with no `seen` it has seen every event."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        token: _builtins.str = ...,
+        move: _move_pb2.Move | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["move", b"move"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "move", b"move", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckMoveRequest: _TypeAlias = CheckMoveRequest  # noqa: Y015
+
+@_typing.final
+class CheckMoveResponse(_message.Message):
+    """What would become of it. With no verdict, it would be accepted."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURSOR_FIELD_NUMBER: _builtins.int
+    REFUSED_FIELD_NUMBER: _builtins.int
+    RACE_LOST_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def cursor(self) -> _match_pb2.Cursor:
+        """The event after which this holds."""
+
+    @_builtins.property
+    def refused(self) -> _move_pb2.Refusal:
+        """The rules don't allow it."""
+
+    @_builtins.property
+    def race_lost(self) -> _move_pb2.RaceLost:
+        """Another event got there first."""
+
+    def __init__(
+        self,
+        *,
+        cursor: _match_pb2.Cursor | None = ...,
+        refused: _move_pb2.Refusal | None = ...,
+        race_lost: _move_pb2.RaceLost | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "race_lost", b"race_lost", "refused", b"refused", "verdict", b"verdict"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "race_lost", b"race_lost", "refused", b"refused", "verdict", b"verdict"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_verdict: _TypeAlias = _typing.Literal["refused", "race_lost"]  # noqa: Y015
+    _WhichOneofArgType_verdict: _TypeAlias = _typing.Literal["verdict", b"verdict"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_verdict) -> _WhichOneofReturnType_verdict | None: ...
+
+Global___CheckMoveResponse: _TypeAlias = CheckMoveResponse  # noqa: Y015
 
 @_typing.final
 class WatchRequest(_message.Message):

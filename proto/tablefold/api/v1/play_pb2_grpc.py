@@ -45,6 +45,11 @@ class PlayServiceStub:
                 request_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.SubmitRequest.SerializeToString,
                 response_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.SubmitResponse.FromString,
                 _registered_method=True)
+        self.CheckMove = channel.unary_unary(
+                '/tablefold.api.v1.PlayService/CheckMove',
+                request_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.CheckMoveRequest.SerializeToString,
+                response_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.CheckMoveResponse.FromString,
+                _registered_method=True)
         self.Watch = channel.unary_stream(
                 '/tablefold.api.v1.PlayService/Watch',
                 request_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.WatchRequest.SerializeToString,
@@ -82,6 +87,13 @@ class PlayServiceServicer:
 
     def Submit(self, request, context):
         """Sends one move, and answers when it is stored or turned down.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckMove(self, request, context):
+        """A dry run: says why a move would be turned down now, without making it. Nothing is logged.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -130,6 +142,11 @@ def add_PlayServiceServicer_to_server(servicer, server):
                     servicer.Submit,
                     request_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.SubmitRequest.FromString,
                     response_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.SubmitResponse.SerializeToString,
+            ),
+            'CheckMove': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckMove,
+                    request_deserializer=tablefold_dot_api_dot_v1_dot_play__pb2.CheckMoveRequest.FromString,
+                    response_serializer=tablefold_dot_api_dot_v1_dot_play__pb2.CheckMoveResponse.SerializeToString,
             ),
             'Watch': grpc.unary_stream_rpc_method_handler(
                     servicer.Watch,
@@ -207,6 +224,33 @@ class PlayService:
             '/tablefold.api.v1.PlayService/Submit',
             tablefold_dot_api_dot_v1_dot_play__pb2.SubmitRequest.SerializeToString,
             tablefold_dot_api_dot_v1_dot_play__pb2.SubmitResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckMove(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablefold.api.v1.PlayService/CheckMove',
+            tablefold_dot_api_dot_v1_dot_play__pb2.CheckMoveRequest.SerializeToString,
+            tablefold_dot_api_dot_v1_dot_play__pb2.CheckMoveResponse.FromString,
             options,
             channel_credentials,
             insecure,

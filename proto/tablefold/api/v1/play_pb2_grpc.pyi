@@ -40,6 +40,8 @@ class PlayServiceStub:
     """
     Submit: _grpc.UnaryUnaryMultiCallable[_play_pb2.SubmitRequest, _play_pb2.SubmitResponse]
     """Sends one move, and answers when it is stored or turned down."""
+    CheckMove: _grpc.UnaryUnaryMultiCallable[_play_pb2.CheckMoveRequest, _play_pb2.CheckMoveResponse]
+    """A dry run: says why a move would be turned down now, without making it. Nothing is logged."""
     Watch: _grpc.UnaryStreamMultiCallable[_play_pb2.WatchRequest, _play_pb2.WatchResponse]
     """Follows matches until all have closed. A failure of any subscription fails the call."""
     ListLegalActions: _grpc.UnaryUnaryMultiCallable[_play_pb2.ListLegalActionsRequest, _play_pb2.ListLegalActionsResponse]
@@ -66,6 +68,8 @@ class PlayServiceAsyncStub(PlayServiceStub):
     """
     Submit: _aio.UnaryUnaryMultiCallable[_play_pb2.SubmitRequest, _play_pb2.SubmitResponse]  # type: ignore[assignment]
     """Sends one move, and answers when it is stored or turned down."""
+    CheckMove: _aio.UnaryUnaryMultiCallable[_play_pb2.CheckMoveRequest, _play_pb2.CheckMoveResponse]  # type: ignore[assignment]
+    """A dry run: says why a move would be turned down now, without making it. Nothing is logged."""
     Watch: _aio.UnaryStreamMultiCallable[_play_pb2.WatchRequest, _play_pb2.WatchResponse]  # type: ignore[assignment]
     """Follows matches until all have closed. A failure of any subscription fails the call."""
     ListLegalActions: _aio.UnaryUnaryMultiCallable[_play_pb2.ListLegalActionsRequest, _play_pb2.ListLegalActionsResponse]  # type: ignore[assignment]
@@ -101,6 +105,14 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_play_pb2.SubmitResponse, _abc.Awaitable[_play_pb2.SubmitResponse]]:
         """Sends one move, and answers when it is stored or turned down."""
+
+    @_abc_1.abstractmethod
+    def CheckMove(
+        self,
+        request: _play_pb2.CheckMoveRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_play_pb2.CheckMoveResponse, _abc.Awaitable[_play_pb2.CheckMoveResponse]]:
+        """A dry run: says why a move would be turned down now, without making it. Nothing is logged."""
 
     @_abc_1.abstractmethod
     def Watch(

@@ -35,7 +35,7 @@ class _DepartureEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Departure.V
     DEPARTURE_REMOVED: _Departure.ValueType  # 3
     """The host or the operator removed its player."""
     DEPARTURE_OUT_OF_TIME: _Departure.ValueType  # 4
-    """The match's turn clock ran out for it, and it never acted again."""
+    """Its turn clock or bank ran out, and it forfeited or its player never acted again."""
 
 class Departure(_Departure, metaclass=_DepartureEnumTypeWrapper):
     """How a seat's part in a match came to an end."""
@@ -49,7 +49,7 @@ DEPARTURE_RESIGNED: Departure.ValueType  # 2
 DEPARTURE_REMOVED: Departure.ValueType  # 3
 """The host or the operator removed its player."""
 DEPARTURE_OUT_OF_TIME: Departure.ValueType  # 4
-"""The match's turn clock ran out for it, and it never acted again."""
+"""Its turn clock or bank ran out, and it forfeited or its player never acted again."""
 Global___Departure: _TypeAlias = Departure  # noqa: Y015
 
 @_typing.final
@@ -66,7 +66,7 @@ class SeatResult(_message.Message):
     departure: Global___Departure.ValueType
     """How its part ended."""
     timeouts: _builtins.int
-    """How often the match's turn clock ran out for it."""
+    """How often its turn clock or bank ran out."""
     def __init__(
         self,
         *,

@@ -1,6 +1,7 @@
 """Making a backup of a running server, and restoring one."""
 
 import asyncio
+import time
 import zlib
 from collections.abc import AsyncGenerator, AsyncIterator
 
@@ -18,10 +19,12 @@ from tablefold.service.archive.backup_file import End, Kept, Live, Site
 from tablefold.service.archive.packing import Packed, pack_page, unpack_page
 from tablefold.service.runtime.adoption import adopt
 from tablefold.service.runtime.hub import Hub
+from tablefold.service.runtime.outages import SHORTEST_OUTAGE_SECONDS
 from tablefold.service.scheduler import WRITE_SECONDS
 from tablefold.service.store.deadlines import Deadlines
 from tablefold.service.store.layout import MATCH_ID, SHARDS, listing, log_key, shard_of
 from tablefold.service.store.logs import Append
+from tablefold.service.store.pulses import Pulses
 from tablefold.service.store.site_secret import SiteSecret
 
 _CHUNK_BYTES = 256 << 10
@@ -30,8 +33,8 @@ _MOST_LIVE_BYTES = 4 << 30
 
 
 class Backups:
-    def __init__(self, hub: Hub, deadlines: Deadlines, secret: SiteSecret) -> None:
-        self._hub, self._deadlines, self._secret = hub, deadlines, secret
+    def __init__(self, hub: Hub, deadlines: Deadlines, secret: SiteSecret, pulses: Pulses) -> None:
+        self._hub, self._deadlines, self._secret, self._pulses = hub, deadlines, secret, pulses
 
     async def make(self) -> AsyncGenerator[BackupResponse]:
         await self._hub.around.require_archive().count_results()
@@ -119,7 +122,15 @@ class Backups:
     async def _revive(self, secret: str, live: list[Live]) -> None:
         try:
             await self._secret.replace(secret)
+            if live:
+                await self._declare_outage()
+                # No server lets time pass on what it knew longer ago than this.
+                await asyncio.sleep(SHORTEST_OUTAGE_SECONDS)
+            declared_at = 0.0
             for each in live:
+                if time.monotonic() > declared_at + SHORTEST_OUTAGE_SECONDS:
+                    declared_at = time.monotonic()
+                    await self._declare_outage()
                 await self._write_log(each)
                 await adopt(self._hub, each.match_id)
         except MatchError as error:
@@ -128,6 +139,12 @@ class Backups:
                 "The archive was restored, but not every match in progress. Restore again, into a"
                 f" new database and a new Redis. The cause was this: {error.message}",
             ) from error
+
+    async def _declare_outage(self) -> None:
+        """Each restored match's clocks go on from its last event."""
+        for batcher in self._hub.batchers:
+            await self._pulses.declare_outage(batcher.shards[0], self._hub.clock.now())
+            batcher.outages.doubt()
 
     async def _write_log(self, live: Live) -> None:
         match_id, head, mark = live.match_id, 0, b""

@@ -8,9 +8,8 @@ from functools import cached_property
 
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import CreateMatchRequest, CreateMatchResponse
-from tablefold.api.v1.log_pb2 import Command, MatchKeyed
-from tablefold.api.v1.match_pb2 import BotSeat, Player
-from tablefold.engine import MatchError, OptionError, check_range, find_game
+from tablefold.api.v1.log_pb2 import MatchKeyed
+from tablefold.engine import MatchError, OptionError, find_game
 from tablefold.engine.log.codec import codec_of
 from tablefold.engine.log.hashes import SECRET_BYTES, token_hash
 from tablefold.engine.match import Match
@@ -71,7 +70,7 @@ class Creation:
         if len(request.bots) > players:
             raise OptionError(f"There are {len(request.bots)} bots for {players} seats.")
         for bot in sorted(request.bots, key=lambda bot: not bot.seat):
-            decision = match.decide(0, _bot_join(match, bot), time_micros)
+            decision = match.decide(0, match.bot_join(bot), time_micros)
             for fault in decision.faults:
                 log_fault(fault, self.match_id)
             if isinstance(decision.verdict, MatchError):
@@ -109,16 +108,3 @@ def _check_sizes(request: CreateMatchRequest, settings: Settings) -> None:
         check_size("A label", len(text), settings.max_name_chars, "characters")
     for bot in request.bots:
         check_size("A bot's name", len(bot.name), settings.max_name_chars, "characters")
-
-
-def _bot_join(match: Match, bot: BotSeat) -> Command:
-    if bot.level not in match_pb2.BotLevel.values():
-        raise OptionError(f"A bot's level must be random or sensible, not {bot.level}.")
-    seats = range(1, match.charter.settings.players + 1)
-    seat = bot.seat or max(number for number in seats if number not in match.seats)
-    level = bot.level or match_pb2.BOT_LEVEL_SENSIBLE
-    join = Command.Join(player=Player(seat=seat, name=bot.name or f"Bot {seat}", bot=level))
-    if bot.HasField("reaction_seconds"):
-        check_range("reaction_seconds", bot.reaction_seconds, 0, 60)
-        join.reaction_seconds = bot.reaction_seconds
-    return Command(join=join)

@@ -145,6 +145,8 @@ class LobbyService:
         command, seat_token = hosts_order(request.order), ""
         command.DiscardUnknownFields()
         order = command.order
+        longest = self._hub.settings.max_name_chars
+        checks.check_size("A bot's name", len(order.add_bot.name), longest, "characters")
         order.request_id = order.request_id or secrets.token_hex(16)
         if order.HasField("replace_token"):
             seat_token = access.derive_token(

@@ -17,7 +17,7 @@ from tablefold.service.api.results import ResultsReader
 from tablefold.service.api.session import Session
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
-from tablefold.service.runtime.jobs import Submission
+from tablefold.service.runtime.jobs import Call, Submission
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.statuses import as_match_error
 from tablefold.service.store.feeds import Feeds
@@ -75,6 +75,28 @@ class PlayService:
             return pb.SubmitResponse(result=submission.decide(transaction, seat, now))
 
         return await self._hub.command(request.match_id, work, is_urgent=True)
+
+    async def check_move(
+        self, request: pb.CheckMoveRequest, player: SignedIn | None
+    ) -> pb.CheckMoveResponse:
+        move = checks.admit(request.move, self._hub.settings)
+        hashed, is_charged = access.hash_of(request.token, player), False
+
+        def work(transaction: Transaction, now: int) -> pb.CheckMoveResponse:
+            nonlocal is_charged
+            seat, allowances = (
+                access.require_seat(transaction.match, hashed),
+                transaction.allowances,
+            )
+            if not is_charged:
+                allowances.charge(allowances.rates.checks, ("checks", seat), now)
+                is_charged = True
+            return transaction.match.check(seat, move, now)
+
+        # As a read, it waits for any window to close, and so can't tell of its claims.
+        job = Call(work)
+        self._hub.live(request.match_id).submit_read(job, hashed)
+        return await job.answer
 
     async def list_legal_actions(
         self, request: pb.ListLegalActionsRequest, player: SignedIn | None

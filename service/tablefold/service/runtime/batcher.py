@@ -10,6 +10,7 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 from tablefold.service.metrics import Metrics
 from tablefold.service.runtime.health import StoreHealth
+from tablefold.service.runtime.outages import Outages
 from tablefold.service.scheduler import BUSY_SHARE, SLICE_SECONDS
 from tablefold.service.store.failures import unavailable
 from tablefold.service.store.logs import Append, Logs, Reply
@@ -46,7 +47,7 @@ class Batcher:
 
     def __init__(self, shards: list[int], logs: Logs, metrics: Metrics) -> None:
         self.shards = shards
-        self.health = StoreHealth(shards)
+        self.health, self.outages = StoreHealth(shards), Outages()
         self._logs, self._metrics = logs, metrics
         self._urgent: dict[Batched, None] = {}
         self._others: OrderedDict[Batched, None] = OrderedDict()

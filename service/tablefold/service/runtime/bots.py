@@ -69,7 +69,7 @@ class Bots:
         url = f"type.googleapis.com/{chosen.action_type}"
         try:
             move = match.bot_move(
-                any_pb2.Any(type_url=url, value=chosen.action), chosen.delay_micros
+                chosen.seat, any_pb2.Any(type_url=url, value=chosen.action), chosen.delay_micros
             )
             verdict = transaction.decide(chosen.seat, move, now).verdict
             if isinstance(verdict, MoveResult) and verdict.HasField("refused"):

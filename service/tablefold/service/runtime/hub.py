@@ -57,6 +57,11 @@ class Hub:
     def is_store_up(self) -> bool:
         return all(batcher.health.is_up for batcher in self.batchers)
 
+    def set_serving(self, is_serving: bool) -> None:
+        """Only a server that players can reach leaves a pulse."""
+        for batcher in self.batchers:
+            batcher.outages.set_serving(is_serving)
+
     def live(self, match_id: str, *, within_limits: bool = True) -> LiveMatch:
         """The match to give a job to, at once. Its first transaction loads it."""
         if self.is_stopping:

@@ -51,6 +51,10 @@ class Inbox:
                 return reads[0]
         return commands[0] if commands else None
 
+    @property
+    def has_commands(self) -> bool:
+        return bool(self._commands)
+
     def horizon(self, now: int) -> int:
         """When the first command that waits arrived, or else now."""
         return self._commands[0].arrived_micros if self._commands else now

@@ -23,7 +23,7 @@ from tablefold.service.runtime.surroundings import Surroundings
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.scheduler import Steps
 from tablefold.service.statuses import as_match_error
-from tablefold.service.store.failures import STORE_FAILURES, store_full
+from tablefold.service.store.failures import STORE_FAILURES, store_full, unavailable
 from tablefold.service.store.logs import KEEP_DEADLINE, MISSED_IN_A_REPLY, Append, Reply
 from tablefold.service.streams.subscriber import Subscriber
 from tablefold.service.streams.subscribers import Subscribers
@@ -60,6 +60,9 @@ class LiveMatch:
         """Its last transaction ran out of time, so it has no claim to go ahead of other matches."""
         self._is_stalled = False
         """A full Redis refused its append. Timers and bots wait, so that reads can be confirmed."""
+        self._outages = batcher.outages
+        self._is_held = False
+        """There may be an outage that isn't recorded yet, so nothing is done unasked."""
         self._is_looking = False
         """The transaction in flight only asks Redis for the log, as the archive may have it."""
         self._is_not_archived = False
@@ -125,11 +128,17 @@ class LiveMatch:
         transaction = Transaction(self.match_id, match, self._subscribers, self._allowances)
         self._transaction, self._is_crowded = transaction, False
         self._now = now = self._around.clock.now()
+        outages, self._is_held = self._outages, False
+        is_sure = perf_counter() < outages.sure_until
+        if not is_sure or (match and match.last_event_micros < outages.last_end_micros):
+            self._heed_outages(transaction, now, is_sure=is_sure)
+            if self._is_held and not outages.is_halted:
+                return
         if match is None and self._around.archive is not None:
             self._is_looking, self._is_not_archived = not self._is_not_archived, False
             if self._is_looking:
                 return
-        is_stalled = self._is_stalled and self.batcher.health.is_full
+        is_stalled = self._is_held or (self._is_stalled and self.batcher.health.is_full)
         while True:
             job = inbox.first(match)
             # No time passes beyond a command that has arrived, until it has been decided.
@@ -144,6 +153,22 @@ class LiveMatch:
             if perf_counter() > until:
                 self._is_crowded = True
                 return
+
+    def _heed_outages(self, transaction: Transaction, now: int, *, is_sure: bool) -> None:
+        """Log those that stopped its clocks, or hold it until they are known."""
+        match, outages = transaction.found, self._outages
+        if match is None:
+            # Or it could be created inside an outage that is about to be recorded.
+            self._is_held = not outages.is_halted
+        elif match.stops_for_outages and self._next_due(match, now) is not None:
+            # Even a full Redis lets a match close.
+            self._is_held = not (is_sure or (outages.is_halted and match.has_outcome))
+            # It takes a command too, if that ends the match, but nothing that only a read caused.
+            if is_sure or (outages.is_halted and self._inbox.has_commands):
+                for outage in outages.since(match.last_event_micros, now):
+                    transaction.log_outage(outage)
+        if self._is_held:
+            outages.held.add(self.match_id)
 
     def prepare(self) -> Append:
         """What Redis must store or confirm."""
@@ -163,8 +188,9 @@ class LiveMatch:
         if job is not None:
             return job.is_command
         if match is not None and match.seq == match.stored_seq and match.has_open_window:
-            # It can't close until Redis has room.
-            _fail_all(self._inbox.withdraw_waiting(), store_full())
+            # It can't close until Redis is back, and has room.
+            is_full = self.batcher.health.is_full
+            _fail_all(self._inbox.withdraw_waiting(), store_full() if is_full else unavailable())
         return match is not None and match.seq > match.stored_seq
 
     def _run(self, job: Job, transaction: Transaction) -> None:
@@ -232,15 +258,16 @@ class LiveMatch:
 
     def _carry_on(self, *, is_urgent: bool) -> None:
         match = self.match
-        if self._inbox.has_work(match):
+        awaits_pulse = self._is_held and not self._outages.is_halted
+        if self._inbox.has_work(match) and not awaits_pulse:
             self.refresh(is_urgent=is_urgent)
         else:
             self._is_crowded = False
         if match is not None and not match.is_closed:
             if match.has_bots:
                 self._bots.think(match, self._around.workers, self.refresh)
-            # The upkeep wakes a stalled match once there is room.
-            self._alarm.set(None if self._is_stalled else self._due)
+            # The upkeep wakes a stalled match once there is room, and a held one at the pulse.
+            self._alarm.set(None if self._is_stalled or self._is_held else self._due)
             if self._subscribers.groups:
                 return
         self._on_settled(self)

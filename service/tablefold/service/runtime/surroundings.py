@@ -61,4 +61,4 @@ class Surroundings:
         patience = self.settings.abandon_seconds
         if not patience or match.has_outcome or match.has_open_window:
             return None
-        return match.last_event_micros + round(patience * 1e6)
+        return match.idle_since_micros + round(patience * 1e6)

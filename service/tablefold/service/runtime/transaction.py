@@ -14,6 +14,7 @@ from tablefold.engine.rules.errors import GameFault
 from tablefold.service.rates import Allowances
 from tablefold.service.statuses import log_fault
 from tablefold.service.store.logs import unknown_match
+from tablefold.service.store.pulses import Outage
 from tablefold.service.streams.subscriber import Subscriber
 from tablefold.service.streams.subscribers import Message, Subscribers
 
@@ -54,6 +55,9 @@ class Transaction(Struct):
 
     def pass_time(self, time_micros: int) -> None:
         self._decisions.append((self.match.pass_time(time_micros, self._subscribers.groups), None))
+
+    def log_outage(self, outage: Outage) -> None:
+        self._decisions.append((self.match.log_outage(*outage, self._subscribers.groups), None))
 
     def fold(self, entry: Entry) -> None:
         """Take in an event that is already stored."""

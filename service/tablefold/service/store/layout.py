@@ -79,6 +79,14 @@ def clock_key(shard: int) -> bytes:
     return f"{_prefix(shard)}clock".encode()
 
 
+def pulse_keys(shard: int) -> list[bytes]:
+    """Two sorted sets: one whose one score is the servers' last pulse, and one of the outages.
+
+    An outage's start is scored by its end. Shard 0's serve all, but on a Cluster each has its own.
+    """
+    return [f"{_prefix(shard)}{name}".encode() for name in ("pulse", "outages")]
+
+
 def site_key(name: str) -> bytes:
     """What belongs to no one match is kept in shard 0."""
     return f"{_prefix(0)}{name}".encode()
