@@ -233,6 +233,21 @@ class AsyncClient:
         order = HostOrder(replace_token=HostOrder.ReplaceToken(seat=seat))
         return (await self._order(match_id, token, order)).seat_token
 
+    async def mute_player(self, match_id: str, token: str, seat: int) -> MatchInfo:
+        """Keep a seat from talking."""
+        return (
+            await self._order(match_id, token, HostOrder(mute=HostOrder.MuteSeat(seat=seat)))
+        ).match
+
+    async def unmute_player(self, match_id: str, token: str, seat: int) -> MatchInfo:
+        """Let a seat talk again."""
+        order = HostOrder(unmute=HostOrder.MuteSeat(seat=seat))
+        return (await self._order(match_id, token, order)).match
+
+    async def add_bot(self, match_id: str, token: str, bot: BotSeat | None = None) -> MatchInfo:
+        """Seat a bot of the server's in the lobby."""
+        return (await self._order(match_id, token, HostOrder(add_bot=bot or BotSeat()))).match
+
     async def delete_match(self, match_id: str, token: str) -> None:
         """Delete a closed match and its log, for good."""
         request = lobby_pb2.DeleteMatchRequest(match_id=match_id, token=token)
@@ -286,6 +301,14 @@ class AsyncClient:
         request = play_pb2.SubmitRequest(match_id=match_id, token=token, move=move)
         request.move.request_id = move.request_id or new_request_id()
         return (await self._transport.call(lambda to: to.play.Submit, request)).result
+
+    async def check_move(
+        self, match_id: str, token: str, move: Message
+    ) -> play_pb2.CheckMoveResponse:
+        """Why a `Move`, or one of the game's actions, would be turned down now. It is not made."""
+        whole = move if isinstance(move, Move) else Move(action=pack(move))
+        request = play_pb2.CheckMoveRequest(match_id=match_id, token=token, move=whole)
+        return await self._transport.call(lambda to: to.play.CheckMove, request)
 
     async def list_legal_actions(
         self, match_id: str, token: str = ""

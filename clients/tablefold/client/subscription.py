@@ -10,7 +10,7 @@ from google.protobuf import any_pb2
 from google.protobuf.message import Message
 
 from tablefold.api.v1.match_pb2 import Cursor, LegalAction, MatchInfo
-from tablefold.api.v1.move_pb2 import Move, MoveResult, Resign, Talk
+from tablefold.api.v1.move_pb2 import ComeBack, Move, MoveResult, Resign, Talk
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.client.follower import Follower
 from tablefold.client.messages import MessageTypes, pack
@@ -133,6 +133,10 @@ class AsyncSubscription:
     async def resign(self) -> MoveResult:
         """Give up the match."""
         return await self._follower.send(Move(request_id=new_request_id(), resign=Resign()))
+
+    async def come_back(self) -> MoveResult:
+        """Take the seat back from the bot that stands in for you."""
+        return await self._follower.send(Move(request_id=new_request_id(), come_back=ComeBack()))
 
     async def close(self) -> None:
         """Stop following the match. A seat stays yours."""

@@ -120,6 +120,7 @@ class Subscription(_Wrapper[AsyncSubscription]):
     act = _blocking(AsyncSubscription.act)
     talk = _blocking(AsyncSubscription.talk)
     resign = _blocking(AsyncSubscription.resign)
+    come_back = _blocking(AsyncSubscription.come_back)
     close = _blocking(AsyncSubscription.close)
 
     @property
@@ -258,10 +259,14 @@ class Client(_Wrapper[AsyncClient]):
     abort_match = _blocking(AsyncClient.abort_match)
     remove_player = _blocking(AsyncClient.remove_player)
     replace_token = _blocking(AsyncClient.replace_token)
+    mute_player = _blocking(AsyncClient.mute_player)
+    unmute_player = _blocking(AsyncClient.unmute_player)
+    add_bot = _blocking(AsyncClient.add_bot)
     delete_match = _blocking(AsyncClient.delete_match)
 
     subscribe = _subscribing(AsyncClient.subscribe)
     submit = _blocking(AsyncClient.submit)
+    check_move = _blocking(AsyncClient.check_move)
     list_legal_actions = _iterating(AsyncClient.list_legal_actions)
     watch_matches = _iterating(AsyncClient.watch_matches)
     watch_results = _iterating(AsyncClient.watch_results)

@@ -6,6 +6,12 @@ from tablefold._input.complaints import warn
 from tablefold.cli.config import flags
 from tablefold.cli.failure import Failure, WrongCall
 
+_Order = Literal[
+    "start", "pause", "resume", "remove", "replace-token", "abort", "delete",
+    "mute", "unmute", "add-bot",
+]  # fmt: skip
+_NEED_A_SEAT = ("remove", "replace-token", "mute", "unmute")
+
 
 def register(app: typer.Typer) -> None:
     app.command()(host)
@@ -14,23 +20,32 @@ def register(app: typer.Typer) -> None:
 def host(
     match_id: flags.MatchId,
     order: Annotated[
-        Literal["start", "pause", "resume", "remove", "replace-token", "abort", "delete"],
+        _Order,
         typer.Argument(metavar="ORDER", case_sensitive=False, help="What to do."),
     ],
     seat: Annotated[
         int | None,
-        typer.Argument(metavar="SEAT", min=1, max=1000, help="For remove and replace-token."),
+        typer.Argument(metavar="SEAT", min=1, max=1000, help="For an order about one seat."),
     ] = None,
+    name: Annotated[str, typer.Option(metavar="NAME", help="For add-bot, its name.")] = "",
+    bot_level: Annotated[flags.Level | None, flags.level_option("--bot-level")] = None,
+    bot_delay: Annotated[float | None, flags.delay_option("--bot-delay")] = None,
     token: flags.Token = None,
     server: flags.Server = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Start, pause, resume, abort or delete a match; remove a player, or give them a new token."""
-    if (order in ("remove", "replace-token")) != (seat is not None):
-        raise WrongCall(f"{order} takes no seat." if seat else f"{order} needs a seat's number.")
+    """Start, pause, resume, abort or delete a match; add a bot; or manage a player's seat."""
+    if order != "add-bot":
+        if (order in _NEED_A_SEAT) != (seat is not None):
+            raise WrongCall(
+                f"{order} takes no seat." if seat else f"{order} needs a seat's number."
+            )
+        if name or bot_level or bot_delay is not None:
+            raise WrongCall("--name, --bot-level and --bot-delay are for add-bot.")
 
     from tablefold.cli.config import tokens
     from tablefold.cli.config.connection import connect
+    from tablefold.cli.config.flag_values import bot_seat
     from tablefold.cli.terminal.output import say, say_json, to_dict
     from tablefold.cli.terminal.reports import note_passes, status_of
 
@@ -51,9 +66,15 @@ def host(
             line = client.replace_token(match_id, token, seat or 0)
             data = {"seat_token": line}
         else:
-            if seat is not None:
-                match = client.remove_player(match_id, token, seat)
-                line = f"The player in seat {seat} is removed."
+            if order == "add-bot":
+                bot = bot_seat(bot_level, bot_delay, seat or 0)
+                bot.name = name
+                match = client.add_bot(match_id, token, bot)
+                taken = f"{len(match.players)} of {match.settings.players} seats are taken"
+                line = f"A bot is seated, and {taken}."
+            elif seat is not None:
+                match = getattr(client, f"{order}_player")(match_id, token, seat)
+                line = f"The player in seat {seat} is {order}d."
             else:
                 match = getattr(client, f"{order}_match")(match_id, token)
                 line = f"Match {match_id}: {status_of(match)}."

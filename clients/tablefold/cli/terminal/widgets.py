@@ -26,6 +26,7 @@ _EVENT_STYLES = {
     event_pb2.EVENT_KIND_TALK: "italic magenta",
     event_pb2.EVENT_KIND_RACE_LOST: "yellow",
     event_pb2.EVENT_KIND_TIMEOUT: "yellow",
+    event_pb2.EVENT_KIND_OUTAGE: "yellow",
 }
 
 

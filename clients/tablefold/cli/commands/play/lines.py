@@ -115,6 +115,10 @@ class _Dialogue:
         now = self._seat.now
         if now.view is not None:
             console.print(draw(now.match.game, now.view, now.seat, names_of(now.match)))
+        if clocks := wording.clocks(now, self._seat.seconds_until):
+            say(clocks)
+        if now.is_stood_in and not now.is_over:
+            say("To take over from the bot, make a move or answer: return")
 
     async def _obey(self, line: str) -> str:
         seat = self._seat
@@ -126,6 +130,8 @@ class _Dialogue:
                 return await seat.talk(rest)
             case "resign":
                 return await self._resign()
+            case "return":
+                return await seat.come_back()
             case "back":
                 del self._path[-1:]
             case "table":

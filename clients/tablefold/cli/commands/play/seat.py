@@ -35,6 +35,10 @@ class Moment:
         return self.match.status == match_pb2.MATCH_STATUS_LOBBY
 
     @property
+    def is_stood_in(self) -> bool:
+        return any(each.stood_in and each.seat == self.seat for each in self.match.players)
+
+    @property
     def is_over(self) -> bool:
         return self.match.HasField("outcome")
 
@@ -105,6 +109,9 @@ class Seat:
 
     async def resign(self) -> str:
         return await self._verdict(self._subscription.resign())
+
+    async def come_back(self) -> str:
+        return await self._verdict(self._subscription.come_back())
 
     async def give_up_seat(self) -> None:
         """In the lobby, free it for someone else."""

@@ -16,7 +16,7 @@ from tablefold.cli.commands.play.extras import card_texts, fast_keys, fast_plays
 from tablefold.cli.commands.play.menu import MORE, Entry, Offer, menu_of, number_in, question_for
 from tablefold.cli.commands.play.seat import Moment, Seat
 from tablefold.cli.terminal.drawing import draw, names_of
-from tablefold.cli.terminal.widgets import Ask, Confirm, Frame, Page, event_line, key_hints
+from tablefold.cli.terminal.widgets import Ask, Confirm, Frame, Line, Page, event_line, key_hints
 from tablefold.engine.rules.wording import plain
 
 NOTICE_SECONDS = 5
@@ -30,6 +30,7 @@ _KEYS = {
     "Esc": "go back a step",
     "t": "talk to the table",
     "e": "read the events so far",
+    "b": "come back, if a bot is playing for you",
     "Ctrl-R": "resign",
     "x": "leave",
 }
@@ -44,6 +45,7 @@ class Table(Frame):
         """What was last painted, which can be a little older than `seat.now`."""
         self.moves_in_flight = 0
         self._result = Static(id="result")
+        self._clocks = Line(id="clocks")
         self._lines: list[Text] = []
         self._fast_keys = fast_keys(seat.game.game)
         self._notice, self._notice_until = "", 0.0
@@ -54,6 +56,7 @@ class Table(Frame):
     def on_mount(self) -> None:
         self.title = f"tablefold play {plain(self.seat.game.game)}"
         self.choices.focus()
+        self.mount(self._clocks, after=self.status)
         self.start(partial(self.seat.follow, self._show))
         self.set_interval(_TICK_SECONDS, self._show_bars)
 
@@ -109,6 +112,9 @@ class Table(Frame):
             "lost" if is_lost else "over" if now.is_over else "yours" if is_asked else ""
         )
         self.status.show(Text(status))
+        clocks = wording.clocks(now, self.seat.seconds_until)
+        self._clocks.display = bool(clocks)
+        self._clocks.show(Text(clocks))
         self.hint.show(self._hint())
 
     def _hint(self) -> Text:
@@ -117,6 +123,8 @@ class Table(Frame):
             return Text(plain(self._notice), "bold bright_red")
         if self.seat.now.is_over:
             return key_hints({"e": "read the events", "x": "leave"})
+        if self.seat.now.is_stood_in:
+            return key_hints({"b": "come back, and take over from the bot"})
         if current and Text(current.label).cell_len > choices.size.width - 5:
             return Text(current.label)
         if self._fast_keys and self.seat.now.view is not None and not choices.path:
@@ -155,6 +163,8 @@ class Table(Frame):
                 Text.assemble((name, "bold cyan"), text and f"\n{text}") for name, text in cards
             )
             self.push_screen(Page("The Supply", lines))
+        elif key == "b" and self.seat.now.is_stood_in:
+            self._send(self.seat.come_back)
         elif key == "t" and self.seat.now.seat:
             self.start(self._talk)
         elif key == "ctrl+r" and self.seat.now.seat and not self.seat.now.is_over:

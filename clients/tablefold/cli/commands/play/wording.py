@@ -13,6 +13,7 @@ from tablefold.engine.rules.wording import plain
 
 # A timer of the whole table is noise until it is near.
 _NEAR_SECONDS = 60
+_LONGEST_NAME = 12
 
 
 def own_prompts(now: Moment) -> list[Prompt]:
@@ -39,7 +40,10 @@ def status(now: Moment, seconds_until: Callable[[int], float]) -> str:
 
     prompts, names, parts = now.update.prompts, names_of(now.match), []
     if any(player.resigned and player.seat == now.seat for player in now.match.players):
-        parts.append("You have resigned.")
+        may_have_forfeited = now.match.settings.out_of_time == match_pb2.OUT_OF_TIME_FORFEIT
+        parts.append("You are out of play." if may_have_forfeited else "You have resigned.")
+    if now.is_stood_in:
+        parts.append("A bot is playing for you.")
     mine = own_prompts(now)[:1]
     for prompt in mine:
         lead = "You may" if prompt.optional else "Your move:"
@@ -56,12 +60,28 @@ def status(now: Moment, seconds_until: Callable[[int], float]) -> str:
     return " ".join(parts)
 
 
+def clocks(now: Moment, seconds_until: Callable[[int], float]) -> str:
+    """Each seat's bank, your own first, and who has a stand-in. ▸ marks a bank that runs."""
+    banks, names, parts = {bank.seat: bank for bank in now.update.banks}, names_of(now.match), []
+    for player in sorted(now.match.players, key=lambda player: player.seat != now.seat):
+        name = "You" if player.seat == now.seat else names[player.seat][:_LONGEST_NAME]
+        if player.stood_in:
+            parts.append(f"{name}: bot stands in")
+        elif (bank := banks.get(player.seat)) and not (player.resigned or player.bot):
+            runs = bank.deadline_micros
+            left = seconds_until(runs) if runs else bank.left_micros / 1e6
+            parts.append(f"{'▸' if runs else ''}{name} {_duration(left)}")
+    return "   ".join(parts)
+
+
 def _kind(prompt: Prompt) -> str:
     return plain(prompt.kind).replace("_", " ").lower()
 
 
 def _duration(seconds: float) -> str:
     minutes, rest = divmod(ceil(seconds), 60)
+    if minutes >= 48 * 60:
+        return f"{minutes // (24 * 60)} d {minutes // 60 % 24} h"
     if minutes >= 60:
         return f"{minutes // 60} h {minutes % 60} min"
     return f"{minutes}:{rest:02}" if minutes else f"{rest} s"
