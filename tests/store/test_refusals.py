@@ -71,8 +71,9 @@ async def test_each_denial_is_named_and_harms_no_match(start_redis, start_server
     redis = start_redis()
     server = start_server(redis_url=as_user(redis, "+@all"))
     async with Wire(server.address) as wire:
-        table = await wire.started()
-        for name in ("XADD", "XREAD", "XRANGE", "XREVRANGE", "ZADD", "ZREM", "HSET", "TIME"):
+        table = await wire.started(count_outages=True)
+        written = "XADD", "ZADD", "ZREM", "HSET"
+        for name in (*written, "XREAD", "XRANGE", "XREVRANGE", "HMGET", "TIME"):
             head = await wire.head(table)
             as_user(redis, f"-{name}")
             if name not in ("XREAD", "TIME"):
@@ -85,13 +86,14 @@ async def test_each_denial_is_named_and_harms_no_match(start_redis, start_server
             assert await wire.head(table) == head
 
         await play_out(wire, table)
-        as_user(redis, "-HDEL", "-HMGET")
+        as_user(redis, "-HDEL", "-ZREVRANGEBYLEX")
         with fails("STORE_UNAVAILABLE"):
             request = lobby_pb2.DeleteMatchRequest(match_id=table.id, token=table.host)
             await wire.lobby.DeleteMatch(request)
         with fails("STORE_UNAVAILABLE"):
             await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())
-        assert "denies HDEL" in server.log() and "Redis failed HMGET: NOPERM" in server.log()
+        assert "denies HDEL" in server.log()
+        assert "Redis failed ZREVRANGEBYLEX: NOPERM" in server.log()
         assert audit(read_archive(await wire.export(table))).passed
 
 

@@ -130,7 +130,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
             with suppress(TimeoutError):
                 await asyncio.wait_for(archive.was_probed.wait(), _FIRST_PROBE_SECONDS)
 
-        hub.set_serving(True)
+        await _first_pulse(hub)
         await grpc_adapter.start()
         stack.push_async_callback(grpc_adapter.stop, settings.drain_seconds)
         web_address = _serve_web(hub, calls, stack)
@@ -186,6 +186,15 @@ async def _first_answer(hub: Hub, endpoint: Endpoint) -> None:
                 await asyncio.sleep(0.005)
     if not hub.is_on_time.is_set():
         raise StartError(f"Can't use Redis at {endpoint.url.shown}: {health.failure}")
+
+
+async def _first_pulse(hub: Hub) -> None:
+    """End any outage before the first call, but start all the same if Redis is slow to answer."""
+    hub.set_serving(True)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(hub.settings.redis_timeout_seconds):
+            while any(batcher.outages.awaits_pulse for batcher in hub.batchers):
+                await asyncio.sleep(0.005)
 
 
 async def _keep_up(chore: Chore) -> None:

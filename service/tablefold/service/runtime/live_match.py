@@ -130,7 +130,7 @@ class LiveMatch:
         self._now = now = self._around.clock.now()
         outages, self._is_held = self._outages, False
         is_sure = perf_counter() < outages.sure_until
-        if not is_sure or (match and match.last_event_micros < outages.last_end_micros):
+        if match and (not is_sure or match.last_event_micros < outages.last_end_micros):
             self._heed_outages(transaction, now, is_sure=is_sure)
             if self._is_held and not outages.is_halted:
                 return
@@ -156,18 +156,15 @@ class LiveMatch:
 
     def _heed_outages(self, transaction: Transaction, now: int, *, is_sure: bool) -> None:
         """Log those that stopped its clocks, or hold it until they are known."""
-        match, outages = transaction.found, self._outages
-        if match is None:
-            # Or it could be created inside an outage that is about to be recorded.
-            self._is_held = not outages.is_halted
-        elif match.stops_for_outages and self._next_due(match, now) is not None:
-            # Even a full Redis lets a match close.
-            self._is_held = not (is_sure or (outages.is_halted and match.has_outcome))
-            # It takes a command too, if that ends the match, but nothing that only a read caused.
-            if is_sure or (outages.is_halted and self._inbox.has_commands):
-                for outage in outages.since(match.last_event_micros, now):
-                    transaction.log_outage(outage)
-        if self._is_held:
+        match, outages = transaction.match, self._outages
+        if not match.stops_for_outages or self._next_due(match, now) is None:
+            return
+        # A full Redis lets a match end and close, but would refuse a read that came with an event.
+        if is_sure or (outages.is_halted and self._inbox.has_commands):
+            for outage in outages.since(match.last_event_micros, now):
+                transaction.log_outage(outage)
+        if not (is_sure or (outages.is_halted and match.has_outcome)):
+            self._is_held = True
             outages.held.add(self.match_id)
 
     def prepare(self) -> Append:

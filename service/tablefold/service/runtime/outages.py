@@ -13,6 +13,8 @@ SHORTEST_OUTAGE_SECONDS = 1
 """As in pulse.lua."""
 _SHORTEST_OUTAGE_MICROS = SHORTEST_OUTAGE_SECONDS * 1_000_000
 _BEAT_MICROS = 500_000
+# A command that comes just before the pulse which ends an outage shows that it was already over.
+_SHORTEST_LOGGED_MICROS = 250_000
 # A server that has only been busy for less than this still takes the moves that came meanwhile.
 _LONGEST_STALL_SECONDS = 2
 
@@ -37,6 +39,10 @@ class Outages:
         """This server can't take a move, so no pulse of its own is about to make it sure."""
         return self._is_store_unfit or not self._is_serving
 
+    @property
+    def awaits_pulse(self) -> bool:
+        return not self.is_halted and perf_counter() >= self.sure_until
+
     def since(self, time_micros: int, now: int) -> list[Outage]:
         """Those to log in a match whose last event is of that time, with any that is under way."""
         outages, latest = list(self._known), now + _SHORTEST_OUTAGE_MICROS
@@ -45,7 +51,7 @@ class Outages:
         later = []
         for outage in outages:
             # One that lies ahead is from before Redis's clock went back.
-            if time_micros < outage.until_micros <= latest:
+            if time_micros + _SHORTEST_LOGGED_MICROS < outage.until_micros <= latest:
                 later.append(outage)
                 time_micros = outage.until_micros
         return later

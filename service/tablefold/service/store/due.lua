@@ -3,7 +3,7 @@
 -- the latest time to take, then for each index the time after which to start.
 
 -- This is the probe of Redis's health too, so it fails if play or the feeds would.
-local denied = denial(KEYS[2], 'XADD', 'XRANGE', 'XREVRANGE', 'XREAD', 'ZADD', 'ZRANGE', 'ZREM', 'HSET')
+local denied = denial(KEYS[2], 'XADD', 'XRANGE', 'XREVRANGE', 'XREAD', 'ZADD', 'ZRANGE', 'ZREM', 'HSET', 'HMGET')
 if denied then
   return denied
 end
