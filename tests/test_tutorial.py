@@ -124,3 +124,12 @@ async def test_it_is_served_played_watched_and_replayed(site, start_server, tmp_
     assert [json.loads(line)["seq"] for line in lines] == list(range(1, len(lines) + 1))
     assert sum("toy_cards.v1.CardPlayed" in line for line in lines) == 50
     run(f"tablefold replay verify {where}", tmp_path, site)
+
+
+def test_the_layout_guides_table_passes_the_checker(site, tmp_path):
+    guide = (TUTORIAL.parent / "layouts.md").read_text()
+    [source] = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
+    check = "from tablefold.testing import check_game\n"
+    check += "print(check_game(DrawnToy(), players=3, seeds=2).examined)"
+    (tmp_path / "drawn.py").write_text(f"{source}\n{check}\n")
+    assert int(run("python drawn.py", tmp_path, site))

@@ -8,7 +8,7 @@ import typer.main
 from tablefold.cli.assembly import build_app
 from tablefold.engine import Outcome, installed_games
 
-PACKAGES = ["bots", "cli", "client", "engine", "engine.kit", "service", "testing"]
+PACKAGES = ["bots", "cli", "client", "engine", "engine.kit", "engine.layout", "service", "testing"]
 # Programs are only given these, so their constructors may change.
 NOT_CONSTRUCTED = {
     "tablefold.client.Admin",
@@ -17,6 +17,7 @@ NOT_CONSTRUCTED = {
     "tablefold.client.Subscription",
     "tablefold.engine.AuditReport",
     "tablefold.engine.Context",
+    "tablefold.engine.layout.Element",
     "tablefold.service.Server",
     "tablefold.testing.CheckReport",
 }

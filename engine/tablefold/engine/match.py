@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.layout_pb2 import LayoutMode
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import (
     BotSeat,
@@ -25,6 +26,7 @@ from tablefold.engine.log.hashes import Marker, token_hash
 from tablefold.engine.log.records import Entry
 from tablefold.engine.present import position
 from tablefold.engine.present.decision import Decision
+from tablefold.engine.present.layouts import Layouts
 from tablefold.engine.present.redaction import Redactor, event_for
 from tablefold.engine.present.result import Tally
 from tablefold.engine.present.timeline import Playhead, Snapshots
@@ -59,6 +61,7 @@ __all__ = [
     "Tally",
     "Unstored",
     "abandonment",
+    "check_layout_mode",
     "hosts_order",
     "operators_order",
     "removed",
@@ -107,6 +110,11 @@ def abandonment(request_id: str) -> Command:
     return Command(order=HostOrder(request_id=ABANDONED + request_id, abort=HostOrder.Abort()))
 
 
+def check_layout_mode(mode: int) -> None:
+    if mode not in LayoutMode.values():
+        raise invalid(f"layout must be whole or changes, or be left out, and is {mode}.")
+
+
 def hosts_order(order: HostOrder) -> Command:
     _require_callers_id(order.request_id)
     return Command(order=order)
@@ -127,11 +135,12 @@ def operators_order(order: HostOrder) -> Command:
 class Match:
     """The fold of a stored log, and of any events that are decided but not yet stored."""
 
-    __slots__ = ("_folded", "_latest", "_released_seq", "stored_mark", "stored_seq")
+    __slots__ = ("_folded", "_latest", "_layouts", "_released_seq", "stored_mark", "stored_seq")
 
     def __init__(self, folded: FoldedMatch) -> None:
         self._folded = folded
         self._latest: Decision | None = None
+        self._layouts = Layouts()
         self.stored_seq, self.stored_mark, self._released_seq = 0, b"", 0
 
     @classmethod
@@ -245,7 +254,7 @@ class Match:
     def _begin(self, lenses: Collection[Lens]) -> Decision:
         if self._latest is not None:
             self._latest.events()
-        self._latest = decision = Decision(tuple(lenses))
+        self._latest = decision = Decision(tuple(lenses), self._layouts)
         return decision
 
     def _tick(self, decision: Decision, time_micros: int) -> None:
@@ -357,9 +366,10 @@ class Match:
     def info(self, *, with_config: bool = True) -> MatchInfo:
         return position.match_info(self._folded, with_config=with_config)
 
-    def update(self, viewer: int) -> Update:
+    def update(self, viewer: int, *, layout: bool = False) -> Update:
         """The last event, with all that can be said of the position after it."""
-        return position.whole_update(self._folded, viewer)
+        drawing = position.Drawing(self._layouts) if layout else None
+        return position.whole_update(self._folded, viewer, drawing=drawing)
 
     def first_update(self, lens: Lens, *, with_event: bool, on_fault: FaultHandler) -> bytes:
         """The serialized `Update` that brings a new subscriber up to date."""
@@ -367,11 +377,12 @@ class Match:
         seat, redactor = self.seat_of(lens.token_hash), Redactor(folded, folded.last)
         update = redactor.update_for(seat) if with_event else redactor.without_event(seat)
         view, legal = lens.with_view, lens.with_legal_actions
-        position.add_position(update, folded, seat, view, legal, True, on_fault)
+        drawing = position.Drawing(self._layouts) if lens.layout else None
+        position.add_position(update, folded, seat, view, legal, True, on_fault, drawing)
         return update.SerializeToString()
 
-    def legal_actions(self, seat: int, offset: int, size: int) -> LegalActions:
-        return position.legal_page(self._folded, seat, offset, size)
+    def legal_actions(self, seat: int, offset: int, size: int, *, picks: bool) -> LegalActions:
+        return position.legal_page(self._folded, seat, offset, size, picks=picks)
 
     def check(self, seat: int, move: Move, time_micros: int) -> CheckMoveResponse:
         """A dry run of a move. It changes nothing, and raises what the move would."""

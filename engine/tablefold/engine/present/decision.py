@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from tablefold.api.v1.move_pb2 import MoveResult
+from tablefold.engine.present.layouts import Layouts
 from tablefold.engine.present.updates import Appended, Lens, appended
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import GameFault, MatchError
@@ -16,6 +17,7 @@ class Decision(Struct):
     """
 
     lenses: tuple[Lens, ...]
+    layouts: Layouts
     verdict: MoveResult | MatchError | None = None
     """None for a claim, whose verdict the same command gets once its window has closed."""
     seq: int = 0
@@ -29,5 +31,5 @@ class Decision(Struct):
     def events(self) -> list[Appended]:
         if (match := self.unshown) is not None:
             self.unshown = None
-            self.shown.append(appended(match, self.lenses, self.faults.append))
+            self.shown.append(appended(match, self.lenses, self.layouts, self.faults.append))
         return self.shown

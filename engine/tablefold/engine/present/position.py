@@ -1,9 +1,13 @@
 """How a match stands now, for one viewer: its players, their view, and what they may do."""
 
+from typing import NamedTuple
+
 from google.protobuf.message import Message
 
 from tablefold.api.v1.match_pb2 import LegalAction, LegalActions, MatchInfo
 from tablefold.api.v1.play_pb2 import Update
+from tablefold.engine.present.layouts import Layouts
+from tablefold.engine.present.picks import Picker
 from tablefold.engine.present.redaction import Redactor
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.lobby import full_table_defaults, is_full
@@ -16,12 +20,25 @@ _LEGAL_ACTIONS_BYTES = 1 << 20
 _TAG_AND_LENGTH_BYTES = 4
 
 
+class Drawing(NamedTuple):
+    """Asks for a layout, and with it for picks and the prompts' words."""
+
+    layouts: Layouts
+    as_changes: bool = False
+
+
 def whole_update(
-    match: FoldedMatch, viewer: int, *, legal: bool = True, info: bool = True
+    match: FoldedMatch,
+    viewer: int,
+    *,
+    view: bool = True,
+    legal: bool = True,
+    info: bool = True,
+    drawing: Drawing | None = None,
 ) -> Update:
     """The last event, with all that can be said of the position after it."""
     update = Redactor(match, match.last).update_for(viewer)
-    add_position(update, match, viewer, view=True, legal=legal, info=info)
+    add_position(update, match, viewer, view, legal, info, drawing=drawing)
     return update
 
 
@@ -33,6 +50,7 @@ def add_position(
     legal: bool,
     info: bool,
     on_fault: FaultHandler | None = None,
+    drawing: Drawing | None = None,
 ) -> None:
     """Fill in the rest of the last event's update.
 
@@ -41,17 +59,30 @@ def add_position(
     if info:
         update.match.CopyFrom(match_info(match))
     try:
-        seen = view_for(match, viewer) if view else None
-        if seen is not None:
+        seen = view_for(match, viewer) if view or drawing else None
+        if view and seen is not None:
             packed = update.view
             packed.type_url, packed.value = match.codec.view_url, seen.SerializeToString()
+        if drawing and seen is not None:
+            _draw(update, match, viewer, seen, drawing)
         if legal and viewer > 0:
-            _fill_page(update.legal_actions, match, viewer, 0, LEGAL_ACTIONS_IN_AN_UPDATE, seen)
+            most = LEGAL_ACTIONS_IN_AN_UPDATE
+            _fill_page(update.legal_actions, match, viewer, 0, most, seen, drawing is not None)
     except GameFault as fault:
         if on_fault is None:
             raise
         update.ClearField("legal_actions")
         on_fault(fault)
+
+
+def _draw(update: Update, match: FoldedMatch, viewer: int, view: Message, drawing: Drawing) -> None:
+    try:
+        layout = drawing.layouts.of(match, viewer, view, as_changes=drawing.as_changes)
+        update.layout.CopyFrom(layout)
+        for prompt in update.prompts:
+            prompt.text = match.game.describe_prompt(prompt.kind, view)
+    except Exception as error:
+        raise GameFault(match.game.id) from error
 
 
 def match_info(match: FoldedMatch, *, with_config: bool = True) -> MatchInfo:
@@ -90,23 +121,34 @@ def legal_for(match: FoldedMatch, seat: int) -> list[Legal]:
         raise GameFault(match.game.id) from error
 
 
-def legal_page(match: FoldedMatch, seat: int, offset: int, size: int) -> LegalActions:
+def legal_page(
+    match: FoldedMatch, seat: int, offset: int, size: int, *, picks: bool = False
+) -> LegalActions:
     """A page token is "SEQ:OFFSET", so that it expires with the next event."""
     page = LegalActions()
-    _fill_page(page, match, seat, offset, size, None)
+    _fill_page(page, match, seat, offset, size, None, picks)
     return page
 
 
 def _fill_page(
-    page: LegalActions, match: FoldedMatch, seat: int, offset: int, size: int, view: Message | None
+    page: LegalActions,
+    match: FoldedMatch,
+    seat: int,
+    offset: int,
+    size: int,
+    view: Message | None,
+    picks: bool,
 ) -> None:
     legal = legal_for(match, seat)
     if legal and view is None:
         view = view_for(match, seat)
     page.total, actions, room = len(legal), page.actions, _LEGAL_ACTIONS_BYTES
+    picker = Picker(match.game, view, seat) if picks else None
     try:
         for choice in legal[offset : offset + size]:
             _describe(listed := actions.add(), match, choice, view)
+            if picker is not None:
+                picker.add(listed, choice.action if isinstance(choice, Ranged) else choice)
             if (room := room - listed.ByteSize() - _TAG_AND_LENGTH_BYTES) <= 0:
                 size = len(actions)
                 break

@@ -2,10 +2,12 @@
 
 from cachetools import LRUCache
 
+from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_CHANGES
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log.records import Entry
-from tablefold.engine.present.position import whole_update
+from tablefold.engine.present.layouts import Layouts
+from tablefold.engine.present.position import Drawing, whole_update
 from tablefold.engine.referee.folded import FoldedMatch
 
 EVENTS_BETWEEN_SNAPSHOTS = 32
@@ -23,7 +25,7 @@ class Playhead:
     """A place in a match's past: at first the last snapshot before event `seq`."""
 
     def __init__(self, whole: FoldedMatch, seq: int, snapshots: Snapshots) -> None:
-        self._snapshots = snapshots
+        self._snapshots, self._layouts = snapshots, Layouts()
         step, mark = EVENTS_BETWEEN_SNAPSHOTS, whole.history.mark
         earlier = range((seq - 1) // step * step, 0, -step)
         start = next((each for each in earlier if mark(each) in snapshots), 0)
@@ -33,10 +35,22 @@ class Playhead:
     def seq(self) -> int:
         return self._match.seq
 
-    def update(self, viewer: int, *, legal: bool = True, info: bool = True) -> Update:
-        """The event last stepped to. Without `info`, it has the match only if it changed that."""
+    def update(
+        self,
+        viewer: int,
+        *,
+        view: bool = True,
+        legal: bool = True,
+        info: bool = True,
+        layout: int = 0,
+    ) -> Update:
+        """The event last stepped to. Without `info`, it has the match only if it changed that.
+
+        A `layout` of changes is from the last update that it gave, if that was of the event before.
+        """
         info = info or self._match.table.roster_seq == self.seq
-        return whole_update(self._match, viewer, legal=legal, info=info)
+        drawing = Drawing(self._layouts, layout == LAYOUT_MODE_CHANGES) if layout else None
+        return whole_update(self._match, viewer, view=view, legal=legal, info=info, drawing=drawing)
 
     def step(self, entry: Entry) -> None:
         """Go on by the next entry of the log, which the whole match has folded and checked."""

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tablefold.api.v1 import match_pb2
-from tablefold.engine.present.position import add_position
+from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_CHANGES
+from tablefold.engine.present.layouts import Layouts
+from tablefold.engine.present.position import Drawing, add_position
 from tablefold.engine.present.redaction import Redactor
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import FaultHandler
@@ -19,6 +21,8 @@ class Lens(NamedTuple):
     """That of a seat's token or player, or empty for a spectator."""
     with_view: bool
     with_legal_actions: bool
+    layout: int = 0
+    """A `LayoutMode`."""
 
 
 class Appended(Struct, gc=False):
@@ -32,17 +36,24 @@ class Appended(Struct, gc=False):
     """Those whose tokens no longer have a seat. They get what a spectator does."""
 
 
-def appended(match: FoldedMatch, lenses: Sequence[Lens], on_fault: FaultHandler) -> Appended:
+def appended(
+    match: FoldedMatch, lenses: Sequence[Lens], layouts: Layouts, on_fault: FaultHandler
+) -> Appended:
     """The match's last event."""
     table = match.table
     event = Appended(match.seq, table.status == match_pb2.MATCH_STATUS_CLOSED, [])
     if lenses:
         redactor, info = Redactor(match, match.last), table.roster_seq == match.seq
         for number, lens in enumerate(lenses, start=1):
-            token_hash, view, legal = lens
+            token_hash, view, legal, layout = lens
             viewer = table.tokens.get(token_hash, 0)
             update = redactor.update_for(viewer, is_last=number == len(lenses))
-            add_position(update, match, viewer, view, legal, info, on_fault)
+            drawing = None
+            if layout:
+                # One who has just lost their seat has no spectator's layout to change.
+                is_same_viewer = bool(viewer) == bool(token_hash)
+                drawing = Drawing(layouts, layout == LAYOUT_MODE_CHANGES and is_same_viewer)
+            add_position(update, match, viewer, view, legal, info, on_fault, drawing)
             event.updates.append((lens, update.SerializeToString()))
             if token_hash and not viewer:
                 event.unseated += (lens,)

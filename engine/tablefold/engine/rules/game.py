@@ -11,6 +11,7 @@ from msgspec import Struct
 from tablefold.api.v1.match_pb2 import Outcome
 from tablefold.engine.rules.chance import Chance
 from tablefold.engine.rules.context import Context
+from tablefold.engine.rules.elements import Element, Pick
 from tablefold.engine.rules.errors import OptionError
 from tablefold.engine.rules.options import Option
 from tablefold.engine.rules.prompts import Prompt
@@ -167,6 +168,20 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
     def is_eliminated(self, state: StateT, seat: int) -> bool:
         """Whether the rules have put the seat out, so that nobody waits for its player."""
         return False
+
+    # For frontends that don't know the game. Each gets only a view, and so can't leak.
+
+    def layout(self, view: ViewT, viewer: int, names: Names) -> Element | None:
+        """The table, made with `engine.layout`. With None, the view's fields make one."""
+        return None
+
+    def picks(self, action: Message, view: ViewT, seat: int) -> Sequence[Pick]:
+        """What a person selects, in order, to mean a legal action. With none, it is one button."""
+        return ()
+
+    def describe_prompt(self, kind: str, view: ViewT) -> str:
+        """What follows "has to", or for a timer of the table, what happens when it runs out."""
+        return kind.replace("_", " ").lower()
 
     # For the checker in tablefold.testing
 

@@ -20,7 +20,8 @@ from tablefold.engine import (
     rank,
 )
 from tablefold.engine.kit import cards_from
-from tablefold.games.takeover import battle, choices, dealing, text, treaty, view
+from tablefold.engine.layout import Element, Pick
+from tablefold.games.takeover import battle, choices, dealing, table, text, treaty, view
 from tablefold.games.takeover.codes import Ask, Ending
 from tablefold.games.takeover.figures import figures
 from tablefold.games.takeover.state import HAND_SIZE, State, evolve
@@ -165,6 +166,15 @@ class Takeover(Game[State, pb.Config, pb.View]):
 
     def describe_action(self, action: Message, view: pb.View) -> str:
         return text.describe_action(action)
+
+    def layout(self, view: pb.View, viewer: int, names: Names) -> Element:
+        return table.draw(view, viewer, names)
+
+    def picks(self, action: Message, view: pb.View, seat: int) -> Sequence[Pick]:
+        return table.picks(action, view, seat)
+
+    def describe_prompt(self, kind: str, view: pb.View) -> str:
+        return table.ASKS[kind]
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         view.resample_hidden(state, viewer, chance)

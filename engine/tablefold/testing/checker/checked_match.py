@@ -17,6 +17,7 @@ from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.search.headless import facts_in, full_lobby
 from tablefold.testing.checker.laws import leaks, one_world, worlds
+from tablefold.testing.checker.laws.drawable import Follower, check_drawable
 from tablefold.testing.checker.laws.prompt_keys import PromptKeys
 from tablefold.testing.checker.laws.whole_view import check_whole_view
 from tablefold.testing.checker.report import CheckFailed, CheckReport, Law, crash
@@ -25,6 +26,8 @@ from tablefold.testing.checker.styles import Players, bot_of, style_of
 
 _FAVOUR_FOR_THE_NEW = 10
 """A kind of position is this much likelier to be examined the first time that it comes up."""
+_EVENTS_FOLLOWED = 3
+"""After a position is examined, a layout's changes are applied for so many events."""
 
 
 class Terms(Struct, frozen=True):
@@ -53,6 +56,10 @@ class _Trial:
         self._occurred: Counter[Hashable] = Counter()
         self._earlier: list[Step] = []
         self._keys = PromptKeys()
+        # Apart from the other checks' chance too, so that their samples stay as they were.
+        self._drawing_chance = Chance.from_seed("layouts", seed, players)
+        self._follower = Follower(self._drawing_chance.choice([ALL, *viewers(self._match)]))
+        self._events_to_follow = 0
         self._report = CheckReport(
             matches=1,
             actions=Counter({kind.DESCRIPTOR.name: 0 for kind in terms.game.actions}),
@@ -113,6 +120,9 @@ class _Trial:
         self._fold()
         self._count_facts()
         self._keys.note(match)
+        if self._events_to_follow:
+            self._events_to_follow -= 1
+            self._follower.follow(match)
         if self._samples(frozenset(fact.body.type_url for fact in match.last.facts)):
             one_world.check_text(match, [ALL, *viewers(match)])
 
@@ -173,6 +183,9 @@ class _Trial:
                 leaks.check_next_event(real, twin, viewer, common, self._warn)
                 leaks.check_delays(real, twin, viewer, bot_of(real.game.id), chance)
         check_whole_view(real, chance)
+        for viewer in (seat, self._drawing_chance.choice([ALL, *viewers(real)])):
+            check_drawable(real, viewer)
+        self._events_to_follow = _EVENTS_FOLLOWED
 
     def _conclude(self) -> None:
         match, game = self._match, self._terms.game
@@ -180,6 +193,8 @@ class _Trial:
         assert outcome is not None
         self._keys.conclude(self._warn)
         one_world.check_views(match)
+        for viewer in (ALL, *viewers(match)):
+            check_drawable(match, viewer)
         one_world.check_text(match, [ALL, *viewers(match)])
         while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
             take(match, Step())

@@ -42,6 +42,9 @@ class Law(StrEnum):
     DELAY_LEAK = "delay-leak"
     WHOLE_VIEW = "whole-view"
     RESAMPLING = "resampling"
+    LAYOUT = "layout"
+    LAYOUT_CHANGES = "layout-changes"
+    PICKS = "picks"
 
 
 class CheckFailed(AssertionError):

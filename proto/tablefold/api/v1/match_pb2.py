@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
+from tablefold.api.v1 import layout_pb2 as tablefold_dot_api_dot_v1_dot_layout__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ctablefold/api/v1/match.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\"#\n\x06\x43ursor\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04mark\x18\x02 \x01(\x0c\"#\n\x06Viewer\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0b\n\x03\x61ll\x18\x02 \x01(\x08\"\xdf\x04\n\rMatchSettings\x12\x0f\n\x07players\x18\x01 \x01(\r\x12\x14\n\x0cturn_seconds\x18\x02 \x01(\x01\x12\x32\n\x0b\x61rbitration\x18\x03 \x01(\x0e\x32\x1d.tablefold.api.v1.Arbitration\x12\x17\n\x0fmax_lag_seconds\x18\x04 \x01(\x01\x12\x10\n\x08unlisted\x18\x05 \x01(\x08\x12\x30\n\nspectators\x18\x06 \x01(\x0e\x32\x1c.tablefold.api.v1.Spectators\x12;\n\x06labels\x18\x07 \x03(\x0b\x32+.tablefold.api.v1.MatchSettings.LabelsEntry\x12\x17\n\x0finvitation_only\x18\x08 \x01(\x08\x12\x13\n\x0bhost_starts\x18\t \x01(\x08\x12\x15\n\rverified_only\x18\n \x01(\x08\x12\r\n\x05rated\x18\x0b \x01(\x08\x12\x14\n\x0c\x62\x61nk_seconds\x18\x0c \x01(\x01\x12\x19\n\x11increment_seconds\x18\r \x01(\x01\x12\x30\n\x0bout_of_time\x18\x0e \x01(\x0e\x32\x1b.tablefold.api.v1.OutOfTime\x12\x14\n\x0cmax_timeouts\x18\x0f \x01(\r\x12\x1a\n\x12\x65nd_when_abandoned\x18\x10 \x01(\x08\x12\x15\n\rcount_outages\x18\x11 \x01(\x08\x12\x0f\n\x07no_talk\x18\x12 \x01(\x08\x12\x19\n\x11last_word_seconds\x18\x13 \x01(\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x84\x01\n\x07\x42otSeat\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12)\n\x05level\x18\x03 \x01(\x0e\x32\x1a.tablefold.api.v1.BotLevel\x12\x1d\n\x10reaction_seconds\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x13\n\x11_reaction_seconds\"\xc1\x01\n\x06Player\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\'\n\x03\x62ot\x18\x04 \x01(\x0e\x32\x1a.tablefold.api.v1.BotLevel\x12\x10\n\x08resigned\x18\x05 \x01(\x08\x12,\n\x08identity\x18\x06 \x01(\x0e\x32\x1a.tablefold.api.v1.Identity\x12\x10\n\x08stood_in\x18\x07 \x01(\x08\x12\r\n\x05muted\x18\x08 \x01(\x08\"5\n\x08Standing\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04rank\x18\x02 \x01(\r\x12\r\n\x05score\x18\x03 \x01(\x03\"V\n\x07Outcome\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12-\n\tstandings\x18\x03 \x03(\x0b\x32\x1a.tablefold.api.v1.Standing\"\xea\x02\n\tMatchInfo\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12-\n\x06status\x18\x03 \x01(\x0e\x32\x1d.tablefold.api.v1.MatchStatus\x12\x31\n\x08settings\x18\x04 \x01(\x0b\x32\x1f.tablefold.api.v1.MatchSettings\x12$\n\x06\x63onfig\x18\x05 \x01(\x0b\x32\x14.google.protobuf.Any\x12)\n\x07players\x18\x06 \x03(\x0b\x32\x18.tablefold.api.v1.Player\x12\x16\n\x0e\x63reated_micros\x18\x07 \x01(\x03\x12\x0e\n\x06seeded\x18\x08 \x01(\x08\x12\x12\n\ncommitment\x18\t \x01(\x0c\x12*\n\x07outcome\x18\n \x01(\x0b\x32\x19.tablefold.api.v1.Outcome\x12\x10\n\x08warnings\x18\x0b \x03(\t\x12\x10\n\x08imported\x18\x0c \x01(\x08\"x\n\x06Prompt\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x12\n\nopened_seq\x18\x03 \x01(\r\x12\x17\n\x0f\x64\x65\x61\x64line_micros\x18\x04 \x01(\x03\x12\x10\n\x08optional\x18\x05 \x01(\x08\x12\x13\n\x0bleft_micros\x18\x06 \x01(\x03\"B\n\x04\x42\x61nk\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x13\n\x0bleft_micros\x18\x02 \x01(\x03\x12\x17\n\x0f\x64\x65\x61\x64line_micros\x18\x03 \x01(\x03\"6\n\x0bNumberRange\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x03\x12\x0b\n\x03max\x18\x03 \x01(\x03\"\x83\x01\n\x0bLegalAction\x12$\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x11\n\tcontested\x18\x03 \x01(\x08\x12-\n\x06ranges\x18\x04 \x03(\x0b\x32\x1d.tablefold.api.v1.NumberRange\"f\n\x0cLegalActions\x12.\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x1d.tablefold.api.v1.LegalAction\x12\r\n\x05total\x18\x02 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t*\xa7\x01\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12MATCH_STATUS_LOBBY\x10\x01\x12\x18\n\x14MATCH_STATUS_PLAYING\x10\x02\x12\x17\n\x13MATCH_STATUS_PAUSED\x10\x03\x12\x16\n\x12MATCH_STATUS_ENDED\x10\x04\x12\x17\n\x13MATCH_STATUS_CLOSED\x10\x05*]\n\x0b\x41rbitration\x12\x1b\n\x17\x41RBITRATION_UNSPECIFIED\x10\x00\x12\x17\n\x13\x41RBITRATION_ARRIVAL\x10\x01\x12\x18\n\x14\x41RBITRATION_REACTION\x10\x02*l\n\nSpectators\x12\x1a\n\x16SPECTATORS_UNSPECIFIED\x10\x00\x12\x15\n\x11SPECTATORS_ANYONE\x10\x01\x12\x14\n\x10SPECTATORS_TOKEN\x10\x02\x12\x15\n\x11SPECTATORS_NOBODY\x10\x03*y\n\tOutOfTime\x12\x1b\n\x17OUT_OF_TIME_UNSPECIFIED\x10\x00\x12\x1c\n\x18OUT_OF_TIME_DEFAULT_MOVE\x10\x01\x12\x17\n\x13OUT_OF_TIME_FORFEIT\x10\x02\x12\x18\n\x14OUT_OF_TIME_STAND_IN\x10\x03*S\n\x08\x42otLevel\x12\x19\n\x15\x42OT_LEVEL_UNSPECIFIED\x10\x00\x12\x14\n\x10\x42OT_LEVEL_RANDOM\x10\x01\x12\x16\n\x12\x42OT_LEVEL_SENSIBLE\x10\x02*O\n\x08Identity\x12\x18\n\x14IDENTITY_UNSPECIFIED\x10\x00\x12\x12\n\x0eIDENTITY_GUEST\x10\x01\x12\x15\n\x11IDENTITY_VERIFIED\x10\x02\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ctablefold/api/v1/match.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/layout.proto\"#\n\x06\x43ursor\x12\x0b\n\x03seq\x18\x01 \x01(\r\x12\x0c\n\x04mark\x18\x02 \x01(\x0c\"#\n\x06Viewer\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0b\n\x03\x61ll\x18\x02 \x01(\x08\"\xdf\x04\n\rMatchSettings\x12\x0f\n\x07players\x18\x01 \x01(\r\x12\x14\n\x0cturn_seconds\x18\x02 \x01(\x01\x12\x32\n\x0b\x61rbitration\x18\x03 \x01(\x0e\x32\x1d.tablefold.api.v1.Arbitration\x12\x17\n\x0fmax_lag_seconds\x18\x04 \x01(\x01\x12\x10\n\x08unlisted\x18\x05 \x01(\x08\x12\x30\n\nspectators\x18\x06 \x01(\x0e\x32\x1c.tablefold.api.v1.Spectators\x12;\n\x06labels\x18\x07 \x03(\x0b\x32+.tablefold.api.v1.MatchSettings.LabelsEntry\x12\x17\n\x0finvitation_only\x18\x08 \x01(\x08\x12\x13\n\x0bhost_starts\x18\t \x01(\x08\x12\x15\n\rverified_only\x18\n \x01(\x08\x12\r\n\x05rated\x18\x0b \x01(\x08\x12\x14\n\x0c\x62\x61nk_seconds\x18\x0c \x01(\x01\x12\x19\n\x11increment_seconds\x18\r \x01(\x01\x12\x30\n\x0bout_of_time\x18\x0e \x01(\x0e\x32\x1b.tablefold.api.v1.OutOfTime\x12\x14\n\x0cmax_timeouts\x18\x0f \x01(\r\x12\x1a\n\x12\x65nd_when_abandoned\x18\x10 \x01(\x08\x12\x15\n\rcount_outages\x18\x11 \x01(\x08\x12\x0f\n\x07no_talk\x18\x12 \x01(\x08\x12\x19\n\x11last_word_seconds\x18\x13 \x01(\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x84\x01\n\x07\x42otSeat\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12)\n\x05level\x18\x03 \x01(\x0e\x32\x1a.tablefold.api.v1.BotLevel\x12\x1d\n\x10reaction_seconds\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x13\n\x11_reaction_seconds\"\xc1\x01\n\x06Player\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tplayer_id\x18\x03 \x01(\t\x12\'\n\x03\x62ot\x18\x04 \x01(\x0e\x32\x1a.tablefold.api.v1.BotLevel\x12\x10\n\x08resigned\x18\x05 \x01(\x08\x12,\n\x08identity\x18\x06 \x01(\x0e\x32\x1a.tablefold.api.v1.Identity\x12\x10\n\x08stood_in\x18\x07 \x01(\x08\x12\r\n\x05muted\x18\x08 \x01(\x08\"5\n\x08Standing\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04rank\x18\x02 \x01(\r\x12\r\n\x05score\x18\x03 \x01(\x03\"V\n\x07Outcome\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12-\n\tstandings\x18\x03 \x03(\x0b\x32\x1a.tablefold.api.v1.Standing\"\xea\x02\n\tMatchInfo\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12-\n\x06status\x18\x03 \x01(\x0e\x32\x1d.tablefold.api.v1.MatchStatus\x12\x31\n\x08settings\x18\x04 \x01(\x0b\x32\x1f.tablefold.api.v1.MatchSettings\x12$\n\x06\x63onfig\x18\x05 \x01(\x0b\x32\x14.google.protobuf.Any\x12)\n\x07players\x18\x06 \x03(\x0b\x32\x18.tablefold.api.v1.Player\x12\x16\n\x0e\x63reated_micros\x18\x07 \x01(\x03\x12\x0e\n\x06seeded\x18\x08 \x01(\x08\x12\x12\n\ncommitment\x18\t \x01(\x0c\x12*\n\x07outcome\x18\n \x01(\x0b\x32\x19.tablefold.api.v1.Outcome\x12\x10\n\x08warnings\x18\x0b \x03(\t\x12\x10\n\x08imported\x18\x0c \x01(\x08\"\x86\x01\n\x06Prompt\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x12\n\nopened_seq\x18\x03 \x01(\r\x12\x17\n\x0f\x64\x65\x61\x64line_micros\x18\x04 \x01(\x03\x12\x10\n\x08optional\x18\x05 \x01(\x08\x12\x13\n\x0bleft_micros\x18\x06 \x01(\x03\x12\x0c\n\x04text\x18\x07 \x01(\t\"B\n\x04\x42\x61nk\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x13\n\x0bleft_micros\x18\x02 \x01(\x03\x12\x17\n\x0f\x64\x65\x61\x64line_micros\x18\x03 \x01(\x03\"L\n\x0bNumberRange\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\x0b\n\x03min\x18\x02 \x01(\x03\x12\x0b\n\x03max\x18\x03 \x01(\x03\x12\x14\n\x0c\x66ield_number\x18\x04 \x01(\r\"\xaa\x01\n\x0bLegalAction\x12$\n\x06\x61\x63tion\x18\x01 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x11\n\tcontested\x18\x03 \x01(\x08\x12-\n\x06ranges\x18\x04 \x03(\x0b\x32\x1d.tablefold.api.v1.NumberRange\x12%\n\x05picks\x18\x05 \x03(\x0b\x32\x16.tablefold.api.v1.Pick\"f\n\x0cLegalActions\x12.\n\x07\x61\x63tions\x18\x01 \x03(\x0b\x32\x1d.tablefold.api.v1.LegalAction\x12\r\n\x05total\x18\x02 \x01(\r\x12\x17\n\x0fnext_page_token\x18\x03 \x01(\t*\xa7\x01\n\x0bMatchStatus\x12\x1c\n\x18MATCH_STATUS_UNSPECIFIED\x10\x00\x12\x16\n\x12MATCH_STATUS_LOBBY\x10\x01\x12\x18\n\x14MATCH_STATUS_PLAYING\x10\x02\x12\x17\n\x13MATCH_STATUS_PAUSED\x10\x03\x12\x16\n\x12MATCH_STATUS_ENDED\x10\x04\x12\x17\n\x13MATCH_STATUS_CLOSED\x10\x05*]\n\x0b\x41rbitration\x12\x1b\n\x17\x41RBITRATION_UNSPECIFIED\x10\x00\x12\x17\n\x13\x41RBITRATION_ARRIVAL\x10\x01\x12\x18\n\x14\x41RBITRATION_REACTION\x10\x02*l\n\nSpectators\x12\x1a\n\x16SPECTATORS_UNSPECIFIED\x10\x00\x12\x15\n\x11SPECTATORS_ANYONE\x10\x01\x12\x14\n\x10SPECTATORS_TOKEN\x10\x02\x12\x15\n\x11SPECTATORS_NOBODY\x10\x03*y\n\tOutOfTime\x12\x1b\n\x17OUT_OF_TIME_UNSPECIFIED\x10\x00\x12\x1c\n\x18OUT_OF_TIME_DEFAULT_MOVE\x10\x01\x12\x17\n\x13OUT_OF_TIME_FORFEIT\x10\x02\x12\x18\n\x14OUT_OF_TIME_STAND_IN\x10\x03*S\n\x08\x42otLevel\x12\x19\n\x15\x42OT_LEVEL_UNSPECIFIED\x10\x00\x12\x14\n\x10\x42OT_LEVEL_RANDOM\x10\x01\x12\x16\n\x12\x42OT_LEVEL_SENSIBLE\x10\x02*O\n\x08Identity\x12\x18\n\x14IDENTITY_UNSPECIFIED\x10\x00\x12\x12\n\x0eIDENTITY_GUEST\x10\x01\x12\x15\n\x11IDENTITY_VERIFIED\x10\x02\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,44 +36,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
   _globals['_MATCHSETTINGS_LABELSENTRY']._loaded_options = None
   _globals['_MATCHSETTINGS_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_MATCHSTATUS']._serialized_start=2085
-  _globals['_MATCHSTATUS']._serialized_end=2252
-  _globals['_ARBITRATION']._serialized_start=2254
-  _globals['_ARBITRATION']._serialized_end=2347
-  _globals['_SPECTATORS']._serialized_start=2349
-  _globals['_SPECTATORS']._serialized_end=2457
-  _globals['_OUTOFTIME']._serialized_start=2459
-  _globals['_OUTOFTIME']._serialized_end=2580
-  _globals['_BOTLEVEL']._serialized_start=2582
-  _globals['_BOTLEVEL']._serialized_end=2665
-  _globals['_IDENTITY']._serialized_start=2667
-  _globals['_IDENTITY']._serialized_end=2746
-  _globals['_CURSOR']._serialized_start=77
-  _globals['_CURSOR']._serialized_end=112
-  _globals['_VIEWER']._serialized_start=114
-  _globals['_VIEWER']._serialized_end=149
-  _globals['_MATCHSETTINGS']._serialized_start=152
-  _globals['_MATCHSETTINGS']._serialized_end=759
-  _globals['_MATCHSETTINGS_LABELSENTRY']._serialized_start=714
-  _globals['_MATCHSETTINGS_LABELSENTRY']._serialized_end=759
-  _globals['_BOTSEAT']._serialized_start=762
-  _globals['_BOTSEAT']._serialized_end=894
-  _globals['_PLAYER']._serialized_start=897
-  _globals['_PLAYER']._serialized_end=1090
-  _globals['_STANDING']._serialized_start=1092
-  _globals['_STANDING']._serialized_end=1145
-  _globals['_OUTCOME']._serialized_start=1147
-  _globals['_OUTCOME']._serialized_end=1233
-  _globals['_MATCHINFO']._serialized_start=1236
-  _globals['_MATCHINFO']._serialized_end=1598
-  _globals['_PROMPT']._serialized_start=1600
-  _globals['_PROMPT']._serialized_end=1720
-  _globals['_BANK']._serialized_start=1722
-  _globals['_BANK']._serialized_end=1788
-  _globals['_NUMBERRANGE']._serialized_start=1790
-  _globals['_NUMBERRANGE']._serialized_end=1844
-  _globals['_LEGALACTION']._serialized_start=1847
-  _globals['_LEGALACTION']._serialized_end=1978
-  _globals['_LEGALACTIONS']._serialized_start=1980
-  _globals['_LEGALACTIONS']._serialized_end=2082
+  _globals['_MATCHSTATUS']._serialized_start=2192
+  _globals['_MATCHSTATUS']._serialized_end=2359
+  _globals['_ARBITRATION']._serialized_start=2361
+  _globals['_ARBITRATION']._serialized_end=2454
+  _globals['_SPECTATORS']._serialized_start=2456
+  _globals['_SPECTATORS']._serialized_end=2564
+  _globals['_OUTOFTIME']._serialized_start=2566
+  _globals['_OUTOFTIME']._serialized_end=2687
+  _globals['_BOTLEVEL']._serialized_start=2689
+  _globals['_BOTLEVEL']._serialized_end=2772
+  _globals['_IDENTITY']._serialized_start=2774
+  _globals['_IDENTITY']._serialized_end=2853
+  _globals['_CURSOR']._serialized_start=108
+  _globals['_CURSOR']._serialized_end=143
+  _globals['_VIEWER']._serialized_start=145
+  _globals['_VIEWER']._serialized_end=180
+  _globals['_MATCHSETTINGS']._serialized_start=183
+  _globals['_MATCHSETTINGS']._serialized_end=790
+  _globals['_MATCHSETTINGS_LABELSENTRY']._serialized_start=745
+  _globals['_MATCHSETTINGS_LABELSENTRY']._serialized_end=790
+  _globals['_BOTSEAT']._serialized_start=793
+  _globals['_BOTSEAT']._serialized_end=925
+  _globals['_PLAYER']._serialized_start=928
+  _globals['_PLAYER']._serialized_end=1121
+  _globals['_STANDING']._serialized_start=1123
+  _globals['_STANDING']._serialized_end=1176
+  _globals['_OUTCOME']._serialized_start=1178
+  _globals['_OUTCOME']._serialized_end=1264
+  _globals['_MATCHINFO']._serialized_start=1267
+  _globals['_MATCHINFO']._serialized_end=1629
+  _globals['_PROMPT']._serialized_start=1632
+  _globals['_PROMPT']._serialized_end=1766
+  _globals['_BANK']._serialized_start=1768
+  _globals['_BANK']._serialized_end=1834
+  _globals['_NUMBERRANGE']._serialized_start=1836
+  _globals['_NUMBERRANGE']._serialized_end=1912
+  _globals['_LEGALACTION']._serialized_start=1915
+  _globals['_LEGALACTION']._serialized_end=2085
+  _globals['_LEGALACTIONS']._serialized_start=2087
+  _globals['_LEGALACTIONS']._serialized_end=2189
 # @@protoc_insertion_point(module_scope)

@@ -9,6 +9,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from tablefold.api.v1 import layout_pb2 as _layout_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -604,6 +605,7 @@ class Prompt(_message.Message):
     DEADLINE_MICROS_FIELD_NUMBER: _builtins.int
     OPTIONAL_FIELD_NUMBER: _builtins.int
     LEFT_MICROS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Who is asked. Zero for a timer of the whole table, such as a time limit."""
     kind: _builtins.str
@@ -618,6 +620,10 @@ class Prompt(_message.Message):
     """The seat may act, but play does not wait for it."""
     left_micros: _builtins.int
     """In a pause, how much of its time is left. Otherwise zero, as it is if it has no clock."""
+    text: _builtins.str
+    """With a layout: what is asked, in a few words that follow "has to", such as "play a card". For a
+    timer of the whole table, what happens when it runs out.
+    """
     def __init__(
         self,
         *,
@@ -627,10 +633,11 @@ class Prompt(_message.Message):
         deadline_micros: _builtins.int = ...,
         optional: _builtins.bool = ...,
         left_micros: _builtins.int = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_micros", b"deadline_micros", "kind", b"kind", "left_micros", b"left_micros", "opened_seq", b"opened_seq", "optional", b"optional", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deadline_micros", b"deadline_micros", "kind", b"kind", "left_micros", b"left_micros", "opened_seq", b"opened_seq", "optional", b"optional", "seat", b"seat", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -675,22 +682,28 @@ class NumberRange(_message.Message):
     FIELD_FIELD_NUMBER: _builtins.int
     MIN_FIELD_NUMBER: _builtins.int
     MAX_FIELD_NUMBER: _builtins.int
+    FIELD_NUMBER_FIELD_NUMBER: _builtins.int
     field: _builtins.str
     """The field's name in the .proto file."""
     min: _builtins.int
     """The lowest that is accepted. The listed action holds this one."""
     max: _builtins.int
     """The highest that is accepted."""
+    field_number: _builtins.int
+    """With picks: the field's number, for a program that lacks the game's messages. The field is a
+    varint, and one that is appended to the action's bytes replaces it. Zero for another encoding.
+    """
     def __init__(
         self,
         *,
         field: _builtins.str = ...,
         min: _builtins.int = ...,
         max: _builtins.int = ...,
+        field_number: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "max", b"max", "min", b"min"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "field_number", b"field_number", "max", b"max", "min", b"min"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -706,6 +719,7 @@ class LegalAction(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     CONTESTED_FIELD_NUMBER: _builtins.int
     RANGES_FIELD_NUMBER: _builtins.int
+    PICKS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A label for a button."""
     contested: _builtins.bool
@@ -718,6 +732,10 @@ class LegalAction(_message.Message):
     def ranges(self) -> _containers.RepeatedCompositeFieldContainer[Global___NumberRange]:
         """The fields that are yours to choose."""
 
+    @_builtins.property
+    def picks(self) -> _containers.RepeatedCompositeFieldContainer[_layout_pb2.Pick]:
+        """With a layout: what a person selects, in order, to mean it. Any numbers are asked for after."""
+
     def __init__(
         self,
         *,
@@ -725,10 +743,11 @@ class LegalAction(_message.Message):
         text: _builtins.str = ...,
         contested: _builtins.bool = ...,
         ranges: _abc.Iterable[Global___NumberRange] | None = ...,
+        picks: _abc.Iterable[_layout_pb2.Pick] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "contested", b"contested", "ranges", b"ranges", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "contested", b"contested", "picks", b"picks", "ranges", b"ranges", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,12 +25,13 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 from tablefold.api.v1 import errors_pb2 as tablefold_dot_api_dot_v1_dot_errors__pb2
 from tablefold.api.v1 import event_pb2 as tablefold_dot_api_dot_v1_dot_event__pb2
+from tablefold.api.v1 import layout_pb2 as tablefold_dot_api_dot_v1_dot_layout__pb2
 from tablefold.api.v1 import match_pb2 as tablefold_dot_api_dot_v1_dot_match__pb2
 from tablefold.api.v1 import move_pb2 as tablefold_dot_api_dot_v1_dot_move__pb2
 from tablefold.api.v1 import result_pb2 as tablefold_dot_api_dot_v1_dot_result__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/play.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/event.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\x1a\x1dtablefold/api/v1/result.proto\"\xaa\x01\n\x0cSubscription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\'\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x11\n\twith_view\x18\x05 \x01(\x08\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\x12\x15\n\rwith_presence\x18\x07 \x01(\x08\"\x19\n\x08Presence\x12\r\n\x05seats\x18\x01 \x03(\r\"\xc1\x02\n\x06Update\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12&\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12)\n\x07prompts\x18\x03 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\"\n\x04view\x18\x04 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x35\n\rlegal_actions\x18\x05 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\x12*\n\x05match\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x07 \x01(\r\x12%\n\x05\x62\x61nks\x18\x08 \x03(\x0b\x32\x16.tablefold.api.v1.Bank\"\xf3\x01\n\x08\x44\x65livery\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Update\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12&\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.Error\x12\r\n\x05\x65nded\x18\x06 \x01(\x08\x12,\n\x08presence\x18\x07 \x01(\x0b\x32\x1a.tablefold.api.v1.Presence\"Q\n\x10SubscriptionMove\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12$\n\x04move\x18\x02 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\x88\x01\n\x0bPlayRequest\x12\x31\n\tsubscribe\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\x12\x31\n\x05moves\x18\x02 \x03(\x0b\x32\".tablefold.api.v1.SubscriptionMove\x12\x13\n\x0bunsubscribe\x18\x03 \x03(\r\"Z\n\x0cPlayResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"V\n\rSubmitRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\">\n\x0eSubmitResponse\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"Y\n\x10\x43heckMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\xa7\x01\n\x11\x43heckMoveResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12,\n\x07refused\x18\x02 \x01(\x0b\x32\x19.tablefold.api.v1.RefusalH\x00\x12/\n\trace_lost\x18\x03 \x01(\x0b\x32\x1a.tablefold.api.v1.RaceLostH\x00\x42\t\n\x07verdict\"E\n\x0cWatchRequest\x12\x35\n\rsubscriptions\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\"[\n\rWatchResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"a\n\x17ListLegalActionsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\"{\n\x18ListLegalActionsResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x35\n\rlegal_actions\x18\x02 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\")\n\tPartition\x12\r\n\x05index\x18\x01 \x01(\r\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"\xd7\x02\n\x13WatchMatchesRequest\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x01 \x01(\t\x12\x13\n\x0b\x66rom_oldest\x18\x02 \x01(\x08\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x41\n\x06labels\x18\x04 \x03(\x0b\x32\x31.tablefold.api.v1.WatchMatchesRequest.LabelsEntry\x12\x1f\n\x17starts_and_results_only\x18\x05 \x01(\x08\x12.\n\tpartition\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.Partition\x12\x14\n\x0cwith_prompts\x18\x07 \x01(\x08\x12\x13\n\x0bwith_labels\x18\x08 \x01(\x08\x12\x1a\n\x12\x66rame_cursors_only\x18\t \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa9\x02\n\nMatchEvent\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12&\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12*\n\x05match\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x05 \x01(\t\x12)\n\x07prompts\x18\x06 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\x38\n\x06labels\x18\x07 \x03(\x0b\x32(.tablefold.api.v1.MatchEvent.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"k\n\x07\x46\x65\x65\x64Gap\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x13\n\x0bthrough_seq\x18\x03 \x01(\r\x12&\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x17.tablefold.api.v1.Error\"\xb1\x01\n\x14WatchMatchesResponse\x12,\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1c.tablefold.api.v1.MatchEvent\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x12\x1a\n\x12server_time_micros\x18\x04 \x01(\x03\x12\'\n\x04gaps\x18\x05 \x03(\x0b\x32\x19.tablefold.api.v1.FeedGap\"\xdd\x01\n\x13WatchResultsRequest\x12\x16\n\x0eresults_cursor\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x41\n\x06labels\x18\x03 \x03(\x0b\x32\x31.tablefold.api.v1.WatchResultsRequest.LabelsEntry\x12.\n\tpartition\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.Partition\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"q\n\x14WatchResultsResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.tablefold.api.v1.MatchResult\x12\x16\n\x0eresults_cursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x32\xf4\x04\n\x0bPlayService\x12I\n\x04Play\x12\x1d.tablefold.api.v1.PlayRequest\x1a\x1e.tablefold.api.v1.PlayResponse(\x01\x30\x01\x12K\n\x06Submit\x12\x1f.tablefold.api.v1.SubmitRequest\x1a .tablefold.api.v1.SubmitResponse\x12T\n\tCheckMove\x12\".tablefold.api.v1.CheckMoveRequest\x1a#.tablefold.api.v1.CheckMoveResponse\x12J\n\x05Watch\x12\x1e.tablefold.api.v1.WatchRequest\x1a\x1f.tablefold.api.v1.WatchResponse0\x01\x12i\n\x10ListLegalActions\x12).tablefold.api.v1.ListLegalActionsRequest\x1a*.tablefold.api.v1.ListLegalActionsResponse\x12_\n\x0cWatchMatches\x12%.tablefold.api.v1.WatchMatchesRequest\x1a&.tablefold.api.v1.WatchMatchesResponse0\x01\x12_\n\x0cWatchResults\x12%.tablefold.api.v1.WatchResultsRequest\x1a&.tablefold.api.v1.WatchResultsResponse0\x01\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1btablefold/api/v1/play.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a\x1dtablefold/api/v1/errors.proto\x1a\x1ctablefold/api/v1/event.proto\x1a\x1dtablefold/api/v1/layout.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\x1a\x1dtablefold/api/v1/result.proto\"\xd8\x01\n\x0cSubscription\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\x12\'\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x11\n\twith_view\x18\x05 \x01(\x08\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\x12\x15\n\rwith_presence\x18\x07 \x01(\x08\x12,\n\x06layout\x18\x08 \x01(\x0e\x32\x1c.tablefold.api.v1.LayoutMode\"\x19\n\x08Presence\x12\r\n\x05seats\x18\x01 \x03(\r\"\xeb\x02\n\x06Update\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12&\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12)\n\x07prompts\x18\x03 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\"\n\x04view\x18\x04 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x35\n\rlegal_actions\x18\x05 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\x12*\n\x05match\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x07 \x01(\r\x12%\n\x05\x62\x61nks\x18\x08 \x03(\x0b\x32\x16.tablefold.api.v1.Bank\x12(\n\x06layout\x18\t \x01(\x0b\x32\x18.tablefold.api.v1.Layout\"\xf3\x01\n\x08\x44\x65livery\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12(\n\x06update\x18\x02 \x01(\x0b\x32\x18.tablefold.api.v1.Update\x12,\n\x06result\x18\x03 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\x12\x11\n\tcaught_up\x18\x04 \x01(\x08\x12&\n\x05\x65rror\x18\x05 \x01(\x0b\x32\x17.tablefold.api.v1.Error\x12\r\n\x05\x65nded\x18\x06 \x01(\x08\x12,\n\x08presence\x18\x07 \x01(\x0b\x32\x1a.tablefold.api.v1.Presence\"Q\n\x10SubscriptionMove\x12\x17\n\x0fsubscription_id\x18\x01 \x01(\r\x12$\n\x04move\x18\x02 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\x88\x01\n\x0bPlayRequest\x12\x31\n\tsubscribe\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\x12\x31\n\x05moves\x18\x02 \x03(\x0b\x32\".tablefold.api.v1.SubscriptionMove\x12\x13\n\x0bunsubscribe\x18\x03 \x03(\r\"Z\n\x0cPlayResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"V\n\rSubmitRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\">\n\x0eSubmitResponse\x12,\n\x06result\x18\x01 \x01(\x0b\x32\x1c.tablefold.api.v1.MoveResult\"Y\n\x10\x43heckMoveRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12$\n\x04move\x18\x03 \x01(\x0b\x32\x16.tablefold.api.v1.Move\"\xa7\x01\n\x11\x43heckMoveResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12,\n\x07refused\x18\x02 \x01(\x0b\x32\x19.tablefold.api.v1.RefusalH\x00\x12/\n\trace_lost\x18\x03 \x01(\x0b\x32\x1a.tablefold.api.v1.RaceLostH\x00\x42\t\n\x07verdict\"E\n\x0cWatchRequest\x12\x35\n\rsubscriptions\x18\x01 \x03(\x0b\x32\x1e.tablefold.api.v1.Subscription\"[\n\rWatchResponse\x12.\n\ndeliveries\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.Delivery\x12\x1a\n\x12server_time_micros\x18\x02 \x01(\x03\"u\n\x17ListLegalActionsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\r\x12\x12\n\npage_token\x18\x04 \x01(\t\x12\x12\n\nwith_picks\x18\x05 \x01(\x08\"{\n\x18ListLegalActionsResponse\x12(\n\x06\x63ursor\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x35\n\rlegal_actions\x18\x02 \x01(\x0b\x32\x1e.tablefold.api.v1.LegalActions\")\n\tPartition\x12\r\n\x05index\x18\x01 \x01(\r\x12\r\n\x05\x63ount\x18\x02 \x01(\r\"\xd7\x02\n\x13WatchMatchesRequest\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x01 \x01(\t\x12\x13\n\x0b\x66rom_oldest\x18\x02 \x01(\x08\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x41\n\x06labels\x18\x04 \x03(\x0b\x32\x31.tablefold.api.v1.WatchMatchesRequest.LabelsEntry\x12\x1f\n\x17starts_and_results_only\x18\x05 \x01(\x08\x12.\n\tpartition\x18\x06 \x01(\x0b\x32\x1b.tablefold.api.v1.Partition\x12\x14\n\x0cwith_prompts\x18\x07 \x01(\x08\x12\x13\n\x0bwith_labels\x18\x08 \x01(\x08\x12\x1a\n\x12\x66rame_cursors_only\x18\t \x01(\x08\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xa9\x02\n\nMatchEvent\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12&\n\x05\x65vent\x18\x03 \x01(\x0b\x32\x17.tablefold.api.v1.Event\x12*\n\x05match\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x05 \x01(\t\x12)\n\x07prompts\x18\x06 \x03(\x0b\x32\x18.tablefold.api.v1.Prompt\x12\x38\n\x06labels\x18\x07 \x03(\x0b\x32(.tablefold.api.v1.MatchEvent.LabelsEntry\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"k\n\x07\x46\x65\x65\x64Gap\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x11\n\tafter_seq\x18\x02 \x01(\r\x12\x13\n\x0bthrough_seq\x18\x03 \x01(\r\x12&\n\x05\x65rror\x18\x04 \x01(\x0b\x32\x17.tablefold.api.v1.Error\"\xb1\x01\n\x14WatchMatchesResponse\x12,\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x1c.tablefold.api.v1.MatchEvent\x12\x13\n\x0b\x66\x65\x65\x64_cursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x12\x1a\n\x12server_time_micros\x18\x04 \x01(\x03\x12\'\n\x04gaps\x18\x05 \x03(\x0b\x32\x19.tablefold.api.v1.FeedGap\"\xdd\x01\n\x13WatchResultsRequest\x12\x16\n\x0eresults_cursor\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x41\n\x06labels\x18\x03 \x03(\x0b\x32\x31.tablefold.api.v1.WatchResultsRequest.LabelsEntry\x12.\n\tpartition\x18\x04 \x01(\x0b\x32\x1b.tablefold.api.v1.Partition\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"q\n\x14WatchResultsResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.tablefold.api.v1.MatchResult\x12\x16\n\x0eresults_cursor\x18\x02 \x01(\t\x12\x11\n\tcaught_up\x18\x03 \x01(\x08\x32\xf4\x04\n\x0bPlayService\x12I\n\x04Play\x12\x1d.tablefold.api.v1.PlayRequest\x1a\x1e.tablefold.api.v1.PlayResponse(\x01\x30\x01\x12K\n\x06Submit\x12\x1f.tablefold.api.v1.SubmitRequest\x1a .tablefold.api.v1.SubmitResponse\x12T\n\tCheckMove\x12\".tablefold.api.v1.CheckMoveRequest\x1a#.tablefold.api.v1.CheckMoveResponse\x12J\n\x05Watch\x12\x1e.tablefold.api.v1.WatchRequest\x1a\x1f.tablefold.api.v1.WatchResponse0\x01\x12i\n\x10ListLegalActions\x12).tablefold.api.v1.ListLegalActionsRequest\x1a*.tablefold.api.v1.ListLegalActionsResponse\x12_\n\x0cWatchMatches\x12%.tablefold.api.v1.WatchMatchesRequest\x1a&.tablefold.api.v1.WatchMatchesResponse0\x01\x12_\n\x0cWatchResults\x12%.tablefold.api.v1.WatchResultsRequest\x1a&.tablefold.api.v1.WatchResultsResponse0\x01\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,56 +45,56 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MATCHEVENT_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._loaded_options = None
   _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_options = b'8\001'
-  _globals['_SUBSCRIPTION']._serialized_start=228
-  _globals['_SUBSCRIPTION']._serialized_end=398
-  _globals['_PRESENCE']._serialized_start=400
-  _globals['_PRESENCE']._serialized_end=425
-  _globals['_UPDATE']._serialized_start=428
-  _globals['_UPDATE']._serialized_end=749
-  _globals['_DELIVERY']._serialized_start=752
-  _globals['_DELIVERY']._serialized_end=995
-  _globals['_SUBSCRIPTIONMOVE']._serialized_start=997
-  _globals['_SUBSCRIPTIONMOVE']._serialized_end=1078
-  _globals['_PLAYREQUEST']._serialized_start=1081
-  _globals['_PLAYREQUEST']._serialized_end=1217
-  _globals['_PLAYRESPONSE']._serialized_start=1219
-  _globals['_PLAYRESPONSE']._serialized_end=1309
-  _globals['_SUBMITREQUEST']._serialized_start=1311
-  _globals['_SUBMITREQUEST']._serialized_end=1397
-  _globals['_SUBMITRESPONSE']._serialized_start=1399
-  _globals['_SUBMITRESPONSE']._serialized_end=1461
-  _globals['_CHECKMOVEREQUEST']._serialized_start=1463
-  _globals['_CHECKMOVEREQUEST']._serialized_end=1552
-  _globals['_CHECKMOVERESPONSE']._serialized_start=1555
-  _globals['_CHECKMOVERESPONSE']._serialized_end=1722
-  _globals['_WATCHREQUEST']._serialized_start=1724
-  _globals['_WATCHREQUEST']._serialized_end=1793
-  _globals['_WATCHRESPONSE']._serialized_start=1795
-  _globals['_WATCHRESPONSE']._serialized_end=1886
-  _globals['_LISTLEGALACTIONSREQUEST']._serialized_start=1888
-  _globals['_LISTLEGALACTIONSREQUEST']._serialized_end=1985
-  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_start=1987
-  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_end=2110
-  _globals['_PARTITION']._serialized_start=2112
-  _globals['_PARTITION']._serialized_end=2153
-  _globals['_WATCHMATCHESREQUEST']._serialized_start=2156
-  _globals['_WATCHMATCHESREQUEST']._serialized_end=2499
-  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_start=2454
-  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_end=2499
-  _globals['_MATCHEVENT']._serialized_start=2502
-  _globals['_MATCHEVENT']._serialized_end=2799
-  _globals['_MATCHEVENT_LABELSENTRY']._serialized_start=2454
-  _globals['_MATCHEVENT_LABELSENTRY']._serialized_end=2499
-  _globals['_FEEDGAP']._serialized_start=2801
-  _globals['_FEEDGAP']._serialized_end=2908
-  _globals['_WATCHMATCHESRESPONSE']._serialized_start=2911
-  _globals['_WATCHMATCHESRESPONSE']._serialized_end=3088
-  _globals['_WATCHRESULTSREQUEST']._serialized_start=3091
-  _globals['_WATCHRESULTSREQUEST']._serialized_end=3312
-  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_start=2454
-  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_end=2499
-  _globals['_WATCHRESULTSRESPONSE']._serialized_start=3314
-  _globals['_WATCHRESULTSRESPONSE']._serialized_end=3427
-  _globals['_PLAYSERVICE']._serialized_start=3430
-  _globals['_PLAYSERVICE']._serialized_end=4058
+  _globals['_SUBSCRIPTION']._serialized_start=259
+  _globals['_SUBSCRIPTION']._serialized_end=475
+  _globals['_PRESENCE']._serialized_start=477
+  _globals['_PRESENCE']._serialized_end=502
+  _globals['_UPDATE']._serialized_start=505
+  _globals['_UPDATE']._serialized_end=868
+  _globals['_DELIVERY']._serialized_start=871
+  _globals['_DELIVERY']._serialized_end=1114
+  _globals['_SUBSCRIPTIONMOVE']._serialized_start=1116
+  _globals['_SUBSCRIPTIONMOVE']._serialized_end=1197
+  _globals['_PLAYREQUEST']._serialized_start=1200
+  _globals['_PLAYREQUEST']._serialized_end=1336
+  _globals['_PLAYRESPONSE']._serialized_start=1338
+  _globals['_PLAYRESPONSE']._serialized_end=1428
+  _globals['_SUBMITREQUEST']._serialized_start=1430
+  _globals['_SUBMITREQUEST']._serialized_end=1516
+  _globals['_SUBMITRESPONSE']._serialized_start=1518
+  _globals['_SUBMITRESPONSE']._serialized_end=1580
+  _globals['_CHECKMOVEREQUEST']._serialized_start=1582
+  _globals['_CHECKMOVEREQUEST']._serialized_end=1671
+  _globals['_CHECKMOVERESPONSE']._serialized_start=1674
+  _globals['_CHECKMOVERESPONSE']._serialized_end=1841
+  _globals['_WATCHREQUEST']._serialized_start=1843
+  _globals['_WATCHREQUEST']._serialized_end=1912
+  _globals['_WATCHRESPONSE']._serialized_start=1914
+  _globals['_WATCHRESPONSE']._serialized_end=2005
+  _globals['_LISTLEGALACTIONSREQUEST']._serialized_start=2007
+  _globals['_LISTLEGALACTIONSREQUEST']._serialized_end=2124
+  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_start=2126
+  _globals['_LISTLEGALACTIONSRESPONSE']._serialized_end=2249
+  _globals['_PARTITION']._serialized_start=2251
+  _globals['_PARTITION']._serialized_end=2292
+  _globals['_WATCHMATCHESREQUEST']._serialized_start=2295
+  _globals['_WATCHMATCHESREQUEST']._serialized_end=2638
+  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_start=2593
+  _globals['_WATCHMATCHESREQUEST_LABELSENTRY']._serialized_end=2638
+  _globals['_MATCHEVENT']._serialized_start=2641
+  _globals['_MATCHEVENT']._serialized_end=2938
+  _globals['_MATCHEVENT_LABELSENTRY']._serialized_start=2593
+  _globals['_MATCHEVENT_LABELSENTRY']._serialized_end=2638
+  _globals['_FEEDGAP']._serialized_start=2940
+  _globals['_FEEDGAP']._serialized_end=3047
+  _globals['_WATCHMATCHESRESPONSE']._serialized_start=3050
+  _globals['_WATCHMATCHESRESPONSE']._serialized_end=3227
+  _globals['_WATCHRESULTSREQUEST']._serialized_start=3230
+  _globals['_WATCHRESULTSREQUEST']._serialized_end=3451
+  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_start=2593
+  _globals['_WATCHRESULTSREQUEST_LABELSENTRY']._serialized_end=2638
+  _globals['_WATCHRESULTSRESPONSE']._serialized_start=3453
+  _globals['_WATCHRESULTSRESPONSE']._serialized_end=3566
+  _globals['_PLAYSERVICE']._serialized_start=3569
+  _globals['_PLAYSERVICE']._serialized_end=4197
 # @@protoc_insertion_point(module_scope)

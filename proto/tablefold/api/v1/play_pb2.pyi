@@ -10,6 +10,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from tablefold.api.v1 import errors_pb2 as _errors_pb2
 from tablefold.api.v1 import event_pb2 as _event_pb2
+from tablefold.api.v1 import layout_pb2 as _layout_pb2
 from tablefold.api.v1 import match_pb2 as _match_pb2
 from tablefold.api.v1 import move_pb2 as _move_pb2
 from tablefold.api.v1 import result_pb2 as _result_pb2
@@ -37,6 +38,7 @@ class Subscription(_message.Message):
     WITH_VIEW_FIELD_NUMBER: _builtins.int
     WITH_LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
     WITH_PRESENCE_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Your number for it. One that is in use on its stream fails the whole call."""
     match_id: _builtins.str
@@ -49,6 +51,8 @@ class Subscription(_message.Message):
     """Send the seat's legal actions with each update."""
     with_presence: _builtins.bool
     """Send who is connected: soon after catching up, and whenever that changes."""
+    layout: _layout_pb2.LayoutMode.ValueType
+    """Send a layout with each update. The first is whole."""
     @_builtins.property
     def after(self) -> _match_pb2.Cursor:
         """Send every event after this one; an empty cursor asks for all of them. Unset, the first update
@@ -65,10 +69,11 @@ class Subscription(_message.Message):
         with_view: _builtins.bool = ...,
         with_legal_actions: _builtins.bool = ...,
         with_presence: _builtins.bool = ...,
+        layout: _layout_pb2.LayoutMode.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "id", b"id", "match_id", b"match_id", "token", b"token", "with_legal_actions", b"with_legal_actions", "with_presence", b"with_presence", "with_view", b"with_view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "id", b"id", "layout", b"layout", "match_id", b"match_id", "token", b"token", "with_legal_actions", b"with_legal_actions", "with_presence", b"with_presence", "with_view", b"with_view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -102,8 +107,8 @@ Global___Presence: _TypeAlias = Presence  # noqa: Y015
 
 @_typing.final
 class Update(_message.Message):
-    """The table after an event. While you are catching up, only the last update has a view, legal
-    actions or the match.
+    """The table after an event. While you are catching up, only the last update has a view, a
+    layout, legal actions or the match.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -116,6 +121,7 @@ class Update(_message.Message):
     MATCH_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     BANKS_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The seat that you see as, or zero. It can change when the host starts a match with empty seats."""
     @_builtins.property
@@ -146,6 +152,10 @@ class Update(_message.Message):
     def banks(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.Bank]:
         """Each seat's bank, in seat order, once a match that has them has started."""
 
+    @_builtins.property
+    def layout(self) -> _layout_pb2.Layout:
+        """The table to draw, if asked for, once the match has started."""
+
     def __init__(
         self,
         *,
@@ -157,10 +167,11 @@ class Update(_message.Message):
         match: _match_pb2.MatchInfo | None = ...,
         seat: _builtins.int = ...,
         banks: _abc.Iterable[_match_pb2.Bank] | None = ...,
+        layout: _layout_pb2.Layout | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event", "legal_actions", b"legal_actions", "match", b"match", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "event", b"event", "layout", b"layout", "legal_actions", b"legal_actions", "match", b"match", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["banks", b"banks", "cursor", b"cursor", "event", b"event", "legal_actions", b"legal_actions", "match", b"match", "prompts", b"prompts", "seat", b"seat", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["banks", b"banks", "cursor", b"cursor", "event", b"event", "layout", b"layout", "legal_actions", b"legal_actions", "match", b"match", "prompts", b"prompts", "seat", b"seat", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -508,6 +519,7 @@ class ListLegalActionsRequest(_message.Message):
     TOKEN_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    WITH_PICKS_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
@@ -516,6 +528,8 @@ class ListLegalActionsRequest(_message.Message):
     """At most this many, up to 2,000. Zero asks for 500."""
     page_token: _builtins.str
     """From the page before. It expires with the match's next event."""
+    with_picks: _builtins.bool
+    """Give each its picks."""
     def __init__(
         self,
         *,
@@ -523,10 +537,11 @@ class ListLegalActionsRequest(_message.Message):
         token: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        with_picks: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "page_size", b"page_size", "page_token", b"page_token", "token", b"token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "page_size", b"page_size", "page_token", b"page_token", "token", b"token", "with_picks", b"with_picks"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -23,11 +23,12 @@ _sym_db = _symbol_database.Default()
 
 
 from tablefold.api.v1 import event_pb2 as tablefold_dot_api_dot_v1_dot_event__pb2
+from tablefold.api.v1 import layout_pb2 as tablefold_dot_api_dot_v1_dot_layout__pb2
 from tablefold.api.v1 import match_pb2 as tablefold_dot_api_dot_v1_dot_match__pb2
 from tablefold.api.v1 import play_pb2 as tablefold_dot_api_dot_v1_dot_play__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dtablefold/api/v1/replay.proto\x12\x10tablefold.api.v1\x1a\x1ctablefold/api/v1/event.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/play.proto\"\x98\x01\n\x11ListEventsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12(\n\x06viewer\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Viewer\x12\x11\n\tafter_seq\x18\x04 \x01(\r\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"V\n\x12ListEventsResponse\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.tablefold.api.v1.Event\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"h\n\x0eGetViewRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12(\n\x06viewer\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Viewer\x12\x0b\n\x03seq\x18\x04 \x01(\r\";\n\x0fGetViewResponse\x12(\n\x06update\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Update\"\xc8\x01\n\x10ListViewsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12(\n\x06viewer\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Viewer\x12\x11\n\tafter_seq\x18\x04 \x01(\r\x12\x13\n\x0bthrough_seq\x18\x05 \x01(\r\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\r\x12\x12\n\npage_token\x18\x08 \x01(\t\"W\n\x11ListViewsResponse\x12)\n\x07updates\x18\x01 \x03(\x0b\x32\x18.tablefold.api.v1.Update\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"5\n\x12\x45xportMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"$\n\x13\x45xportMatchResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xec\x02\n\rReplayService\x12W\n\nListEvents\x12#.tablefold.api.v1.ListEventsRequest\x1a$.tablefold.api.v1.ListEventsResponse\x12N\n\x07GetView\x12 .tablefold.api.v1.GetViewRequest\x1a!.tablefold.api.v1.GetViewResponse\x12T\n\tListViews\x12\".tablefold.api.v1.ListViewsRequest\x1a#.tablefold.api.v1.ListViewsResponse\x12\\\n\x0b\x45xportMatch\x12$.tablefold.api.v1.ExportMatchRequest\x1a%.tablefold.api.v1.ExportMatchResponse0\x01\x42\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dtablefold/api/v1/replay.proto\x12\x10tablefold.api.v1\x1a\x1ctablefold/api/v1/event.proto\x1a\x1dtablefold/api/v1/layout.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/play.proto\"\x98\x01\n\x11ListEventsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12(\n\x06viewer\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Viewer\x12\x11\n\tafter_seq\x18\x04 \x01(\r\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\"V\n\x12ListEventsResponse\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.tablefold.api.v1.Event\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"}\n\x0eGetViewRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12(\n\x06viewer\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Viewer\x12\x0b\n\x03seq\x18\x04 \x01(\r\x12\x13\n\x0bwith_layout\x18\x05 \x01(\x08\";\n\x0fGetViewResponse\x12(\n\x06update\x18\x01 \x01(\x0b\x32\x18.tablefold.api.v1.Update\"\xf6\x01\n\x10ListViewsRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12(\n\x06viewer\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Viewer\x12\x11\n\tafter_seq\x18\x04 \x01(\r\x12\x13\n\x0bthrough_seq\x18\x05 \x01(\r\x12\x1a\n\x12with_legal_actions\x18\x06 \x01(\x08\x12\x11\n\tpage_size\x18\x07 \x01(\r\x12\x12\n\npage_token\x18\x08 \x01(\t\x12,\n\x06layout\x18\t \x01(\x0e\x32\x1c.tablefold.api.v1.LayoutMode\"W\n\x11ListViewsResponse\x12)\n\x07updates\x18\x01 \x03(\x0b\x32\x18.tablefold.api.v1.Update\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"5\n\x12\x45xportMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"$\n\x13\x45xportMatchResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\x32\xec\x02\n\rReplayService\x12W\n\nListEvents\x12#.tablefold.api.v1.ListEventsRequest\x1a$.tablefold.api.v1.ListEventsResponse\x12N\n\x07GetView\x12 .tablefold.api.v1.GetViewRequest\x1a!.tablefold.api.v1.GetViewResponse\x12T\n\tListViews\x12\".tablefold.api.v1.ListViewsRequest\x1a#.tablefold.api.v1.ListViewsResponse\x12\\\n\x0b\x45xportMatch\x12$.tablefold.api.v1.ExportMatchRequest\x1a%.tablefold.api.v1.ExportMatchResponse0\x01\x42\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,22 +36,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'tablefold.api.v1.replay_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'P\001'
-  _globals['_LISTEVENTSREQUEST']._serialized_start=141
-  _globals['_LISTEVENTSREQUEST']._serialized_end=293
-  _globals['_LISTEVENTSRESPONSE']._serialized_start=295
-  _globals['_LISTEVENTSRESPONSE']._serialized_end=381
-  _globals['_GETVIEWREQUEST']._serialized_start=383
-  _globals['_GETVIEWREQUEST']._serialized_end=487
-  _globals['_GETVIEWRESPONSE']._serialized_start=489
-  _globals['_GETVIEWRESPONSE']._serialized_end=548
-  _globals['_LISTVIEWSREQUEST']._serialized_start=551
-  _globals['_LISTVIEWSREQUEST']._serialized_end=751
-  _globals['_LISTVIEWSRESPONSE']._serialized_start=753
-  _globals['_LISTVIEWSRESPONSE']._serialized_end=840
-  _globals['_EXPORTMATCHREQUEST']._serialized_start=842
-  _globals['_EXPORTMATCHREQUEST']._serialized_end=895
-  _globals['_EXPORTMATCHRESPONSE']._serialized_start=897
-  _globals['_EXPORTMATCHRESPONSE']._serialized_end=933
-  _globals['_REPLAYSERVICE']._serialized_start=936
-  _globals['_REPLAYSERVICE']._serialized_end=1300
+  _globals['_LISTEVENTSREQUEST']._serialized_start=172
+  _globals['_LISTEVENTSREQUEST']._serialized_end=324
+  _globals['_LISTEVENTSRESPONSE']._serialized_start=326
+  _globals['_LISTEVENTSRESPONSE']._serialized_end=412
+  _globals['_GETVIEWREQUEST']._serialized_start=414
+  _globals['_GETVIEWREQUEST']._serialized_end=539
+  _globals['_GETVIEWRESPONSE']._serialized_start=541
+  _globals['_GETVIEWRESPONSE']._serialized_end=600
+  _globals['_LISTVIEWSREQUEST']._serialized_start=603
+  _globals['_LISTVIEWSREQUEST']._serialized_end=849
+  _globals['_LISTVIEWSRESPONSE']._serialized_start=851
+  _globals['_LISTVIEWSRESPONSE']._serialized_end=938
+  _globals['_EXPORTMATCHREQUEST']._serialized_start=940
+  _globals['_EXPORTMATCHREQUEST']._serialized_end=993
+  _globals['_EXPORTMATCHRESPONSE']._serialized_start=995
+  _globals['_EXPORTMATCHRESPONSE']._serialized_end=1031
+  _globals['_REPLAYSERVICE']._serialized_start=1034
+  _globals['_REPLAYSERVICE']._serialized_end=1398
 # @@protoc_insertion_point(module_scope)

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from tablefold.api.v1 import event_pb2 as _event_pb2
+from tablefold.api.v1 import layout_pb2 as _layout_pb2
 from tablefold.api.v1 import match_pb2 as _match_pb2
 from tablefold.api.v1 import play_pb2 as _play_pb2
 import builtins as _builtins
@@ -103,12 +104,15 @@ class GetViewRequest(_message.Message):
     TOKEN_FIELD_NUMBER: _builtins.int
     VIEWER_FIELD_NUMBER: _builtins.int
     SEQ_FIELD_NUMBER: _builtins.int
+    WITH_LAYOUT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
     """Any token of the match's, or none if anyone may watch it."""
     seq: _builtins.int
     """Just after the event with this number. Zero asks for the last."""
+    with_layout: _builtins.bool
+    """Also give the whole layout."""
     @_builtins.property
     def viewer(self) -> _match_pb2.Viewer:
         """Whose eyes. Unset, the token's own."""
@@ -120,10 +124,11 @@ class GetViewRequest(_message.Message):
         token: _builtins.str = ...,
         viewer: _match_pb2.Viewer | None = ...,
         seq: _builtins.int = ...,
+        with_layout: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["viewer", b"viewer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "seq", b"seq", "token", b"token", "viewer", b"viewer"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["match_id", b"match_id", "seq", b"seq", "token", b"token", "viewer", b"viewer", "with_layout", b"with_layout"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -167,6 +172,7 @@ class ListViewsRequest(_message.Message):
     WITH_LEGAL_ACTIONS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The match."""
     token: _builtins.str
@@ -181,6 +187,8 @@ class ListViewsRequest(_message.Message):
     """At most this many, up to 1,000. Zero asks for 200."""
     page_token: _builtins.str
     """From the response before."""
+    layout: _layout_pb2.LayoutMode.ValueType
+    """Give layouts in place of views. The first of each page is whole."""
     @_builtins.property
     def viewer(self) -> _match_pb2.Viewer:
         """Whose eyes. Unset, the token's own."""
@@ -196,10 +204,11 @@ class ListViewsRequest(_message.Message):
         with_legal_actions: _builtins.bool = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        layout: _layout_pb2.LayoutMode.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["viewer", b"viewer"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_seq", b"after_seq", "match_id", b"match_id", "page_size", b"page_size", "page_token", b"page_token", "through_seq", b"through_seq", "token", b"token", "viewer", b"viewer", "with_legal_actions", b"with_legal_actions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_seq", b"after_seq", "layout", b"layout", "match_id", b"match_id", "page_size", b"page_size", "page_token", b"page_token", "through_seq", b"through_seq", "token", b"token", "viewer", b"viewer", "with_legal_actions", b"with_legal_actions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

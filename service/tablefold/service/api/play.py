@@ -117,7 +117,7 @@ class PlayService:
                     errors_pb2.ERROR_REASON_CURSOR_EXPIRED,
                     "The match has moved on since that page. List from the first again.",
                 )
-            page = match.legal_actions(seat, start, size)
+            page = match.legal_actions(seat, start, size, picks=request.with_picks)
             return pb.ListLegalActionsResponse(cursor=match.cursor, legal_actions=page)
 
         return await self._hub.read(request.match_id, hashed, work)

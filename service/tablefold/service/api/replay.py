@@ -6,10 +6,11 @@ from typing import TypeVar
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import replay_pb2 as pb
 from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_WHOLE
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine import Entry, MatchError
 from tablefold.engine.log.export_file import frame
-from tablefold.engine.match import Match, Snapshots
+from tablefold.engine.match import Match, Snapshots, check_layout_mode
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.access import SignedIn
@@ -45,23 +46,37 @@ class ReplayService:
 
         def work(match: Match) -> Update | tuple[Match, int]:
             viewer = _viewer(match, hashed, request, request.seq)
-            return match.update(viewer) if request.seq in (0, match.seq) else (match, viewer)
+            if request.seq in (0, match.seq):
+                return match.update(viewer, layout=request.with_layout)
+            return match, viewer
 
         found = await self._hub.read(request.match_id, hashed, work)
         if isinstance(found, tuple):
-            [found] = await self._views(*found, request.seq - 1, request.seq, legal=True)
+            layout = LAYOUT_MODE_WHOLE if request.with_layout else 0
+            [found] = await self._views(
+                *found, request.seq - 1, request.seq, view=True, legal=True, layout=layout
+            )
         return pb.GetViewResponse(update=found)
 
     async def list_views(
         self, request: pb.ListViewsRequest, player: SignedIn | None
     ) -> pb.ListViewsResponse:
         after = checks.page_number(request.page_token) or request.after_seq
+        check_layout_mode(layout := request.layout)
         if 0 < request.through_seq < after:
             raise invalid(f"through_seq, {request.through_seq}, is before after_seq, {after}.")
         match, viewer, head = await self._open(request, player, max(after, request.through_seq))
         last = request.through_seq or head
         through = min(last, after + checks.page_size(request.page_size, 200, 1000))
-        updates = await self._views(match, viewer, after, through, legal=request.with_legal_actions)
+        updates = await self._views(
+            match,
+            viewer,
+            after,
+            through,
+            view=not layout,
+            legal=request.with_legal_actions,
+            layout=layout,
+        )
         token = _next_page(after + len(updates), last)
         return pb.ListViewsResponse(updates=updates, next_page_token=token)
 
@@ -96,7 +111,15 @@ class ReplayService:
         )
 
     async def _views(
-        self, match: Match, viewer: int, after: int, through: int, *, legal: bool
+        self,
+        match: Match,
+        viewer: int,
+        after: int,
+        through: int,
+        *,
+        view: bool,
+        legal: bool,
+        layout: int,
     ) -> list[Update]:
         if after >= through:
             return []
@@ -106,7 +129,8 @@ class ReplayService:
             playhead.step(entry)
             if playhead.seq <= after:
                 return None
-            return playhead.update(viewer, legal=legal, info=playhead.seq == after + 1)
+            info = playhead.seq == after + 1
+            return playhead.update(viewer, view=view, legal=legal, info=info, layout=layout)
 
         return await self._page(match, playhead.seq, through, show)
 

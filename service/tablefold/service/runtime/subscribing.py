@@ -5,7 +5,7 @@ from functools import partial
 
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.engine import MatchError, wire
-from tablefold.engine.match import Lens, Match
+from tablefold.engine.match import Match, check_layout_mode
 from tablefold.service import access
 from tablefold.service.runtime.jobs import Job
 from tablefold.service.runtime.transaction import Transaction
@@ -29,7 +29,9 @@ class Subscribe(Job):
         if self._after is not None:
             match.check_cursor(self._after)
             after = self._after.seq
-        subscriber.lens = self._as_seat if seat else Lens(b"", self._as_seat.with_view, False)
+        check_layout_mode(self._as_seat.layout)
+        as_spectator = self._as_seat._replace(token_hash=b"", with_legal_actions=False)
+        subscriber.lens = self._as_seat if seat else as_spectator
         present = match.first_update(
             subscriber.lens, with_event=after < head, on_fault=transaction.note_fault
         )

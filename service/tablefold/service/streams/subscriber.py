@@ -44,7 +44,7 @@ class Subscriber:
         self.id = asked.id
         self.token_hash = hash_of(asked.token, player)
         self.wants_presence = asked.with_presence
-        self.lens = Lens(self.token_hash, asked.with_view, asked.with_legal_actions)
+        self.lens = Lens(self.token_hash, asked.with_view, asked.with_legal_actions, asked.layout)
         self.after_seq = 0
         """It gets the live events after this one."""
         self.outbox = outbox
