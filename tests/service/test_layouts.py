@@ -39,7 +39,9 @@ async def following(wire, table, token="", **fields):
     return asyncio.create_task(rest())
 
 
-@pytest.mark.parametrize("game", [find_game("takeover"), find_game("mad")], ids=lambda game: game.id)
+@pytest.mark.parametrize(
+    "game", [find_game("takeover"), find_game("mad")], ids=lambda game: game.id
+)
 async def test_changes_give_the_whole_layout_live_and_in_history(start_clocked, game):
     here, there, rng = await start_clocked(), await start_clocked(), random.Random(1)
     table = await here.create(game.id, seed=1)
