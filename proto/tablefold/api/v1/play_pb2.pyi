@@ -307,6 +307,7 @@ class PlayResponse(_message.Message):
 
     DELIVERIES_FIELD_NUMBER: _builtins.int
     SERVER_TIME_MICROS_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
     server_time_micros: _builtins.int
     """The server's time in microseconds since 1970 UTC: in the first frame, and then as a heartbeat
     every 10 seconds. Otherwise zero.
@@ -315,15 +316,22 @@ class PlayResponse(_message.Message):
     def deliveries(self) -> _containers.RepeatedCompositeFieldContainer[Global___Delivery]:
         """In order, for each subscription."""
 
+    @_builtins.property
+    def error(self) -> _errors_pb2.Error:
+        """Why the whole stream failed. Only a WebSocket carries this, in its last frame, as it has no
+        status. The socket then closes with 4000 plus the error's code, and the reason's name.
+        """
+
     def __init__(
         self,
         *,
         deliveries: _abc.Iterable[Global___Delivery] | None = ...,
         server_time_micros: _builtins.int = ...,
+        error: _errors_pb2.Error | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["error", b"error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["deliveries", b"deliveries", "server_time_micros", b"server_time_micros"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["deliveries", b"deliveries", "error", b"error", "server_time_micros", b"server_time_micros"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

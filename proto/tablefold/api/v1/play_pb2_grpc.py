@@ -79,7 +79,7 @@ class PlayServiceServicer:
     def Play(self, request_iterator, context):
         """The fast path: any number of subscriptions, and their moves, on one stream. A failure of one
         comes as a delivery, and leaves the others running. Once you stop sending, the stream ends when
-        its subscriptions have.
+        its subscriptions have. The web port serves this call as a WebSocket.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,7 +36,7 @@ class PlayServiceStub:
     Play: _grpc.StreamStreamMultiCallable[_play_pb2.PlayRequest, _play_pb2.PlayResponse]
     """The fast path: any number of subscriptions, and their moves, on one stream. A failure of one
     comes as a delivery, and leaves the others running. Once you stop sending, the stream ends when
-    its subscriptions have.
+    its subscriptions have. The web port serves this call as a WebSocket.
     """
     Submit: _grpc.UnaryUnaryMultiCallable[_play_pb2.SubmitRequest, _play_pb2.SubmitResponse]
     """Sends one move, and answers when it is stored or turned down."""
@@ -64,7 +64,7 @@ class PlayServiceAsyncStub(PlayServiceStub):
     Play: _aio.StreamStreamMultiCallable[_play_pb2.PlayRequest, _play_pb2.PlayResponse]  # type: ignore[assignment]
     """The fast path: any number of subscriptions, and their moves, on one stream. A failure of one
     comes as a delivery, and leaves the others running. Once you stop sending, the stream ends when
-    its subscriptions have.
+    its subscriptions have. The web port serves this call as a WebSocket.
     """
     Submit: _aio.UnaryUnaryMultiCallable[_play_pb2.SubmitRequest, _play_pb2.SubmitResponse]  # type: ignore[assignment]
     """Sends one move, and answers when it is stored or turned down."""
@@ -95,7 +95,7 @@ class PlayServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_play_pb2.PlayResponse], _abc.AsyncIterator[_play_pb2.PlayResponse]]:
         """The fast path: any number of subscriptions, and their moves, on one stream. A failure of one
         comes as a delivery, and leaves the others running. Once you stop sending, the stream ends when
-        its subscriptions have.
+        its subscriptions have. The web port serves this call as a WebSocket.
         """
 
     @_abc_1.abstractmethod

@@ -28,15 +28,19 @@ class HangUps:
         try:
             await asyncio.shield(task)
         except asyncio.CancelledError:
-            if not self._gone:
-                self._look_later(seen=0, looks=1)
-            self._gone.append(task)
-            if len(self._gone) < _CROWD:
-                task.cancel()
+            self.end(task)
             await task
             raise
         finally:
             del task  # Or its exception would hold this frame, and this frame the exception.
+
+    def end(self, stream: asyncio.Task[None]) -> None:
+        """Cancel a stream whose caller has gone: at once, or in a crowd at its turn."""
+        if not self._gone:
+            self._look_later(seen=0, looks=1)
+        self._gone.append(stream)
+        if len(self._gone) < _CROWD:
+            stream.cancel()
 
     def _look_later(self, seen: int, looks: int) -> None:
         asyncio.get_running_loop().call_later(_LOOK_SECONDS, self._look, seen, looks)

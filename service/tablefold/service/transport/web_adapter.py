@@ -1,4 +1,5 @@
-"""Serves the routes to browsers, as gRPC-Web and Connect, in binary or JSON."""
+"""Serves the routes to browsers, as gRPC-Web and Connect, in binary or JSON, and `Play` as a
+WebSocket."""
 
 import asyncio
 import socket
@@ -24,6 +25,10 @@ from tablefold.service.statuses import status_of
 from tablefold.service.transport.json_forms import JsonForms
 from tablefold.service.transport.listening import bound_socket
 from tablefold.service.transport.web_gate import Gate
+from tablefold.service.transport.web_socket import PlaySockets
+
+# A client is pinged after this long, and has as long again to answer.
+_PING_SECONDS = 30
 
 
 class WebAdapter:
@@ -36,12 +41,17 @@ class WebAdapter:
             read_max_bytes=settings.max_message_bytes,
             codecs=[_Unparsed("proto"), _Unparsed("json")],
         )
+        play = next(route for route in routes if route.method.name == "Play")
         config = uvicorn.Config(
-            Gate(application, settings.cors_origins),
+            Gate(application, PlaySockets(play, metrics, json), settings.cors_origins),
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
             http="h11",
-            ws="none",
+            ws="websockets-sansio",
+            ws_max_size=settings.max_message_bytes,
+            ws_per_message_deflate=False,
+            ws_ping_interval=_PING_SECONDS,
+            ws_ping_timeout=_PING_SECONDS,
             lifespan="off",
             proxy_headers=False,
             server_header=False,
@@ -133,7 +143,9 @@ def _endpoint(route: Route, metrics: Metrics, json: JsonForms) -> tuple[str, Any
                     yield await answer(request, context, frame)
 
     def duplex(requests: AsyncIterator[_Request], context: _Context) -> AsyncIterator[bytes]:
-        instead = " Use Submit and Watch." if method.name == "Play" else ""
+        instead = (
+            " Use Submit and Watch, or open a WebSocket here." if method.name == "Play" else ""
+        )
         raise ConnectError(
             Code.UNIMPLEMENTED,
             f"{method.name} streams both ways, and so needs the gRPC port.{instead}",

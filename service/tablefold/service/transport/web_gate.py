@@ -6,8 +6,10 @@ from http import HTTPStatus
 from typing import Any
 
 from tablefold.service.settings import StartError
+from tablefold.service.transport import web_socket
 
 _Send = Callable[[dict[str, Any]], Awaitable[None]]
+_Application = Callable[..., Awaitable[None]]
 _Headers = list[tuple[bytes, bytes]]
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9_.:\[\]-]+")
@@ -16,6 +18,8 @@ _EXPOSED = b"grpc-status, grpc-message, grpc-status-details-bin"
 # Or nginx would hold a stream's frames back until they filled a buffer.
 _UNBUFFERED = (b"x-accel-buffering", b"no")
 _WHAT_THIS_IS = "This port takes gRPC-Web and Connect calls. gRPC has a port of its own."
+_FOREIGN = "A page from that origin may not open a WebSocket. Add the origin to --cors-origins."
+_NO_ENCODING = f"Offer the subprotocol {web_socket.JSON} or {web_socket.BINARY}."
 
 
 class Gate:
@@ -25,17 +29,42 @@ class Gate:
     name the flag, and passes a request that names no method on to the application.
     """
 
-    def __init__(self, application: Callable[..., Awaitable[None]], origins: str) -> None:
-        self._application = application
+    def __init__(self, calls: _Application, sockets: _Application, origins: str) -> None:
+        self._calls, self._sockets = calls, sockets
         self._origins = {_origin(each) for each in origins.split(",") if each.strip()}
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: _Send) -> None:
         # connectrpc raises at a header that is not UTF-8, such as another program's cookie.
         scope["headers"] = [(k, v.decode(errors="replace").encode()) for k, v in scope["headers"]]
+        if scope["type"] != "websocket":
+            await self._call(scope, receive, send)
+        elif refusal := self._refusal_of_socket(scope):
+            await _answer(send, *refusal, kind="websocket.http")
+        else:
+            await self._sockets(scope, receive, send)
+
+    def _refusal_of_socket(self, scope: dict[str, Any]) -> tuple[HTTPStatus, str] | None:
+        headers = {name.lower(): value for name, value in scope["headers"]}
+        origin, offered = headers.get(b"origin"), scope["subprotocols"]
+        # A proxy may have taken TLS off.
+        schemes = [b"https://"] if scope["scheme"] == "wss" else [b"https://", b"http://"]
+        own = [scheme + headers.get(b"host", b"").lower() for scheme in schemes]
+        if origin is not None and origin not in own and not self._lists(origin):
+            return HTTPStatus.FORBIDDEN, _FOREIGN
+        if scope["path"] != web_socket.PATH:
+            return HTTPStatus.NOT_FOUND, f"The only WebSocket is at {web_socket.PATH}."
+        if offered and web_socket.JSON not in offered and web_socket.BINARY not in offered:
+            return HTTPStatus.BAD_REQUEST, _NO_ENCODING
+        return None
+
+    def _lists(self, origin: bytes) -> bool:
+        return not self._origins.isdisjoint((origin, b"*"))
+
+    async def _call(self, scope: dict[str, Any], receive: Any, send: _Send) -> None:
         headers = dict(scope["headers"])
         origin = headers.get(b"origin")
         cors: _Headers = [(b"vary", b"Origin")]
-        if is_allowed := origin and not self._origins.isdisjoint((origin, b"*")):
+        if is_allowed := origin and self._lists(origin):
             cors.append((b"access-control-allow-origin", origin))
             cors.append((b"access-control-expose-headers", _EXPOSED))
 
@@ -57,7 +86,7 @@ class Gate:
         elif headers.get(b"content-type", b"").partition(b"+")[0] == b"application/grpc":
             await _answer(send_with_cors, HTTPStatus.UNSUPPORTED_MEDIA_TYPE, _WHAT_THIS_IS)
         else:
-            await self._application(scope, receive, send_with_cors)
+            await self._calls(scope, receive, send_with_cors)
 
 
 def _origin(typed: str) -> bytes:
@@ -70,7 +99,7 @@ def _origin(typed: str) -> bytes:
     return origin.encode()
 
 
-async def _answer(send: _Send, status: HTTPStatus, sentence: str) -> None:
+async def _answer(send: _Send, status: HTTPStatus, sentence: str, kind: str = "http") -> None:
     headers = [(b"content-type", b"text/plain")]
-    await send({"type": "http.response.start", "status": status.value, "headers": headers})
-    await send({"type": "http.response.body", "body": f"{sentence}\n".encode()})
+    await send({"type": f"{kind}.response.start", "status": status.value, "headers": headers})
+    await send({"type": f"{kind}.response.body", "body": f"{sentence}\n".encode()})
