@@ -4,6 +4,8 @@ import asyncio
 
 from tablefold.api.v1 import match_pb2, players_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
+from tablefold.service.api import my_matches as api_my_matches
+from tablefold.service.api import open_streams
 from tablefold.service.store.layout import SHARD_KEYS
 from tests.archive.steps import abort, left_redis, results_once
 from tests.players.steps import leave, my_matches, seated, won_by
@@ -109,3 +111,32 @@ async def test_one_stream_tells_of_new_matches_and_turns_made_through_another_se
     await leave(there, earlier[0].id, ANN)
     gone = await news()
     assert (gone.match.match_id, gone.seat) == (earlier[0].id, 0)
+
+
+async def test_a_change_that_comes_while_a_long_list_is_sent_waits_for_no_heartbeat(
+    start_site, monkeypatch
+):
+    monkeypatch.setattr(open_streams, "HEARTBEAT_SECONDS", 3600)
+    site, read = await start_site(), api_my_matches._read
+    tables = [await seated(site, "ann", players=2) for _ in range(21)]
+    changed, is_noted, note = [], asyncio.Event(), api_my_matches.MyMatchesReader._note
+
+    def note_and_say(reader, subject):
+        note(reader, subject)
+        if subject in changed:
+            is_noted.set()
+
+    async def read_and_then_change(hub, match_id, player):
+        mine = await read(hub, match_id, player)
+        if not changed:
+            changed.append(match_id)
+            await site.join(next(table for table in tables if table.id == match_id))
+            await is_noted.wait()
+        return mine
+
+    monkeypatch.setattr(api_my_matches.MyMatchesReader, "_note", note_and_say)
+    monkeypatch.setattr(api_my_matches, "_read", read_and_then_change)
+    stream = site.players.WatchMyMatches(players_pb2.WatchMyMatchesRequest(), metadata=ANN)
+    while not (await stream.read()).caught_up:
+        pass
+    assert ids_of((await asyncio.wait_for(stream.read(), 10)).matches) == changed

@@ -83,7 +83,8 @@ class MyMatchesReader(Reader):
                 yield pb.WatchMyMatchesResponse(matches=news, caught_up=is_caught_up)
             if not unread:
                 await asyncio.sleep(_BETWEEN_LOOKS_SECONDS)
-                await self._woken.wait()
+                if not self._changed:
+                    await self._woken.wait()
         raise self._failure
 
     def _note(self, subject: Subject) -> None:
