@@ -334,3 +334,30 @@ def test_a_file_with_no_keys_is_refused(tmp_path, content):
         (tmp_path / "keys.json").write_text(content)
     with pytest.raises(StartError, match="--jwks"):
         login_keys.LoginKeys(str(tmp_path / "keys.json"))
+
+
+async def test_a_login_can_withdraw_its_only_key(start_clocked, key_server, monkeypatch):
+    monkeypatch.setattr(login_keys, "REFRESH_SECONDS", 0)
+    key = Key("only")
+    key_server.keys = [key.published]
+    wire, ann = await start_clocked(jwks=key_server.url, **BY_KEYS), key.signs("ann")
+    await who(wire, ann)
+    key_server.keys, before = [], key_server.fetches
+    await soon(lambda: key_server.fetches > before + 1)
+    with fails("PLAYER_TOKEN_INVALID", "doesn't publish"):
+        await who(wire, ann)
+
+
+@pytest.mark.parametrize("algorithm", ["RS256", "ES256", "EdDSA"])
+async def test_a_file_may_have_both_halves_of_a_key(start_clocked, tmp_path, algorithm):
+    key = Key("k", algorithm)
+    whole = jwt.get_algorithm_by_name(algorithm).to_jwk(key.private, as_dict=True) | {"kid": "k"}
+    (tmp_path / "keys.json").write_text(json.dumps({"keys": [whole]}))
+    wire = await start_clocked(jwks=str(tmp_path / "keys.json"), **BY_KEYS)
+    assert (await who(wire, key.signs("ann"))).player_id == "ann"
+
+
+def test_a_file_of_broken_keys_is_refused_with_the_cause(tmp_path):
+    (tmp_path / "keys.json").write_text(json.dumps({"keys": [Key("k").published | {"kty": "ec"}]}))
+    with pytest.raises(StartError, match="known kty"):
+        login_keys.LoginKeys(str(tmp_path / "keys.json"))

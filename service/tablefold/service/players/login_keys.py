@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from jwt import PyJWK, PyJWKClient, PyJWKSet, PyJWTError
+from jwt import PyJWK, PyJWKClient, PyJWKSet, PyJWKSetError, PyJWTError
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
@@ -39,6 +39,8 @@ class LoginKeys:
                 self._take(self._read())
             except _FAILURES as error:
                 raise StartError(f"--jwks is not an address or a file of keys: {error}") from None
+            if not self._keys:
+                raise StartError("--jwks is a file with no key for signatures.")
 
     async def run(self) -> None:
         """So that a key which the login has withdrawn stops working."""
@@ -91,8 +93,18 @@ class LoginKeys:
 
     def _take(self, published: object) -> None:
         if published != self._published:
-            if not isinstance(published, dict):
-                raise ValueError('it is not a JSON object with "keys"')
-            keys = PyJWKSet.from_dict(published).keys
+            if not (isinstance(published, dict) and isinstance(published.get("keys"), list)):
+                raise ValueError('it is not a JSON object with a list of "keys"')
+            public = [_public_half(key) for key in published["keys"] if isinstance(key, dict)]
+            try:
+                # A login may withdraw its last key.
+                keys = PyJWKSet(public).keys if public else []
+            except PyJWKSetError:
+                raise ValueError("no key in it is whole, with a known kty, alg and crv") from None
             self._keys = [key for key in keys if key.public_key_use in ("sig", None)]
             self._published, self.version = published, self.version + 1
+
+
+def _public_half(key: dict[str, object]) -> dict[str, object]:
+    """With "d", it would be read as a private key, and an RSA one can't check a signature."""
+    return {name: value for name, value in key.items() if name != "d"}
