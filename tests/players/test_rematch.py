@@ -95,3 +95,17 @@ async def test_only_the_players_of_a_match_that_was_played_can_ask(site):
     with fails("INVALID_REQUEST"):
         await say(site, running, 9, running.tokens[1])
     assert len((await site.lobby.ListMatches(lobby_pb2.ListMatchesRequest())).matches) == 3
+
+
+async def test_a_player_with_no_key_cant_make_a_match_with_labels_by_a_rematch(start_site):
+    keyed, ann = await start_site(), signed_in("ann")
+    site = await start_site(api_key="sesame", open_to_verified=True)
+    plain = await won_by(keyed, "ann", "bo", rated=True)
+    assert (await say(site, plain, AGREE, metadata=ann)).match.settings.rated
+    league = await won_by(keyed, "ann", "bo", labels={"league": "winter"})
+    for answer in (AGREE, DECLINE):
+        with fails("API_KEY_INVALID", "labels"):
+            await say(site, league, answer, metadata=ann)
+    assert not (await say(site, league, LOOK, metadata=ann)).HasField("match")
+    await say(site, league, AGREE, metadata=[*ann, ("authorization", "Bearer sesame")])
+    assert (await say(site, league, AGREE, metadata=signed_in("bo"))).seat == 1

@@ -4,7 +4,8 @@ from collections.abc import AsyncGenerator
 
 from tablefold.api.v1 import players_pb2 as pb
 from tablefold.engine import find_game
-from tablefold.service.access import SignedIn, require_player
+from tablefold.engine.match import Match
+from tablefold.service.access import SignedIn, no_api_key, require_player
 from tablefold.service.api import checks, my_matches, queueing
 from tablefold.service.api.open_streams import OpenStreams
 from tablefold.service.api.rematches import answer_rematch
@@ -85,9 +86,13 @@ class PlayerService:
     async def rematch(
         self, request: pb.RematchRequest, player: SignedIn | None, *, has_key: bool
     ) -> pb.RematchResponse:
-        def on_creating() -> None:
-            if not has_key:
-                self._charge(self._rates.creates, require_player(player).hashed)
+        def on_creating(match: Match) -> None:
+            if has_key:
+                return
+            # A site's ladders and leagues go by them.
+            if match.charter.settings.labels:
+                raise no_api_key("Offering a rematch of a match that has labels")
+            self._charge(self._rates.creates, require_player(player).hashed)
 
         secret = await self._secret.get()
         return await answer_rematch(request, player, self._hub, secret, on_creating)

@@ -27,7 +27,7 @@ async def answer_rematch(
     player: SignedIn | None,
     hub: Hub,
     site_secret: str,
-    on_creating: Callable[[], None],
+    on_creating: Callable[[Match], None],
 ) -> pb.RematchResponse:
     if request.answer not in pb.RematchAnswer.values():
         raise invalid(f"answer must be to agree or to decline, not {request.answer}.")
@@ -49,14 +49,15 @@ async def answer_rematch(
         if transaction.found is None:
             if not request.answer:
                 return pb.RematchResponse()
-            on_creating()
             keyed = MatchKeyed(
                 secret=secrets.token_bytes(SECRET_BYTES),
                 lobby_micros=to_micros(settings.lobby_seconds),
                 max_events=settings.max_events,
                 grace_micros=to_micros(settings.grace_seconds),
             )
-            transaction.found = Match.create_rematch(rematch, match_id, keyed, now)
+            created = Match.create_rematch(rematch, match_id, keyed, now)
+            on_creating(created)
+            transaction.found = created
         match = transaction.match
         if request.answer == pb.REMATCH_ANSWER_AGREE and not match.has_outcome:
             if not match.seat_of(hashed):
