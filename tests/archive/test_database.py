@@ -3,6 +3,7 @@
 import sqlite3
 
 import pytest
+import redis
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, text
@@ -22,7 +23,7 @@ from tests.archive.steps import (
 from tests.support.clock import soon
 from tests.support.postgres import PostgresProcess
 from tests.support.redis_setups import metric
-from tests.support.wire import Table, fails, new_token
+from tests.support.wire import Table, Wire, fails, new_token
 
 
 def connection_to(url):
@@ -204,3 +205,19 @@ def test_a_url_that_cant_work_is_refused_without_being_shown(url):
 def test_an_admin_key_that_cant_work_is_refused(keys):
     with pytest.raises(StartError, match="--admin-key"):
         Settings(**keys)
+
+
+async def test_a_data_folder_that_is_given_another_database_says_so(start_server, tmp_path):
+    first = start_server("--archive-after-seconds", 0, redis_url="")
+    async with Wire(first.address) as wire:
+        await closed_match(wire)
+        await results_once(wire, 1, metadata=())
+    first.stop()
+    second = start_server("--database-url", f"sqlite:///{tmp_path}/other.sqlite", redis_url="")
+    async with Wire(second.address) as wire:
+        with fails("NO_DATABASE", "another database"):
+            await wire.results(())
+        with redis.Redis(unix_socket_path=str(tmp_path / "data/redis.sock")) as private:
+            assert private.delete("tablefold:{0}:database")
+        await soon(lambda: "The database is back" in second.log())
+        assert await wire.results(()) == []

@@ -174,7 +174,7 @@ def _open_archive(settings: Settings, redis: Connection, stack: AsyncExitStack) 
 
     database = Database(driver_for(settings))
     stack.push_async_callback(database.close)
-    return Archive(database, ClosedMatches(redis), is_shared=bool(settings.redis_url))
+    return Archive(database, ClosedMatches(redis))
 
 
 async def _first_answer(hub: Hub, endpoint: Endpoint) -> None:

@@ -26,15 +26,14 @@ _RATINGS_AT_A_TIME = 200
 
 
 class Archive:
-    def __init__(self, database: Database, closed: ClosedMatches, *, is_shared: bool) -> None:
-        """`is_shared` says that other servers may use the same Redis."""
+    def __init__(self, database: Database, closed: ClosedMatches) -> None:
         self.closed = closed
         self.last_number = 0
         """That of the last result, as of a moment ago."""
         self.was_probed = asyncio.Event()
         self.waiting: dict[asyncio.Event, None] = {}
         """Those to set, and forget, at the next result or problem."""
-        self._database, self._is_shared, self._paired_name = database, is_shared, ""
+        self._database, self._paired_name = database, ""
         self._result_pages: LRUCache[int, list[MatchResult]] = LRUCache(_PAGES_OF_RESULTS_KEPT)
         self._reading_results = asyncio.Lock()
 
@@ -47,7 +46,7 @@ class Archive:
         while True:
             try:
                 name, number = await self._database.probe(reading.name_and_last_number)
-                if self._is_shared and name != self._paired_name:
+                if name != self._paired_name:
                     await self.closed.pair_with(name)
                     self._paired_name = name
             except MatchError as error:

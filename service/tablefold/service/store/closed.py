@@ -70,7 +70,7 @@ class ClosedMatches:
         return all(await self._run(("GETBIT", key, bit) for bit in _bits_of(match_id)))
 
     async def pair_with(self, name: str) -> None:
-        """Servers that shared a Redis but not a database would each keep half of the matches."""
+        """If a Redis were archived to two databases, each would have only some of its matches."""
         [paired] = await self._run([("ZRANGE", DATABASE_KEY, 0, 0)])
         if not paired:
             _, paired = await self._run(
@@ -79,8 +79,9 @@ class ClosedMatches:
         if paired != [name.encode()]:
             raise MatchError(
                 errors_pb2.ERROR_REASON_NO_DATABASE,
-                "This server's Redis is archived to another database. Give all its servers the same"
-                f" --database-url, or if that database is gone, delete {DATABASE_KEY.decode()}.",
+                "This server's Redis is archived to another database. Give it the --database-url"
+                " that it had first, or none if it had none. If that database is gone, delete the"
+                f" Redis key {DATABASE_KEY.decode()}.",
             )
 
     async def _run(self, commands: Iterable[Command]) -> list[Any]:
