@@ -8,6 +8,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.duration_pb2 import Duration
 
+from tablefold.api.v1.event_pb2 import OutageEnded
 from tablefold.api.v1.log_pb2 import Command, Record
 from tablefold.api.v1.move_pb2 import HostOrder, Move, Talk
 from tablefold.engine import audit, read_archive, write_archive
@@ -140,3 +141,17 @@ def test_format_1_knows_every_stored_field_that_came_after_it():
             elif field.message_type and field.message_type not in seen:
                 waiting.append(field.message_type)
     assert later == FORMATS[1].later_fields
+
+
+def test_a_format_1_match_has_no_outages_or_banks():
+    log = read_archive(RELEASED[0].read_bytes())[:12]
+    match, secret = Match.load(log), read_charter(log[0].data)[1].secret
+    assert not match.stops_for_outages
+    with fails_with("INVALID_REQUEST", "don't stop"):
+        match.log_outage(0, match.last_event_micros + 1)
+    banked, stopped = ([Record.FromString(entry.data) for entry in log] for _ in range(2))
+    banked[-1].clocks.add(bank_micros=1)
+    stopped[-1].facts.add().body.Pack(OutageEnded())
+    for records in (banked, stopped):
+        with fails_with("LOG_DAMAGED", "Event 12 "):
+            Match.load(forge(records, secret))

@@ -15,14 +15,15 @@ from pathlib import Path
 
 from google.protobuf.json_format import MessageToDict
 
-from tablefold.api.v1 import match_pb2
-from tablefold.api.v1.move_pb2 import HostOrder
+from tablefold.api.v1 import event_pb2, match_pb2
+from tablefold.api.v1.move_pb2 import HostOrder, Move
 from tablefold.engine import installed_games
 from tablefold.engine.log.formats import FORMAT_VERSION
 from tests.release.surface import surface
 from tests.support.playing import play_one_move
 from tests.support.processes import RedisProcess, ServerProcess
-from tests.support.wire import Wire, talk
+from tests.support.redis_setups import retried
+from tests.support.wire import Wire, eventually, talk
 
 HERE = Path(__file__).parent
 SURFACE = HERE / "surface.txt"
@@ -74,11 +75,36 @@ async def closed_match(wire, game, folder):
 async def open_match(wire, game):
     """Left in the middle. It is paused, or its clocks would end it."""
     players, rng = game.min_players, random.Random(1)
-    table = await wire.started(game.id, players, config=game.config_type(**SHORT.get(game.id, {})))
+    config = game.config_type(**SHORT.get(game.id, {}))
+    table = await wire.started(
+        game.id, players, config=config, bank_seconds=86_400, increment_seconds=5
+    )
     for _ in range(20):
         await play_one_move(wire, table, rng)
     await wire.submit(table, 1, talk("À bientôt", request_id="talk"))
     await wire.order(table, pause=HostOrder.Pause())
+    return table
+
+
+async def eventful_match(wire, server):
+    """A closed one, with a stand-in, an outage, a return, a mute and a last word."""
+    table = await wire.started(
+        bank_seconds=1, out_of_time=match_pb2.OUT_OF_TIME_STAND_IN, last_word_seconds=2
+    )
+
+    async def has(kind):
+        return kind in [event.kind for event in await wire.events(table)]
+
+    await eventually(lambda: has(event_pb2.EVENT_KIND_TIMEOUT))
+    server.pause()
+    await asyncio.sleep(3)
+    server.resume()
+    await eventually(lambda: retried(lambda: has(event_pb2.EVENT_KIND_OUTAGE)))
+    await wire.submit(table, 1, Move(request_id="back", come_back={}))
+    await wire.order(table, mute={"seat": 2})
+    await wire.submit(table, 2, Move(request_id="resign", resign={}))
+    await wire.submit(table, 1, talk("Good game"))
+    await wire.closed(table)
     return table
 
 
@@ -91,7 +117,7 @@ async def record_format(folder):
         async with Wire(server.address) as wire:
             lobby = await wire.create(players=3, bots=[match_pb2.BotSeat(reaction_seconds=0)])
             await wire.join(lobby, name="Zoë")
-            tables = [lobby]
+            tables = [lobby, await eventful_match(wire, server)]
             for game in installed_games():
                 tables += [await closed_match(wire, game, folder), await open_match(wire, game)]
             manifest = [

@@ -15,8 +15,8 @@ from tablefold.service.store.layout import pulse_keys
 from tests.archive.steps import back_up, restore
 from tests.conftest import PATIENT
 from tests.support.clock import logged, soon
-from tests.support.redis_setups import ask, retried, start_cluster, until_health
-from tests.support.wire import ADMIN_KEY, Wire, eventually
+from tests.support.redis_setups import as_user, ask, retried, start_cluster, until_health
+from tests.support.wire import ADMIN_KEY, Wire, eventually, talk
 
 OUTAGE, TIMEOUT = event_pb2.EVENT_KIND_OUTAGE, event_pb2.EVENT_KIND_TIMEOUT
 TURN_SECONDS = 3
@@ -136,6 +136,22 @@ async def test_with_one_of_two_servers_killed_deadlines_fire_once_with_no_outage
             assert 0 <= timeout.time_micros - start.time_micros - TURN_SECONDS * 1e6 < 1e6
         events = await wire.events(tables[0])
         assert [event.seat for event in events if event.kind == TIMEOUT][:3] == [1, 2, 3]
+
+
+async def test_a_server_that_was_cut_off_from_redis_logs_no_outage_that_others_did_not_have(
+    start_redis, start_server
+):
+    redis = start_redis()
+    start_server(redis_url=redis.url)
+    cut_off = start_server(redis_url=as_user(redis, "+@all"))
+    async with Wire(cut_off.address) as wire:
+        table = await wire.started()
+        as_user(redis, "-XADD")
+        await until_health(wire, serving=False)
+        await asyncio.sleep(1.5)
+        as_user(redis, "+@all")
+        await asyncio.gather(*(retried(lambda: wire.submit(table, 1, talk())) for _ in range(20)))
+        assert OUTAGE not in [event.kind for event in await wire.events(table)]
 
 
 async def test_a_redis_restarted_from_an_old_file_gives_back_the_time_since(

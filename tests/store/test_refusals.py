@@ -16,6 +16,7 @@ from tests.support.redis_setups import (
     SYNCS_AT_ONCE,
     SentinelProcess,
     address_of,
+    as_user,
     ask,
     guide_block,
     replicate,
@@ -24,11 +25,6 @@ from tests.support.redis_setups import (
     until_logged,
 )
 from tests.support.wire import Wire, fails, talk
-
-
-def as_user(redis, *rules):
-    ask(redis, "ACL", "SETUSER", "tablefold", "on", ">PASSWORD", "~*", *rules)
-    return f"redis://tablefold:PASSWORD@{address_of(redis)}"
 
 
 async def use_everything(server):

@@ -34,6 +34,11 @@ def ask(process, *command):
         return client.execute_command(*command)
 
 
+def as_user(redis, *rules):
+    ask(redis, "ACL", "SETUSER", "tablefold", "on", ">PASSWORD", "~*", *rules)
+    return f"redis://tablefold:PASSWORD@{address_of(redis)}"
+
+
 async def replicate(replica, primary, through=None):
     """Returns once the replica acknowledges the primary's writes."""
     with primary.client() as client:

@@ -19,7 +19,7 @@ from tablefold.api.v1.match_pb2 import (
     MatchSettings,
     MatchStatus,
 )
-from tablefold.api.v1.move_pb2 import ComeBack, HostOrder, Move
+from tablefold.api.v1.move_pb2 import HostOrder, Move
 from tablefold.api.v1.play_pb2 import CheckMoveResponse, Update
 from tablefold.engine.log import export_file
 from tablefold.engine.log.hashes import Marker, token_hash
@@ -31,7 +31,16 @@ from tablefold.engine.present.redaction import Redactor, event_for
 from tablefold.engine.present.result import Tally
 from tablefold.engine.present.timeline import Playhead, Snapshots
 from tablefold.engine.present.updates import Appended, Lens
-from tablefold.engine.referee import admission, commands, dry_run, lobby, outages, rematch, timers
+from tablefold.engine.referee import (
+    admission,
+    commands,
+    dry_run,
+    lobby,
+    outages,
+    rematch,
+    stand_ins,
+    timers,
+)
 from tablefold.engine.referee.admission import Role, removed
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.rematch import Rematch
@@ -39,12 +48,11 @@ from tablefold.engine.referee.requests import (
     ABANDONED,
     BY_OPERATOR,
     BY_STAND_IN,
-    ON_RETURN,
-    RESERVED,
     key_of,
+    require_callers_id,
 )
 from tablefold.engine.referee.table import PLAYING
-from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError, invalid
+from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError
 from tablefold.engine.rules.game import AnyGame
 
 __all__ = [
@@ -116,13 +124,8 @@ def check_layout_mode(mode: int) -> None:
 
 
 def hosts_order(order: HostOrder) -> Command:
-    _require_callers_id(order.request_id)
+    require_callers_id(order.request_id)
     return Command(order=order)
-
-
-def _require_callers_id(request_id: str) -> None:
-    if request_id.startswith(RESERVED):
-        raise invalid(f"A request_id that starts with {RESERVED} is the server's. Use another.")
 
 
 def operators_order(order: HostOrder) -> Command:
@@ -179,8 +182,10 @@ class Match:
         before = folded.seq
         try:
             if folded.has_stand_ins and seat:
-                command = self._admit_beside_stand_in(decision, seat, command, time_micros)
-                before = folded.seq
+                command = stand_ins.admit(folded, seat, command, time_micros)
+                if folded.seq > before:
+                    before, decision.unshown = folded.seq, folded
+                    decision.events()
             if isinstance(command, Command) and command.HasField("join"):
                 decision.verdict = admission.join(folded, command, time_micros)
             else:
@@ -198,30 +203,6 @@ class Match:
             while timers.is_due(folded, time_micros):
                 self._tick(decision, time_micros)
         return decision
-
-    def _admit_beside_stand_in(
-        self, decision: Decision, seat: int, command: Move | Command, time_micros: int
-    ) -> Move | Command:
-        """A stand-in's move comes in a `Command`, which no caller can send.
-
-        An accepted action gives a seat back by itself. Any other must too, or a player whom the
-        bot keeps beating to it could never return.
-        """
-        folded = self._folded
-        if isinstance(command, Command):
-            return command.move if command.HasField("move") else command
-        _require_callers_id(command.request_id)
-        if not (folded.table.seats[seat].stood_in and command.HasField("action")):
-            return command
-        is_retry = folded.history.requests.find(key_of(folded.sender(seat), command.request_id))
-        if not is_retry and self.check(seat, command, time_micros).WhichOneof("verdict"):
-            before = folded.seq
-            back = Move(request_id=f"{ON_RETURN}{folded.released_seq}", come_back=ComeBack())
-            commands.execute(folded, seat, back, time_micros)
-            if folded.seq > before:
-                decision.unshown = folded
-                decision.events()
-        return command
 
     def log_outage(
         self, from_micros: int, until_micros: int, lenses: Collection[Lens] = ()

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from tablefold.api.v1.log_pb2 import Command
 from tablefold.api.v1.move_pb2 import Move
+from tablefold.engine.rules.errors import invalid
 
 AnyCommand: TypeAlias = Move | Command
 """A move, or a command of another kind. Wrapping each move in a `Command` would copy it."""
@@ -22,6 +23,11 @@ RESERVED = "tablefold-server/"
 ABANDONED, BY_OPERATOR = f"{RESERVED}abandoned/", f"{RESERVED}operator/"
 DECLINED = f"{RESERVED}declined"
 BY_STAND_IN, ON_RETURN = f"{RESERVED}stand-in/", f"{RESERVED}return/"
+
+
+def require_callers_id(request_id: str) -> None:
+    if request_id.startswith(RESERVED):
+        raise invalid(f"A request_id that starts with {RESERVED} is the server's. Use another.")
 
 
 def key_of(sender: int, request_id: str) -> int:

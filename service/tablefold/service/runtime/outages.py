@@ -65,15 +65,20 @@ class Outages:
         self.sure_until, self._beat_at = 0.0, None
 
     def note_unfit_store(self) -> bool:
-        """Redis is away or full. Gives whether that is news."""
+        """Redis is away. Gives whether that is news."""
         self.doubt()
         was_unfit, self._is_store_unfit = self._is_store_unfit, True
         return not was_unfit
+
+    def note_store_is_back(self) -> None:
+        """Others may have reached it all along, which only the next pulse can tell."""
+        self._is_store_unfit = False
 
     async def keep_up(self, pulses: Pulses, shard: int, clock: Clock, *, is_full: bool) -> None:
         """Leave a pulse if one is due, or only read it if this server can't take moves."""
         now, sent, known = clock.now(), perf_counter(), self.last_end_micros
         if is_full or not self._is_serving:
+            self.doubt()
             self._learn(await pulses.read(shard, known_micros=known))
             self._is_store_unfit = is_full
             return

@@ -73,6 +73,7 @@ class Sweeper:
             # Connections that were made during the outage may lead to a former primary.
             self._endpoint.reconnect()
             health.note_up()
+            self._outages.note_store_is_back()
         if self._sets_clock:
             await self._set_clock(reading)
         if hub.is_on_time.is_set():
@@ -89,9 +90,8 @@ class Sweeper:
 
     async def _keep_pulse(self, *, is_full: bool) -> None:
         hub, outages = self._hub, self._outages
-        if is_full and outages.note_unfit_store():
-            self._wake_held()
         last_end, shard = outages.last_end_micros, self._batcher.shards[0]
+        was_halted = outages.is_halted
         try:
             await outages.keep_up(self._pulses, shard, hub.clock, is_full=is_full)
         except MatchError as error:
@@ -105,7 +105,7 @@ class Sweeper:
                 for match_id, live in hub.matches.items()
                 if live.is_watched and live.batcher is self._batcher
             )
-        if not outages.is_halted:
+        if not (was_halted and outages.is_halted):
             self._wake_held()
 
     def _wake_held(self) -> None:
