@@ -52,7 +52,7 @@ from tablefold.engine.referee.requests import (
     require_callers_id,
 )
 from tablefold.engine.referee.table import PLAYING
-from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError
+from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError, invalid
 from tablefold.engine.rules.game import AnyGame
 
 __all__ = [

@@ -100,11 +100,12 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         workers = Workers(settings.worker_processes)
         stack.push_async_callback(workers.close)
         archive, rates = _open_archive(settings, for_reads, stack), Rates(settings, clock)
-        around = Surroundings(settings, clock, logs, Scheduler(), workers, rates, archive)
+        pulses = Pulses(connection)
+        around = Surroundings(settings, clock, logs, pulses, Scheduler(), workers, rates, archive)
         hub = Hub(around, Metrics(), is_cluster=endpoint.is_cluster)
         stack.callback(hub.stop)
         follower = FeedFollower(hub, Feeds(connection))
-        streams, scans, pulses = OpenStreams(hub), Deadlines(for_reads), Pulses(connection)
+        streams, scans = OpenStreams(hub), Deadlines(for_reads)
         calls, chores = _make_calls(hub, streams, follower, for_reads)
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
@@ -113,7 +114,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         chores.append(partial(hub.presence.run, board, clock))
         chores.append(partial(_report_health, hub, grpc_adapter))
         for batcher in hub.batchers:
-            sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), pulses, endpoint)
+            sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), endpoint)
             chores += batcher.run, partial(follower.run, batcher), sweeper.run
         if settings.abandon_seconds:
             chores.append(partial(upkeep.find_abandoned, hub, scans))
@@ -149,7 +150,7 @@ def _make_calls(
         LobbyService(hub, listings),
         PlayService(hub, Feeds(redis), follower, streams),
         ReplayService(hub),
-        AdminService(hub, listings, Backups(hub, Deadlines(redis), secret, Pulses(redis))),
+        AdminService(hub, listings, Backups(hub, Deadlines(redis), secret)),
         PlayerService(
             hub,
             streams,

@@ -24,7 +24,6 @@ from tablefold.service.scheduler import WRITE_SECONDS
 from tablefold.service.store.deadlines import Deadlines
 from tablefold.service.store.layout import MATCH_ID, SHARDS, listing, log_key, shard_of
 from tablefold.service.store.logs import Append
-from tablefold.service.store.pulses import Pulses
 from tablefold.service.store.site_secret import SiteSecret
 
 _CHUNK_BYTES = 256 << 10
@@ -33,8 +32,8 @@ _MOST_LIVE_BYTES = 4 << 30
 
 
 class Backups:
-    def __init__(self, hub: Hub, deadlines: Deadlines, secret: SiteSecret, pulses: Pulses) -> None:
-        self._hub, self._deadlines, self._secret, self._pulses = hub, deadlines, secret, pulses
+    def __init__(self, hub: Hub, deadlines: Deadlines, secret: SiteSecret) -> None:
+        self._hub, self._deadlines, self._secret = hub, deadlines, secret
 
     async def make(self) -> AsyncGenerator[BackupResponse]:
         await self._hub.around.require_archive().count_results()
@@ -142,8 +141,9 @@ class Backups:
 
     async def _declare_outage(self) -> None:
         """Each restored match's clocks go on from its last event."""
-        for batcher in self._hub.batchers:
-            await self._pulses.declare_outage(batcher.shards[0], self._hub.clock.now())
+        hub = self._hub
+        for batcher in hub.batchers:
+            await hub.around.pulses.declare_outage(batcher.shards[0], hub.clock.now())
             batcher.outages.doubt()
 
     async def _write_log(self, live: Live) -> None:

@@ -295,6 +295,8 @@ class LiveMatch:
                 self._start_again()
             elif reply == "written" or not await load(self._around, reply, self._head, self._fold):
                 await self._turn_to_archive()
+            elif self.match is not None and self.match.stops_for_outages and self._due is not None:
+                await self._outages.confirm(self._around.pulses, self.batcher.shards[0])
         except Exception as error:
             self._loading = None
             if isinstance(error, MatchError) and error.reason in STORE_FAILURES:

@@ -93,6 +93,13 @@ class Outages:
             age = max(0, now - self._pulse_micros) / 1e6
             self.sure_until = sent + SHORTEST_OUTAGE_SECONDS - age
 
+    async def confirm(self, pulses: Pulses, shard: int) -> None:
+        """A log that was just loaded may be from a Redis that restarted between two pulses."""
+        seen = self._pulse_micros
+        pulse = await pulses.read(shard, known_micros=self.last_end_micros)
+        if pulse.last_micros < seen or pulse.outages is not None:
+            self.sure_until = 0.0
+
     def _learn(self, pulse: Pulse) -> None:
         self._pulse_micros = pulse.last_micros
         if pulse.outages is not None:

@@ -12,6 +12,7 @@ from tablefold.service.rates import Rates
 from tablefold.service.scheduler import Scheduler
 from tablefold.service.settings import Settings
 from tablefold.service.store.logs import Logs
+from tablefold.service.store.pulses import Pulses
 from tablefold.service.workers import Workers
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Surroundings:
     settings: Settings
     clock: Clock
     logs: Logs
+    pulses: Pulses
     scheduler: Scheduler
     workers: Workers
     rates: Rates

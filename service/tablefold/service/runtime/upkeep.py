@@ -19,7 +19,6 @@ from tablefold.service.store.deadlines import Deadlines, Overdue, Reading
 from tablefold.service.store.endpoint import Endpoint
 from tablefold.service.store.failures import STORE_FAILURES
 from tablefold.service.store.layout import SHARDS
-from tablefold.service.store.pulses import Pulses
 
 _SWEEP_SECONDS = 0.1
 _RECONNECT_SECONDS = 0.5
@@ -35,10 +34,10 @@ class Sweeper:
     """Fires the deadlines that no server is watching. It also probes Redis and leaves the pulse."""
 
     def __init__(
-        self, hub: Hub, batcher: Batcher, deadlines: Deadlines, pulses: Pulses, endpoint: Endpoint
+        self, hub: Hub, batcher: Batcher, deadlines: Deadlines, endpoint: Endpoint
     ) -> None:
         self._hub, self._deadlines, self._endpoint = hub, deadlines, endpoint
-        self._batcher, self._pulses, self._outages = batcher, pulses, batcher.outages
+        self._batcher, self._outages = batcher, batcher.outages
         self._health, self._sets_clock = batcher.health, batcher is hub.batchers[0]
         self._opening = 0
         self._unopened: set[str] = set()
@@ -93,7 +92,7 @@ class Sweeper:
         last_end, shard = outages.last_end_micros, self._batcher.shards[0]
         was_halted = outages.is_halted
         try:
-            await outages.keep_up(self._pulses, shard, hub.clock, is_full=is_full)
+            await outages.keep_up(hub.around.pulses, shard, hub.clock, is_full=is_full)
         except MatchError as error:
             if error.reason != errors_pb2.ERROR_REASON_STORE_FULL:
                 raise
