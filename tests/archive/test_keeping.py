@@ -11,7 +11,7 @@ import pytest
 from tablefold.api.v1 import lobby_pb2, match_pb2, play_pb2
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.engine import audit, read_archive
-from tablefold.service.store.layout import SHARD_KEYS, log_key
+from tablefold.service.store.layout import SHARD_KEYS, log_key, pulse_keys
 from tests.archive.steps import (
     abort,
     back_up,
@@ -180,6 +180,7 @@ async def test_redis_keeps_nothing_of_a_match_that_has_left(start_archiving, clo
     await closed_lobbies(wire, 100)
     await closed_lobbies(wire, 100, unlisted=True)
     lasting = {key for keys in SHARD_KEYS for key in (keys.feed, keys.left)}
+    lasting.update(pulse_keys(0))
     with clocked_redis.client() as client:
         await soon(lambda: set(client.keys()) - lasting == {b"tablefold:{0}:database"})
 
