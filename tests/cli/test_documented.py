@@ -122,6 +122,21 @@ def test_the_operator_ends_deletes_and_brings_back_a_match(example, client, fold
     assert sorted(path.name for path in folder.iterdir()) == ["kept.tfm", "site.tfb"]
 
 
+@checks("command-line.md", "Players")
+def test_a_guest_gets_a_bot_and_finds_the_match_among_their_own(example, client):
+    _, listed = example().out.splitlines()
+    [match] = client.list_matches()
+    assert listed.startswith(f"{match.match_id}  domination") and "Ann" in listed
+
+
+@checks("python-client.md", "Players")
+def test_a_guest_queues_and_subscribes_with_no_seat_token(example, client):
+    lines = example().out.splitlines()
+    [match] = client.list_matches()
+    [ann] = [player for player in match.players if player.name == "Ann"]
+    assert lines == [f"Seat {ann.seat}", match.match_id]
+
+
 @checks("command-line.md", "Options")
 def test_the_file_and_the_flag_both_set_options(example, client):
     [created] = example().objects

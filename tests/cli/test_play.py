@@ -275,3 +275,18 @@ def test_the_picture_fetches_nothing():
     picture = PICTURE.read_text("utf-8")
     assert "Franchise" in picture
     assert re.findall(r"\w+://[^\s\"')]+", picture) == ["http://www.w3.org/2000/svg"]
+
+
+@pytest.mark.parametrize(("opener", "key"), [("x", "n"), ("e", "escape"), ("t", "enter")])
+async def test_a_burst_of_keys_closes_a_dialog_once(server, opener, key):
+    async with AsyncClient(server.address) as client:
+        match_id = (await client.create_match("takeover")).match.match_id
+        async with sitting_at(client, match_id) as (table, pilot):
+            await pilot.press(opener)
+            await until(lambda: len(table.screen_stack) == 2)
+            await pilot.pause()
+            for _ in range(3):
+                table.post_message(Key(key, None))
+            await until(lambda: len(table.screen_stack) == 1)
+            await pilot.pause()
+            assert table.is_running

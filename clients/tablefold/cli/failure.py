@@ -54,6 +54,8 @@ def _origin(error: "MatchError | TablefoldError") -> str:
         variable, flag = "TABLEFOLD_API_KEY", "--api-key"
     elif error.reason == errors_pb2.ERROR_REASON_ADMIN_KEY_INVALID:
         variable, flag = "TABLEFOLD_ADMIN_KEY", "--admin-key"
+    elif error.reason == errors_pb2.ERROR_REASON_PLAYER_TOKEN_INVALID:
+        variable, flag = "TABLEFOLD_PLAYER_TOKEN", "--player-token"
     elif isinstance(error, UnavailableError) and not error.reason:
         variable, flag = "TABLEFOLD_SERVER", "--server"
     else:

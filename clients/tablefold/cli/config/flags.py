@@ -39,6 +39,15 @@ AdminKey = Annotated[
         "--admin-key", envvar="TABLEFOLD_ADMIN_KEY", metavar="KEY", help="The server's admin key."
     ),
 ]
+PlayerToken = Annotated[
+    str | None,
+    typer.Option(
+        "--player-token",
+        envvar="TABLEFOLD_PLAYER_TOKEN",
+        metavar="JWT",
+        help="Sign in with this token from the site's login.",
+    ),
+]
 Token = Annotated[
     str | None,
     typer.Option(
@@ -49,6 +58,9 @@ Token = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+Lines = Annotated[
+    bool, typer.Option("--lines", help="Numbered choices, in place of the full screen.")
+]
 Options = Annotated[
     list[str] | None,
     typer.Option(

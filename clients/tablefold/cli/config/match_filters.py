@@ -1,11 +1,12 @@
 """The flags that choose matches from a list, as arguments of `list_matches`."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
 from tablefold._input.pairs import read_labels
-from tablefold.api.v1.match_pb2 import MatchStatus
+from tablefold.api.v1.match_pb2 import MatchInfo, MatchStatus
 from tablefold.cli.config.flag_values import game_to_filter_by
 from tablefold.cli.failure import WrongCall
 
@@ -35,6 +36,19 @@ def match_filters(
         "created_before_micros": end,
         "game": game_to_filter_by(server, game),
     }
+
+
+def passes(match: MatchInfo, filters: Mapping[str, Any]) -> bool:
+    """For a list that the server does not filter."""
+    before = filters["created_before_micros"]
+    return (
+        filters["game"] in ("", match.game)
+        and filters["status"] in (0, match.status)
+        and filters["labels"].items() <= dict(match.settings.labels).items()
+        and filters["player_id"] in ("", *(player.player_id for player in match.players))
+        and match.created_micros >= filters["created_from_micros"]
+        and not 0 < before <= match.created_micros
+    )
 
 
 def _micros(flag: str, typed: str, *, day_ends: bool) -> int:

@@ -6,10 +6,11 @@ one write and never changed, so processes need no lock.
 
 import json
 import os
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from tablefold._input.complaints import warn
 
@@ -32,9 +33,14 @@ def _file_of(match_id: str) -> Path:
 
 def remember(match_id: str, role: Role, token: str) -> bool:
     """Keep a token. If it can't be kept, warn, and answer no."""
-    path = _file_of(match_id)
+    return append(match_id, role, {"match_id": match_id, "role": role, "token": token})
+
+
+def append(subject: str, role: str, entry: Mapping[str, object]) -> bool:
+    """Add a line to the file of a match, or of some other subject."""
+    path = _file_of(subject)
     # The newline comes first, to end a line that a full disk cut short.
-    line = "\n" + json.dumps({"match_id": match_id, "role": role, "token": token})
+    line = "\n" + json.dumps(entry)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
@@ -48,16 +54,22 @@ def remember(match_id: str, role: Role, token: str) -> bool:
     return True
 
 
+def entries(subject: str) -> Iterator[Any]:
+    """The lines that can be read, newest first."""
+    try:
+        lines = _file_of(subject).read_bytes().splitlines()
+    except OSError:
+        return
+    for line in reversed(lines):
+        with suppress(ValueError):
+            yield json.loads(line)
+
+
 def recall_all(match_id: str, role: Role) -> list[str]:
     """The tokens of one role, newest first. One may have been replaced since."""
-    try:
-        lines = _file_of(match_id).read_bytes().splitlines()
-    except OSError:
-        return []
     tokens = []
-    for line in reversed(lines):
-        with suppress(ValueError, KeyError, TypeError):
-            entry = json.loads(line)
+    for entry in entries(match_id):
+        with suppress(KeyError, TypeError):
             if entry["role"] == role and entry["token"] not in tokens:
                 tokens.append(str(entry["token"]))
     return tokens

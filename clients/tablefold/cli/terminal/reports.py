@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from google.protobuf.descriptor_pool import DescriptorPool
+
 from tablefold._input.enums import short_name
 from tablefold.api.v1.match_pb2 import MatchInfo, MatchStatus
-from tablefold.cli.terminal.output import note
+from tablefold.api.v1.players_pb2 import QueueResponse, RematchResponse
+from tablefold.cli.terminal.output import note, say, say_json, to_dict
 
 
 def status_of(match: MatchInfo) -> str:
@@ -26,6 +29,26 @@ def label_list(labels: Mapping[str, str]) -> str:
 def marks_of(match: MatchInfo) -> str:
     marks = {"imported": match.imported, "unlisted": match.settings.unlisted}
     return ",".join(mark for mark, applies in marks.items() if applies)
+
+
+def server_flag(server: str | None) -> str:
+    return f" --server {server}" if server else ""
+
+
+def say_seated(
+    seated: QueueResponse | RematchResponse,
+    server: str | None,
+    pool: DescriptorPool,
+    *,
+    as_json: bool,
+) -> None:
+    """Only the id goes to stdout, so that a script can capture it."""
+    match_id, seat = seated.match.match_id, seated.seat
+    if as_json:
+        say_json({"match_id": match_id} | to_dict(seated, pool))
+    else:
+        say(match_id)
+        note(f"Sit down with: tablefold play {match_id}{server_flag(server)} --seat {seat}")
 
 
 def note_passes(spectator_token: str, codes_by_seat: dict[int, str]) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from rich.console import RenderableType
 from rich.table import Table
@@ -19,6 +19,8 @@ from textual.widgets import Input, Static
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.engine.rules.wording import plain
+
+T = TypeVar("T")
 
 _WIDE_COLUMNS, _TALL_ROWS = 112, 32
 _DRAWING_ROWS = 14
@@ -143,7 +145,14 @@ class Frame(App[None]):
             raise SystemExit(self.return_code)
 
 
-class Page(ModalScreen[None]):
+class _Dialog(ModalScreen[T]):
+    def answer(self, result: T) -> None:
+        """Keys that come in a burst all reach the dialog, which can close only once."""
+        if self.is_active:
+            self.dismiss(result)
+
+
+class Page(_Dialog[None]):
     """Something to read, such as the rules."""
 
     AUTO_FOCUS = "VerticalScroll"
@@ -170,10 +179,10 @@ class Page(ModalScreen[None]):
     def on_key(self, event: events.Key) -> None:
         if event.key in ("escape", "enter") or event.is_printable:
             event.stop()
-            self.dismiss()
+            self.answer(None)
 
 
-class Confirm(ModalScreen[bool]):
+class Confirm(_Dialog[bool]):
     def __init__(self, question: str) -> None:
         super().__init__()
         self._question = question
@@ -184,10 +193,10 @@ class Confirm(ModalScreen[bool]):
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
-        self.dismiss(event.key in ("y", "Y"))
+        self.answer(event.key in ("y", "Y"))
 
 
-class Ask(ModalScreen[str]):
+class Ask(_Dialog[str]):
     """A line of text, or the empty one after Escape. `check` raises a `ValueError` to refuse it."""
 
     AUTO_FOCUS = "Input"
@@ -209,4 +218,4 @@ class Ask(ModalScreen[str]):
             self._problem.update(Text(str(wanted), "bold red"))
             event.input.select_all()
         else:
-            self.dismiss(event.value.strip())
+            self.answer(event.value.strip())

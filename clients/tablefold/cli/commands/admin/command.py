@@ -15,6 +15,7 @@ def register(app: typer.Typer) -> None:
     )
     for command in (matches, abort, remove, delete, backup, restore):
         admin.command()(command)
+    admin.command("rebuild-ratings")(rebuild_ratings)
     admin.command("import")(import_files)
     app.add_typer(admin, name="admin")
 
@@ -125,6 +126,17 @@ def restore(
 
     with connect(server, admin_key=_required(admin_key)) as client:
         say_contents("Restored", file, client.admin.restore(file), as_json=as_json)
+
+
+def rebuild_ratings(
+    server: Server = None, admin_key: AdminKey = None, as_json: Json = False
+) -> None:
+    """Work out every rating again from the results, while play goes on."""
+    from tablefold.cli.commands.admin.reporting import say_rebuilt
+    from tablefold.cli.config.connection import connect
+
+    with connect(server, admin_key=_required(admin_key)) as client:
+        say_rebuilt(client.admin.rebuild_ratings(), as_json=as_json)
 
 
 def import_files(

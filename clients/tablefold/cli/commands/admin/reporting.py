@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tablefold.api.v1.admin_pb2 import BackupContents
+from tablefold.api.v1.admin_pb2 import BackupContents, RebuildRatingsResponse
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.cli.terminal.output import say, say_json, to_dict
 from tablefold.client import Client
@@ -34,6 +34,14 @@ def say_contents(verb: str, file: Path, contents: BackupContents, *, as_json: bo
         _counted(contents.live_matches, "live match", "live matches"),
     )
     say(f"{verb} {file}: {', '.join(counts)}.")
+
+
+def say_rebuilt(rebuilt: RebuildRatingsResponse, *, as_json: bool) -> None:
+    if as_json:
+        say_json(rebuilt)
+        return
+    matches = _counted(rebuilt.rated_matches, "rated match", "rated matches")
+    say(f"Rebuilt {_counted(rebuilt.ratings, 'rating', 'ratings')} from {matches}.")
 
 
 def _counted(count: int, one: str, many: str) -> str:

@@ -29,6 +29,12 @@ def new(
     host_starts: Annotated[
         bool, typer.Option("--host-starts", help="Wait for `host MATCH start`, even when full.")
     ] = False,
+    verified_only: Annotated[
+        bool, typer.Option("--verified-only", help="Seat only players from the site's login.")
+    ] = False,
+    rated: Annotated[
+        bool, typer.Option("--rated", help="Count it in the ratings, if all players are verified.")
+    ] = False,
     arbitration: Annotated[
         Literal["arrival", "reaction"] | None,
         typer.Option(case_sensitive=False, help="How races are settled. By default, arrival."),
@@ -40,6 +46,7 @@ def new(
     bot_delay: Annotated[float | None, flags.delay_option("--bot-delay")] = None,
     server: flags.Server = None,
     api_key: flags.ApiKey = None,
+    player_token: flags.PlayerToken = None,
     as_json: flags.Json = False,
 ) -> None:
     """Create a match, and print its id. Its host token is remembered."""
@@ -56,10 +63,12 @@ def new(
         spectators=Spectators.Value(f"SPECTATORS_{spectators or 'unspecified'}".upper()),
         invitation_only=invitation_only,
         host_starts=host_starts,
+        verified_only=verified_only,
+        rated=rated,
         arbitration=Arbitration.Value(f"ARBITRATION_{arbitration or 'unspecified'}".upper()),
     )
     bot = bot_seat(bot_level, bot_delay)
-    with connect(server, api_key) as client:
+    with connect(server, api_key, player_token=player_token) as client:
         game, config, settings = options_for(client, game, options, config_file)
         settings.MergeFrom(flagged)
         created = client.create_match(

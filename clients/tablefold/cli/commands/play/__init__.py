@@ -1,5 +1,13 @@
-"""`tablefold play`: a seat at the table. It holds no rules: it draws views and offers actions."""
+"""`tablefold play`, `queue` and `rematch`: three ways to a seat at the table.
 
-from tablefold.cli.commands.play.command import register
+The table holds no rules: it draws views and offers actions.
+"""
 
-__all__ = ["register"]
+import typer
+
+from tablefold.cli.commands.play import command, queue, rematch
+
+
+def register(app: typer.Typer) -> None:
+    for each in (command, queue, rematch):
+        each.register(app)

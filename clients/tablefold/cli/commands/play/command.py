@@ -33,19 +33,18 @@ def play(
     invitation: Annotated[
         str, typer.Option("--invitation", metavar="CODE", help="Your invitation code.")
     ] = "",
-    lines: Annotated[
-        bool, typer.Option("--lines", help="Numbered choices, in place of the full screen.")
-    ] = False,
+    lines: flags.Lines = False,
     server: flags.Server = None,
     token: flags.Token = None,
     api_key: flags.ApiKey = None,
+    player_token: flags.PlayerToken = None,
 ) -> None:
     """Play in the terminal: a game against bots, which needs no server, or a match by its id."""
     from tablefold._input.names import looks_like_a_game
     from tablefold.cli.commands.play import joining
     from tablefold.cli.runtime.event_loop import run
 
-    player = joining.Player(name, seat or 0, invitation, token or "", lines)
+    player = joining.Player(name, seat or 0, invitation, token or "", lines, player_token or "")
     if bots is not None or looks_like_a_game(target):
         if invitation:
             raise WrongCall("--invitation is for joining a match. Give the match's id.")
@@ -57,4 +56,4 @@ def play(
             " Give a game, and --bots."
         )
     else:
-        run(joining.play_match(server, flags.match_id_from(target), player))
+        run(joining.play_match(server, api_key, flags.match_id_from(target), player))

@@ -2,8 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from google.protobuf.message import Message
 
@@ -11,20 +12,21 @@ from tablefold._input.names import installed_game
 from tablefold._input.options import fill_config
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo
-from tablefold.api.v1.match_pb2 import MatchSettings
+from tablefold.api.v1.match_pb2 import MatchInfo, MatchSettings
 from tablefold.cli.commands.play.seat import Seat
-from tablefold.cli.config import tokens
+from tablefold.cli.config import guests, tokens
 from tablefold.cli.config.connection import connect_async
 from tablefold.cli.config.flag_values import bot_seat, choose_game
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.terminal import has_terminal
 from tablefold.cli.terminal.output import note
-from tablefold.cli.terminal.reports import note_passes
+from tablefold.cli.terminal.reports import note_passes, server_flag
 from tablefold.cli.terminal.spectating import say_result
 from tablefold.client import AccessError, AsyncClient, MatchStateError, UnavailableError
 from tablefold.engine import counted, installed_games, listed
 from tablefold.engine.referee.names import is_shown_as
 
+T = TypeVar("T")
 Frontend = Callable[[Seat], Awaitable[None]]
 
 
@@ -37,6 +39,7 @@ class Player:
     invitation: str = ""
     token: str = ""
     in_lines: bool = False
+    player_token: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,23 +53,29 @@ class NewMatch:
     seed: int | None
 
 
-async def play_match(server: str | None, match_id: str, player: Player) -> None:
+async def play_match(
+    server: str | None, api_key: str | None, match_id: str, player: Player
+) -> None:
     frontend = _frontend(player)
-    async with connect_async(server) as client:
-        await _play(await take_seat(client, match_id, player), frontend, server)
+    player = await as_seated_guest(server, match_id, player)
+    async with connect_async(server, api_key, player_token=player.player_token) as client:
+        await play_seat(await take_seat(client, match_id, player), frontend, server)
 
 
 async def play_game(server: str | None, api_key: str | None, new: NewMatch, player: Player) -> None:
     frontend = _frontend(player)
     async with AsyncExitStack() as stack:
         if server:
-            client = await stack.enter_async_context(connect_async(server, api_key))
+            client = connect_async(server, api_key, player_token=player.player_token)
+            await stack.enter_async_context(client)
         else:
             from tablefold.cli.runtime.own_server import own_server
 
             installed_game(new.game_id)
             client = await stack.enter_async_context(own_server())
-        await _play(await _create(client, new, player, is_temporary=not server), frontend, server)
+        await play_seat(
+            await _create(client, new, player, is_temporary=not server), frontend, server
+        )
 
 
 def _frontend(player: Player) -> Frontend:
@@ -80,26 +89,55 @@ def _frontend(player: Player) -> Frontend:
     return lambda seat: Table(seat).run_to_the_end()
 
 
+def frontend_if_wanted(player: Player, *, as_json: bool) -> Frontend | None:
+    """For a command that gets a seat, and whose caller may be a script that only wants the id."""
+    if as_json and player.in_lines:
+        raise WrongCall("--json prints the match and exits, so it can't go with --lines.")
+    return _frontend(player) if player.in_lines or (has_terminal() and not as_json) else None
+
+
+async def as_seated_guest(server: str | None, match_id: str, player: Player) -> Player:
+    """Signed in as this user's guest who has the seat that they ask for, if there is one."""
+    if player.player_token or player.token or not guests.known(server):
+        return player
+    async with connect_async(server) as client:
+        match = (await client.get_match(match_id)).match
+    seated = guests.seated_in(server, match).items()
+    asked_for = {seat: guest for seat, guest in seated if _is_asked_for(player, match, seat)}
+    return replace(player, player_token=_only_one(asked_for).token) if asked_for else player
+
+
+async def own_token(client: AsyncClient, match_id: str, player: Player) -> str:
+    """The token of the seat that this user has, which is empty if signing in is enough."""
+    if player.token or (await client.get_match(match_id)).seat:
+        return player.token
+    if kept := await _remembered(client, match_id, player):
+        return _only_one(kept)
+    raise Failure(f"You have no such seat in match {match_id}. Give --token or --player-token.")
+
+
 async def take_seat(client: AsyncClient, match_id: str, player: Player) -> Seat:
     """The seat that this user already has, if it is the one that they ask for, or a new one."""
     found = await client.get_match(match_id, player.token)
     if player.token and not found.seat:
         raise Failure("That token has no seat. Leave it out to take a free one.")
     match, token = found.match, player.token
-    if not token:
+    if not found.seat:
         kept = await _remembered(client, match_id, player)
         # An invitation may be for a second seat, or be the one that was used before.
         is_invited = player.invitation and match.settings.invitation_only
-        if not kept or (is_invited and match.status == match_pb2.MATCH_STATUS_LOBBY):
+        is_another = is_invited or player.player_token
+        if kept and not (is_another and match.status == match_pb2.MATCH_STATUS_LOBBY):
+            token = _only_one(kept)
+        else:
             try:
                 token = await _join(client, match_id, player, player.invitation)
             except MatchStateError:
                 if not kept:
                     raise
-        token = token or _only_one(kept)
-    if token not in tokens.recall_all(match_id, "seat"):
-        _remember_seat(match_id, token)
-    return Seat(client, await _game(client, match.game), match_id, token, is_temporary=False)
+                token = _only_one(kept)
+    _remember_token(match_id, token)
+    return Seat(client, await game_info(client, match.game), match_id, token, is_temporary=False)
 
 
 async def _remembered(client: AsyncClient, match_id: str, player: Player) -> dict[int, str]:
@@ -112,14 +150,21 @@ async def _remembered(client: AsyncClient, match_id: str, player: Player) -> dic
             if error.reason != errors_pb2.ERROR_REASON_TOKEN_INVALID:
                 raise
             continue
-        name = next((each.name for each in found.match.players if each.seat == found.seat), "")
-        is_asked_for = player.seat == found.seat if player.seat else is_shown_as(player.name, name)
-        if found.seat and is_asked_for:
+        # Whoever signs in as one player must not be shown the hand of another who did.
+        is_anothers = player.player_token and any(
+            each.identity for each in found.match.players if each.seat == found.seat
+        )
+        if found.seat and not is_anothers and _is_asked_for(player, found.match, found.seat):
             kept[found.seat] = token
     return kept
 
 
-def _only_one(kept: dict[int, str]) -> str:
+def _is_asked_for(player: Player, match: MatchInfo, seat: int) -> bool:
+    name = next((each.name for each in match.players if each.seat == seat), "")
+    return player.seat == seat if player.seat else is_shown_as(player.name, name)
+
+
+def _only_one(kept: dict[int, T]) -> T:
     """People may share an account, and a guess would show one of them another's hand."""
     if len(kept) > 1:
         seats = listed(str(seat) for seat in sorted(kept))
@@ -132,12 +177,18 @@ async def _join(client: AsyncClient, match_id: str, player: Player, code: str) -
     return joined.token
 
 
-def _remember_seat(match_id: str, token: str) -> None:
-    if not tokens.remember(match_id, "seat", token):
+def remember_seat(seat: Seat) -> None:
+    if not seat.is_temporary:
+        _remember_token(seat.match_id, seat.token)
+
+
+def _remember_token(match_id: str, token: str) -> None:
+    is_new = token and token not in tokens.recall_all(match_id, "seat")
+    if is_new and not tokens.remember(match_id, "seat", token):
         note(f"To come back, you will need: --token {token}")
 
 
-async def _game(client: AsyncClient, game_id: str) -> GameInfo:
+async def game_info(client: AsyncClient, game_id: str) -> GameInfo:
     await client.load_types()
     return choose_game([game async for game in client.list_games()], game_id)
 
@@ -145,7 +196,7 @@ async def _game(client: AsyncClient, game_id: str) -> GameInfo:
 async def _create(
     client: AsyncClient, new: NewMatch, player: Player, *, is_temporary: bool
 ) -> Seat:
-    game = await _game(client, new.game_id)
+    game = await game_info(client, new.game_id)
     config: Message = client.message_type(game.config_type)()
     installed = next((each for each in installed_games() if each.id == game.game), None)
     settings = fill_config(config, installed, new.options, new.config_file)
@@ -163,7 +214,7 @@ async def _create(
     token = await _join(client, match_id, player, codes.pop(player.seat or 1, ""))
     if not is_temporary:
         tokens.remember(match_id, "host", created.host_token)
-        _remember_seat(match_id, token)
+        _remember_token(match_id, token)
         note_passes(created.spectator_token, codes)
     return Seat(client, game, match_id, token, is_temporary=is_temporary)
 
@@ -183,22 +234,27 @@ def _seat_bots(game: GameInfo, settings: MatchSettings, bots: int | None, own: i
     return [seat for seat in range(highest, 0, -1) if seat != (own or 1)][:bots]
 
 
-async def _play(seat: Seat, frontend: Frontend, server: str | None) -> None:
-    if server:
-        seat.command += f" --server {server}"
+async def play_seat(seat: Seat, frontend: Frontend, server: str | None) -> None:
+    """Play the match, and then each rematch that the player agrees to."""
+    seat.server_flag = server_flag(server)
     try:
         await frontend(seat)
+        while seat.rematch is not None:
+            say_result(seat.now.match)
+            remember_seat(seat := seat.at_rematch(seat.rematch))
+            await frontend(seat)
     except UnavailableError as error:
         if seat.is_temporary:
             raise
-        raise Failure(f"{error}\n{_way_back(seat)}") from None
+        raise Failure(f"{error}\n{_way_back(seat, server)}") from None
     if seat.now.is_over:
         say_result(seat.now.match)
     elif not (seat.is_temporary or seat.is_given_up):
-        note(_way_back(seat))
+        note(_way_back(seat, server))
 
 
-def _way_back(seat: Seat) -> str:
-    has_several = len(tokens.recall_all(seat.match_id, "seat")) > 1
+def _way_back(seat: Seat, server: str | None) -> str:
+    own = [*tokens.recall_all(seat.match_id, "seat"), *guests.seated_in(server, seat.now.match)]
+    has_several = len(own) > 1
     which = f" --seat {seat.now.seat}" if has_several and seat.now.seat else ""
     return f"Your seat is kept. Come back with: {seat.command}{which}"

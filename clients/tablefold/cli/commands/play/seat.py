@@ -51,19 +51,30 @@ class Seat:
         self.match_id = match_id
         self.is_temporary = is_temporary
         """The match ends with this process, so there is no coming back to it."""
-        self.command = f"tablefold play {match_id}"
-        """What joins this match, or comes back to it."""
+        self.token = token
+        """Empty for a seat that is held by signing in."""
+        self.server_flag = ""
+        self.rematch_of = ""
+        self.rematch: MatchInfo | None = None
+        """Set once the player has agreed to one."""
         self.is_given_up = False
         self.now = Moment()
         self.events: list[Event] = []
-        self._client, self._token = client, token
+        self._client = client
         self._subscription: AsyncSubscription
         self._server_ahead_seconds = 0.0
         self._awaited_seq = 0
 
+    @property
+    def command(self) -> str:
+        """What joins this match, or comes back to it."""
+        return f"tablefold play {self.match_id}{self.server_flag}"
+
     async def follow(self, on_change: Callable[[], object]) -> None:
         """Keep `now` and `events` current, until the match closes."""
-        updates = await self._client.subscribe(self.match_id, self._token, after=Cursor())
+        updates = await self._client.subscribe(
+            self.match_id, self.token, after=Cursor(), with_presence=True
+        )
         self._subscription, is_live = updates, False
         async with updates:
             async for update in updates:
@@ -85,7 +96,7 @@ class Seat:
     async def _all(self, update: Update) -> Sequence[LegalAction]:
         if not update.legal_actions.next_page_token:
             return update.legal_actions.actions
-        return [each async for each in self._client.list_legal_actions(self.match_id, self._token)]
+        return [each async for each in self._client.list_legal_actions(self.match_id, self.token)]
 
     def _unpack(self, legal: LegalAction) -> Message:
         action: Message = self._client.unpack(legal.action)
@@ -94,6 +105,28 @@ class Seat:
     @property
     def is_connected(self) -> bool:
         return not self.now.seat or self._subscription.connected
+
+    @property
+    def present_seats(self) -> frozenset[int] | None:
+        return self._subscription.present_seats if self.now.seat else None
+
+    def at_rematch(self, rematch: MatchInfo) -> "Seat":
+        seat = Seat(
+            self._client, self.game, rematch.match_id, self.token, is_temporary=self.is_temporary
+        )
+        seat.rematch_of, seat.server_flag = self.match_id, self.server_flag
+        return seat
+
+    async def look_at_rematch(self) -> MatchInfo:
+        return (await self._client.players.get_rematch(self.match_id, self.token)).match
+
+    async def answer_rematch(self, *, agrees: bool) -> MatchInfo:
+        players = self._client.players
+        answer = players.agree_to_rematch if agrees else players.decline_rematch
+        match = (await answer(self.match_id, self.token)).match
+        if agrees and not match.HasField("outcome"):
+            self.rematch = match
+        return match
 
     def seconds_until(self, deadline_micros: int) -> float:
         """By the server's clock, which ours may not agree with."""
@@ -116,7 +149,7 @@ class Seat:
     async def give_up_seat(self) -> None:
         """In the lobby, free it for someone else."""
         await self._subscription.close()
-        await self._client.leave_match(self.match_id, self._token)
+        await self._client.leave_match(self.match_id, self.token)
         self.is_given_up = True
 
     async def _verdict(self, sent: Awaitable[MoveResult]) -> str:

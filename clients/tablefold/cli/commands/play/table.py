@@ -14,6 +14,7 @@ from tablefold.cli.commands.play import wording
 from tablefold.cli.commands.play.choices import Choices
 from tablefold.cli.commands.play.extras import card_texts, fast_keys, fast_plays
 from tablefold.cli.commands.play.menu import MORE, Entry, Offer, menu_of, number_in, question_for
+from tablefold.cli.commands.play.rematch_offer import RematchOffer
 from tablefold.cli.commands.play.seat import Moment, Seat
 from tablefold.cli.terminal.drawing import draw, names_of
 from tablefold.cli.terminal.widgets import Ask, Confirm, Frame, Line, Page, event_line, key_hints
@@ -32,6 +33,7 @@ _KEYS = {
     "e": "read the events so far",
     "b": "come back, if a bot is playing for you",
     "Ctrl-R": "resign",
+    "r": "offer or accept a rematch, once the match has ended",
     "x": "leave",
 }
 
@@ -48,6 +50,8 @@ class Table(Frame):
         self._clocks = Line(id="clocks")
         self._lines: list[Text] = []
         self._fast_keys = fast_keys(seat.game.game)
+        self._presence = Line(id="presence")
+        self._rematch = RematchOffer(seat)
         self._notice, self._notice_until = "", 0.0
 
     def panel(self) -> Iterable[Widget]:
@@ -57,6 +61,7 @@ class Table(Frame):
         self.title = f"tablefold play {plain(self.seat.game.game)}"
         self.choices.focus()
         self.mount(self._clocks, after=self.status)
+        self.mount(self._presence, after=self._clocks)
         self.start(partial(self.seat.follow, self._show))
         self.set_interval(_TICK_SECONDS, self._show_bars)
 
@@ -76,6 +81,8 @@ class Table(Frame):
         is_own_doing = all(event.HasField("move") for event in news)
         self.choices.offer(self._menu(now), is_surprise=not is_own_doing)
         if now.is_over:
+            if not self._result.display:
+                self.start(self._rematch.watch)
             self._result.update(Text("\n").join(_standings(now)))
             self.choices.display, self._result.display = False, True
         self._show_bars()
@@ -91,7 +98,10 @@ class Table(Frame):
 
     def _lobby(self, now: Moment) -> Iterator[RenderableType]:
         yield Text.assemble("\nMatch ", (plain(self.seat.match_id), "bold cyan"))
-        if now.is_lobby:
+        if now.is_lobby and self.seat.rematch_of:
+            command = f"tablefold rematch {self.seat.rematch_of}{self.seat.server_flag}"
+            yield Text.assemble("Others press r, or run: ", (plain(command), "bold"))
+        elif now.is_lobby:
             code = " --invitation CODE" if now.match.settings.invitation_only else ""
             command = f"{plain(self.seat.command)} --name NAME{code}"
             yield Text.assemble("Others join with: ", (command, "bold"))
@@ -108,6 +118,9 @@ class Table(Frame):
         if not is_lost and len(self.choices.entries) > self.choices.size.height > 0:
             status += f"  ↓ {len(self.choices.entries)} choices"
         is_asked = bool(now.offers) and any(not each.optional for each in wording.own_prompts(now))
+        presence = wording.presence(now, self.seat.present_seats)
+        self._presence.display = bool(presence)
+        self._presence.show(Text(presence))
         self.status.set_classes(
             "lost" if is_lost else "over" if now.is_over else "yours" if is_asked else ""
         )
@@ -122,7 +135,7 @@ class Table(Frame):
         if time.monotonic() < self._notice_until:
             return Text(plain(self._notice), "bold bright_red")
         if self.seat.now.is_over:
-            return key_hints({"e": "read the events", "x": "leave"})
+            return self._rematch.hint({"e": "read the events", "x": "leave"})
         if self.seat.now.is_stood_in:
             return key_hints({"b": "come back, and take over from the bot"})
         if current and Text(current.label).cell_len > choices.size.width - 5:
@@ -154,6 +167,8 @@ class Table(Frame):
             self._tell("")
         elif key == "x" or (key == "q" and key not in self._fast_keys):
             self.start(self._leave)
+        elif (key == "r" and self._rematch.is_open) or (key == "n" and self._rematch.is_offered):
+            self.start(partial(self._answer_rematch, agrees=key == "r"))
         elif key == "question_mark":
             self._open_rules()
         elif key == "e":
@@ -248,6 +263,11 @@ class Table(Frame):
             self.exit()
         else:
             self._tell("The match has started meanwhile, so you keep your seat.")
+
+    async def _answer_rematch(self, *, agrees: bool) -> None:
+        self._tell(await self._rematch.answer(agrees=agrees))
+        if self.seat.rematch is not None:
+            self.exit()
 
     async def _leave(self) -> None:
         after = "The match ends here." if self.seat.is_temporary else "Your seat is kept."

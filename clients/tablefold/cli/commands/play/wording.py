@@ -74,6 +74,23 @@ def clocks(now: Moment, seconds_until: Callable[[int], float]) -> str:
     return "   ".join(parts)
 
 
+def presence(now: Moment, present_seats: frozenset[int] | None) -> str:
+    """Which of the other people are connected. The server's bots have no connection."""
+    names = names_of(now.match)
+    others = [
+        each.seat
+        for each in now.match.players
+        if each.seat != now.seat and not (each.bot or each.resigned)
+    ]
+    if present_seats is None or now.is_over:
+        return ""
+    groups = {
+        "Away": [names[seat] for seat in others if seat not in present_seats],
+        "Connected": [names[seat] for seat in others if seat in present_seats],
+    }
+    return "   ".join(f"{state}: {', '.join(who)}" for state, who in groups.items() if who)
+
+
 def _kind(prompt: Prompt) -> str:
     return plain(prompt.kind).replace("_", " ").lower()
 
