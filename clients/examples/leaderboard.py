@@ -7,6 +7,8 @@ the two still agree.
 
 It reads the archive's results, or the live feed if the server has no archive. A file stays with the
 stream that it began on, because a place in one says nothing about the other.
+
+Anyone can type any name or `player_id`, so players who signed in are counted in a separate table.
 """
 
 import argparse
@@ -20,7 +22,7 @@ from typing import NamedTuple
 import grpc
 
 from tablefold.api.v1.errors_pb2 import ERROR_REASON_NO_DATABASE
-from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold.api.v1.match_pb2 import IDENTITY_GUEST, IDENTITY_VERIFIED, MatchInfo
 from tablefold.client import DEFAULT_ADDRESS, Client, TablefoldError
 
 SCHEMA = """
@@ -30,11 +32,24 @@ CREATE TABLE IF NOT EXISTS standings (
     game TEXT, player TEXT, played INTEGER NOT NULL, won INTEGER NOT NULL,
     PRIMARY KEY (game, player)
 );
+CREATE TABLE IF NOT EXISTS signed_in_standings (
+    game TEXT, player TEXT, played INTEGER NOT NULL, won INTEGER NOT NULL, identity TEXT,
+    PRIMARY KEY (game, identity, player)
+);
 """
 COUNT = """
 INSERT INTO standings VALUES (?, ?, 1, ?)
 ON CONFLICT (game, player) DO UPDATE SET played = played + 1, won = won + excluded.won
 """
+COUNT_SIGNED_IN = """
+INSERT INTO signed_in_standings VALUES (?, ?, 1, ?, ?)
+ON CONFLICT (game, identity, player) DO UPDATE SET played = played + 1, won = won + excluded.won
+"""
+RANKED = """
+SELECT *, '' FROM standings UNION ALL SELECT * FROM signed_in_standings
+ORDER BY game, won DESC, played, player
+"""
+IDENTITIES = {IDENTITY_VERIFIED: "verified", IDENTITY_GUEST: "guest"}
 # Marks a stored cursor as one of the results. Any other is the live feed's.
 RESULTS = "results:"
 
@@ -73,10 +88,15 @@ def count(database: sqlite3.Connection, match: MatchInfo) -> None:
     # over the server's bots is practice.
     if match.seeded or match.imported or any(player.bot for player in match.players):
         return
-    players = {player.seat: player.player_id or player.name for player in match.players}
+    players = {player.seat: player for player in match.players}
     # A match that has just started, or was aborted, has no standings.
     for standing in match.outcome.standings:
-        database.execute(COUNT, (match.game, players[standing.seat], standing.rank == 1))
+        player = players[standing.seat]
+        row = match.game, player.player_id or player.name, standing.rank == 1
+        if identity := IDENTITIES.get(player.identity):
+            database.execute(COUNT_SIGNED_IN, (*row, identity))
+        else:
+            database.execute(COUNT, row)
 
 
 def follow(client: Client, database: sqlite3.Connection, *, once: bool) -> None:
@@ -95,11 +115,10 @@ def follow(client: Client, database: sqlite3.Connection, *, once: bool) -> None:
 
 
 def show(database: sqlite3.Connection) -> None:
-    ranked = "SELECT * FROM standings ORDER BY game, won DESC, played, player"
-    for game, player, played, won in database.execute(ranked):
+    for game, player, played, won, identity in database.execute(RANKED):
         # A name is the player's own text, and could hold a terminal's escapes.
         name = player if player.isprintable() else ascii(player)
-        print(f"{game:<12} {name:<24} won {won} of {played}")
+        print(f"{game:<12} {name:<24} won {won} of {played}  {identity}".rstrip())
 
 
 def main() -> None:
