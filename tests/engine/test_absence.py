@@ -72,7 +72,8 @@ def test_a_stand_in_plays_until_its_player_comes_back():
     assert sitting.event(sitting.seq, 0).text.endswith("A bot stands in for P1.")
     assert [player.seat for player in match.bots_table().players] == [1]
     assert match.decide(1, match.bot_move(1, pack(Grab()), 5), sitting.now).seq
-    assert sitting.event(sitting.seq, 0).by_stand_in
+    event = sitting.event(sitting.seq, 0)
+    assert event.by_stand_in and event.text.startswith("The stand-in plays. ")
     sitting.act(2, Roll())
     sitting.act(2, Grab())
     late = match.bot_move(1, pack(Roll()), 5)

@@ -117,6 +117,8 @@ class Redactor:
         text = narrate(
             match.game, self._kind, self._seat, facts, match.table.names, event.by_operator
         )
+        if match.has_stand_ins and event.by_stand_in:
+            text = f"The stand-in plays. {text}"
         narrated = self._narrated[shown] = sent, text
         return narrated
 
