@@ -12,6 +12,11 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1 import errors_pb2, lobby_pb2, match_pb2, play_pb2, replay_pb2
 from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.layout_pb2 import (
+    LAYOUT_MODE_CHANGES,
+    LAYOUT_MODE_UNSPECIFIED,
+    LAYOUT_MODE_WHOLE,
+)
 from tablefold.api.v1.match_pb2 import BotSeat, Cursor, MatchInfo, MatchSettings, Viewer
 from tablefold.api.v1.move_pb2 import HostOrder, Move, MoveResult
 from tablefold.client.admin import AsyncAdmin
@@ -272,6 +277,7 @@ class AsyncClient:
         with_view: bool = True,
         with_legal_actions: bool = True,
         with_presence: bool = False,
+        with_layout: bool = False,
         max_backlog: int = 1000,
     ) -> AsyncSubscription:
         """Follow a match as the token's seat or the signed-in player's, or else as a spectator.
@@ -286,6 +292,7 @@ class AsyncClient:
             with_view=with_view,
             with_legal_actions=with_legal_actions,
             with_presence=with_presence,
+            layout=LAYOUT_MODE_CHANGES if with_layout else LAYOUT_MODE_UNSPECIFIED,
         )
         follower = Follower(self._transport, self._streams, request, max_backlog)
         self._followers.add(follower)
@@ -311,10 +318,12 @@ class AsyncClient:
         return await self._transport.call(lambda to: to.play.CheckMove, request)
 
     async def list_legal_actions(
-        self, match_id: str, token: str = ""
+        self, match_id: str, token: str = "", *, with_picks: bool = False
     ) -> AsyncGenerator[match_pb2.LegalAction, None]:
         """All that a seat may do now. An event between two pages is a `CursorError`."""
-        request = play_pb2.ListLegalActionsRequest(match_id=match_id, token=token, page_size=2000)
+        request = play_pb2.ListLegalActionsRequest(
+            match_id=match_id, token=token, page_size=2000, with_picks=with_picks
+        )
         while True:
             response = await self._transport.call(lambda to: to.play.ListLegalActions, request)
             for action in response.legal_actions.actions:
@@ -394,10 +403,18 @@ class AsyncClient:
                 yield event
 
     async def get_view(
-        self, match_id: str, token: str = "", *, viewer: Viewer | None = None, seq: int = 0
+        self,
+        match_id: str,
+        token: str = "",
+        *,
+        viewer: Viewer | None = None,
+        seq: int = 0,
+        with_layout: bool = False,
     ) -> play_pb2.Update:
         """The table just after event `seq`, or after the last."""
-        request = replay_pb2.GetViewRequest(match_id=match_id, token=token, viewer=viewer, seq=seq)
+        request = replay_pb2.GetViewRequest(
+            match_id=match_id, token=token, viewer=viewer, seq=seq, with_layout=with_layout
+        )
         return (await self._transport.call(lambda to: to.replay.GetView, request)).update
 
     async def list_views(
@@ -409,14 +426,19 @@ class AsyncClient:
         after_seq: int = 0,
         through_seq: int = 0,
         with_legal_actions: bool = False,
+        with_layout: bool = False,
     ) -> AsyncGenerator[play_pb2.Update, None]:
-        """The table after each event of a range, which by default is the whole match so far."""
+        """The table after each event of a range, which by default is the whole match so far.
+
+        With `with_layout`, each has a whole layout in place of its view.
+        """
         request = replay_pb2.ListViewsRequest(
             match_id=match_id,
             token=token,
             viewer=viewer,
             after_seq=after_seq,
             through_seq=through_seq,
+            layout=LAYOUT_MODE_WHOLE if with_layout else LAYOUT_MODE_UNSPECIFIED,
             with_legal_actions=with_legal_actions,
         )
         async for page in self._transport.pages(lambda to: to.replay.ListViews, request):

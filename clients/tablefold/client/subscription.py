@@ -4,11 +4,13 @@ import asyncio
 import secrets
 import time
 from collections import OrderedDict
+from collections.abc import Mapping
 from typing import Any, Self
 
 from google.protobuf import any_pb2
 from google.protobuf.message import Message
 
+from tablefold.api.v1.layout_pb2 import Element
 from tablefold.api.v1.match_pb2 import Cursor, LegalAction, MatchInfo
 from tablefold.api.v1.move_pb2 import ComeBack, Move, MoveResult, Resign, Talk
 from tablefold.api.v1.play_pb2 import Update
@@ -37,6 +39,7 @@ class AsyncSubscription:
         self._match = MatchInfo()
         self._presence_given: frozenset[int] | None = None
         self._view: any_pb2.Any | None = None
+        self._layout: dict[str, Element] = {}
         self._arrivals_ns: OrderedDict[int, int] = OrderedDict()
 
     @property
@@ -58,6 +61,11 @@ class AsyncSubscription:
     def view(self) -> Any:
         """The game's View, unpacked, from the last update that had one. Otherwise `None`."""
         return None if self._view is None else self._types.unpack(self._view)
+
+    @property
+    def layout(self) -> Mapping[str, Element]:
+        """With `with_layout`, the table's elements by id, once the match has started."""
+        return self._layout
 
     @property
     def backlog(self) -> int:
@@ -105,6 +113,13 @@ class AsyncSubscription:
             self._match = update.match
         if update.HasField("view"):
             self._view = update.view
+        if update.HasField("layout"):
+            changes = update.layout
+            self._layout = ({} if changes.whole else self._layout) | {
+                e.id: e for e in changes.elements
+            }
+            for removed in changes.removed:
+                self._layout.pop(removed, None)
         self._arrivals_ns[self._cursor.seq] = arrived_ns
         if len(self._arrivals_ns) > ARRIVALS_KEPT:
             self._arrivals_ns.popitem(last=False)

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from functools import cache, wraps
 from threading import Lock, Thread
@@ -10,6 +10,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from google.protobuf.descriptor_pool import DescriptorPool
 
+from tablefold.api.v1.layout_pb2 import Element
 from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.client.admin import AsyncAdmin
@@ -138,6 +139,10 @@ class Subscription(_Wrapper[AsyncSubscription]):
     @property
     def view(self) -> Any:
         return self._inner.view
+
+    @property
+    def layout(self) -> Mapping[str, Element]:
+        return self._inner.layout
 
     @property
     def backlog(self) -> int:

@@ -1,4 +1,4 @@
-"""A game's view as a picture: its own drawing if it has one, or else a generic one."""
+"""A game's view as a picture: its own drawing if it has one, or else its layout."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -16,6 +16,8 @@ from rich.text import Text
 from tablefold._input.enums import short_name
 from tablefold._input.fields import fields_of
 from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold.api.v1.play_pb2 import Update
+from tablefold.cli.terminal.layouts import Elements, draw_layout
 from tablefold.engine.rules.wording import as_playing_card, plain
 
 Drawing = Callable[[Any, int, Mapping[int, str]], RenderableType]
@@ -26,8 +28,29 @@ def names_of(match: MatchInfo) -> dict[int, str]:
     return {player.seat: plain(player.name) for player in match.players}
 
 
-def draw(game_id: str, view: Message, viewer: int, names: Mapping[int, str]) -> RenderableType:
-    """The table as a seat, a spectator (0) or the whole match (-1) sees it."""
+def needs_layout(game_id: str) -> bool:
+    """Whether the game has no drawing of its own here."""
+    return _drawing_of(game_id) is draw_fields
+
+
+def elements_of(update: Update) -> Elements:
+    """Those of its layout, which is whole."""
+    return {element.id: element for element in update.layout.elements}
+
+
+def draw(
+    game_id: str,
+    view: Message,
+    viewer: int,
+    names: Mapping[int, str],
+    layout: Elements | None = None,
+) -> RenderableType:
+    """The table as a seat, a spectator (0) or the whole match (-1) sees it.
+
+    A `layout` is drawn if there is one, so ask for one only where it is wanted.
+    """
+    if layout and "table" in layout:
+        return draw_layout(layout)
     drawing = _drawing_of(game_id)
     # A view that was unpacked from a server's descriptors is not of the class that a drawing knows.
     with suppress(KeyError):
@@ -49,7 +72,7 @@ def _drawing_of(game_id: str) -> Drawing:
 
 
 def draw_fields(view: Message, viewer: int, names: Mapping[int, str]) -> RenderableType:
-    """Any view, as its fields and their values."""
+    """Any view, as its fields and their values, for a server that is too old to send layouts."""
     table = Table.grid(padding=(0, 2))
     table.add_column(style="bold", no_wrap=True)
     table.add_column(overflow="fold")

@@ -32,7 +32,9 @@ class Screen:
     def redraw(self, watcher: AsyncSubscription) -> None:
         if self._live is None or watcher.backlog or (view := watcher.view) is None:
             return
-        table = draw(watcher.match.game, view, watcher.seat, names_of(watcher.match))
+        table = draw(
+            watcher.match.game, view, watcher.seat, names_of(watcher.match), watcher.layout
+        )
         # With no padding, a drawing of 78 columns fits in 80.
         self._live.update(Panel(table, padding=0, border_style="dim", expand=False), refresh=True)
 

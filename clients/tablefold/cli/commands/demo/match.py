@@ -12,6 +12,7 @@ from tablefold.cli.failure import Failure
 from tablefold.cli.files import check_destination, write_whole
 from tablefold.cli.runtime.bot_seats import BotSeats
 from tablefold.cli.runtime.own_server import own_server
+from tablefold.cli.terminal.drawing import needs_layout
 from tablefold.cli.terminal.output import note, say
 from tablefold.cli.terminal.spectating import open_screen, say_result
 from tablefold.client import AsyncClient, AsyncSubscription
@@ -36,7 +37,12 @@ async def demonstrate(
     async with own_server(grace_seconds=_GRACE_SECONDS) as client:
         created = await client.create_match(game.id, config=config, settings=settings, seed=seed)
         match_id = created.match.match_id
-        watcher = await client.subscribe(match_id, created.host_token, after=Cursor())
+        watcher = await client.subscribe(
+            match_id,
+            created.host_token,
+            after=Cursor(),
+            with_layout=needs_layout(created.match.game),
+        )
         bot_seed = secrets.randbits(64) if seed is None else seed
         bots = BotSeats(client, sensible_bot(game.id), reaction_seconds, bot_seed)
         async with asyncio.TaskGroup() as tasks:

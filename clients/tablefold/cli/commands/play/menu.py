@@ -53,7 +53,7 @@ class Entry:
 
 def menu_of(offers: Sequence[Offer]) -> list[Entry]:
     if len(offers) <= SHORT_LIST:
-        return [_leaf(offer) for offer in offers]
+        return [leaf(offer) for offer in offers]
     by_type = _grouped(offers, (offer.action.DESCRIPTOR.name for offer in offers))
     if len(by_type) == 1:
         return _by_fields(offers)
@@ -91,7 +91,7 @@ def _bounds(span: NumberRange) -> str:
     return f"{span.min} to {span.max}"
 
 
-def _leaf(offer: Offer) -> Entry:
+def leaf(offer: Offer) -> Entry:
     return Entry(offer.label + (MORE if offer.legal.ranges else ""), offer.meaning, offer)
 
 
@@ -103,7 +103,7 @@ def _by_fields(offers: Sequence[Offer]) -> list[Entry]:
             groups = _grouped(offers, ((place, each.get(place)) for each in parts))
             if 1 < len(groups) <= len(offers) * 2 / 3:
                 return _steps(groups, lambda _, group: f"{group[0].label}, or the like")
-    return [_leaf(offer) for offer in offers]
+    return [leaf(offer) for offer in offers]
 
 
 def _parts(action: Message) -> Iterator[tuple[Hashable, str]]:
@@ -130,7 +130,7 @@ def _steps(
     entries = []
     for key, group in groups.items():
         if len(group) == 1:
-            entries.append(_leaf(group[0]))
+            entries.append(leaf(group[0]))
             continue
         label = labels[key]
         if label == MORE or taken.count(label) > 1:

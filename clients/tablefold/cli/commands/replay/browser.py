@@ -10,7 +10,7 @@ from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.cli.commands.replay.races import races_in
 from tablefold.cli.commands.replay.source import Replay
-from tablefold.cli.terminal.drawing import draw, names_of
+from tablefold.cli.terminal.drawing import draw, elements_of, names_of, needs_layout
 from tablefold.cli.terminal.widgets import Ask, Frame, event_line, key_hints
 
 _LINES_IN_THE_FEED = 200
@@ -101,11 +101,12 @@ class Browser(Frame):
 
     def _show(self) -> None:
         replay, seq, viewer = self._replay, self._seq, self._viewer
-        update = replay.update_at(seq, viewer)
+        update = replay.update_at(seq, viewer, with_layout=needs_layout(replay.match.game))
         if (view := replay.view_in(update)) is None:
             self.show_drawing(Text("\nThe match had not started, so there is no table.\n"))
         else:
-            self.show_drawing(draw(replay.match.game, view, viewer, names_of(update.match)))
+            names, layout = names_of(update.match), elements_of(update)
+            self.show_drawing(draw(replay.match.game, view, viewer, names, layout))
         race = ""
         if seq in self._races:
             race = f" Race {self._races.index(seq) + 1} of {len(self._races)}."

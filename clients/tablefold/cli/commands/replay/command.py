@@ -56,6 +56,9 @@ def show(
         typer.Option(min=1, metavar="SEQ", help="Just after this event. By default, the last."),
     ] = None,
     as_: As = None,
+    layout: Annotated[
+        bool, typer.Option("--layout", help="Use the game's layout, as a frontend would get it.")
+    ] = False,
     server: Server = None,
     token: Token = None,
     as_json: Json = False,
@@ -65,7 +68,9 @@ def show(
     from tablefold.cli.commands.replay.reading import print_table
 
     with open_replay(target, server, token) as replay:
-        print_table(replay, replay.viewer(as_), at or replay.last_seq, as_json=as_json)
+        print_table(
+            replay, replay.viewer(as_), at or replay.last_seq, layout=layout, as_json=as_json
+        )
 
 
 def diff(

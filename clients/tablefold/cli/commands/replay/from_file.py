@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
+from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_WHOLE
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.commands.replay.source import Replay
 from tablefold.engine import find_game, read_archive
@@ -28,17 +29,20 @@ class FileReplay(Replay):
                 event = self._whole.event(entry, viewer)
             yield event
 
-    def update_at(self, seq: int, viewer: int) -> Update:
+    def update_at(self, seq: int, viewer: int, *, with_layout: bool = False) -> Update:
         self.require_event(seq)
-        return next(self.updates(viewer, seq - 1))
+        return next(self._updates(viewer, seq - 1, LAYOUT_MODE_WHOLE if with_layout else 0))
 
     def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
+        return self._updates(viewer, after_seq, 0)
+
+    def _updates(self, viewer: int, after_seq: int, layout: int) -> Iterator[Update]:
         playhead = self._whole.playhead(after_seq + 1, self._snapshots)
         for seq in range(playhead.seq + 1, self.last_seq + 1):
             playhead.step(self._log[seq - 1])
             if seq > after_seq:
                 with _showing(seq):
-                    update = playhead.update(viewer)
+                    update = playhead.update(viewer, layout=layout)
                 yield update
 
     def view_in(self, update: Update) -> Message | None:

@@ -34,10 +34,12 @@ class ServerReplay(Replay):
         )
         return takewhile(lambda event: event.seq <= self.last_seq, events)
 
-    def update_at(self, seq: int, viewer: int) -> Update:
+    def update_at(self, seq: int, viewer: int, *, with_layout: bool = False) -> Update:
         self.require_event(seq)
         token = self._token_for(viewer)
-        return self._client.get_view(self._match_id, token, viewer=_message(viewer), seq=seq)
+        return self._client.get_view(
+            self._match_id, token, viewer=_message(viewer), seq=seq, with_layout=with_layout
+        )
 
     def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
         match = self.match

@@ -6,9 +6,10 @@ from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.commands.replay.source import Replay
 from tablefold.cli.config.flag_values import event_kinds
 from tablefold.cli.failure import WrongCall
-from tablefold.cli.terminal.drawing import draw, names_of
+from tablefold.cli.terminal.drawing import draw, elements_of, names_of, needs_layout
 from tablefold.cli.terminal.output import console, say, say_json, to_dict
 from tablefold.engine import listed
+from tablefold.engine.rules.wording import plain
 
 
 def print_log(
@@ -45,8 +46,9 @@ def _stopwatch(micros: int) -> str:
     return f"{minutes:>2}:{millis / 1000:06.3f}"
 
 
-def print_table(replay: Replay, viewer: int, seq: int, *, as_json: bool) -> None:
-    update = replay.update_at(seq, viewer)
+def print_table(replay: Replay, viewer: int, seq: int, *, layout: bool, as_json: bool) -> None:
+    layout = layout or (not as_json and needs_layout(replay.match.game))
+    update = replay.update_at(seq, viewer, with_layout=layout)
     if as_json:
         say_update(replay, update)
         return
@@ -61,7 +63,7 @@ def print_table(replay: Replay, viewer: int, seq: int, *, as_json: bool) -> None
     if view is None:
         say("The match had not started, so there is no table.")
     else:
-        console.print(draw(match.game, view, viewer, names_of(update.match)))
+        console.print(draw(match.game, view, viewer, names_of(update.match), elements_of(update)))
     if waiting := _waiting_for(update):
         say(f"Waiting for {waiting}.")
 
@@ -73,4 +75,4 @@ def say_update(replay: Replay, update: Update) -> None:
 def _waiting_for(update: Update) -> str:
     names = names_of(update.match)
     asked = (prompt for prompt in update.prompts if prompt.seat in names and not prompt.optional)
-    return listed(f"{names[prompt.seat]} ({prompt.kind})" for prompt in asked)
+    return listed(f"{names[prompt.seat]} ({plain(prompt.text) or prompt.kind})" for prompt in asked)

@@ -32,7 +32,7 @@ class Replay(ABC):
         """The events after `after_seq`, up to `last_seq`."""
 
     @abstractmethod
-    def update_at(self, seq: int, viewer: int) -> Update:
+    def update_at(self, seq: int, viewer: int, *, with_layout: bool = False) -> Update:
         """Event `seq`, with the prompts, view, legal actions and match as it left them."""
 
     @abstractmethod

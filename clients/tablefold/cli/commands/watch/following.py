@@ -15,6 +15,7 @@ from tablefold.api.v1.play_pb2 import MatchEvent, Partition, WatchMatchesRespons
 from tablefold.cli.config import tokens
 from tablefold.cli.config.checkpoints import Checkpoint, scope_of
 from tablefold.cli.failure import WrongCall
+from tablefold.cli.terminal.drawing import needs_layout
 from tablefold.cli.terminal.output import say, say_json, to_dict
 from tablefold.cli.terminal.reports import label_list
 from tablefold.cli.terminal.spectating import open_screen, say_result
@@ -82,10 +83,16 @@ async def _follow(
         after = (await client.get_view(match_id, token, seq=after_seq)).cursor
     with nullcontext() if how.as_json else open_screen() as screen:
         draws = screen is not None and screen.draws
+        with_layout = draws and needs_layout((await client.get_match(match_id, token)).match.game)
         if draws:
             await client.load_types()
         watcher = await client.subscribe(
-            match_id, token, after=after, with_view=draws, with_legal_actions=False
+            match_id,
+            token,
+            after=after,
+            with_view=draws,
+            with_legal_actions=False,
+            with_layout=with_layout,
         )
         async for update in watcher:
             if update.HasField("event") and how.wants(update.event):
