@@ -1,11 +1,13 @@
 """Backing up a running server, and restoring into an empty one."""
 
 import asyncio
+import threading
 from contextlib import AsyncExitStack
 
 import pytest
+from sqlalchemy import Connection
 
-from tablefold.api.v1 import match_pb2
+from tablefold.api.v1 import admin_pb2, lobby_pb2, match_pb2
 from tablefold.engine import audit, read_archive
 from tablefold.service import Settings
 from tablefold.service.api import uploads
@@ -24,10 +26,10 @@ from tests.archive.steps import (
     restore,
     results_once,
 )
-from tests.support.clock import logged
+from tests.support.clock import logged, soon
 from tests.support.login import as_guest, who
 from tests.support.playing import talk_until
-from tests.support.wire import ADMIN_KEY, AS_OPERATOR, Wire, fails, new_token, talk
+from tests.support.wire import ADMIN_KEY, AS_OPERATOR, Wire, eventually, fails, new_token, talk
 
 
 @pytest.fixture
@@ -162,6 +164,32 @@ async def test_a_restore_that_falls_silent_or_hangs_up_lets_archiving_go_on(
     hung_up.cancel()
     await closed_match(wire)
     await results_once(wire, 1)
+
+
+async def test_a_caller_who_hangs_up_during_the_commit_still_gets_the_live_matches(
+    start_archiving, start_empty, monkeypatch
+):
+    source, wire = await start_empty(), await start_archiving()
+    table = await source.started()
+    content, _ = await back_up(source)
+    is_committing, may_commit, commit = threading.Event(), threading.Event(), Connection.commit
+
+    def slow_commit(connection):
+        is_committing.set()
+        may_commit.wait(30)
+        commit(connection)
+
+    monkeypatch.setattr(Connection, "commit", slow_commit)
+    call = wire.admin.Restore(iter([admin_pb2.RestoreRequest(chunk=content)]), metadata=AS_OPERATOR)
+    await soon(is_committing.is_set)
+    call.cancel()
+    await wire.lobby.ListGames(lobby_pb2.ListGamesRequest())
+    may_commit.set()
+
+    async def has_it():
+        return await listed(wire) == [table.id]
+
+    await eventually(has_it, seconds=10)
 
 
 async def test_only_an_empty_server_is_restored_into(start_archiving, start_empty):

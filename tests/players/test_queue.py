@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tablefold.api.v1 import lobby_pb2, match_pb2, players_pb2
+from tablefold.api.v1 import lobby_pb2, match_pb2, play_pb2, players_pb2
 from tablefold.service.players.grouping import groups_of
 from tablefold.service.store.layout import site_key
 from tablefold.service.store.tickets import Ticket
@@ -13,7 +13,8 @@ from tests.archive.steps import results_once
 from tests.players.steps import last_word, leaderboard, leave, my_matches, queued, won_by
 from tests.support.clock import soon
 from tests.support.login import as_guest, signed_in
-from tests.support.wire import fails
+from tests.support.redis_setups import ask
+from tests.support.wire import Table, fails, move
 
 
 def ticket(name, strength=25, since=0, seats=2, bots=None, game="g"):
@@ -150,6 +151,48 @@ async def test_a_ticket_ends_by_withdrawal_replacement_or_hanging_up(start_site,
     with clocked_redis.client() as client:
         await soon(lambda: not client.exists(site_key("queue:waiting")), "the ticket to go")
     assert not (await here.lobby.ListMatches(lobby_pb2.ListMatchesRequest())).matches
+
+
+async def test_an_id_is_for_one_game_and_number_of_seats(site):
+    ann = signed_in("ann")
+    first = await queued(site, ann, "mad", request_id="1")
+    for _ in range(2):
+        for other in ({"game": "takeover"}, {"game": "mad", "players": 3}):
+            with fails("REQUEST_ID_REUSED"):
+                await queued(site, ann, request_id="1", **other)
+        if not first.done():
+            await last_word(await queued(site, signed_in("bo"), "mad"))
+            assert (await last_word(first)).match.game == "mad"
+            await first.code()
+
+
+async def test_players_who_are_matched_wait_out_a_full_redis(site, clocked_redis):
+    ask(clocked_redis, "CONFIG", "SET", "maxmemory", "1")
+    calls = [await queued(site, signed_in(name)) for name in ("ann", "bo")]
+    await soon(lambda: ask(clocked_redis, "HLEN", site_key("queue:answers")) == 2)
+    for _ in range(3):
+        assert (await calls[0].read()).waiting
+    ask(clocked_redis, "CONFIG", "SET", "maxmemory", "0")
+    assert {(await last_word(call)).seat for call in calls} == {1, 2}
+
+
+async def test_an_opponent_who_never_comes_forfeits(start_site, clock):
+    site, ann = await start_site(grace_seconds=0), signed_in("ann")
+    call, _ = await queued(site, ann), await queued(site, signed_in("absent"))
+    table = Table((await last_word(call)).match.match_id, "", {}, None)
+    asked = play_pb2.ListLegalActionsRequest(match_id=table.id)
+    while await my_matches(site, ann):
+        legal = await site.play.ListLegalActions(asked, metadata=ann)
+        if actions := legal.legal_actions.actions:
+            sent = move(actions[-1].action, legal.cursor)
+            await site.play.Submit(
+                play_pb2.SubmitRequest(match_id=table.id, move=sent), metadata=ann
+            )
+        else:
+            clock.advance(60)
+    [result] = await results_once(site, 1)
+    assert sorted(each.timeouts for each in result.seats) == [0, 3]
+    assert [each.player_id for each in await leaderboard(site)] == ["ann", "absent"]
 
 
 async def test_a_crowd_is_seated_and_redis_forgets_its_tickets(site, clock, clocked_redis):

@@ -296,7 +296,7 @@ class QueueRequest(_message.Message):
     name: _builtins.str
     """The name to show."""
     request_id: _builtins.str
-    """Names the ticket. For ten minutes, a call with the same id gets what became of it, on any server."""
+    """Names the ticket. For ten minutes, a call with the same id gets its match, on any server."""
     bots_after_seconds: _builtins.float
     """After this long, up to a day, the server's bots take the empty seats. Unset, they never do."""
     entropy: _builtins.bytes

@@ -106,8 +106,7 @@ class Backups:
                     batch, batch_bytes = [], 0
             await add(batch)
         contents.live_matches = len(live)
-        # A caller who hangs up now must not leave the server with half of them.
-        await asyncio.shield(self._revive(secret, list(live.values())))
+        await self._revive(secret, list(live.values()))
         return contents
 
     async def _require_no_logs(self) -> None:

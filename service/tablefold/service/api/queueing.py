@@ -1,5 +1,6 @@
 """One caller's wait in the queue, and the making of the match that it ends in."""
 
+import asyncio
 import secrets
 from collections.abc import AsyncGenerator
 from contextlib import suppress
@@ -25,6 +26,8 @@ from tablefold.service.store.tickets import ID_CHARACTERS, Answer, Plan, Ticket
 _LONGEST_WAIT_FOR_BOTS = 86_400
 # After that its other players have given up, or it was played and has been deleted.
 _PLAN_LASTS_MICROS = 120_000_000
+_TRY_AGAIN_SECONDS = 0.5
+_NO_ROOM = errors_pb2.ERROR_REASON_STORE_FULL, errors_pb2.ERROR_REASON_SERVER_FULL
 
 
 def ticket_id(request_id: str) -> str:
@@ -61,6 +64,10 @@ class TicketReader(Reader):
             self._is_charged = True
         self._ticket = await self._make_ticket()
         self._answer = await self._queue.enter(self._ticket, self._note)
+        if isinstance(self._answer, Plan):
+            planned = self._answer.tickets[0]
+            if (planned.game, planned.seats) != (self._ticket.game, self._ticket.seats):
+                self._answer = "reused"
         while self._answer is None:
             if self._failure is not None:
                 raise self._failure
@@ -70,7 +77,19 @@ class TicketReader(Reader):
                 yield QueueResponse(waiting=self._waiting)
             else:
                 await self._woken.wait()
-        yield await last_word(self._hub, self._answer, self._player)
+        while (word := await self._try_last_word(self._answer)) is None:
+            yield QueueResponse(waiting=1)
+            await asyncio.sleep(_TRY_AGAIN_SECONDS)
+        yield word
+
+    async def _try_last_word(self, answer: Answer) -> QueueResponse | None:
+        """A caller who was refused for want of room would think that they had no match."""
+        try:
+            return await last_word(self._hub, answer, self._player)
+        except MatchError as error:
+            if not isinstance(answer, Plan) or error.reason not in _NO_ROOM:
+                raise
+            return None
 
     def _note(self, news: Answer | int) -> None:
         if not isinstance(news, int):
@@ -107,6 +126,11 @@ async def last_word(hub: Hub, answer: Answer, player: SignedIn) -> QueueResponse
     """Whoever first learns of a plan makes its match, with every player in one append."""
     if answer == "full":
         raise server_full("tickets in the queue")
+    if answer == "reused":
+        raise MatchError(
+            errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
+            "That request id is a ticket's for another game or number of seats. Make a new one.",
+        )
     if not isinstance(answer, Plan):
         return QueueResponse()
     creation = Creation(CreateMatchRequest.FromString(answer.request), hub.settings)

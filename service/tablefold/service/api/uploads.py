@@ -18,8 +18,10 @@ async def upload(
 ) -> AsyncGenerator[bytes]:
     """The serialized responses: an empty one for each piece, and then the work's answer."""
     is_over: asyncio.Queue[bool] = asyncio.Queue()
+    has_all = False
 
     async def chunks() -> AsyncIterator[bytes]:
+        nonlocal has_all
         while True:
             is_over.put_nowait(False)
             try:
@@ -28,6 +30,7 @@ async def upload(
             except TimeoutError:
                 raise invalid(f"No piece came for {SILENCE_SECONDS} s. Nothing was kept.") from None
             if piece is None:
+                has_all = True
                 return
             yield piece.chunk
 
@@ -38,4 +41,7 @@ async def upload(
             yield b""
         yield working.result().SerializeToString()
     finally:
-        working.cancel()
+        # A caller who hangs up after the last piece must not leave the work half done.
+        if not has_all:
+            working.cancel()
+        await asyncio.gather(asyncio.shield(working), return_exceptions=True)

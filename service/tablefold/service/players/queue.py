@@ -112,6 +112,8 @@ class Queue:
         settings = match_pb2.MatchSettings(
             players=seats,
             turn_seconds=self._hub.settings.queue_turn_seconds,
+            out_of_time=match_pb2.OUT_OF_TIME_FORFEIT,
+            end_when_abandoned=True,
             # Strangers are at all distances from the server.
             arbitration=ARBITRATION_REACTION if game.contested else ARBITRATION_ARRIVAL,
             rated=len(group) == seats

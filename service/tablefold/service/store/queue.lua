@@ -1,12 +1,15 @@
 -- The queue. A ticket leaves `waiting` in the step that gives it its one answer, or with none.
--- KEYS: waiting, a hash from players to tickets, each of which starts with its id; leases, the
--- players by when their tickets lapse; answers, a hash by player and id; and when each was given.
+-- KEYS: waiting, a hash from players to tickets, each of which starts with its id and its table;
+-- leases, the
+-- players by when their tickets lapse; answers, a hash by player and id; and when each lapses.
 -- ARGV: the step, the time, and the step's own.
 
 local waiting, leases, answers, answered = unpack(KEYS)
 local step, now = ARGV[1], tonumber(ARGV[2])
-local ID, MOST_WAITING, MOST_ANSWERS, ANSWERS_LAST = 32, 10000, 200000, 600000000
-local WITHDRAWN, FULL = 'withdrawn', 'full'
+local ID, ID_AND_TABLE, MOST_WAITING, MOST_ANSWERS = 32, 40, 10000, 200000
+-- Anyone can make withdrawals by the thousand, so they are soon forgotten.
+local PLANS_LAST, WITHDRAWALS_LAST = 600000000, 60000000
+local WITHDRAWN, FULL, REUSED = 'withdrawn', 'full', 'reused'
 
 local function id_of(player)
   local ticket = redis.call('HMGET', waiting, player)[1]
@@ -24,7 +27,8 @@ end
 
 local function give(player, id, answer)
   redis.call('HSET', answers, player .. id, answer)
-  redis.call('ZADD', answered, ARGV[2], player .. id)
+  local lapses = now + (answer == WITHDRAWN and WITHDRAWALS_LAST or PLANS_LAST)
+  redis.call('ZADD', answered, string.format('%d', lapses), player .. id)
   if id_of(player) == id then
     take_out(player)
   end
@@ -37,8 +41,7 @@ end
 for _, player in ipairs(redis.call('ZRANGE', leases, '-inf', ARGV[2], 'BYSCORE')) do
   take_out(player)
 end
-local old = string.format('%d', now - ANSWERS_LAST)
-for _, key in ipairs(redis.call('ZRANGE', answered, '-inf', old, 'BYSCORE', 'LIMIT', 0, 200)) do
+for _, key in ipairs(redis.call('ZRANGE', answered, '-inf', ARGV[2], 'BYSCORE', 'LIMIT', 0, 200)) do
   redis.call('HDEL', answers, key)
   redis.call('ZREM', answered, key)
 end
@@ -52,7 +55,10 @@ function steps.hold()
     local player, ticket = ARGV[at], ARGV[at + 1]
     local id, current = ticket:sub(1, ID), id_of(player)
     local answer = answer_to(player, id)
-    if not answer and current ~= id then
+    if not answer and current == id then
+      local kept = redis.call('HMGET', waiting, player)[1]
+      answer = kept:sub(1, ID_AND_TABLE) ~= ticket:sub(1, ID_AND_TABLE) and REUSED
+    elseif not answer then
       if current and not is_new then
         give(player, id, WITHDRAWN)
         answer = WITHDRAWN

@@ -1,5 +1,6 @@
 """The queue's tickets, which any server may hold, match or withdraw."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -9,7 +10,7 @@ from msgspec import Struct
 from tablefold.service.store.connection import Connection, Script
 from tablefold.service.store.layout import site_key
 
-ID_CHARACTERS = 32
+ID_CHARACTERS, _TABLE_CHARACTERS = 32, 8
 
 _KEYS = [site_key(f"queue:{name}") for name in ("waiting", "leases", "answers", "answered")]
 # Its limits bound it, and a player must be able to leave even when Redis is full.
@@ -41,7 +42,9 @@ class Plan(Struct, frozen=True):
     made_micros: int
 
 
-Answer: TypeAlias = Plan | Literal["withdrawn", "full"]
+Answer: TypeAlias = Plan | Literal["withdrawn", "full", "reused"]
+"""Reused: its id is that of a ticket for another game, or another number of seats."""
+_WORDS: dict[bytes, Answer] = {b"withdrawn": "withdrawn", b"full": "full", b"reused": "reused"}
 
 
 class Tickets:
@@ -52,11 +55,7 @@ class Tickets:
         self, tickets: Sequence[Ticket], now: int, until: int, *, are_new: bool
     ) -> list[Answer | None]:
         """Have them wait until that time, but for those that have their answer."""
-        pairs = (
-            part
-            for each in tickets
-            for part in (each.player_hash, each.id.encode() + msgspec.msgpack.encode(each))
-        )
+        pairs = (part for each in tickets for part in (each.player_hash, _stored(each)))
         answers = await self._step("hold", now, until, int(are_new), *pairs)
         return [_answer_in(each) if each else None for each in answers]
 
@@ -80,11 +79,14 @@ class Tickets:
         return await self._redis.run(_QUEUE, _KEYS, list(arguments))
 
 
+def _stored(ticket: Ticket) -> bytes:
+    table = zlib.crc32(f"{ticket.seats} {ticket.game}".encode())
+    return f"{ticket.id}{table:0{_TABLE_CHARACTERS}x}".encode() + msgspec.msgpack.encode(ticket)
+
+
 def ticket_in(stored: bytes) -> Ticket:
-    return msgspec.msgpack.decode(stored[ID_CHARACTERS:], type=Ticket)
+    return msgspec.msgpack.decode(stored[ID_CHARACTERS + _TABLE_CHARACTERS :], type=Ticket)
 
 
 def _answer_in(stored: bytes) -> Answer:
-    if stored == b"withdrawn":
-        return "withdrawn"
-    return "full" if stored == b"full" else msgspec.msgpack.decode(stored, type=Plan)
+    return _WORDS.get(stored) or msgspec.msgpack.decode(stored, type=Plan)
