@@ -26,11 +26,13 @@ def blocks(language):
     return re.findall(rf"^```{language}\n(.*?)^```$", PAGE, re.DOTALL | re.MULTILINE)
 
 
-def run(command, folder, site=""):
+def run(command, folder, site="", answers=None):
     """Run a command as the page gives it, in this environment with `site` installed too."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     env = {**os.environ, "PATH": path, "PYTHONPATH": str(site)}
-    done = subprocess.run(shlex.split(command), cwd=folder, env=env, capture_output=True, text=True)
+    done = subprocess.run(
+        shlex.split(command), cwd=folder, env=env, input=answers, capture_output=True, text=True
+    )
     assert done.returncode == 0, f"{command}:\n{done.stdout}{done.stderr}"
     return done.stdout
 
@@ -126,10 +128,15 @@ async def test_it_is_served_played_watched_and_replayed(site, start_server, tmp_
     run(f"tablefold replay verify {where}", tmp_path, site)
 
 
-def test_the_layout_guides_table_passes_the_checker(site, tmp_path):
+def test_the_layout_guides_table_passes_the_checker_and_is_played_in_the_terminal(tmp_path):
     guide = (TUTORIAL.parent / "layouts.md").read_text()
     [source] = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
-    check = "from tablefold.testing import check_game\n"
-    check += "print(check_game(DrawnToy(), players=3, seeds=2).examined)"
-    (tmp_path / "drawn.py").write_text(f"{source}\n{check}\n")
-    assert int(run("python drawn.py", tmp_path, site))
+    package = shutil.copytree(TUTORIAL, tmp_path / "package")
+    (package / "src" / "toy_cards" / "drawn.py").write_text(source)
+    project = package / "pyproject.toml"
+    project.write_text(project.read_text().replace("game:Toy", "drawn:DrawnToy"))
+    site = install_toy(tmp_path, package)
+    assert "toy passes" in run("python -m tablefold.testing check toy --matches 2", tmp_path, site)
+    played = run("tablefold play toy --bots 1 -o max_moves=4", tmp_path, site, answers="1\n1\n")
+    assert re.search(r"Your hand( \[\d+\]){5}", played) and "Your move: play a card." in played
+    assert "The game is over." in played

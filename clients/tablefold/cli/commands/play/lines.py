@@ -9,7 +9,8 @@ from threading import Thread
 
 from tablefold.cli.commands.play import wording
 from tablefold.cli.commands.play.extras import card_texts
-from tablefold.cli.commands.play.menu import Entry, Offer, descend, menu_of, number_in, question_for
+from tablefold.cli.commands.play.menu import Entry, Offer, descend, number_in, question_for
+from tablefold.cli.commands.play.picking import menu_for
 from tablefold.cli.commands.play.seat import Seat
 from tablefold.cli.terminal.drawing import draw, names_of
 from tablefold.cli.terminal.output import console, note, say
@@ -99,7 +100,7 @@ class _Dialogue:
     def _list(self, *, even_if_unasked: bool) -> None:
         seat = self._seat
         offers = seat.now.offers if self._is_asked or even_if_unasked else ()
-        self._path, entries = descend(menu_of(offers), self._path)
+        self._path, entries = descend(menu_for(offers, seat.now.layout), self._path)
         numbers, before = self._numbers, self._listed
         self._listed = {numbers.setdefault(e.meaning, len(numbers) + 1): e for e in entries}
         if not entries or self._listed.keys() == before.keys():
@@ -114,7 +115,7 @@ class _Dialogue:
     def _draw(self) -> None:
         now = self._seat.now
         if now.view is not None:
-            console.print(draw(now.match.game, now.view, now.seat, names_of(now.match)))
+            console.print(draw(now.match.game, now.view, now.seat, names_of(now.match), now.layout))
         if clocks := wording.clocks(now, self._seat.seconds_until):
             say(clocks)
         if now.is_stood_in and not now.is_over:

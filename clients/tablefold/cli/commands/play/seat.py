@@ -13,7 +13,8 @@ from tablefold.api.v1.match_pb2 import Cursor, LegalAction, MatchInfo
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.commands.play.menu import Offer
-from tablefold.cli.terminal.drawing import names_of
+from tablefold.cli.terminal.drawing import names_of, needs_layout
+from tablefold.cli.terminal.layouts import Elements
 from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
 
 
@@ -25,6 +26,8 @@ class Moment:
     match: MatchInfo = field(default_factory=MatchInfo)
     view: Message | None = None
     offers: Sequence[Offer] = ()
+    layout: Elements = field(default_factory=dict)
+    """Only for a game with no drawing of its own."""
 
     @property
     def seat(self) -> int:
@@ -73,7 +76,11 @@ class Seat:
     async def follow(self, on_change: Callable[[], object]) -> None:
         """Keep `now` and `events` current, until the match closes."""
         updates = await self._client.subscribe(
-            self.match_id, self.token, after=Cursor(), with_presence=True
+            self.match_id,
+            self.token,
+            after=Cursor(),
+            with_presence=True,
+            with_layout=needs_layout(self.game.game),
         )
         self._subscription, is_live = updates, False
         async with updates:
@@ -90,13 +97,15 @@ class Seat:
                     offers = [Offer(each, self._unpack(each)) for each in await self._all(update)]
                 except CursorError:
                     continue  # A newer update is on its way.
-                self.now = Moment(update, updates.match, updates.view, offers)
+                self.now = Moment(update, updates.match, updates.view, offers, updates.layout)
                 on_change()
 
     async def _all(self, update: Update) -> Sequence[LegalAction]:
         if not update.legal_actions.next_page_token:
             return update.legal_actions.actions
-        return [each async for each in self._client.list_legal_actions(self.match_id, self.token)]
+        picks = update.HasField("layout")
+        actions = self._client.list_legal_actions(self.match_id, self.token, with_picks=picks)
+        return [each async for each in actions]
 
     def _unpack(self, legal: LegalAction) -> Message:
         action: Message = self._client.unpack(legal.action)

@@ -1,7 +1,7 @@
 """The full-screen table."""
 
 import time
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from rich.console import Group, RenderableType
@@ -13,7 +13,8 @@ from textual.widgets import Static
 from tablefold.cli.commands.play import wording
 from tablefold.cli.commands.play.choices import Choices
 from tablefold.cli.commands.play.extras import card_texts, fast_keys, fast_plays
-from tablefold.cli.commands.play.menu import MORE, Entry, Offer, menu_of, number_in, question_for
+from tablefold.cli.commands.play.menu import MORE, Entry, Offer, number_in, question_for
+from tablefold.cli.commands.play.picking import menu_for
 from tablefold.cli.commands.play.rematch_offer import RematchOffer
 from tablefold.cli.commands.play.seat import Moment, Seat
 from tablefold.cli.terminal.drawing import draw, names_of
@@ -77,7 +78,9 @@ class Table(Frame):
         if now.view is None:
             self.show_drawing(Group(*self._lobby(now)))
         else:
-            self.show_drawing(draw(now.match.game, now.view, now.seat, names_of(now.match)))
+            self.show_drawing(
+                draw(now.match.game, now.view, now.seat, names_of(now.match), now.layout)
+            )
         is_own_doing = all(event.HasField("move") for event in news)
         self.choices.offer(self._menu(now), is_surprise=not is_own_doing)
         if now.is_over:
@@ -88,8 +91,8 @@ class Table(Frame):
         self._show_bars()
         self.call_after_refresh(setattr, self, "on_screen", now)
 
-    def _menu(self, now: Moment) -> list[Entry]:
-        menu, fast = menu_of(now.offers), fast_plays(now.offers)
+    def _menu(self, now: Moment) -> Sequence[Entry]:
+        menu, fast = menu_for(now.offers, now.layout), fast_plays(now.offers)
         if not fast:
             return menu
         if len(fast) == len(now.offers) and not any(each.legal.ranges for each in now.offers):

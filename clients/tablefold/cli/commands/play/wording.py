@@ -92,7 +92,7 @@ def presence(now: Moment, present_seats: frozenset[int] | None) -> str:
 
 
 def _kind(prompt: Prompt) -> str:
-    return plain(prompt.kind).replace("_", " ").lower()
+    return plain(prompt.text) or plain(prompt.kind).replace("_", " ").lower()
 
 
 def _duration(seconds: float) -> str:
