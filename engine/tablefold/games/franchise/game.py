@@ -19,7 +19,18 @@ from tablefold.engine import (
     Refused,
     rank,
 )
-from tablefold.games.franchise import board, choices, dealing, figures, market, rounds, text, view
+from tablefold.engine.layout import Element, Pick
+from tablefold.games.franchise import (
+    board,
+    choices,
+    dealing,
+    figures,
+    market,
+    rounds,
+    table,
+    text,
+    view,
+)
 from tablefold.games.franchise.codes import Ask, Ending, Why
 from tablefold.games.franchise.pieces import NO_COMPANY, Cards, play_from
 from tablefold.games.franchise.state import Seat, State, evolve
@@ -135,6 +146,15 @@ class Franchise(Game[State, pb.Config, pb.View]):
 
     def describe_action(self, action: Message, view: pb.View) -> str:
         return text.describe_action(action)
+
+    def layout(self, view: pb.View, viewer: int, names: Names) -> Element:
+        return table.draw(view, viewer, names)
+
+    def picks(self, action: Message, view: pb.View, seat: int) -> Sequence[Pick]:
+        return table.picks(action)
+
+    def describe_prompt(self, kind: str, view: pb.View) -> str:
+        return table.ASKS[kind]
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         view.resample_hidden(state, viewer, chance)

@@ -30,21 +30,21 @@ def letter(company: int) -> str:
     return " ABCDEF"[company]
 
 
-def _square(square: pb.Square) -> str:
+def square_name(square: pb.Square) -> str:
     return f"{' ABCDEFGHIJ'[square.row]}{square.column}"
 
 
-def _card(card: pb.ActionCard) -> str:
+def action_name(card: pb.ActionCard) -> str:
     if card.effect == pb.EFFECT_CITY:
         return "City"
     return f"{'HQ' if card.effect == pb.EFFECT_HQ else 'Influence'} {letter(card.company)}"
 
 
-def _play(play: pb.Play | pb.SealPlay) -> str:
-    return f"{_card(play.card)} on {_square(play.square)}"
+def play_name(play: pb.Play | pb.SealPlay) -> str:
+    return f"{action_name(play.card)} on {square_name(play.square)}"
 
 
-def _money(dollars: int) -> str:
+def money(dollars: int) -> str:
     return f"${dollars // MILLION:,}M"
 
 
@@ -67,12 +67,12 @@ def _sentence(fact: Message, names: Names) -> str:
         case pb.RoundStarted():
             return f"Round {fact.round} begins."
         case pb.PlaySealed():
-            play = _play(fact.play) if fact.HasField("play") else "a play"
+            play = play_name(fact.play) if fact.HasField("play") else "a play"
             return f"{names[fact.seat]} seals {play}."
         case pb.PlayRevealed():
-            return f"{names[fact.seat]} plays {_play(fact.play)}."
+            return f"{names[fact.seat]} plays {play_name(fact.play)}."
         case pb.RoundEnded():
-            values = (f"{letter(c.company)} {_money(c.value_dollars)}" for c in fact.companies)
+            values = (f"{letter(c.company)} {money(c.value_dollars)}" for c in fact.companies)
             return f"Hands pass left. Values: {', '.join(values)}."
         case pb.InvestingOpened():
             return "Everyone may invest."
@@ -81,7 +81,7 @@ def _sentence(fact: Message, names: Names) -> str:
         case pb.InvestmentChosen():
             return f"{names[fact.seat]} has decided on investing."
         case pb.PortfolioRevealed():
-            stocks, worth = stock_list(fact.holdings), _money(fact.worth_dollars)
+            stocks, worth = stock_list(fact.holdings), money(fact.worth_dollars)
             return f"{names[fact.seat]} shows {stocks}, worth {worth}."
     return ""
 
@@ -98,24 +98,24 @@ def _moved(fact: pb.CardsMoved, names: Names) -> str:
 def _on_the_map(fact: Message) -> str:
     match fact:
         case pb.PlayWasted():
-            return f"{_play(fact.play)} is wasted."
+            return f"{play_name(fact.play)} is wasted."
         case pb.BattleFought():
             rolls = (
                 f"{letter(roll.company)} rolls {roll.die}{f'+{roll.bonus}' if roll.bonus else ''}"
                 for roll in fact.rolls
             )
-            return f"Battle on {_square(fact.square)}: {listed(rolls)}."
+            return f"Battle on {square_name(fact.square)}: {listed(rolls)}."
         case pb.CubeRemoved():
             return f"{letter(fact.company)} loses a cube."
         case pb.HqDestroyed():
-            return f"{letter(fact.company)}'s HQ on {_square(fact.square)} is destroyed."
+            return f"{letter(fact.company)}'s HQ on {square_name(fact.square)} is destroyed."
     return ""
 
 
 def describe_action(action: Message) -> str:
     match action:
         case pb.SealPlay():
-            return _play(action)
+            return play_name(action)
         case pb.Invest():
             return f"Invest in {letter(action.company)}"
     return "Pass"
