@@ -21,6 +21,7 @@ from tablefold.engine import (
     counted,
 )
 from tablefold.engine.kit import going_left
+from tablefold.engine.layout import Element, Pick
 from tablefold.games.mad import (
     alliances,
     choices,
@@ -28,6 +29,7 @@ from tablefold.games.mad import (
     emp,
     ending,
     nukes,
+    table,
     text,
     turns,
     using,
@@ -226,6 +228,15 @@ class Mad(Game[State, pb.Config, pb.View]):
 
     def describe_action(self, action: Message, view: pb.View) -> str:
         return text.describe_action(action, view)
+
+    def layout(self, view: pb.View, viewer: int, names: Names) -> Element:
+        return table.draw(view, viewer, names)
+
+    def picks(self, action: Message, view: pb.View, seat: int) -> Sequence[Pick]:
+        return table.picks(action, view, seat)
+
+    def describe_prompt(self, kind: str, view: pb.View) -> str:
+        return table.ASKS[kind]
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         view.resample_hidden(state, viewer, chance)

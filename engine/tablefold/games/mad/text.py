@@ -50,7 +50,7 @@ COUNTRY_NAMES = {
     pb.COUNTRY_CHINA: "China",
     pb.COUNTRY_ISRAEL: "Israel",
 }
-_DECK_NAMES = {pb.DECK_ATTACK: "attack", pb.DECK_DEFENCE: "defence", pb.DECK_POWER_UP: "power-up"}
+DECK_NAMES = {pb.DECK_ATTACK: "attack", pb.DECK_DEFENCE: "defence", pb.DECK_POWER_UP: "power-up"}
 
 
 def _cards(cards: Iterable[Card]) -> list[str]:
@@ -75,7 +75,7 @@ def describe(facts: Sequence[Message], names: Names) -> Iterator[str]:
 def _draws(draws: Sequence[pb.CardsMoved], names: Names) -> str:
     drawn: list[str] = []
     for draw in draws:
-        drawn += _cards(draw.cards) or [counted(draw.count, f"{_DECK_NAMES[draw.deck]} card")]
+        drawn += _cards(draw.cards) or [counted(draw.count, f"{DECK_NAMES[draw.deck]} card")]
     return f"{names[draws[0].destination.seat]} draws {listed(drawn)}."
 
 
@@ -96,7 +96,7 @@ def _sentence(fact: Message, names: Names) -> str:
     who = names.get(getattr(fact, "seat", 0), "")
     match fact:
         case pb.DeckShuffled():
-            return f"The {_DECK_NAMES[fact.deck]} deck is shuffled."
+            return f"The {DECK_NAMES[fact.deck]} deck is shuffled."
         case pb.CountryRolled():
             choice = ": a free choice" if fact.rolls[-1] == FREE_CHOICE else ""
             return f"{who} rolls {', then '.join(map(str, fact.rolls))}{choice}."
@@ -167,13 +167,11 @@ def describe_action(action: Message, view: pb.View) -> str:
         case pb.ChooseCountry():
             return f"Lead {COUNTRY_NAMES[action.country]}"
         case pb.FillHand():
-            return f"Draw {_mix(action.attack_cards, HAND_PLACES)}"
+            return f"Draw {mix(action.attack_cards, HAND_PLACES)}"
         case pb.EndTurn():
             own = view.seats[view.active_seat - 1]
             places = HAND_PLACES - own.attack_cards - own.defence_cards
-            return (
-                f"End turn, drawing {_mix(action.attack_cards, places)}" if places else "End turn"
-            )
+            return f"End turn, drawing {mix(action.attack_cards, places)}" if places else "End turn"
         case pb.Launch():
             return f"Fire {CARD_NAMES[action.card]} at {_country(view, action.target)}"
         case pb.NameFaces():
@@ -205,7 +203,7 @@ def describe_action(action: Message, view: pb.View) -> str:
     return "Pass"
 
 
-def _mix(attack_cards: int, places: int) -> str:
+def mix(attack_cards: int, places: int) -> str:
     return f"{attack_cards} attack and {places - attack_cards} defence"
 
 

@@ -38,8 +38,12 @@ def configure_routes(routes: pb.Routes) -> None:
 
 def route(state: State, seat: int, other: int) -> int:
     """M4"""
-    field = _FIELDS[state.players[seat].country, state.players[other].country]
-    blips: int = getattr(state.config.routes, field)
+    players = state.players
+    return blips_between(state.config.routes, players[seat].country, players[other].country)
+
+
+def blips_between(routes: pb.Routes, one: pb.Country.ValueType, other: pb.Country.ValueType) -> int:
+    blips: int = getattr(routes, _FIELDS[one, other])
     return blips
 
 

@@ -1,0 +1,182 @@
+"""The table for a frontend that doesn't know the game. Pick a card, and then what it is used on."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from google.protobuf.message import Message
+
+from tablefold.api.mad.v1 import mad_pb2 as pb
+from tablefold.engine import Names, counted, layout, listed
+from tablefold.engine.layout import Choice, Color, Element, Ids, Pick, State
+from tablefold.games.mad import table_map
+from tablefold.games.mad.cards import DECK_OF, Card
+from tablefold.games.mad.codes import Ask
+from tablefold.games.mad.dealing import HAND_PLACES
+from tablefold.games.mad.table_map import COUNTRIES, Sky, country_id, nuke_id
+from tablefold.games.mad.text import CARD_NAMES, DECK_NAMES, mix
+
+ASKS: dict[str, str] = {
+    Ask.CHOOSE_COUNTRY: "choose a country",
+    Ask.FILL_HAND: "draw a first hand",
+    Ask.TAKE_TURN: "use a card, or end the turn",
+    Ask.AIM_MULTI_AIR: "aim the Multi-Air at another nuke, or fire it",
+    Ask.LAST_CHANCE: "stop a nuke with the Reagan card, or pass",
+    Ask.ANSWER_OFFER: "answer an offer of an alliance",
+}
+_CARD_TEXTS = {
+    pb.CARD_NUKE_1: "Fire at a country for 1 damage.",
+    pb.CARD_NUKE_2: "Fire at a country for 2 damage.",
+    pb.CARD_SHELTER: "Halves the next hit on you.",
+    pb.CARD_ANTI_AIR: "Roll to destroy a nuke in range.",
+    pb.CARD_INTERCEPTOR: "Roll to turn back a nuke in range.",
+    pb.CARD_MULTI_AIR: "Roll to destroy each nuke in range.",
+    pb.CARD_DAMAGE_1: "For your nuke, 5 or more away.",
+    pb.CARD_DAMAGE_2: "For your nuke, 5 or more away.",
+    pb.CARD_SPEED_1: "For your nuke, 5 or more away.",
+    pb.CARD_SPEED_2: "For your nuke, 5 or more away.",
+    pb.CARD_EMP: "A country loses a turn.",
+}
+_DECK_COLORS: dict[int, Color] = {
+    pb.DECK_ATTACK: "red",
+    pb.DECK_DEFENCE: "blue",
+    pb.DECK_POWER_UP: "yellow",
+}
+_REAGAN = layout.card("reagan", "Reagan", "Destroy any nuke, at any time.", color="white")
+
+
+def draw(view: pb.View, viewer: int, names: Names) -> Element:
+    ids, sky = Ids(), Sky(view)
+    hands = {seat.seat: [_card(card, viewer, ids) for card in seat.hand] for seat in view.seats}
+    own_hand = hands.pop(viewer, [])
+    if viewer > 0 and view.seats[viewer - 1].has_reagan:
+        own_hand.append(_REAGAN)
+    return layout.table(
+        layout.row("status", *_status(view), role="status"),
+        *(_player(seat, hands.get(seat.seat), view, sky, names) for seat in view.seats),
+        table_map.draw(view, viewer, sky, names),
+        layout.row("decks", *(_deck(d.SerializeToString()) for d in view.decks), role="board"),
+        layout.fan("hand", *own_hand, title="Your hand", role="hand", seat=viewer)
+        if own_hand
+        else None,
+    )
+
+
+def picks(action: Message, view: pb.View, seat: int) -> list[Pick]:
+    def country(of: int) -> str:
+        """An alliance can be offered to one who has yet to choose."""
+        chosen = view.seats[of - 1].country
+        return country_id(chosen) if chosen else f"seat {of}"
+
+    match action:
+        case pb.PlayReagan():
+            return [_REAGAN.face.id, nuke_id(action.nuke)]
+        case pb.ChooseCountry():
+            return [country_id(action.country)]
+        case pb.Launch():
+            return [_held(action.card), country(action.target)]
+        case pb.NameFaces():
+            faces = layout.any_order(Choice(str(face)) for face in action.faces)
+            return [Choice("Name two die faces"), faces]
+        case pb.PowerUp():
+            return [_held(action.card), nuke_id(action.nuke)]
+        case pb.BuildShelter():
+            return [_held(pb.CARD_SHELTER), Choice("Put it up")]
+        case pb.FireAntiAir():
+            return [_held(pb.CARD_ANTI_AIR), nuke_id(action.nuke)]
+        case pb.Intercept():
+            return [_held(pb.CARD_INTERCEPTOR), nuke_id(action.nuke)]
+        case pb.AimMultiAir() if view.phase == pb.PHASE_AIMING:
+            return [nuke_id(action.nuke)]
+        case pb.AimMultiAir():
+            return [_held(pb.CARD_MULTI_AIR), nuke_id(action.nuke)]
+        case pb.PlayEmp():
+            return [_held(pb.CARD_EMP), country(action.target)]
+        case pb.Discard():
+            return [_held(action.card), Choice("Discard it")]
+        case pb.EndTurn():
+            own = view.seats[seat - 1]
+            if places := HAND_PLACES - own.attack_cards - own.defence_cards:
+                return [Choice("End turn"), Choice(f"Draw {mix(action.attack_cards, places)}")]
+        case pb.OfferAlliance():
+            return [Choice("Offer an alliance"), country(action.partner)]
+        case pb.EndAlliance():
+            return [Choice("End an alliance"), country(action.partner)]
+    return []
+
+
+def _held(card: Card) -> str:
+    return f"held {CARD_NAMES[card]}"
+
+
+def _card(card: Card, viewer: int, ids: Ids) -> Element:
+    name, color = CARD_NAMES[card], _DECK_COLORS[DECK_OF[card]]
+    pick_as = _held(card) if viewer > 0 else ""
+    return layout.card(ids.next(name), name, _CARD_TEXTS[card], color=color, pick_as=pick_as)
+
+
+@lru_cache(maxsize=1024)
+def _deck(packed: bytes) -> Element:
+    deck = pb.DeckView.FromString(packed)
+    name = DECK_NAMES[deck.deck]
+    discards = listed(f"{n} {CARD_NAMES[card]}" for card, n in Counter(deck.discard).items())
+    return layout.pile(
+        f"{name} deck",
+        count=deck.size,
+        title=name.capitalize(),
+        color=_DECK_COLORS[deck.deck],
+        label=f"The {name} deck: {counted(deck.size, 'card')}. Discarded: {discards or 'none'}",
+    )
+
+
+def _status(view: pb.View) -> Iterator[Element]:
+    config = view.config
+    yield layout.counter("turn", "Turn", f"{view.turn} of {config.max_turns}")
+    yield layout.counter("cards left", "Cards to use", view.cards_left)
+    yield layout.counter(
+        "odds", "Defence needs", f"{config.defence_hits} of {config.defence_rolls} dice"
+    )
+    if view.phase == pb.PHASE_LAST_CHANCE:
+        yield layout.label("news", "Last chance before a hit!", states=("threatened",))
+    elif view.phase == pb.PHASE_TURN and view.seats[view.active_seat - 1].under_emp:
+        yield layout.label("news", "Under an EMP, only a Shelter can be used.", states=("active",))
+
+
+def _player(
+    seat: pb.SeatView, hand: list[Element] | None, view: pb.View, sky: Sky, names: Names
+) -> Element:
+    number = seat.seat
+    counts = seat.attack_cards, seat.defence_cards, seat.power_up_cards
+    states: tuple[State, ...] = ("out",) if seat.out else ()
+    return layout.row(
+        f"seat {number}",
+        layout.bar(f"health {number}", "Health", seat.health, view.config.health),
+        layout.fan(f"hand {number}", *hand) if hand else None,
+        None if hand or seat.out else _backs(number, counts),
+        *sky.threats_to(number),
+        title=names[number],
+        role="player",
+        seat=number,
+        color=COUNTRIES[seat.country].color,
+        badges=tuple(_marks(seat, sky)),
+        states=states,
+    )
+
+
+@lru_cache(maxsize=1024)
+def _backs(seat: int, counts: tuple[int, int, int]) -> Element:
+    attack, defence, power_ups = counts
+    words = f"{attack} attack, {defence} defence, {counted(power_ups, 'power-up')}"
+    return layout.label(f"backs {seat}", f"Holds {words}")
+
+
+def _marks(seat: pb.SeatView, sky: Sky) -> Iterator[str]:
+    if seat.country:
+        yield sky.name_of(seat.seat)
+    if seat.out:
+        yield "resigned" if seat.resigned else "destroyed"
+    if seat.has_reagan:
+        yield "Reagan card"
+    yield from table_map.conditions(seat)
+    yield from (f"ally: {sky.name_of(other)}" for other in seat.allies)
+    yield from (f"offer to {sky.name_of(other)}" for other in seat.offers)

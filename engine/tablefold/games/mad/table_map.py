@@ -1,0 +1,171 @@
+"""The table's world map: the countries, and the nukes on their routes."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from tablefold.api.mad.v1 import mad_pb2 as pb
+from tablefold.engine import Names, counted, layout
+from tablefold.engine.layout import Color, Element, State
+from tablefold.games.mad.nukes import BASE_SPEED
+from tablefold.games.mad.world import blips_between
+
+
+class _Country(NamedTuple):
+    name: str
+    color: Color
+    x: int
+    y: int
+
+
+# Near where they lie, but round a ring, so that no route crosses a third country.
+COUNTRIES = (
+    _Country("no country", "", 0, 0),
+    _Country("USA", "blue", 10, 52),
+    _Country("Europe", "green", 38, 12),
+    _Country("Russia", "purple", 82, 12),
+    _Country("China", "red", 90, 66),
+    _Country("Israel", "orange", 50, 88),
+)
+_JAMS = {pb.JAM_SLOWED: "slowed", pb.JAM_STOPPED: "stopped"}
+
+
+def country_id(country: int) -> str:
+    return COUNTRIES[country].name
+
+
+def nuke_id(nuke: int) -> str:
+    return f"nuke {nuke}"
+
+
+class _Flight(NamedTuple):
+    sender: int
+    target: int
+    damage: int
+    moves_left: int
+    token: Element
+    close_up: Element | None
+    """Nukes in range crowd their target on the map, so each can be picked beside its player too."""
+
+
+class Sky:
+    """The nukes of one view."""
+
+    def __init__(self, view: pb.View) -> None:
+        self.countries = (pb.COUNTRY_UNSPECIFIED, *(seat.country for seat in view.seats))
+        self.flights = [_flight(nuke.SerializeToString(), self.countries) for nuke in view.nukes]
+
+    def name_of(self, seat: int) -> str:
+        country = self.countries[seat]
+        return COUNTRIES[country].name if country else f"seat {seat}"
+
+    def threats_to(self, seat: int) -> Iterator[Element]:
+        if not (incoming := [each for each in self.flights if each.target == seat]):
+            return
+        damage, moves = sum(each.damage for each in incoming), min(e.moves_left for e in incoming)
+        when = f"in {counted(moves, 'move')}" if moves else "now"
+        yield layout.label(f"incoming {seat}", f"{damage} damage incoming, the first {when}")
+        if close := [each.close_up for each in incoming if each.close_up]:
+            yield layout.row(f"in range {seat}", *close, title="In range")
+
+
+@lru_cache(maxsize=4096)
+def _flight(packed: bytes, countries: tuple[int, ...]) -> _Flight:
+    nuke = pb.NukeView.FromString(packed)
+    sender, target = COUNTRIES[countries[nuke.sender]], COUNTRIES[countries[nuke.target]]
+    marks = tuple(filter(None, (_JAMS.get(nuke.jam), "aimed at" if nuke.aimed_at else "")))
+    when = f"hits in {counted(nuke.moves_left, 'move')}" if nuke.moves_left else "about to hit"
+    words = (
+        f"Nuke {nuke.nuke}, {sender.name} to {target.name}: {nuke.damage} damage",
+        f"speed {nuke.speed}",
+        f"{max(nuke.distance, 0)} away",
+        when,
+        *marks,
+        *([f"faces {nuke.faces[0]} and {nuke.faces[1]}"] if nuke.faces else []),
+    )
+    states: tuple[State, ...] = (
+        ("threatened",) if nuke.aimed_at else () if nuke.moves_left else ("active",)
+    )
+
+    def token(id: str, badges: tuple[str, ...], step: int = 0, pick_as: str = "") -> Element:
+        return layout.token(
+            id,
+            f"{nuke.damage}{'»' if nuke.speed > BASE_SPEED else ''}",
+            seat=nuke.sender,
+            color=sender.color,
+            label=", ".join(words),
+            states=states,
+            badges=badges,
+            step=step,
+            pick_as=pick_as,
+        )
+
+    name = nuke_id(nuke.nuke)
+    details = sender.name, f"in {nuke.moves_left}" if nuke.moves_left else "now", *marks
+    return _Flight(
+        nuke.sender,
+        nuke.target,
+        nuke.damage,
+        nuke.moves_left,
+        token(name, marks, step=min(max(nuke.route - nuke.distance, 0), nuke.route)),
+        token(f"close {name}", details, pick_as=name) if nuke.in_range else None,
+    )
+
+
+def draw(view: pb.View, viewer: int, sky: Sky, names: Names) -> Element:
+    """It has the routes that are in use, and all on which the viewer could fire."""
+    leaders = {seat.country: seat for seat in view.seats if seat.country}
+    living = [seat.seat for seat in leaders.values() if not seat.out]
+    lanes: dict[tuple[int, int], list[Element]] = {
+        (viewer, other): [] for other in living if viewer in living and other != viewer
+    }
+    for flight in sky.flights:
+        lanes.setdefault((flight.sender, flight.target), []).append(flight.token)
+    return layout.map_of(
+        "world",
+        *(_route(view, sky, *lane, nukes) for lane, nukes in sorted(lanes.items())),
+        *(_place(each, leaders.get(each), view, names) for each in pb.Country.values()[1:]),
+        role="board",
+        label="World map",
+    )
+
+
+def _route(view: pb.View, sky: Sky, sender: int, target: int, nukes: list[Element]) -> Element:
+    start, end = sky.countries[sender], sky.countries[target]
+    blips = blips_between(view.config.routes, start, end)
+    return layout.route(
+        f"route {sender} {target}",
+        *nukes,
+        start=country_id(start),
+        end=country_id(end),
+        steps=blips,
+        seat=sender,
+        color=COUNTRIES[start].color,
+        label=f"{COUNTRIES[start].name} to {COUNTRIES[end].name}: {blips} blips",
+    )
+
+
+def conditions(seat: pb.SeatView) -> Iterator[str]:
+    if seat.has_shelter:
+        yield "Shelter"
+    if seat.under_emp:
+        yield "EMP"
+
+
+def _place(country: int, seat: pb.SeatView | None, view: pb.View, names: Names) -> Element:
+    name, color, x, y = COUNTRIES[country]
+    if seat is None:
+        unused: tuple[State, ...] = () if view.phase == pb.PHASE_CHOOSING else ("out",)
+        return layout.place(name, x=x, y=y, title=name, states=unused, label=f"{name}, no player")
+    marks = ("out",) if seat.out else (f"health {seat.health}", *conditions(seat))
+    return layout.place(
+        name,
+        x=x,
+        y=y,
+        title=name,
+        seat=seat.seat,
+        color=color,
+        badges=marks,
+        states=("out",) if seat.out else (),
+        label=", ".join((name, f"led by {names[seat.seat]}", *marks)),
+    )
