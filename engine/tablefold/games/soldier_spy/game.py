@@ -6,6 +6,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import Chance, Context, Figure, Game, Legal, Names, Option, Outcome, Prompt
+from tablefold.engine.layout import Element, Pick
 from tablefold.games.soldier_spy import (
     ballistas,
     choices,
@@ -19,6 +20,7 @@ from tablefold.games.soldier_spy import (
     planning,
     rounds,
     setup,
+    table,
     text,
     view,
 )
@@ -110,6 +112,15 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
 
     def describe_action(self, action: Message, view: pb.View) -> str:
         return text.describe_action(action, view)
+
+    def layout(self, view: pb.View, viewer: int, names: Names) -> Element:
+        return table.draw(view, viewer, names)
+
+    def picks(self, action: Message, view: pb.View, seat: int) -> Sequence[Pick]:
+        return table.picks(action, view, seat)
+
+    def describe_prompt(self, kind: str, view: pb.View) -> str:
+        return table.ask(kind, view)
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         knowledge.resample_hidden(state, viewer, chance)

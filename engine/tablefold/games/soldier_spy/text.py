@@ -33,10 +33,10 @@ number cards between units. A Jack deflects one spell a turn.
 Environment cards change Strength and reach. After three turns with no death, the cards are \
 counted."""
 
-_SUITS = ("", "Club", "Diamond", "Heart", "Spade")
-_POSITIONS = ("", "Front", "Left", "Right", "Rear")
+SUIT_NAMES = ("", "Club", "Diamond", "Heart", "Spade")
+POSITION_NAMES = ("", "Front", "Left", "Right", "Rear")
 _DIRECTIONS = ("", "left", "right")
-_EFFECTS = {
+EFFECTS = {
     pb.EFFECT_RALLY: "Rally: its suit's number cards up to 5 have +3",
     pb.EFFECT_FATIGUE: "Fatigue: its suit has -2",
     pb.EFFECT_FOG: "Fog: spells and shots reach no further than hand to hand",
@@ -47,22 +47,22 @@ _EFFECTS = {
 }
 
 
-def _card(card: pb.TableCard | pb.CardView) -> str:
+def known_as(card: pb.TableCard | pb.CardView) -> str:
     """As in "7♥ #12", "Heart #12" or "#12"."""
-    known = card_name(card.card) if card.HasField("card") else _SUITS[card.suit]
+    known = card_name(card.card) if card.HasField("card") else SUIT_NAMES[card.suit]
     return f"{known} #{card.handle}".lstrip()
 
 
 def _cards(cards: Iterable[pb.TableCard]) -> str:
-    return listed(map(_card, cards))
+    return listed(map(known_as, cards))
 
 
 def _owned(card: pb.TableCard, names: Names) -> str:
-    return f"{names[card.seat]}'s {_card(card)}"
+    return f"{names[card.seat]}'s {known_as(card)}"
 
 
 def _unit(unit: pb.Unit | pb.TableCard, names: Names) -> str:
-    return f"{names[unit.seat]}'s {_POSITIONS[unit.position]}"
+    return f"{names[unit.seat]}'s {POSITION_NAMES[unit.position]}"
 
 
 def describe(facts: Sequence[Message], names: Names) -> Iterator[str]:
@@ -95,7 +95,7 @@ def _of_the_table(fact: Message, names: Names) -> str:
         case pb.RoundStarted():
             return f"It is {names[fact.seat]}'s round."
         case pb.EnvironmentDrawn():
-            return f"{card_name(fact.card)} brings {_EFFECTS[fact.effect]}."
+            return f"{card_name(fact.card)} brings {EFFECTS[fact.effect]}."
         case pb.PlanChanged():
             return f"{names[fact.seat]} is planning."
         case pb.CardSeen():
@@ -121,21 +121,21 @@ def _of_a_fight(fact: Message, names: Names) -> str:
     match fact:
         case pb.AttackDeclared():
             lead, *joined = fact.attackers
-            verb = "casts at" if _SUITS[lead.suit] == "Heart" else "attacks"
+            verb = "casts at" if SUIT_NAMES[lead.suit] == "Heart" else "attacks"
             if fact.HasField("ballista"):
-                verb = f"shoots {_card(fact.ballista)} at"
+                verb = f"shoots {known_as(fact.ballista)} at"
             elif fact.share:
                 verb = f"aims {fact.share} at"
             aid = f", joined by {_cards(joined)}" if joined else ""
-            target = f"{_card(fact.target)} in {_unit(fact.target, names)}"
+            target = f"{known_as(fact.target)} in {_unit(fact.target, names)}"
             return f"{_owned(lead, names)} {verb} {target}{aid}."
         case pb.ImmunityLent():
-            return f"{_owned(fact.king, names)} lends its immunity to {_card(fact.borrower)}."
+            return f"{_owned(fact.king, names)} lends its immunity to {known_as(fact.borrower)}."
         case pb.SpellDeflected():
-            return f"{_owned(fact.jack, names)} deflects {_card(fact.heart)}."
+            return f"{_owned(fact.jack, names)} deflects {known_as(fact.heart)}."
         case pb.TargetHidden():
             bonus = ", adding 1" if fact.reinforced else ""
-            return f"{_owned(fact.card, names)} hides behind {_card(fact.ballista)}{bonus}."
+            return f"{_owned(fact.card, names)} hides behind {known_as(fact.ballista)}{bonus}."
         case pb.SeatPassed():
             return f"{names[fact.seat]} passes."
         case pb.DuelStarted():
@@ -143,19 +143,19 @@ def _of_a_fight(fact: Message, names: Names) -> str:
         case pb.WagerMade():
             return f"{names[fact.seat]} wagers {fact.difference}."
         case pb.DuelResolved():
-            result = f"{_owned(fact.winner, names)} beats {_card(fact.loser)}"
+            result = f"{_owned(fact.winner, names)} beats {known_as(fact.loser)}"
             return f"The difference is {fact.difference}: {result}."
         case pb.FightResolved():
             totals = f"{fact.attack_strength} to {fact.defence_strength}"
-            return f"{_cards(fact.attackers)} against {_card(fact.defender)}: {totals}."
+            return f"{_cards(fact.attackers)} against {known_as(fact.defender)}: {totals}."
         case pb.SacrificeInvited():
-            return f"{names[fact.seat]} may give up a Diamond to save {_card(fact.ballista)}."
+            return f"{names[fact.seat]} may give up a Diamond to save {known_as(fact.ballista)}."
         case pb.BallistaSaved():
-            return f"{_card(fact.diamond)} saves {_card(fact.ballista)}."
+            return f"{known_as(fact.diamond)} saves {known_as(fact.ballista)}."
         case pb.CardKilled():
             return f"{_owned(fact.card, names)} {'dies' if fact.killers else 'is given up'}."
         case pb.SpyExposed():
-            return f"{_card(fact.card)} is exposed, and counts as a Club for this turn."
+            return f"{known_as(fact.card)} is exposed, and counts as a Club for this turn."
         case pb.AttackCancelled():
             returned = ", and its actions are returned" if fact.actions_returned else ""
             return f"The attack is cancelled{returned}."
@@ -180,7 +180,10 @@ class _CardNames:
         known, names = self._last
         if known is not view:
             names = {
-                each.handle: (_card(each), f" in seat {seat.seat}'s {_POSITIONS[unit.position]}")
+                each.handle: (
+                    known_as(each),
+                    f" in seat {seat.seat}'s {POSITION_NAMES[unit.position]}",
+                )
                 for seat in view.seats[:]
                 for unit in seat.units[:]
                 for each in unit.cards[:]
@@ -199,7 +202,7 @@ def describe_action(action: Message, view: pb.View) -> str:
 
     match action:
         case pb.SwapUnits():
-            return f"Swap {listed(_POSITIONS[position] for position in action.positions)}"
+            return f"Swap {listed(POSITION_NAMES[position] for position in action.positions)}"
         case pb.MoveAce():
             return f"Exchange {card(action.ace)} for {card(action.number_card)}"
         case pb.ChooseDirection():
