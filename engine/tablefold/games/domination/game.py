@@ -20,7 +20,8 @@ from tablefold.engine import (
     Prompt,
     rank,
 )
-from tablefold.games.domination import choices, dealing, figures, text, turn, view
+from tablefold.engine.layout import Element, Pick
+from tablefold.games.domination import choices, dealing, figures, table, text, turn, view
 from tablefold.games.domination.cards import checking, reading, vocabulary
 from tablefold.games.domination.codes import Ending
 from tablefold.games.domination.state import Player, State, evolve, opponent_of
@@ -124,6 +125,15 @@ class Domination(Game[State, pb.Config, pb.View]):
 
     def describe_action(self, action: Message, view: pb.View) -> str:
         return text.describe_action(action, view)
+
+    def layout(self, view: pb.View, viewer: int, names: Names) -> Element:
+        return table.draw(view, viewer, names)
+
+    def picks(self, action: Message, view: pb.View, seat: int) -> Sequence[Pick]:
+        return table.picks(action, view, seat)
+
+    def describe_prompt(self, kind: str, view: pb.View) -> str:
+        return table.ASKS[kind]
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         view.resample_hidden(state, viewer, chance)

@@ -44,7 +44,7 @@ _MOVES = {
 _SCRAPPED_FROM = {pb.ZONE_HAND: "from your hand", pb.ZONE_DEPLOYED: "from your deployed units"}
 
 
-def _cards(names: Iterable[str]) -> str:
+def card_list(names: Iterable[str]) -> str:
     return listed(name if n == 1 else f"{name} ×{n}" for name, n in Counter(names).items())
 
 
@@ -64,7 +64,7 @@ def _sentence(fact: Message, names: Names) -> str:
     match fact:
         case pb.CardsMoved(source=source, destination=destination):
             if deed := _MOVES.get((source.zone, destination.zone)):
-                what = _cards(fact.cards) or counted(fact.count, "card")
+                what = card_list(fact.cards) or counted(fact.count, "card")
                 return f"{names[source.seat or destination.seat]} {deed.format(what)}."
         case pb.SupplyLaid():
             chosen = fact.piles[len(FIXED_PILES) :]
