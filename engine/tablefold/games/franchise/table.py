@@ -16,27 +16,29 @@ from tablefold.games.franchise.text import action_name, letter, money, play_name
 
 ASKS: dict[str, str] = {
     Ask.SEAL_PLAY: "pick an action card and a square",
-    Ask.INVEST: "pick a company to take one free stock in",
+    Ask.INVEST: "pick a company to take one free stock in, or pass",
 }
 _CARD_TEXTS = {
     pb.EFFECT_INFLUENCE: "Place a cube.",
-    pb.EFFECT_CITY: "Its square counts as {}.",
+    pb.EFFECT_CITY: "Counts as {}.",
     pb.EFFECT_HQ: "+2 in battles next to it.",
 }
 
 
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
-    ids, board = Ids(), table_map.draw(view)
-    hands = {
-        seat.seat: _hand(seat, viewer, view, board, ids) for seat in view.seats if seat.hand.actions
-    }
+    board = table_map.draw(view)
+    hands = {seat.seat: _hand(seat, viewer, view, board) for seat in view.seats}
     own_hand = hands.pop(viewer, None)
     held = view.seats[viewer - 1].holdings if viewer > 0 else ()
     stocks = {each.company: each.stocks for each in held}
     companies = (_company(c.SerializeToString(), stocks.get(c.company, 0)) for c in view.companies)
+    players = (
+        _player(s.SerializeToString(), names[s.seat], _progress(s, view), hands.get(s.seat))
+        for s in view.seats
+    )
     return layout.table(
         layout.row("status", *_status(view), role="status"),
-        *(_player(seat, hands.get(seat.seat), view, names) for seat in view.seats),
+        *players,
         layout.column(
             "middle",
             layout.row("companies", *companies, label="What one stock of each company is worth"),
@@ -93,17 +95,26 @@ def _company(packed: bytes, stocks: int) -> Element:
     )
 
 
-def _hand(seat: pb.SeatView, viewer: int, view: pb.View, board: Element, ids: Ids) -> Element:
+def _hand(seat: pb.SeatView, viewer: int, view: pb.View, board: Element) -> Element | None:
+    if not seat.hand.actions:
+        return None
+    contents = tuple([table_map.contents(board, each) for each in seat.hand.locations])
+    return _cards(seat.SerializeToString(), seat.seat == viewer, view.config.city_squares, contents)
+
+
+# A hand changes twice a round, however many seal.
+@lru_cache(maxsize=1024)
+def _cards(packed: bytes, is_own: bool, city_squares: int, contents: tuple[str, ...]) -> Element:
     """A location card is picked as its square is, so either will do."""
+    seat, ids = pb.SeatView.FromString(packed), Ids()
     number, sealed = seat.seat, seat.sealed_play
-    is_own = number == viewer
     unmarked = [action_name(sealed.card), square_name(sealed.square)] if sealed.square.row else []
 
     def card(name: str, text: str, company: int, pick_as: str) -> Element:
         if is_sealed := name in unmarked:
             unmarked.remove(name)
         return layout.card(
-            ids.next(f"card {name}"),
+            ids.next(f"card {number} {name}"),
             name,
             text,
             color=COLORS[company],
@@ -112,14 +123,14 @@ def _hand(seat: pb.SeatView, viewer: int, view: pb.View, board: Element, ids: Id
             states=("active",) if is_sealed else (),
         )
 
-    city = view.config.city_squares
+    city = counted(city_squares, "square")
     actions = [
         card(action_name(each), _CARD_TEXTS[each.effect].format(city), each.company, _held(each))
         for each in seat.hand.actions
     ]
     locations = [
-        card(square_name(each), table_map.contents(board, each), 0, square_id(each))
-        for each in seat.hand.locations
+        card(square_name(each), there, 0, square_id(each))
+        for each, there in zip(seat.hand.locations, contents, strict=True)
     ]
     return layout.row(
         f"hand {number}",
@@ -130,7 +141,9 @@ def _hand(seat: pb.SeatView, viewer: int, view: pb.View, board: Element, ids: Id
     )
 
 
-def _player(seat: pb.SeatView, hand: Element | None, view: pb.View, names: Names) -> Element:
+@lru_cache(maxsize=1024)
+def _player(packed: bytes, name: str, progress: tuple[str, ...], hand: Element | None) -> Element:
+    seat = pb.SeatView.FromString(packed)
     number = seat.seat
     stocks = [
         layout.token(
@@ -150,10 +163,10 @@ def _player(seat: pb.SeatView, hand: Element | None, view: pb.View, names: Names
         if has_played
         else None,
         hand,
-        title=names[number],
+        title=name,
         role="player",
         seat=number,
-        badges=_progress(seat, view),
+        badges=progress,
         states=("out",) if seat.resigned else (),
     )
 
