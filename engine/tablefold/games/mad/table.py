@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from google.protobuf.message import Message
 
@@ -10,19 +10,20 @@ from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import Names, counted, layout, listed
 from tablefold.engine.layout import Choice, Color, Element, Ids, Pick, State
 from tablefold.games.mad import table_map
-from tablefold.games.mad.cards import DECK_OF, Card
+from tablefold.games.mad.cards import BOOSTS, DECK_OF, Card
 from tablefold.games.mad.codes import Ask
 from tablefold.games.mad.dealing import HAND_PLACES
+from tablefold.games.mad.nukes import POWER_UP_DISTANCE
 from tablefold.games.mad.table_map import COUNTRIES, Sky, country_id, nuke_id
 from tablefold.games.mad.text import CARD_NAMES, DECK_NAMES, mix
 
 ASKS: dict[str, str] = {
     Ask.CHOOSE_COUNTRY: "choose a country",
-    Ask.FILL_HAND: "draw a first hand",
+    Ask.FILL_HAND: "choose the mix of a first hand",
     Ask.TAKE_TURN: "use a card, or end the turn",
     Ask.AIM_MULTI_AIR: "aim the Multi-Air at another nuke, or fire it",
     Ask.LAST_CHANCE: "stop a nuke with the Reagan card, or pass",
-    Ask.ANSWER_OFFER: "answer an offer of an alliance",
+    Ask.ANSWER_OFFER: "accept an alliance, or let the offer lapse",
 }
 _CARD_TEXTS = {
     pb.CARD_NUKE_1: "Fire at a country for 1 damage.",
@@ -31,11 +32,8 @@ _CARD_TEXTS = {
     pb.CARD_ANTI_AIR: "Roll to destroy a nuke in range.",
     pb.CARD_INTERCEPTOR: "Roll to turn back a nuke in range.",
     pb.CARD_MULTI_AIR: "Roll to destroy each nuke in range.",
-    pb.CARD_DAMAGE_1: "For your nuke, 5 or more away.",
-    pb.CARD_DAMAGE_2: "For your nuke, 5 or more away.",
-    pb.CARD_SPEED_1: "For your nuke, 5 or more away.",
-    pb.CARD_SPEED_2: "For your nuke, 5 or more away.",
-    pb.CARD_EMP: "A country loses a turn.",
+    **dict.fromkeys(BOOSTS, f"For your nuke, {POWER_UP_DISTANCE} or more blips out."),
+    pb.CARD_EMP: "A country loses a turn, and nukes to and from it stall.",
 }
 _DECK_COLORS: dict[int, Color] = {
     pb.DECK_ATTACK: "red",
@@ -47,15 +45,19 @@ _REAGAN = layout.card("reagan", "Reagan", "Destroy any nuke, at any time.", colo
 
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
     ids, sky = Ids(), Sky(view)
-    hands = {seat.seat: [_card(card, viewer, ids) for card in seat.hand] for seat in view.seats}
+    hands = {
+        seat.seat: [_card(ids.next(CARD_NAMES[card]), card, viewer > 0) for card in seat.hand]
+        for seat in view.seats
+    }
     own_hand = hands.pop(viewer, [])
     if viewer > 0 and view.seats[viewer - 1].has_reagan:
         own_hand.append(_REAGAN)
+    decks = (_deck(deck.SerializeToString()) for deck in view.decks)
     return layout.table(
         layout.row("status", *_status(view), role="status"),
         *(_player(seat, hands.get(seat.seat), view, sky, names) for seat in view.seats),
         table_map.draw(view, viewer, sky, names),
-        layout.row("decks", *(_deck(d.SerializeToString()) for d in view.decks), role="board"),
+        layout.row("decks", *decks, table_map.KEY, role="board"),
         layout.fan("hand", *own_hand, title="Your hand", role="hand", seat=viewer)
         if own_hand
         else None,
@@ -109,10 +111,10 @@ def _held(card: Card) -> str:
     return f"held {CARD_NAMES[card]}"
 
 
-def _card(card: Card, viewer: int, ids: Ids) -> Element:
-    name, color = CARD_NAMES[card], _DECK_COLORS[DECK_OF[card]]
-    pick_as = _held(card) if viewer > 0 else ""
-    return layout.card(ids.next(name), name, _CARD_TEXTS[card], color=color, pick_as=pick_as)
+@cache
+def _card(id: str, card: Card, is_own: bool) -> Element:
+    color, pick_as = _DECK_COLORS[DECK_OF[card]], _held(card) if is_own else ""
+    return layout.card(id, CARD_NAMES[card], _CARD_TEXTS[card], color=color, pick_as=pick_as)
 
 
 @lru_cache(maxsize=1024)
@@ -131,7 +133,8 @@ def _deck(packed: bytes) -> Element:
 
 def _status(view: pb.View) -> Iterator[Element]:
     config = view.config
-    yield layout.counter("turn", "Turn", f"{view.turn} of {config.max_turns}")
+    turn = f"{view.turn} of {config.max_turns}" if view.turn else "setup"
+    yield layout.counter("turn", "Turn", turn)
     yield layout.counter("cards left", "Cards to use", view.cards_left)
     yield layout.counter(
         "odds", "Defence needs", f"{config.defence_hits} of {config.defence_rolls} dice"

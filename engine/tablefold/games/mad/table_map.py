@@ -1,12 +1,13 @@
 """The table's world map: the countries, and the nukes on their routes."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import Names, counted, layout
 from tablefold.engine.layout import Color, Element, State
+from tablefold.games.mad.defence import DEFENCE_RANGE
 from tablefold.games.mad.nukes import BASE_SPEED
 from tablefold.games.mad.world import blips_between
 
@@ -28,6 +29,11 @@ COUNTRIES = (
     _Country("Israel", "orange", 50, 88),
 )
 _JAMS = {pb.JAM_SLOWED: "slowed", pb.JAM_STOPPED: "stopped"}
+
+KEY = layout.label(
+    "key",
+    f"A nuke shows its damage, and » if it is fast. It is in range within {DEFENCE_RANGE} blips.",
+)
 
 
 def country_id(country: int) -> str:
@@ -101,7 +107,8 @@ def _flight(packed: bytes, countries: tuple[int, ...]) -> _Flight:
         )
 
     name = nuke_id(nuke.nuke)
-    details = sender.name, f"in {nuke.moves_left}" if nuke.moves_left else "now", *marks
+    arrival = f"in {nuke.moves_left}" if nuke.moves_left else "now"
+    details = f"#{nuke.nuke} {sender.name}", arrival, *marks
     return _Flight(
         nuke.sender,
         nuke.target,
@@ -114,25 +121,33 @@ def _flight(packed: bytes, countries: tuple[int, ...]) -> _Flight:
 
 def draw(view: pb.View, viewer: int, sky: Sky, names: Names) -> Element:
     """It has the routes that are in use, and all on which the viewer could fire."""
-    leaders = {seat.country: seat for seat in view.seats if seat.country}
+    leaders: dict[int, pb.SeatView] = {seat.country: seat for seat in view.seats if seat.country}
     living = [seat.seat for seat in leaders.values() if not seat.out]
     lanes: dict[tuple[int, int], list[Element]] = {
         (viewer, other): [] for other in living if viewer in living and other != viewer
     }
     for flight in sky.flights:
         lanes.setdefault((flight.sender, flight.target), []).append(flight.token)
+
+    def place(country: int) -> Element:
+        if (seat := leaders.get(country)) is None:
+            return _unled(country, is_free=view.phase == pb.PHASE_CHOOSING)
+        marks = ("out",) if seat.out else (f"health {seat.health}", *conditions(seat))
+        return _led(country, seat.seat, names[seat.seat], marks, is_out=seat.out)
+
+    routes = view.config.routes
     return layout.map_of(
         "world",
-        *(_route(view, sky, *lane, nukes) for lane, nukes in sorted(lanes.items())),
-        *(_place(each, leaders.get(each), view, names) for each in pb.Country.values()[1:]),
+        *(_route(routes, sky, *lane, nukes) for lane, nukes in sorted(lanes.items())),
+        *(place(country) for country in range(1, len(COUNTRIES))),
         role="board",
         label="World map",
     )
 
 
-def _route(view: pb.View, sky: Sky, sender: int, target: int, nukes: list[Element]) -> Element:
+def _route(routes: pb.Routes, sky: Sky, sender: int, target: int, nukes: list[Element]) -> Element:
     start, end = sky.countries[sender], sky.countries[target]
-    blips = blips_between(view.config.routes, start, end)
+    blips = blips_between(routes, start, end)
     return layout.route(
         f"route {sender} {target}",
         *nukes,
@@ -152,20 +167,24 @@ def conditions(seat: pb.SeatView) -> Iterator[str]:
         yield "EMP"
 
 
-def _place(country: int, seat: pb.SeatView | None, view: pb.View, names: Names) -> Element:
+@cache
+def _unled(country: int, *, is_free: bool) -> Element:
+    name, _, x, y = COUNTRIES[country]
+    states: tuple[State, ...] = () if is_free else ("out",)
+    return layout.place(name, x=x, y=y, title=name, states=states, label=f"{name}, no player")
+
+
+@lru_cache(maxsize=1024)
+def _led(country: int, seat: int, leader: str, marks: tuple[str, ...], *, is_out: bool) -> Element:
     name, color, x, y = COUNTRIES[country]
-    if seat is None:
-        unused: tuple[State, ...] = () if view.phase == pb.PHASE_CHOOSING else ("out",)
-        return layout.place(name, x=x, y=y, title=name, states=unused, label=f"{name}, no player")
-    marks = ("out",) if seat.out else (f"health {seat.health}", *conditions(seat))
     return layout.place(
         name,
         x=x,
         y=y,
         title=name,
-        seat=seat.seat,
+        seat=seat,
         color=color,
         badges=marks,
-        states=("out",) if seat.out else (),
-        label=", ".join((name, f"led by {names[seat.seat]}", *marks)),
+        states=("out",) if is_out else (),
+        label=", ".join((name, f"led by {leader}", *marks)),
     )
