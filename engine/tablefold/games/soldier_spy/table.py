@@ -11,6 +11,7 @@ from tablefold.engine.kit import card_name
 from tablefold.engine.layout import Choice, Element, Pick, any_order
 from tablefold.games.soldier_spy.codes import Ask
 from tablefold.games.soldier_spy.combat import MAX_WAGER
+from tablefold.games.soldier_spy.rounds import QUIET_TURNS_TO_STALEMATE
 from tablefold.games.soldier_spy.table_armies import armies, card_id, unit_id
 from tablefold.games.soldier_spy.text import EFFECTS, known_as
 
@@ -18,18 +19,13 @@ _ASKS: dict[str, str] = {
     Ask.SET_UP: "swap units, trade an Ace for a number card, or finish setting up",
     Ask.CHOOSE_DIRECTION: "choose the direction of play",
     Ask.PLAY_ROUND: "pick a card to attack with or a Ballista to shoot, or end the round",
-    Ask.ANSWER_ATTACK: "answer the attack, or pass",
-    Ask.WAGER: "wager on the difference in Strength",
+    Ask.ANSWER_ATTACK: "answer the attack with a King, a Jack or a Ballista, or pass",
+    Ask.WAGER: "wager on the difference in Strength between the two cards",
     Ask.SAVE_BALLISTA: "give up a Diamond to save the Ballista, or pass",
     Ask.ANSWER_STOP: "answer the proposal to stop",
     Ask.TIME_LIMIT: "The cards are counted when time runs out",
 }
-_ANSWERS = (
-    "A King may lend its immunity, a Jack may deflect a spell, and a Ballista may give cover."
-    " The defender is always asked, so a pass gives nothing away."
-)
 _STAGES = ("", "hand to hand", "spells", "shots", "looks")
-_ENVIRONMENT = "environment"
 
 
 def ask(kind: str, view: pb.View) -> str:
@@ -39,7 +35,7 @@ def ask(kind: str, view: pb.View) -> str:
         return "pick a card to look at"
     if view.plan.split_target:
         return "pick the second target"
-    return "pick a target, or a card to join the attack"
+    return "pick a target, add a card to the attack, or drop the plan"
 
 
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
@@ -65,9 +61,11 @@ def picks(action: Message, view: pb.View, seat: int) -> list[Pick]:
             return [card_id(action.ballista), card_id(action.lead)]
         case pb.PlanAttack():
             return [card_id(action.lead)]
+        case pb.ExchangeCards() if action.queen:
+            pair = any_order(map(card_id, action.cards))
+            return [Choice("Exchange by a Queen"), card_id(action.queen), pair]
         case pb.ExchangeCards():
-            by = card_id(action.queen) if action.queen else _ENVIRONMENT
-            return [Choice("Exchange cards"), by, any_order(map(card_id, action.cards))]
+            return [Choice("Exchange by Manoeuvres"), any_order(map(card_id, action.cards))]
         case pb.JoinAttack():
             return [card_id(action.card)]
         case pb.SplitAttack():
@@ -128,11 +126,12 @@ def _player(seat: pb.SeatView, names: Names) -> Element:
 def _status(view: pb.View, names: Names) -> Iterator[Element]:
     yield layout.counter("turn", "Turn", view.turn or "setup")
     if view.quiet_turns:
-        yield layout.counter("quiet", "Turns with no death", f"{view.quiet_turns} of 3")
+        quiet = f"{view.quiet_turns} of {QUIET_TURNS_TO_STALEMATE}"
+        yield layout.counter("quiet", "Turns with no death", quiet)
     if view.stage and view.config.long_variant:
         yield layout.counter("stage", "Stage", _STAGES[view.stage])
     if view.effect:
-        yield layout.playing_card(_ENVIRONMENT, view.environment)
+        yield layout.playing_card("environment", view.environment)
         yield layout.label("effect", EFFECTS[view.effect])
     if view.HasField("stop"):
         proposal = f"{names[view.active_seat]} proposes to stop"
@@ -140,12 +139,29 @@ def _status(view: pb.View, names: Names) -> Iterator[Element]:
         yield layout.label("stop", f"{proposal} {how}.", states=("active",))
     if view.attacks:
         yield layout.label("fight", " ".join(_fight(view, names)), states=("active",))
-    if view.phase == pb.PHASE_ANSWER:
-        yield layout.label("answers", _ANSWERS)
+    elif view.HasField("plan"):
+        yield layout.label("fight", _plan(view), states=("active",))
+
+
+def _cards(view: pb.View) -> dict[int, tuple[int, pb.CardView]]:
+    """Each with its owner, by handle."""
+    return {c.handle: (seat.seat, c) for seat in view.seats for u in seat.units for c in u.cards}
+
+
+def _plan(view: pb.View) -> str:
+    cards, plan = _cards(view), view.plan
+    acting = listed(known_as(cards[handle][1]) for handle in plan.cards)
+    if plan.look:
+        return f"Plan: give up {acting} to look at a card."
+    if plan.split_target:
+        first = known_as(cards[plan.split_target][1])
+        return f"Plan: split {acting}, with {plan.split_share} of its Strength aimed at {first}."
+    deed = f"shoot {known_as(cards[plan.ballista][1])}" if plan.ballista else "attack"
+    return f"Plan: {deed} with {acting}."
 
 
 def _fight(view: pb.View, names: Names) -> Iterator[str]:
-    cards = {c.handle: (seat.seat, c) for seat in view.seats for u in seat.units for c in u.cards}
+    cards = _cards(view)
 
     def name(handle: int) -> str:
         return known_as(cards[handle][1])

@@ -70,8 +70,8 @@ def _unit(
     unit = pb.UnitView.FromString(packed)
     marks = {"held back": unit.held_back, "no face card": not unit.commanded, "acted": unit.acted}
     cards = (
-        _card(card, id, is_own, card.handle in attackers, card.handle in targets)
-        for card, id in zip(unit.cards, ids or repeat(""), strict=False)
+        _card(c.SerializeToString(), id, is_own, c.handle in attackers, c.handle in targets)
+        for c, id in zip(unit.cards, ids or repeat(""), strict=False)
     )
     return layout.grid(
         unit_id(seat, unit.position),
@@ -83,7 +83,9 @@ def _unit(
     )
 
 
-def _card(card: pb.CardView, id: str, is_own: bool, attacks: bool, is_target: bool) -> Element:
+@lru_cache(maxsize=4096)
+def _card(packed: bytes, id: str, is_own: bool, attacks: bool, is_target: bool) -> Element:
+    card = pb.CardView.FromString(packed)
     lies: list[tuple[bool, State, str]] = [
         (not card.face_up, "face_down", "face down"),
         (card.dead, "out", "dead"),
@@ -133,5 +135,7 @@ def _marks(card: pb.CardView, is_own: bool) -> Iterator[tuple[str, str]]:
             yield "seen", "seen by all" if card.shown else "seen by a Spade"
         elif card.suit_shown:
             yield f"{sign} seen", "its suit is known"
+    if card.attacked_by_diamond and not card.dead:
+        yield "♦ fought", "no other Diamond may attack it in this round"
     for each in card.immune_to:
         yield f"immune {_SUIT_SIGNS[each]}", f"immune to {SUIT_NAMES[each]}s"
