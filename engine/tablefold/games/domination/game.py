@@ -133,7 +133,7 @@ class Domination(Game[State, pb.Config, pb.View]):
         return table.picks(action, view, seat)
 
     def describe_prompt(self, kind: str, view: pb.View) -> str:
-        return table.ASKS[kind]
+        return table.ask(kind, view)
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         view.resample_hidden(state, viewer, chance)

@@ -1,20 +1,24 @@
 """The table for a frontend that doesn't know the game. A card is played with one tap."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from google.protobuf.message import Message
 
+from tablefold.api.domination.v1 import card_set_pb2
 from tablefold.api.domination.v1 import domination_pb2 as pb
-from tablefold.engine import Names, layout
+from tablefold.engine import Names, counted, layout, listed
 from tablefold.engine.layout import Choice, Element, Pick
+from tablefold.games.domination.cards.vocabulary import may_stop
 from tablefold.games.domination.codes import Ask
 from tablefold.games.domination.effects import subject_of
-from tablefold.games.domination.table_cards import Cards, pick_name
-from tablefold.games.domination.text import card_list
+from tablefold.games.domination.state import EACH_TURN
+from tablefold.games.domination.table_cards import Cards, Print, pick_name, supply
+from tablefold.games.domination.text import card_list, copies
 from tablefold.games.domination.turn import EMPTY_PILES_TO_END
 
-ASKS: dict[str, str] = {
+_ASKS: dict[str, str] = {
     Ask.ACT: "play a Support or deploy a Unit, or go on to buy",
     Ask.BUY: "play Resources and buy a card, or end the turn",
     Ask.USE_ABILITY: "use a unit's ability, or pass",
@@ -24,23 +28,50 @@ ASKS: dict[str, str] = {
     Ask.SCRAP: "pick a card to scrap",
     Ask.DISCARD: "pick a card to discard",
     Ask.DAMAGE: "pick a unit to damage",
-    Ask.RETURN_UNIT: "pick a unit to return to the hand",
+    Ask.RETURN_UNIT: "pick a unit to return to its owner's hand",
     Ask.DEPLOY: "pick a Unit to deploy",
 }
 _PHASES = ("Setup", "Attack", "Action", "Buy", "Clean-up")
 _PILES_ACROSS = 4
 
 
+class _Side(NamedTuple):
+    """What is drawn of one seat."""
+
+    area: Element
+    own_cards: Element | None
+    records: list[Element]
+
+
+def ask(kind: str, view: pb.View) -> str:
+    words, effect = _ASKS[kind], view.step.effect
+    if kind == Ask.SCRAP and effect.opponent:
+        words = "scrap a card from the hand, a deployed unit, or the top of the draw deck"
+    return f"{words}, or pass" if may_stop(effect) else words
+
+
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
-    cards = Cards(view)
-    # Those on the table go first, so that a card which is played keeps its number among its like.
-    players = [_player(seat, viewer, cards, names) for seat in view.seats]
+    piles, prints = supply(view)
+    from_discard = view.step.effect.from_discard and viewer in view.waiting
+    sides = [
+        _side(
+            seat.SerializeToString(),
+            names[seat.seat],
+            prints,
+            is_own=seat.seat == viewer,
+            is_active=seat.seat == view.active_seat,
+            from_discard=from_discard,
+        )
+        for seat in view.seats
+    ]
+    records = [record for side in sides for record in side.records]
+    scrapheap = layout.label("scrapheap", f"Scrapheap: {_counts(view.scrapheap)}.")
     return layout.table(
-        layout.row("status", *_status(view, cards), role="status"),
-        *players,
-        layout.grid("supply", *cards.piles, columns=_PILES_ACROSS, title="Supply", role="board"),
-        layout.column("records", *_records(view, viewer, names), role="board"),
-        _own(view, view.seats[viewer - 1], cards) if viewer > 0 else None,
+        layout.row("status", *_status(view, piles), role="status"),
+        *(side.area for side in sides),
+        layout.grid("supply", *piles, columns=_PILES_ACROSS, title="Supply", role="board"),
+        layout.column("records", *records, scrapheap, role="board"),
+        *(side.own_cards for side in sides),
     )
 
 
@@ -70,7 +101,7 @@ def _deck_id(seat: int) -> str:
     return f"deck {seat}"
 
 
-def _status(view: pb.View, cards: Cards) -> Iterator[Element]:
+def _status(view: pb.View, piles: Iterable[Element]) -> Iterator[Element]:
     yield layout.counter("turn", "Turn", f"{view.turn} of {view.max_turns}")
     yield layout.counter("phase", "Phase", _PHASES[view.phase])
     if view.active_seat:
@@ -78,18 +109,53 @@ def _status(view: pb.View, cards: Cards) -> Iterator[Element]:
         yield layout.counter("actions", "Actions", active.actions)
         yield layout.counter("buys", "Buys", active.buys)
         yield layout.counter("resources", "Resources", active.resources)
-    empty = sum(not pile.face.value for pile in cards.piles)
+    empty = sum(not pile.face.value for pile in piles)
     yield layout.counter("empty", "Empty piles", f"{empty} of {EMPTY_PILES_TO_END}")
     if view.HasField("step"):
         yield layout.label("question", view.question, states=("active",))
 
 
-def _player(seat: pb.SeatView, viewer: int, cards: Cards, names: Names) -> Element:
+# Most events change one seat.
+@lru_cache(maxsize=1024)
+def _side(
+    packed: bytes,
+    name: str,
+    prints: tuple[Print, ...],
+    *,
+    is_own: bool,
+    is_active: bool,
+    from_discard: bool,
+) -> _Side:
+    seat, cards = pb.SeatView.FromString(packed), Cards(prints)
+    # Those on the table go first, so that a card which is played keeps its number among its like.
+    area = _area(seat, name, cards, is_own, () if is_active else tuple(_to_come(seat)))
+    records = [layout.label(f"owned {seat.seat}", f"{name} owns {_counts(seat.owned)}.")]
+    if not is_own:
+        return _Side(area, None, records)
+    discards = card_list(sorted(seat.discard)) or "nothing"
+    records.append(layout.label("discarded", f"Your discards: {discards}."))
+    return _Side(area, _own_cards(seat, cards, from_discard), records)
+
+
+def _to_come(seat: pb.SeatView) -> Iterator[str]:
+    """What a seat has gained for its next turn, as by a Reaction."""
+    for kind, noun, count in (
+        (card_set_pb2.EFFECT_KIND_ACTIONS, "action", seat.actions),
+        (card_set_pb2.EFFECT_KIND_BUYS, "buy", seat.buys),
+        (card_set_pb2.EFFECT_KIND_RESOURCES, "resource", seat.resources),
+    ):
+        if (gained := count - EACH_TURN[kind]) > 0:
+            yield f"+{counted(gained, noun)} next turn"
+
+
+def _area(
+    seat: pb.SeatView, name: str, cards: Cards, is_own: bool, badges: tuple[str, ...]
+) -> Element:
     number = seat.seat
     deployed = cards.stacks(pb.ZONE_DEPLOYED, number, seat.deployed, ready=seat.ready)
     played = cards.stacks(pb.ZONE_PLAYED, number, [*seat.played, *seat.set_aside])
     hand = None
-    if number != viewer:
+    if not is_own:
         held = cards.each(pb.ZONE_HAND, number, seat.hand)
         hand = layout.pile(f"hand {number}", count=seat.hand_size, title="Hand")
         hand = layout.fan(f"hand {number}", *held, title="Hand") if held else hand
@@ -104,33 +170,24 @@ def _player(seat: pb.SeatView, viewer: int, cards: Cards, names: Names) -> Eleme
         hand,
         layout.fan(f"deployed {number}", *deployed, title="Deployed"),
         layout.fan(f"played {number}", *played, title="Played") if played else None,
-        title=names[number],
+        title=name,
         role="player",
         seat=number,
+        badges=badges,
         states=("out",) if seat.resigned else (),
     )
 
 
-def _own(view: pb.View, seat: pb.SeatView, cards: Cards) -> Element:
+def _own_cards(seat: pb.SeatView, cards: Cards, from_discard: bool) -> Element:
     number = seat.seat
     held = cards.each(pb.ZONE_HAND, number, seat.hand)
     discards = None
-    if view.step.effect.from_discard and number in view.waiting:
+    if from_discard:
         stacks = cards.stacks(pb.ZONE_DISCARD, number, seat.discard)
         discards = layout.fan("discards", *stacks, title="Your discards")
     hand = layout.fan("hand", *held, title="Your hand")
     return layout.column("own", discards, hand, role="hand", seat=number)
 
 
-def _records(view: pb.View, viewer: int, names: Names) -> Iterator[Element]:
-    """What a player who counts cards needs."""
-    for seat in view.seats:
-        yield layout.label(f"owned {seat.seat}", f"{names[seat.seat]} owns {_counts(seat.owned)}.")
-    if viewer > 0:
-        discards = card_list(sorted(view.seats[viewer - 1].discard))
-        yield layout.label("discarded", f"Your discards: {discards or 'nothing'}.")
-    yield layout.label("scrapheap", f"Scrapheap: {_counts(view.scrapheap)}.")
-
-
 def _counts(counts: Iterable[pb.CardCount]) -> str:
-    return card_list(Counter({each.card: each.count for each in counts})) or "nothing"
+    return listed(copies(each.card, each.count) for each in counts) or "nothing"

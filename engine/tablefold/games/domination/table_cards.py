@@ -23,7 +23,7 @@ _COLORS: dict[int, Color] = {
 }
 
 
-class _Print(NamedTuple):
+class Print(NamedTuple):
     """What every copy of a card shows."""
 
     name: str
@@ -37,14 +37,18 @@ def pick_name(zone: int, seat: int, name: str) -> str:
     return f"zone {zone} {seat}:{name}"
 
 
-class Cards:
-    """The cards of one view. It numbers each seat's copies in the order that they are asked for."""
+def supply(view: pb.View) -> tuple[tuple[Element, ...], tuple[Print, ...]]:
+    """The piles, and what the cards of each show."""
+    piles, prints = zip(*[_pile(pile.SerializeToString()) for pile in view.supply], strict=True)
+    return piles, prints
 
-    def __init__(self, view: pb.View) -> None:
-        supply = [_pile(pile.SerializeToString()) for pile in view.supply]
-        self.piles = [pile for pile, _ in supply]
-        self._prints = {each.name: each for _, each in supply}
-        self._copies: dict[tuple[int, str], int] = {}
+
+class Cards:
+    """One seat's cards. It numbers the copies of each in the order that they are asked for."""
+
+    def __init__(self, prints: Iterable[Print]) -> None:
+        self._prints = {each.name: each for each in prints}
+        self._copies: dict[str, int] = {}
 
     def each(self, zone: int, seat: int, names: Iterable[str]) -> list[Element]:
         return [self._next(zone, seat, name, 1, 0) for name in names]
@@ -57,12 +61,12 @@ class Cards:
         return [self._next(zone, seat, n, c, waiting.count(n)) for n, c in Counter(names).items()]
 
     def _next(self, zone: int, seat: int, name: str, count: int, ready: int) -> Element:
-        self._copies[seat, name] = copy = self._copies.get((seat, name), 0) + 1
+        self._copies[name] = copy = self._copies.get(name, 0) + 1
         return _card(self._prints[name], zone, seat, copy, count, ready)
 
 
 @lru_cache(maxsize=4096)
-def _card(of: _Print, zone: int, seat: int, copy: int, count: int, ready: int) -> Element:
+def _card(of: Print, zone: int, seat: int, copy: int, count: int, ready: int) -> Element:
     marks = [f"{ready} ready"] if ready else []
     return layout.card(
         f"card {seat} {copy}:{of.name}",
@@ -77,13 +81,13 @@ def _card(of: _Print, zone: int, seat: int, copy: int, count: int, ready: int) -
 
 
 @lru_cache(maxsize=4096)
-def _pile(packed: bytes) -> tuple[Element, _Print]:
+def _pile(packed: bytes) -> tuple[Element, Print]:
     """The count is the pile's, so that a purchase doesn't send the card's text again."""
     pile = pb.Pile.FromString(packed)
     card, name = pile.card, pile.card.name
     values = f", attack {card.attack}, defence {card.defence}" if card.kind in UNITS else ""
     spoken = f"{name}: {KINDS[card.kind]}{values}. {pile.text}".rstrip()
-    printed = _Print(name, pile.text, kind_text(card), spoken, _COLORS[card.kind])
+    printed = Print(name, pile.text, kind_text(card), spoken, _COLORS[card.kind])
     top = layout.card(
         pick_name(pb.ZONE_SUPPLY, 0, name),
         name,

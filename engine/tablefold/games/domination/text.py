@@ -44,8 +44,12 @@ _MOVES = {
 _SCRAPPED_FROM = {pb.ZONE_HAND: "from your hand", pb.ZONE_DEPLOYED: "from your deployed units"}
 
 
+def copies(name: str, count: int) -> str:
+    return name if count == 1 else f"{name} ×{count}"
+
+
 def card_list(names: Iterable[str]) -> str:
-    return listed(name if n == 1 else f"{name} ×{n}" for name, n in Counter(names).items())
+    return listed(copies(name, count) for name, count in Counter(names).items())
 
 
 def describe(facts: Sequence[Message], names: Names) -> Iterator[str]:
