@@ -1,9 +1,11 @@
 version: v2
 clean: true
 inputs:
-  # Outside this repository, name the folder that `tablefold protos DIR` wrote.
+  # The core contracts only. The client knows no game.
   - directory: ../../proto
+    paths: [../../proto/tablefold/api/v1]
 plugins:
-  - local: protoc-gen-es
+  - local: [node, generate.mjs]
     out: src/gen
     opt: target=ts
+    strategy: all

@@ -1,7 +1,11 @@
 import pytest
 
+from tests.support.browser import Tab, chromium
+from tests.support.login import LOGIN_FLAGS
 from tests.support.processes import ServerProcess, free_port, wait_until
-from tests.support.wire import Wire
+from tests.support.toy import install_toy
+from tests.support.typescript import installed_project
+from tests.support.wire import ADMIN_KEY, Wire
 
 
 def _with_web_port(start, *flags):
@@ -36,3 +40,50 @@ def web(tmp_path_factory, shared_redis):
 async def wire(web):
     async with Wire(web.address) as connection:
         yield connection
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """A shared server for frontends, with the tutorial's game, an archive, a login and guests."""
+    folder = tmp_path_factory.mktemp("site")
+    env = {"PYTHONPATH": str(install_toy(folder))}
+
+    def start(*flags):
+        return ServerProcess(folder, "", *flags, env=env).start()
+
+    quick = ("--max-actions-per-second", "100000", "--grace-seconds", "0.1")
+    access = (*LOGIN_FLAGS, "--guests", "--admin-key", ADMIN_KEY, "--cors-origins", "*")
+    server = _with_web_port(start, *quick, *access)
+    yield server
+    server.stop()
+    assert "Traceback" not in server.log()
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory, worker_id):
+    """A folder with the packed TypeScript client installed. All workers share it."""
+    ours = tmp_path_factory.getbasetemp()
+    return installed_project((ours if worker_id == "master" else ours.parent) / "typescript")
+
+
+@pytest.fixture(scope="session")
+def browser(project):
+    with chromium(project) as process:
+        yield process
+
+
+@pytest.fixture
+def open_tab(browser):
+    """Opens an address in a tab with storage of its own. An uncaught error there fails the test."""
+    tabs = []
+
+    def open_tab(address):
+        tabs.append(tab := Tab(browser))
+        tab.goto(address)
+        return tab
+
+    yield open_tab
+    crashes = [crash for tab in tabs for crash in tab.crashes()]
+    for tab in tabs:
+        tab.close()
+    assert crashes == []

@@ -5,7 +5,7 @@ import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
 const browser = await chromium.launch({
-  executablePath: process.argv[2],
+  executablePath: process.argv[1],
   args: [
     "--disable-gpu",
     "--disable-quic",
@@ -15,26 +15,21 @@ const browser = await chromium.launch({
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
   ],
 });
+const UNSENT = ["goto", "reload", "screenshot", "waitForFunction"];
 const tabs = new Map();
 
 const extras = {
   texts: (tab, selector) => tab.page.locator(selector).allTextContents(),
   waitFor: (tab, selector) => tab.page.locator(selector).first().waitFor(),
-  submitted: (tab) => tab.submitted,
   crashes: (tab) => tab.crashes,
-  // The server gets the next move, and the page never hears so.
-  loseNextAnswer: async (tab) => {
-    await tab.page.route("**/Submit", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  },
 };
 
 async function open() {
-  const tab = { page: await browser.newPage(), submitted: [], crashes: [] };
+  const tab = { page: await browser.newPage(), crashes: [] };
   tab.page.setDefaultTimeout(60_000);
   tab.page.on("pageerror", (error) => tab.crashes.push(error.message));
-  tab.page.on("request", (request) => {
-    if (request.url().endsWith("/Submit")) tab.submitted.push(request.postDataBuffer().toString("hex"));
-  });
+  // It takes what a `prompt` suggests.
+  tab.page.on("dialog", (dialog) => dialog.accept(dialog.defaultValue()));
   return tab;
 }
 
@@ -44,7 +39,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     if (!tabs.has(name)) tabs.set(name, await open());
     const tab = tabs.get(name);
     const value = await (method in extras ? extras[method](tab, ...given) : tab.page[method](...given));
-    console.log(JSON.stringify({ value: ["goto", "reload"].includes(method) ? null : (value ?? null) }));
+    console.log(JSON.stringify({ value: UNSENT.includes(method) ? null : (value ?? null) }));
   } catch (error) {
     console.log(JSON.stringify({ error: error.message }));
   }
