@@ -1,4 +1,5 @@
-# Two servers on one durable Redis: docker compose -f deploy/compose.yaml up --build
+# Two servers on one durable Redis and one PostgreSQL:
+# docker compose -f deploy/compose.yaml up --build
 # Clients take both: --server 127.0.0.1:50051,127.0.0.1:50052
 name: tablefold
 
@@ -8,12 +9,18 @@ x-server: &server
     dockerfile: deploy/Dockerfile
   environment:
     TABLEFOLD_REDIS_URL: redis://redis:6379
+    TABLEFOLD_DATABASE_URL: postgresql://tablefold@postgres:5432/tablefold
+    # Apart from the URL, it needs no escaping.
+    PGPASSWORD: &password ${POSTGRES_PASSWORD:-tablefold}
+    TABLEFOLD_ADMIN_KEY: ${TABLEFOLD_ADMIN_KEY:-}
     TABLEFOLD_API_KEY: ${TABLEFOLD_API_KEY:-}
     TABLEFOLD_CORS_ORIGINS: ${TABLEFOLD_CORS_ORIGINS:-}
     TABLEFOLD_WEB_PORT: "8080"
     TABLEFOLD_METRICS_PORT: "9090"
   depends_on:
     redis:
+      condition: service_healthy
+    postgres:
       condition: service_healthy
   read_only: true
   cap_drop: [ALL]
@@ -42,5 +49,21 @@ services:
       retries: 60
     restart: unless-stopped
 
+  # It holds every closed match's secrets, so it has no published port either.
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: tablefold
+      POSTGRES_PASSWORD: *password
+    volumes:
+      - archive:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, since it answers on its socket while it is still being set up.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, tablefold]
+      interval: 2s
+      retries: 60
+    restart: unless-stopped
+
 volumes:
   matches:
+  archive:

@@ -6,17 +6,18 @@ import json
 import random
 import ssl
 import struct
-from contextlib import closing
+from contextlib import asynccontextmanager, closing
 
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from tablefold.api.v1 import lobby_pb2, play_pb2
+from tests.archive.steps import back_up, closed_match, restore, results_once
 from tests.support.playing import play_out
-from tests.support.processes import Process, free_port
+from tests.support.processes import Process, ServerProcess, free_port
 from tests.support.tools import make_certificate, require
-from tests.support.wire import Wire, fails, new_token, talk
+from tests.support.wire import ADMIN_KEY, Wire, fails, new_token, talk
 from tests.web.test_web_port import JSON, path_of
 
 # What Debian's own file does, but in a folder of ours. Its timeouts are a second and not a minute,
@@ -134,6 +135,29 @@ def test_a_whole_match_over_the_web_port_with_each_move_seen_before_the_next(ngi
             cursor = next(updates)["cursor"]
     list(updates)
     assert "outcome" in nginx.call("GetMatch", matchId=match_id)["match"]
+
+
+async def test_a_backup_is_made_and_restored(tmp_path_factory, pytestconfig):
+    deployed = (pytestconfig.rootpath / "deploy/nginx.conf").read_text()
+
+    @asynccontextmanager
+    async def new_site():
+        folder, web_port = tmp_path_factory.mktemp("site"), free_port()
+        flags = "--admin-key", ADMIN_KEY, "--web-port", web_port, "--grace-seconds", 0
+        with ServerProcess(folder, None, *flags) as server:
+            server.web_port = web_port
+            with Nginx(folder, deployed, server) as nginx:
+                async with nginx.wire() as wire:
+                    yield wire
+
+    async with new_site() as wire:
+        table = await closed_match(wire)
+        [result] = await results_once(wire, 1)
+        content, _ = await back_up(wire)
+    async with new_site() as wire:
+        await restore(wire, content, size=100)
+        assert await wire.results() == [result]
+        assert await wire.head(table) == result.last_event
 
 
 async def seated(wire):
