@@ -19,12 +19,12 @@ from tests.support.tools import require
 _DEBIANS = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
 # It refuses to run as root.
 _USER = "nobody" if os.geteuid() == 0 else None
+# With `user=`, subprocess would fork in earnest, and gRPC's threads can abort the child.
+_AS_USER = ["setpriv", "--reuid", _USER] if _USER else []
 
 
 class PostgresProcess(Process):
     """`kill`, `pause` and `resume` reach all of its processes. `settings` are NAME=VALUE."""
-
-    user = _USER
 
     def __init__(self, *settings):
         initdb = Path(require("initdb", *(folder / "initdb" for folder in _DEBIANS))).resolve()
@@ -35,9 +35,10 @@ class PostgresProcess(Process):
             shutil.chown(self.folder, _USER)
         data, self.port = self.folder / "data", free_port()
         setup = [initdb, "-D", data, "-U", "tablefold", "-A", "trust", "--no-sync", "--no-locale"]
-        subprocess.run([*setup, "-E", "UTF8"], check=True, capture_output=True, user=_USER, cwd="/")
+        subprocess.run([*_AS_USER, *setup, "-E", "UTF8"], check=True, capture_output=True, cwd="/")
         command = [postgres, "-D", str(data), "-p", str(self.port), "-h", "127.0.0.1", "-k", ""]
-        super().__init__([*command, *(f"--{each}" for each in settings)], self.folder / "log")
+        command += (f"--{each}" for each in settings)
+        super().__init__([*_AS_USER, *command], self.folder / "log")
 
     def __exit__(self, *_):
         self.stop()

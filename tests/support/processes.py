@@ -53,8 +53,6 @@ def refused_start(*flags, exit_code=1):
 
 
 class Process:
-    user = None
-
     def __init__(self, command, log, env=None):
         self.command, self.log_path, self.env = command, Path(log), env or {}
         self.popen = None
@@ -83,7 +81,7 @@ class Process:
         with self.log_path.open("ab") as log:
             printed = log.tell()
             self.popen = subprocess.Popen(
-                self.command, stdout=log, stderr=log, env={**os.environ, **self.env}, user=self.user
+                self.command, stdout=log, stderr=log, env={**os.environ, **self.env}
             )
 
         def is_ready():
