@@ -8,25 +8,29 @@ from contextlib import ExitStack
 import uvloop
 
 from tablefold.api.v1 import match_pb2
+from tests.harness.archive_trial import archive_trial
+from tests.harness.consumer_process import Consumer
 from tests.harness.faults import deployment
 from tests.harness.slaps import far_wins, races
-from tests.harness.trial import trial
 from tests.support.processes import RedisProcess, ServerProcess
 
 
 async def run_faults(arguments, folder):
     async with deployment(folder, head_check=not arguments.no_head_check) as deployed:
-        verdict = await trial(
-            deployed.addresses,
-            deployed.inflict,
-            seed=arguments.seed,
-            actions=arguments.actions,
-            faults=arguments.faults,
-            at_once=10,
-        )
+        with Consumer(folder, "killed", deployed.addresses) as consumer:
+            verdict = await archive_trial(
+                deployed,
+                consumer,
+                seed=arguments.seed,
+                actions=arguments.actions,
+                faults=arguments.faults,
+                at_once=10,
+            )
     print(*verdict.problems, sep="\n")
     print(f"{verdict.matches:,} matches, {verdict.acknowledged:,} acknowledged actions")
+    print(f"{len(verdict.kept):,} matches were kept, and {len(verdict.deleted):,} deleted")
     print(f"{verdict.faults} faults: {dict(deployed.inflicted)}")
+    print(f"{consumer.kills} kills of the consumer")
     print(f"{len(verdict.problems)} problems")
     return bool(verdict.problems)
 

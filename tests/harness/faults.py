@@ -1,22 +1,29 @@
-"""Three servers and a durable Redis, with a cable on every link, and ways to hurt them."""
+"""Three servers, a durable Redis and a PostgreSQL, a cable on every link, and ways to hurt them."""
 
 import asyncio
 import sys
 from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
+from tests.harness.held import NEVER_REWRITTEN
 from tests.support.cable import cable_to
+from tests.support.postgres import PostgresProcess
 from tests.support.processes import TABLEFOLD, RedisProcess, ServerProcess
+from tests.support.wire import ADMIN_KEY
 
+ARCHIVE_AFTER_SECONDS = 1
 FLAGS = ("--max-actions-per-second", 100_000, "--grace-seconds", 0.2, "--redis-timeout-seconds", 1)
+FLAGS += ("--archive-after-seconds", ARCHIVE_AFTER_SECONDS, "--admin-key", ADMIN_KEY)
 
 
 class Deployment:
-    def __init__(self, redis, servers, fronts, backs):
-        self.redis, self.servers = redis, servers
+    def __init__(self, folder, redis, postgres, servers, fronts, backs, sides):
+        self.folder, self.redis, self.postgres, self.servers = folder, redis, postgres, servers
+        self.database_url = postgres.url_of("postgres")
         self.addresses = [cable.address for cable in fronts]
         self.inflicted = Counter()
-        self._fronts, self._backs = fronts, backs
+        self._fronts, self._backs, self._sides = fronts, backs, sides
         self._to_come = []
 
     async def inflict(self, rng):
@@ -24,10 +31,14 @@ class Deployment:
         faults = {
             "kill a server": (_kill, self.servers),
             "kill Redis": (_kill, [self.redis]),
+            "kill PostgreSQL": (_kill, [self.postgres]),
             "pause a server": (_pause, self.servers),
             "pause Redis": (_pause, [self.redis]),
+            # Sometimes for longer than a server waits for a read.
+            "pause PostgreSQL": (partial(_pause, longest=5), [self.postgres]),
             "cut clients off": (_cut, self._fronts),
             "cut Redis off": (_cut, self._backs),
+            "cut PostgreSQL off": (_cut, self._sides),
             "delay clients": (_delay, self._fronts),
             "delay Redis": (_delay, self._backs),
         }
@@ -44,9 +55,9 @@ async def _kill(process, rng):
     await asyncio.to_thread(process.start)
 
 
-async def _pause(process, rng):
+async def _pause(process, rng, longest=1.5):
     process.pause()
-    await asyncio.sleep(rng.uniform(0.2, 1.5))
+    await asyncio.sleep(rng.uniform(0.2, longest))
     process.resume()
 
 
@@ -66,11 +77,16 @@ async def _delay(cable, rng):
 @asynccontextmanager
 async def deployment(folder, *, head_check=True):
     async with AsyncExitStack() as stack:
-        redis = stack.enter_context(RedisProcess(folder, "--appendfsync", "always"))
-        servers, fronts, backs = [], [], []
+        redis = stack.enter_context(
+            RedisProcess(folder, "--appendfsync", "always", *NEVER_REWRITTEN)
+        )
+        postgres = stack.enter_context(PostgresProcess())
+        servers, fronts, backs, sides = [], [], [], []
         for _ in range(3):
             backs.append(await stack.enter_async_context(cable_to(f"127.0.0.1:{redis.port}")))
-            server = ServerProcess(folder, f"redis://{backs[-1].address}", *FLAGS)
+            sides.append(await stack.enter_async_context(cable_to(f"127.0.0.1:{postgres.port}")))
+            database = "--database-url", f"postgresql://tablefold@{sides[-1].address}/postgres"
+            server = ServerProcess(folder, f"redis://{backs[-1].address}", *FLAGS, *database)
             if not head_check:
                 server.command[: len(TABLEFOLD)] = (
                     sys.executable,
@@ -79,6 +95,7 @@ async def deployment(folder, *, head_check=True):
                 )
             # In a thread, since the server needs this loop's cables to start and to stop.
             stack.push_async_callback(asyncio.to_thread, server.stop)
-            servers.append(await asyncio.to_thread(server.start))
+            servers.append(server)
             fronts.append(await stack.enter_async_context(cable_to(server.address)))
-        yield Deployment(redis, servers, fronts, backs)
+        await asyncio.gather(*(asyncio.to_thread(server.start) for server in servers))
+        yield Deployment(folder, redis, postgres, servers, fronts, backs, sides)

@@ -17,8 +17,24 @@ class Verdict:
     problems: list
 
 
-async def trial(addresses, inflict, *, seed, actions, faults, at_once=5, patience_seconds=180):
-    """Goes on until both counts are reached, or a match has a problem.
+async def trial(addresses, inflict, **plan):
+    matches, inflicted = await play_through(addresses, inflict, **plan)
+    async with AsyncClient(addresses, connect_seconds=60) as client:
+        for match in matches:
+            await match.check(client)
+    acknowledged = sum(match.acknowledged for match in matches)
+    return Verdict(len(matches), acknowledged, inflicted, problems_of(matches))
+
+
+def problems_of(matches):
+    return [f"{m.game.id} {m.id}: {problem}" for m in matches for problem in m.problems]
+
+
+async def play_through(
+    addresses, inflict, *, seed, actions, faults, at_once=5, patience_seconds=180, on_close=None
+):
+    """Goes on until both counts are reached, or a match has a problem. Gives the matches, and how
+    many faults there were.
 
     `inflict(rng)` causes one fault, and mends it. The seed fixes the matches and the faults, though
     not how the machine interleaves them.
@@ -33,6 +49,8 @@ async def trial(addresses, inflict, *, seed, actions, faults, at_once=5, patienc
         while not is_enough():
             matches.append(match := WitnessedMatch(next(games), addresses, rng))
             await match.play(patience_seconds)
+            if on_close and not match.problems:
+                on_close(match)
 
     async def keep_breaking(rng):
         nonlocal inflicted
@@ -45,8 +63,4 @@ async def trial(addresses, inflict, *, seed, actions, faults, at_once=5, patienc
         group.create_task(keep_breaking(random.Random(rng.random())))
         for _ in range(at_once):
             group.create_task(keep_playing())
-    async with AsyncClient(addresses, connect_seconds=60) as client:
-        for match in matches:
-            await match.check(client)
-    problems = [f"{m.game.id} {m.id}: {problem}" for m in matches for problem in m.problems]
-    return Verdict(len(matches), sum(m.acknowledged for m in matches), inflicted, problems)
+    return matches, inflicted

@@ -7,6 +7,7 @@ from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.client import AsyncClient, TablefoldError
 from tablefold.engine import audit, find_game, read_archive
+from tablefold.engine.match import Match
 
 # Short matches, so that many starts and ends meet a fault.
 OPTIONS = {
@@ -58,6 +59,7 @@ class Witness:
 class WitnessedMatch:
     def __init__(self, game_id, addresses, rng):
         self.game, self.id, self.problems = find_game(game_id), "", []
+        self.host_token = ""
         players = rng.randint(self.game.min_players, min(4, self.game.max_players))
         by_reaction = self.game.contested and rng.random() < 0.5
         self._settings = match_pb2.MatchSettings(
@@ -96,7 +98,7 @@ class WitnessedMatch:
         created = await spectator.client.create_match(
             self.game.id, config=config, settings=self._settings, seed=self._seed
         )
-        self.id = created.match.match_id
+        self.id, self.host_token = created.match.match_id, created.host_token
         for witness in seats:
             joined = await witness.client.join_match(self.id)
             witness.seat, witness.token = joined.seat, joined.token
@@ -106,22 +108,40 @@ class WitnessedMatch:
 
     async def check(self, client):
         """Add to `problems` whatever a witness was told that the log doesn't bear out."""
-        given = Counter(cursor.seq for each in self.witnesses for cursor, _, _ in each.accepted)
-        if twice := [seq for seq, count in given.items() if count > 1]:
-            self.problems.append(f"two moves were acknowledged as event {twice[0]}")
+        self._check_numbers()
         try:
             log = read_archive(await client.export_match(self.id))
             for witness in self.witnesses:
                 stored = [event async for event in client.list_events(self.id, witness.token)]
-                if witness.events != stored:
-                    self.problems.append(f"seat {witness.seat} saw a different history")
+                self._check_history(witness, stored)
         except TablefoldError as error:
             self.problems.append(f"its log can't be read: {error}")
             return
+        self._check_moves(log)
+
+    def check_deleted(self, log):
+        """The same, against the log that it had."""
+        self._check_numbers()
+        if self._check_moves(log):
+            match = Match.load(log)
+            for witness in self.witnesses:
+                self._check_history(witness, [match.event(entry, witness.seat) for entry in log])
+
+    def _check_numbers(self):
+        given = Counter(cursor.seq for each in self.witnesses for cursor, _, _ in each.accepted)
+        if twice := [seq for seq, count in given.items() if count > 1]:
+            self.problems.append(f"two moves were acknowledged as event {twice[0]}")
+
+    def _check_history(self, witness, stored):
+        if witness.events != stored:
+            self.problems.append(f"seat {witness.seat} saw a different history")
+
+    def _check_moves(self, log):
+        """Gives whether the log passed its audit."""
         report = audit(log, [cursor for each in self.witnesses for cursor, _, _ in each.accepted])
         if not report.passed:
             self.problems.append(f"event {report.bad_seq} fails the audit: {report.problem}")
-            return
+            return False
         records = [Record.FromString(entry.data) for entry in log]
         for witness in self.witnesses[1:]:
             applied = [
@@ -132,3 +152,4 @@ class WitnessedMatch:
             # A client retries until it has a verdict, so the two must agree both ways.
             if applied != [(cursor.seq, *move) for cursor, *move in witness.accepted]:
                 self.problems.append(f"a move of seat {witness.seat} was lost, or applied twice")
+        return True
