@@ -30,7 +30,9 @@ async def archive_trial(deployed, consumer, *, seed, **counts):
         await asyncio.sleep(seconds)
         addresses = rng.sample(deployed.addresses, len(deployed.addresses))
         try:
-            async with AsyncClient(addresses, connect_seconds=120, call_seconds=3) as client:
+            async with AsyncClient(
+                addresses, connect_seconds=120, reconnect_seconds=120, call_seconds=3
+            ) as client:
                 # Only a client that has been answered takes "no such match" as a retry's success.
                 await anext(client.list_games())
                 await client.delete_match(match.id, match.host_token)

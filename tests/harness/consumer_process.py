@@ -26,7 +26,7 @@ class Consumer(Process):
         while not is_over.is_set():
             await asyncio.sleep(rng.uniform(0.1, 3))
             if self.is_running:
-                self.kill()
+                await asyncio.to_thread(self.kill)
                 self.kills += 1
                 await asyncio.to_thread(self.start)
 

@@ -50,7 +50,8 @@ class Deployment:
 
 
 async def _kill(process, rng):
-    process.kill()
+    # One that waits for a busy disk is slow to die, and the cables need this loop.
+    await asyncio.to_thread(process.kill)
     await asyncio.sleep(rng.uniform(0, 0.5))
     await asyncio.to_thread(process.start)
 
