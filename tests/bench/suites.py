@@ -4,6 +4,7 @@ from functools import partial
 
 from tablefold.engine import installed_games
 from tests.bench import in_process, peer, served
+from tests.bench.archive import finding, keeping
 
 # These are given a `give_way` to await, and those of a group take turns. The machine's speed drifts
 # within seconds, and that way it drifts for all of them alike.
@@ -37,6 +38,10 @@ ALONE = {
     "long_matches": served.long_matches,
     "many_matches": served.many_matches,
     "turnover": served.turnover,
+    "archive_turnover": keeping.turnover,
+    "archive_backlog": keeping.backlog,
+    "archive_sizes": keeping.whole_matches,
+    "archive_pages": finding.pages,
 }
 GROUPS = ABREAST + [{name: lambda _, suite=suite: suite()} for name, suite in ALONE.items()]
 
