@@ -12,6 +12,7 @@ from tests.harness.archive_trial import archive_trial
 from tests.harness.consumer_process import Consumer
 from tests.harness.faults import deployment
 from tests.harness.slaps import far_wins, races
+from tests.harness.tickets import ticket_trial
 from tests.support.processes import RedisProcess, ServerProcess
 
 
@@ -31,6 +32,18 @@ async def run_faults(arguments, folder):
     print(f"{len(verdict.kept):,} matches were kept, and {len(verdict.deleted):,} deleted")
     print(f"{verdict.faults} faults: {dict(deployed.inflicted)}")
     print(f"{consumer.kills} kills of the consumer")
+    print(f"{len(verdict.problems)} problems")
+    return bool(verdict.problems)
+
+
+async def run_tickets(arguments, folder):
+    verdict = await ticket_trial(
+        folder, tickets=arguments.count, kills=arguments.kills, seed=arguments.seed
+    )
+    print(*verdict.problems, sep="\n")
+    print(f"{verdict.seated:,} players were seated in {verdict.matches:,} matches")
+    print(f"{verdict.withdrawn:,} withdrew")
+    print(f"{verdict.kills.total()} kills: {dict(verdict.kills)}")
     print(f"{len(verdict.problems)} problems")
     return bool(verdict.problems)
 
@@ -70,6 +83,11 @@ def main():
     faults.add_argument("--faults", type=int, default=100)
     faults.add_argument("--no-head-check", action="store_true", help="break the append on purpose")
     faults.set_defaults(run=run_faults)
+    tickets = runs.add_parser("tickets", help="quick match, through kills and withdrawals")
+    tickets.add_argument("--seed", type=int, default=1)
+    tickets.add_argument("--count", type=int, default=1000)
+    tickets.add_argument("--kills", type=int, default=30)
+    tickets.set_defaults(run=run_tickets)
     for name, about, count, run in (
         ("races", "slaps from three servers at once", 10_000, run_races),
         ("reflexes", "100 ms further away, and 30 ms quicker", 100, run_reflexes),
