@@ -101,6 +101,11 @@ def make_parser():
         help="another checkout's Python: isolation runs on its server instead, and per_player and"
         " multiplexed on both",
     )
+    parser.add_argument(
+        "--archives",
+        metavar="FOLDER",
+        help="where archive_pages keeps its filled databases, for the next run to use again",
+    )
     option = parser.add_argument_group(ISOLATION).add_argument
     option("--load", nargs="+", help="run just these loads")
     option("--scale", nargs="+", type=up_to(10), default=[1, 10], help="times each load: 1 and 10")
@@ -126,16 +131,17 @@ def main():
         os.environ["PYTHONPATH"] = toy = str(install_toy(Path(folder)))
         sys.path.append(toy)
         from tests.bench.isolation.loads import LOADS
-        from tests.bench.suites import GROUPS, RATIOS, with_other
+        from tests.bench.suites import RATIOS, all_groups, with_other
 
-        names = [name for group in GROUPS for name in group] + [ISOLATION]
+        groups = all_groups(arguments.archives)
+        names = [name for group in groups for name in group] + [ISOLATION]
         wanted = set(arguments.only or names)
         if unknown := wanted.difference(names):
             parser.error(f"no suite {', '.join(unknown)}; the suites are {', '.join(names)}")
         loads = arguments.load or list(LOADS)
         if unknown := set(loads).difference(LOADS):
             parser.error(f"no load {', '.join(unknown)}; the loads are {', '.join(LOADS)}")
-        groups = [{name: group[name] for name in group if name in wanted} for group in GROUPS]
+        groups = [{name: group[name] for name in group if name in wanted} for group in groups]
         if other:
             groups = [with_other(group, other) for group in groups]
         results = measure(groups, runs)

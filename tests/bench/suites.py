@@ -41,9 +41,13 @@ ALONE = {
     "archive_turnover": keeping.turnover,
     "archive_backlog": keeping.backlog,
     "archive_sizes": keeping.whole_matches,
-    "archive_pages": finding.pages,
 }
-GROUPS = ABREAST + [{name: lambda _, suite=suite: suite()} for name, suite in ALONE.items()]
+
+
+def all_groups(archives_folder):
+    alone = ALONE | {"archive_pages": partial(finding.pages, kept_in=archives_folder)}
+    return ABREAST + [{name: lambda _, suite=suite: suite()} for name, suite in alone.items()]
+
 
 THROUGHPUT = "actions_per_cpu_second"
 THEIR_MEMORY = ("boardgame_io_memory", "kib_per_match")

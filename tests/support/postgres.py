@@ -24,33 +24,42 @@ _AS_USER = ["setpriv", "--reuid", _USER] if _USER else []
 
 
 class PostgresProcess(Process):
-    """`kill`, `pause` and `resume` reach all of its processes. `settings` are NAME=VALUE."""
+    """`kill`, `pause` and `resume` reach all of its processes. `settings` are NAME=VALUE.
 
-    def __init__(self, *settings):
+    Its data is removed afterwards, unless it is `kept_in` a folder.
+    """
+
+    def __init__(self, *settings, kept_in=None):
         initdb = Path(require("initdb", *(folder / "initdb" for folder in _DEBIANS))).resolve()
         postgres = initdb.with_name("postgres")
         # Not under pytest's folder, which only its owner may enter.
-        self.folder = Path(tempfile.mkdtemp(prefix="tablefold-postgres-"))
+        self.folder = Path(kept_in or tempfile.mkdtemp(prefix="tablefold-postgres-"))
+        self.folder.mkdir(exist_ok=True)
+        self._is_kept = bool(kept_in)
         if _USER:
             shutil.chown(self.folder, _USER)
         data, self.port = self.folder / "data", free_port()
         setup = [initdb, "-D", data, "-U", "tablefold", "-A", "trust", "--no-sync", "--no-locale"]
-        subprocess.run([*_AS_USER, *setup, "-E", "UTF8"], check=True, capture_output=True, cwd="/")
+        setup += "-E", "UTF8"
+        if not data.exists():
+            subprocess.run([*_AS_USER, *setup], check=True, capture_output=True, cwd="/")
         command = [postgres, "-D", str(data), "-p", str(self.port), "-h", "127.0.0.1", "-k", ""]
         command += (f"--{each}" for each in settings)
         super().__init__([*_AS_USER, *command], self.folder / "log")
 
     def __exit__(self, *_):
         self.stop()
-        shutil.rmtree(self.folder)
+        if not self._is_kept:
+            shutil.rmtree(self.folder)
 
     def url_of(self, name):
         return f"postgresql://tablefold@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
-        """Gives its URL."""
-        name = f"test_{secrets.token_hex(6)}"
-        with psycopg.connect(self.url_of("postgres"), autocommit=True) as connection:
+    def new_database(self, name=None):
+        """Gives its URL. One that has this name already is left as it is."""
+        name = name or f"test_{secrets.token_hex(6)}"
+        connection = psycopg.connect(self.url_of("postgres"), autocommit=True)
+        with suppress(psycopg.errors.DuplicateDatabase), connection:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url_of(name)
 

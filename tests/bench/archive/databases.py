@@ -61,15 +61,17 @@ class Database:
 
 
 @contextmanager
-def databases():
-    """Gives a function that makes one of a kind. All are removed afterwards."""
+def databases(kept_in=None):
+    """Gives a function that makes one of a kind. All are removed afterwards, unless they are
+    `kept_in` a folder, where a later run finds them by name."""
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        postgres = stack.enter_context(PostgresProcess())
+        folder = Path(kept_in or stack.enter_context(tempfile.TemporaryDirectory())).absolute()
+        folder.mkdir(exist_ok=True)
+        postgres = stack.enter_context(PostgresProcess(kept_in=kept_in and folder / "postgres"))
 
-        def new(kind):
+        def new(kind, name=None):
             if kind == "postgres":
-                return Database(kind, postgres.new_database())
-            return Database(kind, f"sqlite:///{folder}/{secrets.token_hex(4)}.sqlite")
+                return Database(kind, postgres.new_database(name))
+            return Database(kind, f"sqlite:///{folder}/{name or secrets.token_hex(4)}.sqlite")
 
         yield new

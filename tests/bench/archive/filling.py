@@ -51,7 +51,8 @@ def made_up(number, size):
     info.settings.labels.update(mode=MODES[number % 3], club=str(number * 11 % rare))
     info.outcome.reason, info.outcome.text = "LAST_STANDING", "Seat 1 wins, as the last one left."
     for seat, player_id in enumerate(players, 1):
-        info.players.add(seat=seat, name=player_id.title(), player_id=player_id)
+        player = info.players.add(seat=seat, name=player_id.title(), player_id=player_id)
+        player.identity = match_pb2.IDENTITY_VERIFIED
         info.outcome.standings.add(seat=seat, rank=seat, score=digest[seat])
         result.seats.add(seat=seat, departure=result_pb2.DEPARTURE_PLAYED_OUT)
     return Packed(result, [digest], result.closed_micros)

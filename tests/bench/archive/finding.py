@@ -1,4 +1,4 @@
-"""How long a page of `ListMatches` takes, from a large archive and from a tenth of it."""
+"""How long a page of matches takes, from a large archive and from a tenth of it."""
 
 import asyncio
 import random
@@ -9,10 +9,12 @@ from itertools import product
 from time import perf_counter
 
 from tablefold.api.v1.lobby_pb2 import ListMatchesRequest
+from tablefold.api.v1.players_pb2 import ListMyMatchesRequest
 from tablefold.service.summaries import passes
 from tests.bench.archive.databases import KINDS, databases
 from tests.bench.archive.filling import MODES, REGULAR, fill, listing_at, rare_ones
 from tests.bench.served import quantile_ms, running
+from tests.support.login import LOGIN_FLAGS, signed_in
 from tests.support.wire import Wire
 
 PAGE = 100
@@ -29,6 +31,7 @@ def queries(size, rng):
         return rng.randrange(rare_ones(size))
 
     return {
+        "own_history": {"signed_in_as": f"north-{rare()}"},
         "rare_player": {"player_id": f"north-{rare()}"},
         "rare_player_deep": {"player_id": f"south-{rare()}", "page_token": deep(0.51, 0.6)},
         "common_player": {"player_id": REGULAR},
@@ -41,7 +44,18 @@ def queries(size, rng):
     }
 
 
+async def _timed_own(wire, signed_in_as):
+    request, caller = ListMyMatchesRequest(closed=True, page_size=PAGE), signed_in(signed_in_as)
+    start = perf_counter()
+    page = await wire.players.ListMyMatches(request, metadata=caller)
+    seconds = perf_counter() - start
+    assert [m.match.players[m.seat - 1].player_id for m in page.matches] == [signed_in_as] * PAGE
+    return seconds
+
+
 async def _timed(wire, fields):
+    if "signed_in_as" in fields:
+        return await _timed_own(wire, **fields)
     query = ListMatchesRequest(page_size=PAGE, **fields)
     start = perf_counter()
     page = await wire.lobby.ListMatches(query)
@@ -64,7 +78,8 @@ async def _compare(small, large, by_size, rounds):
     async with AsyncExitStack() as stack:
         wires = {}
         for size, database in by_size.items():
-            [server] = stack.enter_context(running("--database-url", database.url)).servers
+            flags = "--database-url", database.url, *LOGIN_FLAGS
+            [server] = stack.enter_context(running(*flags)).servers
             wires[size] = await stack.enter_async_context(Wire(server.address))
         for database in by_size.values():
             database.read_into_cache()
@@ -87,12 +102,16 @@ async def _compare(small, large, by_size, rounds):
     return figures
 
 
-async def pages(small=100_000, large=1_000_000, rounds=60):
+async def pages(small=100_000, large=1_000_000, rounds=60, kept_in=None):
     figures = {}
-    with databases() as new:
-        made = {kind: {size: new(kind) for size in (small, large)} for kind in KINDS}
-        for size in (small, large):
-            fill([by_size[size] for by_size in made.values()], size)
+    with databases(kept_in) as new:
+        sizes = small, large
+        made = {kind: {size: new(kind, f"of_{size}") for size in sizes} for kind in KINDS}
+        for size in sizes:
+            both = [by_size[size] for by_size in made.values()]
+            if any(each.count_results() != size for each in both):
+                assert not any(each.count_results() for each in both), f"{kept_in} is half filled"
+                fill(both, size)
         for kind, by_size in made.items():
             compared = await _compare(small, large, by_size, rounds)
             compared["mib"] = by_size[large].size() / 2**20
