@@ -57,3 +57,15 @@ async def test_a_search_that_passes_over_too_many_goes_on_in_the_next_page(
         clock.advance(1)
     pages = await pages_of(clocked, labels={"rare": "yes"}, page_size=10)
     assert len(pages) > 1 and [each for page in pages for each in page] == rare[::-1]
+
+
+async def test_only_the_thing_asked_for_is_found_and_not_its_look_alikes(clocked):
+    long = "😀" * 64
+    labelled = {"empty": {"a": ""}, "long": {long: long}, "other": {"a": "ann", "ann": ""}}
+    ids = {name: [*await create_many(clocked, 1, labels=each)] for name, each in labelled.items()}
+    for name, labels in labelled.items():
+        assert await pages_of(clocked, labels=labels) == [ids[name]]
+    seated, named = await clocked.create(), await clocked.create(labels={"ann": "ann"})
+    await clocked.join(seated, player_id="ann")
+    await clocked.join(named, name="ann", player_id="anna")
+    assert await pages_of(clocked, player_id="ann") == [[seated.id]]

@@ -7,6 +7,7 @@ from redis.crc import key_slot
 
 from tablefold.api.v1 import play_pb2
 from tablefold.service.store.layout import SHARD_KEYS
+from tests.archive.steps import listed, pages_of
 from tests.support.redis_setups import ask, guide_block, start_cluster
 from tests.support.wire import Wire
 
@@ -41,3 +42,17 @@ async def test_the_guides_ranges_give_eight_primaries_two_shards_each(start_redi
         while sum(feeds_on_each()) < len(SHARD_KEYS):
             await asyncio.gather(*(wire.create() for _ in range(32)))
     assert feeds_on_each() == [2] * 8
+
+
+async def test_pages_from_a_cluster_have_each_match_once_and_in_order(start_redis, start_server):
+    [node] = start_cluster(start_redis, [(0, 16383)])
+    async with Wire(start_server(redis_url=node.url).address) as wire:
+        wanted = []
+        for _ in range(8):
+            tables = await asyncio.gather(*(wire.create(labels={"n": str(n)}) for n in range(50)))
+            wanted.append(tables[7].id)
+        assert await listed(wire, labels={"n": "7"}) == wanted[::-1]
+        pages = await pages_of(wire, page_size=150)
+    order = [(info.created_micros, info.match_id) for page in pages for info in page]
+    assert [len(page) for page in pages] == [150, 150, 100]
+    assert order == sorted(set(order), reverse=True)

@@ -89,7 +89,7 @@ async def test_each_denial_is_named_and_harms_no_match(start_redis, start_server
         with fails("STORE_UNAVAILABLE"):
             await wire.lobby.ListMatches(lobby_pb2.ListMatchesRequest())
         assert "denies HDEL" in server.log()
-        assert "Redis failed ZREVRANGEBYLEX: NOPERM" in server.log()
+        assert "denies ZREVRANGEBYLEX" in server.log()
         assert audit(read_archive(await wire.export(table))).passed
 
 

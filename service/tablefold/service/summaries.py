@@ -5,8 +5,10 @@ from collections.abc import Mapping
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.lobby_pb2 import ListMatchesRequest
-from tablefold.api.v1.match_pb2 import MatchInfo
+from tablefold.api.v1.match_pb2 import MatchInfo, MatchSettings, Player
 from tablefold.api.v1.play_pb2 import Partition
+
+_MOST_TRACES, _LONGEST_TRACE = 20, 600
 
 
 def hide_play(info: MatchInfo) -> None:
@@ -39,6 +41,18 @@ def passes(info: MatchInfo, query: ListMatchesRequest) -> bool:
         and has_labels(info, query.labels)
         and (not query.player_id or any(p.player_id == query.player_id for p in info.players))
     )
+
+
+def traces_of(query: ListMatchesRequest) -> list[bytes]:
+    """Bytes that every stored `MatchInfo` which passes has in it, so that Redis can drop others."""
+    parts = (
+        Player(player_id=query.player_id),
+        MatchInfo(game=query.game),
+        MatchInfo(status=query.status),
+        *(MatchSettings(labels={name: value}) for name, value in query.labels.items()),
+    )
+    traces = [part.SerializeToString()[:_LONGEST_TRACE] for part in parts[:_MOST_TRACES]]
+    return [each for each in traces if each]
 
 
 def is_in(partition: Partition, match_id: str) -> bool:

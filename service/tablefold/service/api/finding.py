@@ -13,7 +13,7 @@ from tablefold.service.scheduler import Steps
 from tablefold.service.store.failures import unavailable
 from tablefold.service.store.layout import listing
 from tablefold.service.store.listings import Listings
-from tablefold.service.summaries import passes
+from tablefold.service.summaries import passes, traces_of
 
 MOST_PASSED_OVER = 100_000
 """A search ends its page there, so that no call scans without end."""
@@ -74,13 +74,16 @@ class Search:
                 yield None
 
         span, seen = (self._since, self._before), 0
-        async with aclosing(listings.newest_first(span, with_unlisted=self._with_unlisted)) as all_:
-            async for found in all_:
-                await self._hub.scheduler.run("matches", sift(found))
+        traces = traces_of(self._query)
+        stretches = listings.newest_first(span, traces, with_unlisted=self._with_unlisted)
+        async with aclosing(stretches):
+            async for stretch in stretches:
+                if stretch.summaries:
+                    await self._hub.scheduler.run("matches", sift(stretch.summaries))
                 if len(self._found) > self._size:
                     return
-                if (seen := seen + len(found)) >= MOST_PASSED_OVER + self._size:
-                    self._reached = found[-1][0]
+                if (seen := seen + stretch.seen) >= MOST_PASSED_OVER + self._size:
+                    self._reached = stretch.reached
                     return
 
     async def _in_archive(self, *, unlisted: bool) -> None:

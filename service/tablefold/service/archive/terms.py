@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import BindParameter, Connection, bindparam, select
+from sqlalchemy import Connection, Executable, Select, bindparam, func, select
 
 from tablefold.api.v1.lobby_pb2 import ListMatchesRequest
 from tablefold.api.v1.match_pb2 import MatchInfo
@@ -15,17 +15,31 @@ from tablefold.service.summaries import as_listed, passes
 
 _AT_A_TIME = 1000
 
-_HAS_TERM = terms.c.term == bindparam("term")
-_NEWEST = (
+_BACK = (
     select(terms.c.listing)
-    .where(_HAS_TERM, terms.c.listing >= bindparam("since"), terms.c.listing < bindparam("before"))
+    .where(terms.c.term == bindparam("term"))
+    .where(terms.c.listing >= bindparam("since"), terms.c.listing < bindparam("before"))
     .order_by(terms.c.listing.desc())
-    .limit(bindparam("count"))
 )
-_WANTED: BindParameter[list[bytes]] = bindparam("listings", expanding=True)
-_AMONG = select(terms.c.listing).where(_HAS_TERM, terms.c.listing.in_(_WANTED))
-_RESULTS = select(results.c.listing, results.c.result).where(results.c.listing.in_(_WANTED))
-_IMPORTED = select(matches.c.listing).where(matches.c.listing.in_(_WANTED), matches.c.is_imported)
+_REACH = _BACK.offset(bindparam("skipped")).limit(1)
+_OTHER = terms.alias("other")
+_OTHERS_FOUND = select(func.count()).where(
+    _OTHER.c.term.in_(bindparam("others", expanding=True)), _OTHER.c.listing == terms.c.listing
+)
+
+
+def _with_results(listings: Select[Any]) -> Executable:
+    # Subqueries, unlike joins, leave a planner no choice but to look each row up by its key.
+    page = listings.limit(bindparam("count")).subquery()
+    return select(
+        page.c.listing,
+        select(results.c.result).where(results.c.listing == page.c.listing).scalar_subquery(),
+        select(matches.c.is_imported).where(matches.c.listing == page.c.listing).scalar_subquery(),
+    )
+
+
+_BY_ONE = _with_results(_BACK)
+_BY_SEVERAL = _with_results(_BACK.where(_OTHERS_FOUND.scalar_subquery() == bindparam("needed")))
 
 
 class Found(NamedTuple):
@@ -48,7 +62,7 @@ def history(
 ) -> dict[bytes, MatchResult]:
     """The results of a signed-in player's newest matches that are older than this listing."""
     values = {"term": _seat_term(identity, player_id), "since": b"", "before": before}
-    return _results(connection, list(connection.scalars(_NEWEST, values | {"count": count})))
+    return _results(connection, _BY_ONE, values | {"count": count})
 
 
 def search(
@@ -61,38 +75,49 @@ def search(
 ) -> Found:
     """One step back through the listings of the span. It finds `count` matches at most."""
     wanted = [*_named(query.game, [query.player_id], query.labels)] or [("any",)]
-    needed = [_term(unlisted, each) for each in wanted]
-    size = count if len(needed) == 1 else _AT_A_TIME
-    # The term whose newest matches reach furthest back is the rarest here, and leads.
-    lists = []
-    for term in needed:
-        values = {"term": term, "since": span[0], "before": span[1], "count": size}
-        newest = list(connection.scalars(_NEWEST, values))
-        if not newest:
-            return Found([], b"")
-        lists.append((newest[-1] if len(newest) == size else b"", len(newest), term, newest))
-    (reached, _, _, listings), *others = sorted(lists)
-    for _, _, term, _ in others:
-        listings = list(connection.scalars(_AMONG, {"term": term, "listings": listings}))
-    listings.sort(reverse=True)
-    if len(listings) > count:
-        del listings[count:]
-        reached = listings[-1]
+    needed = {_term(unlisted, each) for each in wanted}
+    values = {"since": span[0], "before": span[1], "count": count}
+    if len(needed) == 1:
+        reached, candidates = b"", _results(connection, _BY_ONE, values | {"term": needed.pop()})
+    else:
+        reached, leader = _rarest(connection, needed, span)
+        others = list(needed - {leader})
+        values |= {"term": leader, "since": reached or span[0]}
+        values |= {"others": others, "needed": len(others)}
+        candidates = _results(connection, _BY_SEVERAL, values)
+    if len(candidates) == count:
+        reached = min(candidates)
     found = []
-    for listing, result in _results(connection, listings).items():
-        info = as_listed(result.match)
+    for listing in sorted(candidates, reverse=True):
+        info = as_listed(candidates[listing].match)
         # Two things may have one hash.
         if passes(info, query) and info.settings.unlisted == unlisted:
             found.append((listing, info))
-    return Found(sorted(found, key=lambda each: each[0], reverse=True), reached)
+    return Found(found, reached)
 
 
-def _results(connection: Connection, listings: list[bytes]) -> dict[bytes, MatchResult]:
-    imported = set(connection.scalars(_IMPORTED, {"listings": listings}))
+def _rarest(
+    connection: Connection, needed: set[int], span: tuple[bytes, bytes]
+) -> tuple[bytes, int]:
+    """The term whose newest matches reach furthest back, after the listing that they reach.
+
+    That is empty if they cover the span.
+    """
+    values, reaches = {"since": span[0], "before": span[1], "skipped": _AT_A_TIME - 1}, []
+    for term in needed:
+        if (reach := connection.scalar(_REACH, values | {"term": term})) is None:
+            return b"", term
+        reaches.append((reach, term))
+    return min(reaches)
+
+
+def _results(
+    connection: Connection, statement: Executable, values: Mapping[str, object]
+) -> dict[bytes, MatchResult]:
     found = {}
-    for listing, stored in connection.execute(_RESULTS, {"listings": listings}):
+    for listing, stored, is_imported in connection.execute(statement, values).all():
         found[listing] = result = MatchResult.FromString(stored)
-        result.match.imported = listing in imported
+        result.match.imported = is_imported
     return found
 
 
