@@ -168,7 +168,7 @@ def test_the_example_backend_takes_two_users_to_a_leaderboard_and_a_rematch(star
     out = subprocess.check_output(command, env=os.environ | keys, text=True, timeout=120)
     *notices, result, first, second, rematch = out.splitlines()
     assert set(notices) == {f"To {name}: it is your turn." for name in ("Ann", "Bo")}
-    assert result == "Result: The opponent has resigned."
+    assert result == "Result: The opponent has left the match."
     assert first.startswith("1. Ann") and second.startswith("2. Bo")
     with Client(server.address) as client:
         again = client.get_match(rematch.split()[-1].rstrip(".")).match

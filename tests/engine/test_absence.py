@@ -6,6 +6,7 @@ from tablefold.api.v1 import result_pb2
 from tablefold.api.v1.match_pb2 import OUT_OF_TIME_FORFEIT as FORFEIT
 from tablefold.api.v1.match_pb2 import OUT_OF_TIME_STAND_IN as STAND_IN
 from tablefold.api.v1.move_pb2 import Move
+from tablefold.bots.base import action_of
 from tablefold.engine import find_game
 from tablefold.engine.log.codec import pack
 from tablefold.engine.match import Match
@@ -45,6 +46,20 @@ def test_an_empty_bank_forfeits_without_a_default_move():
     assert not sitting.state.opened
     assert seat_results(sitting) == [("OUT_OF_TIME", 1), ("PLAYED_OUT", 0)]
     sitting.assert_sound()
+
+
+@pytest.mark.parametrize("name", ["mad", "domination", "franchise", "soldier-spy", "takeover"])
+def test_no_game_says_that_a_player_who_ran_out_of_time_resigned(name):
+    game = find_game(name)
+    sitting = Sitting(game, game.min_players, bank_seconds=5, out_of_time=FORFEIT)
+    stayer = sitting.match.open_prompts[0].seat
+    sitting.wait(1_000)
+    # Takeover waits for the other seat again only when it is offered a treaty.
+    for place in (0, -1) if name == "takeover" else (0,):
+        legal = list(game.legal_actions(sitting.state, stayer))
+        sitting.act(stayer, action_of(legal[place]))
+    outcome = sitting.wait(60_000).match.table.outcome
+    assert outcome.reason == "LAST_PLAYER" and outcome.text.endswith("has left the match.")
 
 
 def test_only_timeouts_in_a_row_forfeit():

@@ -111,7 +111,7 @@ def clean_up(state: State, context: Context) -> None:
 def ending(state: State) -> tuple[Ending, str] | None:
     """D19"""
     if state.resigned:
-        return Ending.LAST_PLAYER, "The opponent has resigned."
+        return Ending.LAST_PLAYER, "The opponent has left the match."
     if state.phase != pb.PHASE_CLEAN_UP:
         return None
     if not all(player.whole_deck for player in state.players.values()):

@@ -133,7 +133,7 @@ class Franchise(Game[State, pb.Config, pb.View]):
         if state.phase != pb.PHASE_OVER:
             return None
         if len(state.playing) == 1:
-            ending, why = Ending.LAST_PLAYER, "Everyone else has resigned."
+            ending, why = Ending.LAST_PLAYER, "Everyone else has left the match."
         else:
             ending, why = Ending.ROUNDS_PLAYED, "The last round is over."
         return rank(ending, why, market.scores(state), resigned=state.resigned)

@@ -8,7 +8,7 @@ from tablefold.games.mad.dealing import DISCARD, hand, move, shelter
 from tablefold.games.mad.state import Nuke, State
 
 _TEXTS = {
-    Ending.LAST_PLAYER: "Everyone else has resigned.",
+    Ending.LAST_PLAYER: "Everyone else has left the match.",
     Ending.MUTUAL_DESTRUCTION: "No country is left.",
     Ending.LAST_COUNTRY: "One country is left standing.",
     Ending.ALLIANCE: "The survivors are all allies.",

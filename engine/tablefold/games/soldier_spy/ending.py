@@ -14,7 +14,7 @@ _ENDINGS = {
     pb.END_REASON_AGREED_COUNT: (Ending.AGREED_COUNT, "The players agree to count their cards."),
     pb.END_REASON_STALEMATE: (Ending.STALEMATE, "No card has died for three turns."),
     pb.END_REASON_TIME_LIMIT: (Ending.TIME_LIMIT, "Time is up."),
-    pb.END_REASON_LAST_PLAYER: (Ending.LAST_PLAYER, "Everyone else has resigned."),
+    pb.END_REASON_LAST_PLAYER: (Ending.LAST_PLAYER, "Everyone else has left the match."),
 }
 
 

@@ -146,7 +146,7 @@ class Takeover(Game[State, pb.Config, pb.View]):
     def outcome(self, state: State) -> Outcome | None:
         """T16, T17"""
         if len(state.playing) == 1:
-            ending, why = Ending.LAST_PLAYER, "Everyone else has resigned."
+            ending, why = Ending.LAST_PLAYER, "Everyone else has left the match."
         elif not state.deck:
             ending, why = Ending.DECK_EMPTY, "The deck is empty."
         elif state.treaties_in_a_row >= TREATIES_TO_STALEMATE:
