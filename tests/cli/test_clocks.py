@@ -6,8 +6,11 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1.match_pb2 import OUT_OF_TIME_STAND_IN, MatchSettings
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.client import AsyncClient, Client
+from tablefold.engine import find_game, write_archive
+from tablefold.engine.match import Match
 from tests.cli.piloting import screen_of, shown, sitting_at, until
 from tests.cli.shell import new_match, tablefold
+from tests.support.sitting import Sitting, forge
 
 
 @pytest.fixture
@@ -59,6 +62,24 @@ def test_a_dry_run_says_why_and_makes_no_move(client):
     for fields in ('{"cute": 3}', "cut=3", "[1]", "3"):
         assert "fields of OfferTreaty" in dry_run("OfferTreaty", fields, code=2).complaint
     assert client.get_match(match_id).cursor == before
+
+
+def test_a_replay_tells_of_an_outage_and_a_stand_in_and_verify_checks_the_banks(tmp_path):
+    sitting = Sitting(find_game("domination"), bank_seconds=5, out_of_time=OUT_OF_TIME_STAND_IN)
+    sitting.wait(1_000).outage(120_000).wait(4_000)
+    away = next(player for player in Match(sitting.match).info().players if player.stood_in)
+    sitting.come_back(away.seat)
+    sitting.resign(away.seat)
+    records, path = sitting.close().records, tmp_path / "match.tfm"
+    path.write_bytes(write_archive(forge(records)))
+    told = " ".join(tablefold("replay", "log", path).out.split())
+    for words in ("a move for 2 minutes", "bank is empty", "A bot stands in", "takes over from"):
+        assert words in told
+    assert tablefold("replay", "verify", path).out.startswith("Verified")
+    records[4].clocks[0].bank_micros += 1
+    path.write_bytes(write_archive(forge(records)))
+    failed = tablefold("replay", "verify", path, code=1)
+    assert "event 5" in (said := (failed.out + failed.complaint).lower()) and "banks" in said
 
 
 async def with_bob(client, bank_seconds):

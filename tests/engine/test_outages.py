@@ -3,7 +3,7 @@
 import pytest
 
 from tablefold.api.v1 import event_pb2
-from tablefold.api.v1.match_pb2 import OUT_OF_TIME_STAND_IN
+from tablefold.api.v1.match_pb2 import OUT_OF_TIME_FORFEIT, OUT_OF_TIME_STAND_IN
 from tablefold.engine import audit, find_game
 from tablefold.engine.match import Match
 from tablefold.engine.referee.requests import BY_STAND_IN
@@ -124,3 +124,27 @@ def test_a_tampered_log_fails_at_that_event(seq, tamper, words):
     tamper(records[seq - 1])
     report = audit(forge(records), games=lambda _: sitting.game)
     assert report.bad_seq == seq and words in report.problem, report
+
+
+def forfeit_a_second_early(records):
+    records[4].time_micros -= 1_000_000
+    records[4].clock_micros -= 1_000_000
+
+
+def pass_it_off_as_a_resignation(records):
+    records[4].facts[1].body.Pack(event_pb2.PlayerResigned(seat=1))
+
+
+def forfeit_the_other_seat(records):
+    records[4].facts[1].body.Pack(event_pb2.PlayerResigned(seat=2, out_of_time=True))
+
+
+@pytest.mark.parametrize(
+    "tamper", [forfeit_a_second_early, pass_it_off_as_a_resignation, forfeit_the_other_seat]
+)
+def test_a_tampered_forfeit_fails_at_that_event(tamper):
+    sitting = Sitting(bank_seconds=5, out_of_time=OUT_OF_TIME_FORFEIT).wait(5_000).close()
+    records = sitting.records
+    assert audit(forge(records), games=lambda _: sitting.game).passed
+    tamper(records)
+    assert audit(forge(records), games=lambda _: sitting.game).bad_seq == 5

@@ -1,6 +1,8 @@
 """Whatever keeps every server from taking moves, nobody's time runs meanwhile."""
 
 import asyncio
+import json
+import shutil
 import time
 
 import pytest
@@ -9,14 +11,16 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import audit, read_archive
+from tablefold.engine.log.export_file import header
 from tablefold.service import Settings
 from tablefold.service.server import serving
 from tablefold.service.store.layout import pulse_keys
 from tests.archive.steps import back_up, restore
 from tests.conftest import PATIENT
 from tests.support.clock import logged, soon
+from tests.support.processes import RedisProcess
 from tests.support.redis_setups import as_user, ask, retried, start_cluster, until_health
-from tests.support.wire import ADMIN_KEY, Wire, eventually, talk
+from tests.support.wire import ADMIN_KEY, Table, Wire, eventually, talk
 
 OUTAGE, TIMEOUT = event_pb2.EVENT_KIND_OUTAGE, event_pb2.EVENT_KIND_TIMEOUT
 TURN_SECONDS = 3
@@ -267,3 +271,27 @@ async def test_a_restored_match_goes_on_from_its_last_event(
     await restore(wire, content)
     update = await wire.update_at(table)
     assert (update.event.kind, update.prompts[0].deadline_micros) == (OUTAGE, clock.now() + 20e6)
+
+
+async def test_a_format_1_match_in_progress_counts_an_outage_as_it_always_did(
+    clock, tmp_path, pytestconfig
+):
+    released = pytestconfig.rootpath / "tests/release/format-1"
+    shutil.copy(released / "redis.rdb", tmp_path / "dump.rdb")
+    paused_takeover = json.loads((released / "redis.jsonl").read_text().splitlines()[-1])
+    table = Table(paused_takeover["id"], paused_takeover["host"], {}, None)
+    with RedisProcess(tmp_path, "--appendonly", "no") as redis:
+        settings = Settings(port=0, redis_url=redis.url, **PATIENT)
+        async with serving(settings, clock) as server, Wire(server.address) as wire:
+            await wire.order(table, resume=HostOrder.Resume())
+            resumed, new = await wire.head(table), await wire.started()
+        clock.advance(3_600)
+        async with serving(settings, clock) as server, Wire(server.address) as wire:
+            assert [event.kind for event in await wire.events(new)][4:] == [OUTAGE]
+            later = [event.kind for event in await wire.events(table)][resumed.seq :]
+            assert TIMEOUT in later and OUTAGE not in later
+            assert (await wire.get(table)).match.outcome.reason == "IDLE"
+            clock.advance(60)
+            await wire.closed(table)
+            content = await wire.export(table)
+    assert content.startswith(header(1)) and audit(read_archive(content), [resumed]).passed
