@@ -9,6 +9,7 @@ from google.protobuf import json_format
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import lobby_pb2, replay_pb2
+from tablefold.service.transport.json_writer import STEP_BYTES
 from tests.support.playing import finished
 from tests.support.wire import new_token, pack
 
@@ -47,13 +48,13 @@ def test_a_mistake_gets_the_same_error_at_every_size(web, text):
 
 async def test_a_response_of_every_size_is_the_one_that_grpc_gives(web, wire):
     table, sizes = await finished(wire, seed=1), []
-    for page_size in (1, 10, 1000):
+    for page_size in (1, 1000):
         request = replay_pb2.ListEventsRequest(match_id=table.id, after_seq=1, page_size=page_size)
         expected = await wire.replay.ListEvents(request)
         given = post(web, "ReplayService/ListEvents", json_format.MessageToJson(request))
         assert given == json_format.MessageToDict(expected)
         sizes.append(expected.ByteSize())
-    assert sizes[0] <= SIZES[0] < sizes[1] <= SIZES[2] < sizes[2]
+    assert sizes[0] <= STEP_BYTES < sizes[1]
 
 
 @pytest.mark.parametrize(("item", "values"), [(0, 1), ([[{"a": 0}]], 4)], ids=["flat", "nested"])

@@ -1,17 +1,15 @@
-"""Protobuf's JSON form of requests and responses. It is slow, so the larger are done elsewhere."""
+"""Protobuf's JSON form of requests and responses. The larger don't hold up the loop."""
 
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
-from google.protobuf import descriptor_pool, json_format
+from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor
-from google.protobuf.message import Message
-from google.protobuf.message_factory import GetMessageClass
 
 from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, players_pb2, replay_pb2
 from tablefold.engine import MatchError
-from tablefold.service.scheduler import Scheduler
+from tablefold.service.scheduler import Scheduler, Steps
+from tablefold.service.transport.json_writer import STEP_BYTES, class_named, json_in_steps, json_of
 from tablefold.service.workers import Workers
 
 MOST_VALUES = 100_000
@@ -28,28 +26,21 @@ class JsonForms:
         self._scheduler, self._workers = scheduler, workers
 
     async def read(self, kind: Descriptor, text: bytes, caller: object) -> bytes:
-        return await self._convert(_from_json, kind, text, caller)
+        name = kind.full_name
+        if len(text) <= _AT_ONCE_BYTES:
+            return _from_json(name, text)
+        if len(text) <= _IN_A_SLICE_BYTES:
+            return await self._scheduler.call(id(caller), lambda: _from_json(name, text))
+        return await self._workers.run(_from_json, name, text)
 
     async def write(self, kind: Descriptor, data: bytes, caller: object) -> bytes:
-        return await self._convert(_to_json, kind, data, caller)
-
-    async def _convert(
-        self, convert: Callable[[str, bytes], bytes], kind: Descriptor, data: bytes, caller: object
-    ) -> bytes:
-        if len(data) <= _AT_ONCE_BYTES:
-            return convert(kind.full_name, data)
-        if len(data) <= _IN_A_SLICE_BYTES:
-            return await self._scheduler.call(id(caller), lambda: convert(kind.full_name, data))
-        return await self._workers.run(convert, kind.full_name, data)
+        if len(data) <= STEP_BYTES:
+            return json_of(class_named(kind.full_name).FromString(data))
+        return await self._scheduler.run(id(caller), _to_json(kind.full_name, data))
 
 
-def _class_of(name: str) -> type[Message]:
-    return GetMessageClass(descriptor_pool.Default().FindMessageTypeByName(name))
-
-
-def _to_json(name: str, data: bytes) -> bytes:
-    message = _class_of(name).FromString(data)
-    return json_format.MessageToJson(message, indent=None, ensure_ascii=False).encode()
+def _to_json(name: str, data: bytes) -> Steps[bytes]:
+    return (yield from json_in_steps(class_named(name).FromString(data)))
 
 
 def _from_json(name: str, text: bytes) -> bytes:
@@ -61,7 +52,7 @@ def _from_json(name: str, text: bytes) -> bytes:
         )
     try:
         # Strictly, or a misspelt `invitationOnly` would leave a match open to all.
-        return json_format.Parse(text, _class_of(name)()).SerializeToString()
+        return json_format.Parse(text, class_named(name)()).SerializeToString()
     except (json_format.ParseError, UnicodeError) as error:
         why = " ".join(str(error).split()).encode(errors="replace").decode()
         raise MatchError(
