@@ -41,6 +41,9 @@ class Stack:
             for process in self._processes
         )
 
+    def server_cpu_seconds(self):
+        return sum(clock_gettime(_cpu_clock(server.pid)) for server in self.servers)
+
     def server_kib(self):
         """Resident, less the pages of files, which the kernel takes back when it likes."""
         sizes = [process.memory_info() for process in self._processes[1:]]

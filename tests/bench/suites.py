@@ -3,7 +3,7 @@
 from functools import partial
 
 from tablefold.engine import installed_games
-from tests.bench import in_process, peer, served
+from tests.bench import in_process, layouts, peer, served
 from tests.bench.archive import finding, keeping
 
 # These are given a `give_way` to await, and those of a group take turns. The machine's speed drifts
@@ -41,6 +41,7 @@ ALONE = {
     "archive_turnover": keeping.turnover,
     "archive_backlog": keeping.backlog,
     "archive_sizes": keeping.whole_matches,
+    "layouts": layouts.layouts,
 }
 
 
