@@ -16,8 +16,10 @@ from tablefold.api.v1 import lobby_pb2, play_pb2
 from tests.archive.steps import back_up, closed_match, restore, results_once
 from tests.support.playing import play_out
 from tests.support.processes import Process, ServerProcess, free_port
+from tests.support.sockets import play_socket
 from tests.support.tools import make_certificate, require
 from tests.support.wire import ADMIN_KEY, Wire, fails, new_token, talk
+from tests.web.test_socket import refusal_of
 from tests.web.test_web_port import JSON, path_of
 
 # What Debian's own file does, but in a folder of ours. Its timeouts are a second and not a minute,
@@ -73,6 +75,10 @@ class Nginx(Process):
         https = http.client.HTTPSConnection("127.0.0.1", self.web_port, timeout=20, context=context)
         https.request("POST", path_of(name), body, {**headers, "connection": "close"})
         return https.getresponse()
+
+    def socket(self, origin):
+        context = ssl.create_default_context(cafile=self.certificate)
+        return play_socket(self.web_port, scheme="wss", ssl=context, origin=origin)
 
     def call(self, name, **request):
         with closing(self.post(name, json.dumps(request))) as response:
@@ -185,8 +191,12 @@ async def test_a_play_stream_carries_more_than_a_megabyte(nginx):
         assert (await answer_to(stream, "hello")).result.HasField("accepted")
 
 
+async def test_a_foreign_origin_opens_no_socket(nginx):
+    assert (await refusal_of(nginx.socket("https://127.0.0.1")))[0] == 403
+
+
 async def test_idle_streams_stay_open(nginx):
-    async with nginx.wire() as wire:
+    async with nginx.wire() as wire, nginx.socket(f"https://127.0.0.1:{nginx.web_port}") as socket:
         table, stream = await seated(wire)
         health = health_pb2_grpc.HealthStub(wire.channel).Watch(health_pb2.HealthCheckRequest())
         await health.read()
@@ -196,6 +206,10 @@ async def test_idle_streams_stay_open(nginx):
         assert (await answer_to(stream, "still here")).result.HasField("accepted")
         assert any("still here" in update["event"]["text"] for update in updates)
         assert not health.done()
+        await socket.send(subscribe=[{"match_id": table.id, "token": table.tokens[2]}])
+        await socket.send(moves=[{"move": talk()}])
+        results = (each.result async for each in socket.deliveries() if each.HasField("result"))
+        assert (await anext(results)).HasField("accepted")
 
 
 async def test_one_connection_holds_more_streams_than_nginx_allows_by_default(nginx):

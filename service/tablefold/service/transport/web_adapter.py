@@ -6,7 +6,8 @@ import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AbstractContextManager, aclosing, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import uvicorn
 from connectrpc.code import Code
@@ -24,11 +25,9 @@ from tablefold.service.settings import Settings
 from tablefold.service.statuses import status_of
 from tablefold.service.transport.json_forms import JsonForms
 from tablefold.service.transport.listening import bound_socket
+from tablefold.service.transport.socket_protocol import PING_SECONDS, SocketProtocol
 from tablefold.service.transport.web_gate import Gate
 from tablefold.service.transport.web_socket import PlaySockets
-
-# A client is pinged after this long, and has as long again to answer.
-_PING_SECONDS = 30
 
 
 class WebAdapter:
@@ -47,11 +46,11 @@ class WebAdapter:
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
             http="h11",
-            ws="websockets-sansio",
+            ws=cast(Any, partial(SocketProtocol, play.scheduler)),
             ws_max_size=settings.max_message_bytes,
             ws_per_message_deflate=False,
-            ws_ping_interval=_PING_SECONDS,
-            ws_ping_timeout=_PING_SECONDS,
+            ws_ping_interval=PING_SECONDS,
+            ws_ping_timeout=PING_SECONDS,
             lifespan="off",
             proxy_headers=False,
             server_header=False,

@@ -74,7 +74,8 @@ class _Socket:
     async def _parse(self, text: str | None, data: bytes | None) -> Message:
         route = self._shared.route
         if self._is_json and text is not None:
-            data = await self._shared.json.read(route.method.input_type, text.encode(), self)
+            data = text.encode(errors="surrogateescape")
+            data = await self._shared.json.read(route.method.input_type, data, self)
         elif self._is_json or data is None:
             kind, other = ("text", BINARY) if self._is_json else ("binary", JSON)
             raise MatchError(
@@ -96,3 +97,6 @@ class _Socket:
         await self._write(PlayResponse(error=error).SerializeToString())
         code = _FIRST_FAILURE_CODE + error.code
         await self._send({"type": "websocket.close", "code": code, "reason": reason_name(failure)})
+        # The peer's own close is read only once all before it has been taken.
+        while (await self._receive())["type"] == "websocket.receive":
+            pass
