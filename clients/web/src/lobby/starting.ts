@@ -1,0 +1,59 @@
+// The ways to start a match. Every table is private unless its host asks for it to be listed.
+
+import type { api } from "tablefold";
+import { href } from "../route.js";
+import { keysOf, newToken, saveKeys } from "../site/keys.js";
+import { client, randomBytes } from "../site/server.js";
+import { savedName } from "../site/visitor.js";
+
+export type Opponents = "bots" | "friends" | "only bots";
+
+export interface Plan {
+  settings?: api.MatchSettings;
+  config?: api.Any;
+}
+
+const LAST_WORD_SECONDS = 30;
+
+export async function startMatch(game: api.GameInfo, opponents: Opponents, plan: Plan = {}) {
+  const withFriends = opponents === "friends";
+  const players = plan.settings?.players || (withFriends ? game.maxPlayers! : game.minPlayers!);
+  const amongPeople: api.MatchSettings = {
+    hostStarts: true,
+    arbitration: "ARBITRATION_REACTION",
+    lastWordSeconds: LAST_WORD_SECONDS,
+  };
+  const bots = { bots: players - 1, friends: 0, "only bots": players }[opponents];
+  const host = newToken();
+  const { match } = await client.lobby.createMatch({
+    game: game.game,
+    config: plan.config,
+    settings: { unlisted: true, ...(withFriends && amongPeople), ...plan.settings, players },
+    bots: Array.from({ length: bots }, () => ({})),
+    hostToken: host,
+  });
+  const matchId = match!.matchId!;
+  saveKeys(matchId, { host });
+  if (bots < players) await takeSeat(matchId);
+  location.hash = href("match", matchId);
+}
+
+export async function takeSeat(matchId: string, invitationCode = ""): Promise<void> {
+  const token = newToken();
+  const { seat: before } = keysOf(matchId);
+  saveKeys(matchId, { seat: token });
+  const name = playerName();
+  const joined = await client.lobby.joinMatch({
+    matchId,
+    token,
+    name,
+    invitationCode,
+    entropy: randomBytes(32),
+  });
+  // They had the seat already, from another tab.
+  if (!joined.token) saveKeys(matchId, { seat: before });
+}
+
+export function playerName(): string {
+  return savedName() || "Guest";
+}

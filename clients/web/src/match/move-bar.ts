@@ -1,0 +1,109 @@
+// The buttons under the table, and the clicks and keys that pick pieces.
+
+import type { api } from "tablefold";
+import { spoken } from "../table/elements.js";
+import { wide } from "../table/width.js";
+import { type Child, h } from "../ui/dom.js";
+import type { Button, Moves } from "./moves.js";
+import { plainKey } from "./shortcuts.js";
+
+/** More buttons than fill these are scrolled to. */
+const MOST_ROWS = 4;
+
+export function drawButtons(moves: Moves): Child {
+  const { awaiting } = moves;
+  const buttons = awaiting
+    ? withNumbers(awaiting, h("button.choice", {}, "Confirm"), (numbers) => moves.finish(numbers))
+    : moves.buttons.map((button) => (button ? drawButton(moves, button) : h("span.gap")));
+  const across = wide.matches ? 6 : 3;
+  const vars = { across, rows: Math.min(Math.ceil(moves.slots.most / across), MOST_ROWS) };
+  return h(
+    "div.choices",
+    { vars, role: "group", "aria-label": "Your moves", tabindex: -1 },
+    buttons,
+  );
+}
+
+/** What has been picked so far, and what comes next. */
+export function pickedText({ picked, scene, awaiting }: Moves): string {
+  const names = picked.map(({ element, choice }) => {
+    const piece = scene.layout.get(element ?? "");
+    return choice ?? (piece && (piece.title || spoken(piece)));
+  });
+  const next = scene.pickable?.size ? "Now pick one that is outlined." : "Now choose below.";
+  return `${names.join(" → ")}. ${awaiting ? "Now give a number." : next}`;
+}
+
+function drawButton(moves: Moves, { text, key, completes }: Button): Child {
+  const select = (numbers?: string[]) => moves.select({ choice: text }, numbers);
+  const label = [h("span", {}, text), key && h("kbd", { "aria-hidden": "true" }, key)];
+  const props = { key: text, "aria-keyshortcuts": key };
+  if (completes?.ranges)
+    return withNumbers(completes, h("button.choice", props, label), select, text);
+  if (!completes?.contested)
+    return h("button.choice", { ...props, onclick: () => select() }, label);
+  // In a race, the move goes as the finger lands, and not as it lifts.
+  const onpointerdown = (event: PointerEvent) => event.button === 0 && select();
+  const onclick = (event: MouseEvent) => event.detail === 0 && select();
+  return h("button.choice.racing", { ...props, onpointerdown, onclick }, label);
+}
+
+function withNumbers(
+  action: api.LegalAction,
+  button: Child,
+  submit: (numbers: string[]) => void,
+  key = "",
+): Child {
+  const fields = action.ranges!.map(({ field = "", min = "0", max = "0" }) => {
+    const name = field.replaceAll("_", " ");
+    const limits = { type: "number", min, max, step: 1, required: true, value: min };
+    return h(
+      "label",
+      {},
+      name,
+      h("input", { name: "number", title: `${min} to ${max}`, ...limits }),
+    );
+  });
+  const onsubmit = (event: Event) => {
+    event.preventDefault();
+    submit(
+      new FormData(event.target as HTMLFormElement)
+        .getAll("number")
+        .map((each) => String(Number(each))),
+    );
+  };
+  return h("form.numbers", { key, onsubmit }, button, fields);
+}
+
+/** Picks the innermost thing on offer that holds `target`. */
+export function pickAt(moves: Moves, target: EventTarget | null): boolean {
+  const element = (target as Element).closest<HTMLElement>("[data-pick]")?.dataset.id;
+  return element !== undefined && moves.select({ element });
+}
+
+export function onKey(event: KeyboardEvent, moves: Moves): void {
+  const key = plainKey(event);
+  const target = event.target as HTMLElement;
+  if (key === "ESCAPE" || key === "BACKSPACE") {
+    moves.back();
+  } else if (event.repeat && !key.startsWith("ARROW")) {
+    // A key that is held down makes one move.
+    if (key === "ENTER") event.preventDefault();
+  } else if ((key === "ENTER" || key === " ") && target.dataset.pick) {
+    event.preventDefault();
+    pickAt(moves, target);
+  } else if (key.startsWith("ARROW") && target.matches(`${OFFERED}, [data-id], .choices`)) {
+    event.preventDefault();
+    const all = offered();
+    const step = key === "ARROWLEFT" || key === "ARROWUP" ? -1 : 1;
+    all.at((all.indexOf(target) + step) % all.length)?.focus();
+  } else if (/^[A-Z0-9]$/.test(key)) {
+    document.querySelector<HTMLElement>(`[aria-keyshortcuts="${key}"]`)?.click();
+  }
+}
+
+const OFFERED = "[data-pick], .choice";
+
+export function offered(): HTMLElement[] {
+  return [...document.querySelectorAll<HTMLElement>(OFFERED)];
+}

@@ -1,0 +1,132 @@
+// Turns what a person selects into one legal action.
+
+import { type Offer, Picker, type Snapshot } from "tablefold";
+import { everythingIn, type Scene } from "../table/elements.js";
+import { partsFor } from "../table/felt.js";
+import { Shortcuts } from "./shortcuts.js";
+import { Slots } from "./slots.js";
+
+export type Selected = { element: string } | { choice: string };
+
+export interface Button {
+  text: string;
+  key?: string;
+  /** The action that pressing it would complete. */
+  completes?: Offer;
+}
+
+const CARDS = ["ELEMENT_KIND_PLAYING_CARD", "ELEMENT_KIND_CARD"];
+/** With more pieces on offer than this outside the hand, letters would be a puzzle. */
+const MOST_LETTERED = 2;
+const KEPT_FOR_RACES = 6;
+
+export class Moves {
+  readonly shortcuts = new Shortcuts();
+  readonly #picker = new Picker();
+  readonly slots = new Slots();
+  scene: Scene = { layout: new Map() };
+  /** In their places, with nothing for an empty one. */
+  buttons: (Button | undefined)[] = [];
+
+  constructor(
+    readonly act: (offer: Offer, numbers: string[]) => void,
+    readonly onChange: () => void,
+  ) {}
+
+  get picked() {
+    return this.#picker.picked;
+  }
+
+  /** An action whose picks are complete, and which waits for its numbers. */
+  get awaiting(): Offer | undefined {
+    return this.#picker.action;
+  }
+
+  offer(snapshot: Snapshot): void {
+    this.#picker.offer(snapshot);
+    // Where play doesn't wait, the hand must not shift to make room for a button.
+    if (snapshot.prompts.some(({ optional }) => optional)) {
+      this.slots.most = Math.max(this.slots.most, KEPT_FOR_RACES);
+    }
+    this.scene = { layout: snapshot.layout };
+    this.#refresh();
+  }
+
+  /** Picks it, or if it is picked already, takes back that pick and those after it. */
+  select(selected: Selected, numbers: string[] = []): boolean {
+    const picker = this.#picker;
+    const earlier =
+      "element" in selected
+        ? picker.picked.findIndex(({ element }) => element === selected.element)
+        : -1;
+    if (earlier >= 0) {
+      while (picker.picked.length > earlier) picker.back();
+    } else if (!picker.pick(selected)) {
+      return false;
+    }
+    if (picker.action && (numbers.length > 0 || !picker.action.ranges)) this.finish(numbers);
+    else this.#afterOwnPick();
+    return true;
+  }
+
+  finish(numbers: string[]): void {
+    const action = this.#picker.action!;
+    const wasNarrowed = this.picked.length > 1;
+    this.#picker.clear();
+    if (wasNarrowed) this.slots.reset();
+    this.slots.expectChange();
+    this.act(action, numbers);
+    this.#refresh();
+  }
+
+  back(): void {
+    if (this.picked.length === 0) return;
+    this.#picker.back();
+    this.#afterOwnPick();
+  }
+
+  #afterOwnPick(): void {
+    this.slots.reset();
+    this.#refresh();
+  }
+
+  #refresh(): void {
+    const picker = this.#picker;
+    const picked = new Set(picker.picked.flatMap(({ element }) => element ?? []));
+    this.scene = { layout: this.scene.layout, pickable: picker.elements, picked };
+    this.buttons = this.slots.arrange(picker.choices).map((text) => {
+      if (!text) return undefined;
+      picker.pick({ choice: text });
+      const completes = picker.action;
+      picker.back();
+      return { text, completes };
+    });
+    if (this.shortcuts.isOn) this.#assignKeys();
+    this.onChange();
+  }
+
+  #assignKeys(): void {
+    const { layout, pickable = new Set<string>() } = this.scene;
+    const hand = partsFor(this.scene, "ELEMENT_ROLE_HAND").flatMap((each) =>
+      everythingIn(layout, each),
+    );
+    const cards = hand.filter(({ kind }) => CARDS.includes(kind!)).slice(0, 10);
+    const keys = new Map(cards.map(({ id }, index) => [id!, String((index + 1) % 10)]));
+    const used = new Set<string>();
+    const letterFor = (text = "") => {
+      const letter = this.shortcuts.letterFor(text);
+      return letter && !used.has(letter) && used.add(letter) ? letter : undefined;
+    };
+    // Of two buttons that start alike, the one that makes a move gets the key.
+    const buttons = this.buttons.flatMap((each) => each ?? []);
+    for (const button of buttons.toSorted((a, b) => Number(!a.completes) - Number(!b.completes))) {
+      button.key = letterFor(button.text);
+    }
+    const others = [...pickable].filter((id) => !hand.some((each) => each.id === id));
+    for (const id of others.length <= MOST_LETTERED ? others : []) {
+      const letter = letterFor(layout.get(id)!.title);
+      if (letter) keys.set(id, letter);
+    }
+    this.scene.keys = keys;
+  }
+}

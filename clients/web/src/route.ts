@@ -1,0 +1,31 @@
+// Each screen has an address after the "#", which is never sent to a server.
+
+export interface Route {
+  page: string;
+  id: string;
+  query: URLSearchParams;
+}
+
+export function currentRoute(): Route {
+  const [path = "", query] = location.hash.slice(1).split("?");
+  const [, page = "", id = ""] = path.split("/");
+  return { page, id, query: new URLSearchParams(query) };
+}
+
+export function href(
+  page: string,
+  id: string,
+  query: Record<string, string | number> = {},
+): string {
+  const given = Object.entries(query).filter(([, value]) => value);
+  const rest = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  return `#/${page && `${page}/${id}`}${rest && `?${rest}`}`;
+}
+
+/** Takes a secret out of the address, so that it isn't in the history, or shared with the link. */
+export function takeSecret({ page, id, query }: Route, name: string): string {
+  const secret = query.get(name) ?? "";
+  query.delete(name);
+  history.replaceState(null, "", href(page, id, Object.fromEntries(query)));
+  return secret;
+}

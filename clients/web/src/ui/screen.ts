@@ -1,0 +1,104 @@
+import { problemText } from "../words/problems.js";
+import { type Child, h, patch } from "./dom.js";
+
+const NOTICE_MS = 6000;
+const root = document.getElementById("screen")!;
+
+/** What one address shows. Its work stops when the visitor goes elsewhere. */
+export abstract class Screen {
+  readonly #leaving = new AbortController();
+  #failure = "";
+  #notice = "";
+  #noticeTimer = 0;
+  #isBusy = false;
+  #isDrawDue = false;
+
+  protected abstract run(): Promise<void>;
+  protected abstract render(): Child;
+  protected abstract title(): string;
+
+  get signal(): AbortSignal {
+    return this.#leaving.signal;
+  }
+
+  open(): void {
+    root.replaceChildren();
+    scrollTo(0, 0);
+    this.redraw();
+    this.run().catch((error) => {
+      this.#failure = problemText(error);
+      this.redraw();
+    });
+  }
+
+  leave(): void {
+    this.#leaving.abort();
+  }
+
+  /** Changes that come together are drawn once. */
+  redraw(): void {
+    if (this.#isDrawDue) return;
+    this.#isDrawDue = true;
+    queueMicrotask(() => {
+      this.#isDrawDue = false;
+      if (!this.signal.aborted) this.draw();
+    });
+  }
+
+  protected draw(): void {
+    document.title = [this.title(), "Tablefold"].filter(Boolean).join(" · ");
+    patch(
+      root,
+      this.#failure ? failure(this.#failure) : this.render(),
+      h("div.notice", { role: "status" }, this.#notice && h("p", {}, this.#notice)),
+    );
+  }
+
+  notify(text: string): void {
+    this.#notice = text;
+    clearTimeout(this.#noticeTimer);
+    if (text) this.#noticeTimer = setTimeout(() => this.notify(""), NOTICE_MS);
+    this.redraw();
+  }
+
+  /** Does what a button asks, and says why if it fails. A click during it is ignored. */
+  async attempt(work: () => Promise<unknown>): Promise<void> {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    try {
+      await work();
+    } catch (error) {
+      this.notify(problemText(error));
+    } finally {
+      this.#isBusy = false;
+      this.redraw();
+    }
+  }
+
+  /** Runs `look` now, and again after each pause while the tab is in view, until it gives true. */
+  async poll(seconds: number, look: () => Promise<unknown>): Promise<void> {
+    for (let isFirst = true; !this.signal.aborted; isFirst = false) {
+      if (isFirst || !document.hidden) {
+        const isDone = await look();
+        this.redraw();
+        if (isDone) return;
+      }
+      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    }
+  }
+}
+
+function failure(text: string): Child {
+  return h(
+    "main.page.narrow",
+    {},
+    h("h1", {}, "That didn't work"),
+    h("p", { role: "alert" }, text),
+    h(
+      "p.buttons",
+      {},
+      h("a.button.primary", { href: "#/" }, "All games"),
+      h("button", { onclick: () => location.reload() }, "Try again"),
+    ),
+  );
+}
