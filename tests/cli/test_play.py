@@ -91,7 +91,7 @@ async def test_so_is_a_game_that_only_the_server_has(start_server, tmp_path, no_
     server = start_server(env={"PYTHONPATH": str(install_toy(tmp_path))})
     async with AsyncClient(server.address) as client:
         screen = await play_out(client, await against_bots(client, "toy", 1, max_moves=6))
-    assert re.search(r"played +6", screen)
+    assert re.search(r"Played +6", screen)
 
 
 async def two_seats(client, game="takeover", **how):
