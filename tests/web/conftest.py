@@ -36,6 +36,20 @@ def web(tmp_path_factory, shared_redis):
     assert "Traceback" not in server.log()
 
 
+@pytest.fixture(scope="session")
+def web_app(tmp_path_factory, shared_redis):
+    """A shared one that serves the page."""
+
+    def start(*flags):
+        return ServerProcess(tmp_path_factory.mktemp("app"), shared_redis.url, *flags).start()
+
+    server = _with_web_port(start, "--web-app", "--cors-origins", "http://listed.example")
+    wait_until(lambda: "Serving the page" in server.log())
+    yield server
+    server.stop()
+    assert "Traceback" not in server.log()
+
+
 @pytest.fixture
 async def wire(web):
     async with Wire(web.address) as connection:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 _SHORTEST_JWT_SECRET = 32
+WEB_APP_PORT = 8080
 
 
 class StartError(Exception):
@@ -28,6 +29,7 @@ class Settings:
     host: str = _setting("127.0.0.1", "The address to listen on.")
     port: int = _setting(50051, "The port for gRPC. 0 picks a free one.", 0, 65535)
     web_port: int | None = _setting(None, "Also serve gRPC-Web and Connect here.", 0, 65535)
+    web_app: bool = _setting(False, f"Serve the page on the web port, by default {WEB_APP_PORT}.")
     cors_origins: str = _setting("", "Origins that may call the web port, comma-separated, or *.")
     metrics_port: int | None = _setting(None, "Serve Prometheus metrics here.", 0, 65535)
     tls_cert: Path | None = _setting(None, "A PEM certificate chain, to serve over TLS.")
@@ -95,6 +97,8 @@ class Settings:
         if (self.tls_cert is None) != (self.tls_key is None):
             raise StartError("TLS needs both --tls-cert and --tls-key.")
         _check_login(self)
+        if self.web_app and self.web_port is None:
+            object.__setattr__(self, "web_port", WEB_APP_PORT)
 
 
 def has_login(settings: Settings) -> bool:

@@ -30,6 +30,9 @@ def serve(context: typer.Context, log_level: LogLevel, **flags: Any) -> None:
         print(f"Serving gRPC on {server.address}", flush=True)
         if server.web_address:
             print(f"Serving gRPC-Web and Connect on {server.web_address}", flush=True)
+        if settings.web_app:
+            scheme = "https" if settings.tls_cert else "http"
+            print(f"Serving the page on {scheme}://{server.web_address}/", flush=True)
         if server.metrics_address:
             print(f"Serving metrics on {server.metrics_address}", flush=True)
 

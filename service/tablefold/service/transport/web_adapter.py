@@ -42,7 +42,7 @@ class WebAdapter:
         )
         play = next(route for route in routes if route.method.name == "Play")
         config = uvicorn.Config(
-            Gate(application, PlaySockets(play, metrics, json), settings.cors_origins),
+            Gate(application, PlaySockets(play, metrics, json), settings),
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
             http="h11",

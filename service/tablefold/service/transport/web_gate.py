@@ -1,24 +1,24 @@
 """The web port's door: CORS, a hint for proxies, and a sentence for requests that are not calls."""
 
-import re
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from typing import Any
 
-from tablefold.service.settings import StartError
+from tablefold.service.settings import Settings
 from tablefold.service.transport import web_socket
+from tablefold.service.transport.origins import Origins
+from tablefold.service.transport.web_app import page_files
 
 _Send = Callable[[dict[str, Any]], Awaitable[None]]
 _Application = Callable[..., Awaitable[None]]
 _Headers = list[tuple[bytes, bytes]]
 
-_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[a-z0-9_.:\[\]-]+")
-_DEFAULT_PORT = re.compile(r"^(http://.*):80$|^(https://.*):443$")
 _EXPOSED = b"grpc-status, grpc-message, grpc-status-details-bin"
 # Or nginx would hold a stream's frames back until they filled a buffer.
 _UNBUFFERED = (b"x-accel-buffering", b"no")
 _WHAT_THIS_IS = "This port takes gRPC-Web and Connect calls. gRPC has a port of its own."
 _FOREIGN = "A page from that origin may not open a WebSocket. Add the origin to --cors-origins."
+_FOREIGN_CALL = "A page from that origin may not call. Add the origin to --cors-origins."
 _NO_ENCODING = f"Offer the subprotocol {web_socket.JSON} or {web_socket.BINARY}."
 
 
@@ -29,9 +29,10 @@ class Gate:
     name the flag, and passes a request that names no method on to the application.
     """
 
-    def __init__(self, calls: _Application, sockets: _Application, origins: str) -> None:
+    def __init__(self, calls: _Application, sockets: _Application, settings: Settings) -> None:
         self._calls, self._sockets = calls, sockets
-        self._origins = {_origin(each) for each in origins.split(",") if each.strip()}
+        self._origins = Origins(settings)
+        self._page = page_files() if settings.web_app else {}
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: _Send) -> None:
         # connectrpc raises at a header that is not UTF-8, such as another program's cookie.
@@ -44,12 +45,8 @@ class Gate:
             await self._sockets(scope, receive, send)
 
     def _refusal_of_socket(self, scope: dict[str, Any]) -> tuple[HTTPStatus, str] | None:
-        headers = {name.lower(): value for name, value in scope["headers"]}
-        origin, offered = headers.get(b"origin"), scope["subprotocols"]
-        # A proxy may have taken TLS off.
-        schemes = [b"https://"] if scope["scheme"] == "wss" else [b"https://", b"http://"]
-        own = [scheme + headers.get(b"host", b"").lower() for scheme in schemes]
-        if origin is not None and origin not in own and not self._lists(origin):
+        offered = scope["subprotocols"]
+        if self._is_foreign(scope):
             return HTTPStatus.FORBIDDEN, _FOREIGN
         if scope["path"] != web_socket.PATH:
             return HTTPStatus.NOT_FOUND, f"The only WebSocket is at {web_socket.PATH}."
@@ -57,14 +54,16 @@ class Gate:
             return HTTPStatus.BAD_REQUEST, _NO_ENCODING
         return None
 
-    def _lists(self, origin: bytes) -> bool:
-        return not self._origins.isdisjoint((origin, b"*"))
+    def _is_foreign(self, scope: dict[str, Any]) -> bool:
+        headers = {name.lower(): value for name, value in scope["headers"]}
+        origin, host = headers.get(b"origin"), headers.get(b"host", b"")
+        return not self._origins.admit(origin, host, is_tls=scope["scheme"] in ("https", "wss"))
 
     async def _call(self, scope: dict[str, Any], receive: Any, send: _Send) -> None:
         headers = dict(scope["headers"])
         origin = headers.get(b"origin")
         cors: _Headers = [(b"vary", b"Origin")]
-        if is_allowed := origin and self._lists(origin):
+        if is_allowed := origin and self._origins.lists(origin):
             cors.append((b"access-control-allow-origin", origin))
             cors.append((b"access-control-expose-headers", _EXPOSED))
 
@@ -81,22 +80,16 @@ class Gate:
             await _answer(send_with_cors, HTTPStatus.OK, "This origin may call.")
         elif scope["method"] == "OPTIONS":
             await _answer(send_with_cors, HTTPStatus.FORBIDDEN, "Add the origin to --cors-origins.")
+        elif scope["method"] in ("GET", "HEAD") and scope["path"] in self._page:
+            await self._page[scope["path"]](scope, receive, send)
+        elif self._page and self._is_foreign(scope):
+            await _answer(send_with_cors, HTTPStatus.FORBIDDEN, _FOREIGN_CALL)
         elif scope["path"] == "/":
             await _answer(send_with_cors, HTTPStatus.NOT_FOUND, _WHAT_THIS_IS)
         elif headers.get(b"content-type", b"").partition(b"+")[0] == b"application/grpc":
             await _answer(send_with_cors, HTTPStatus.UNSUPPORTED_MEDIA_TYPE, _WHAT_THIS_IS)
         else:
             await self._calls(scope, receive, send_with_cors)
-
-
-def _origin(typed: str) -> bytes:
-    """As a browser would send it."""
-    origin = _DEFAULT_PORT.sub(r"\1\2", typed.strip().lower().removesuffix("/"))
-    if not _ORIGIN.fullmatch(origin):
-        raise StartError(
-            f"--cors-origins takes * or origins like http://localhost:8000, not {typed.strip()!r}."
-        )
-    return origin.encode()
 
 
 async def _answer(send: _Send, status: HTTPStatus, sentence: str, kind: str = "http") -> None:
