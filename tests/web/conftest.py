@@ -65,9 +65,8 @@ def site(tmp_path_factory):
     def start(*flags):
         return ServerProcess(folder, "", *flags, env=env).start()
 
-    quick = ("--max-actions-per-second", "100000", "--grace-seconds", "0.1")
     access = (*LOGIN_FLAGS, "--guests", "--admin-key", ADMIN_KEY, "--cors-origins", "*")
-    server = _with_web_port(start, *quick, *access)
+    server = _with_web_port(start, "--max-actions-per-second", "100000", *access)
     yield server
     server.stop()
     assert "Traceback" not in server.log()

@@ -1,9 +1,60 @@
 """The packed TypeScript client, installed in another project and run against real servers."""
 
 import re
+import shutil
+from pathlib import Path
+from tempfile import mkdtemp
+
+import pytest
 
 from tests.support.frontend_guide import aimed, run
+from tests.support.login import token_of
 from tests.support.typescript import CLIENT
+from tests.support.wire import ADMIN_KEY
+
+
+@pytest.fixture
+def passes(project):
+    """Runs one file of Node tests from the folder `typescript`, inside the project."""
+
+    def passes(name, **variables):
+        folder = mkdtemp(dir=project)
+        shutil.copytree(Path(__file__).with_name("typescript"), folder, dirs_exist_ok=True)
+        printed = run(["node", "--test-reporter=tap", name], folder, **variables)
+        assert re.search(r"(?m)^# pass [1-9]", printed), printed
+
+    return passes
+
+
+def test_every_game_is_played_to_its_end_by_picks(passes, site):
+    passes("every-game.mjs", SITE=site.url)
+
+
+def test_calls(passes, site):
+    passes("calls.mjs", SITE=site.url, ADMIN_KEY=ADMIN_KEY)
+
+
+def test_tables(passes, site, start_web):
+    passes("tables.mjs", SITE=site.url, LIMITED=start_web("--max-actions-per-second", "10").url)
+
+
+def test_signing_in(passes, site):
+    passes("sign-in.mjs", SITE=site.url, ANN=token_of("ann"), EXPIRED=token_of("ann", exp=1))
+
+
+def test_the_picker(passes):
+    passes("picker.mjs")
+
+
+def test_failing_over(passes, start_web):
+    first, other = start_web(), start_web()
+    passes("failover.mjs", SITE=first.url, SITE_PID=str(first.pid), OTHER=other.url)
+
+
+def test_connects_own_client_agrees_with_the_web_port(passes, site, tmp_path):
+    contracts = tmp_path / "contracts.binpb"
+    run([CLIENT / "node_modules/.bin/buf", "build", "-o", contracts], CLIENT.parents[1] / "proto")
+    passes("connect-web.mjs", SITE=site.url, CONTRACTS=str(contracts))
 
 
 def test_the_readmes_example_compiles_strictly_and_plays_a_match(project, site):

@@ -4,9 +4,7 @@ import { Backoff } from "./backoff.js";
 import { canPass, fromFrame } from "./errors.js";
 import type * as api from "./gen/api.js";
 import { randomId } from "./ids.js";
-
-/** With the frame around it, a move of this size is within the lowest limit that a server can set. */
-const SAFE_BYTES = 900;
+import { isLarge } from "./socket.js";
 
 interface Pending {
   move: api.Move;
@@ -34,10 +32,9 @@ export class Moves {
   make(kind: api.Move): Promise<api.MoveResult> {
     const move = { ...kind, requestId: randomId() };
     return new Promise<api.MoveResult>((resolve, reject) => {
-      const isLarge = new TextEncoder().encode(JSON.stringify(move)).length > SAFE_BYTES;
       const pending = { move, resolve, reject, backoff: new Backoff() };
       this.#pending.set(move.requestId, pending);
-      if (isLarge) this.#submit(pending);
+      if (isLarge(move)) this.#submit(pending);
       else this.bySocket(move);
     }).finally(() => this.#forget(move.requestId));
   }

@@ -1,4 +1,4 @@
-import { hasReason } from "./errors.js";
+import { hasReason, TablefoldError } from "./errors.js";
 
 /** A player's JWT, or a function that gives a fresh one. */
 export type PlayerToken = string | (() => string | Promise<string>);
@@ -28,11 +28,18 @@ export class SignIn {
   }
 
   #fetch(): Promise<string> {
-    const source = this.#source;
-    const fetched = (async () => (typeof source === "string" ? source : source()))();
+    const fetched = tokenFrom(this.#source);
     fetched.catch(() => {
       this.#kept = undefined;
     });
     return fetched;
   }
+}
+
+async function tokenFrom(source: PlayerToken): Promise<string> {
+  const token = typeof source === "string" ? source : await source();
+  // Any other character can't go in a header or a subprotocol, so the server could not say this.
+  if (/^[\w.-]*$/.test(token)) return token;
+  const message = "The player's token is not a JWT. Sign in again.";
+  throw new TablefoldError("UNAUTHENTICATED", message, "PLAYER_TOKEN_INVALID");
 }

@@ -7,6 +7,13 @@ import type { Site } from "./site.js";
 
 const PATH = "/tablefold.api.v1.PlayService/Play";
 const TOO_BIG = 1009;
+/** With the frame around it, a part of this size is within the lowest limit that a server can set. */
+const SAFE_BYTES = 900;
+
+/** Whether it could be too large for the server, which would then close the socket on all its users. */
+export function isLarge(part: api.Move | api.Subscription): boolean {
+  return new TextEncoder().encode(JSON.stringify(part)).length > SAFE_BYTES;
+}
 
 /** As much of a WebSocket as is used. A browser's has it, and so has that of the `ws` package. */
 export interface WebSocketLike {
@@ -25,7 +32,7 @@ export interface Channel {
   onOpen(): void;
   onDelivery(delivery: api.Delivery): void;
   /** The server could not read some frame. If it may be this channel's, it sees to it, and says so. */
-  answerFor(error: TablefoldError, suspects: "moves" | "subscriptions"): boolean;
+  answerFor(suspects: "moves" | "subscriptions"): boolean;
   fail(error: unknown): void;
 }
 
@@ -128,7 +135,7 @@ export class Socket {
   #isAnsweredFor(error: TablefoldError): boolean {
     if (hasReason(error, "PLAYER_TOKEN_INVALID")) return false;
     return (["moves", "subscriptions"] as const).some(
-      (suspects) => [...this.#channels].filter((each) => each.answerFor(error, suspects)).length,
+      (suspects) => [...this.#channels].filter((each) => each.answerFor(suspects)).length,
     );
   }
 
@@ -166,8 +173,7 @@ export class Socket {
       socket.addEventListener("close", ({ code }) =>
         end(code === TOO_BIG ? tooBig() : unreachable(server)),
       );
-      // A close always follows, but `ws` throws an error that has no listener.
-      socket.addEventListener("error", () => {});
+      socket.addEventListener("error", () => end(unreachable(server)));
     });
   }
 

@@ -1,10 +1,10 @@
 // One subscription and its moves, kept going across connections.
 
 import { Backoff } from "./backoff.js";
-import { canPass, fromFrame, TablefoldError } from "./errors.js";
+import { canPass, fromFrame, hasReason, TablefoldError } from "./errors.js";
 import type * as api from "./gen/api.js";
 import { Moves } from "./moves.js";
-import type { Channel, Socket } from "./socket.js";
+import { type Channel, isLarge, type Socket } from "./socket.js";
 
 export interface Listener {
   /** `isCurrent` is false for history, whose updates have only their events. */
@@ -22,16 +22,18 @@ export class Subscription implements Channel {
   #id?: number;
   #retry?: ReturnType<typeof setTimeout>;
   #isCaughtUp = false;
-  #wasAnswered = false;
+  /** The server is known to be able to read it. */
+  #isReadable = false;
+  #isOnTrial = false;
   /** Why it takes no more moves. */
   #over?: unknown;
 
   constructor(
     readonly socket: Socket,
-    play: api.PlayService,
+    readonly play: api.PlayService,
     readonly asked: api.Subscription,
     readonly listener: Listener,
-    signal: AbortSignal,
+    readonly signal: AbortSignal,
   ) {
     const { matchId, token } = asked;
     this.#after = asked.after;
@@ -62,12 +64,14 @@ export class Subscription implements Channel {
   onOpen(): void {
     this.#unsubscribe();
     this.#isCaughtUp = false;
+    if (!this.#isReadable && isLarge(this.asked)) this.#tryByCall();
+    if (this.#isOnTrial) return;
     this.#id = this.socket.subscribe(this, { ...this.asked, after: this.#after });
     this.#moves.sendAgain();
   }
 
   onDelivery({ update, caughtUp, presence, result, error, ended }: api.Delivery): void {
-    this.#wasAnswered = true;
+    this.#isReadable = true;
     if (update) {
       this.#backoff.reset();
       this.#after = update.cursor;
@@ -88,15 +92,31 @@ export class Subscription implements Channel {
     }
   }
 
-  answerFor(error: TablefoldError, suspects: "moves" | "subscriptions"): boolean {
+  answerFor(suspects: "moves" | "subscriptions"): boolean {
     if (suspects === "moves") return this.#moves.submitInstead();
-    if (!this.#wasAnswered) this.fail(error);
-    return !this.#wasAnswered;
+    return !this.#isReadable && this.#tryByCall();
   }
 
   fail(error: unknown): void {
     this.listener.onEnd(error);
     this.close(error);
+  }
+
+  /** Keeps it off the socket until `Watch` has taken it, since a failure there harms no other. */
+  #tryByCall(): boolean {
+    if (this.#isOnTrial) return false;
+    this.#isOnTrial = true;
+    const frames = this.play.watch({ subscriptions: [this.asked] }, { signal: this.signal });
+    const pass = () => {
+      this.#isReadable = true;
+      this.#isOnTrial = false;
+      if (!this.#over) this.onOpen();
+    };
+    frames
+      .next()
+      .then(() => frames.return(undefined))
+      .then(pass, (error) => (hasReason(error, "UNKNOWN_CURSOR") ? pass() : this.fail(error)));
+    return true;
   }
 
   #recover(error: TablefoldError): void {
