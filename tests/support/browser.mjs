@@ -38,7 +38,9 @@ for await (const line of createInterface({ input: process.stdin })) {
   try {
     if (!tabs.has(name)) tabs.set(name, await open());
     const tab = tabs.get(name);
-    const value = await (method in extras ? extras[method](tab, ...given) : tab.page[method](...given));
+    const value = await (method in extras
+      ? extras[method](tab, ...given)
+      : tab.page[method](...given));
     console.log(JSON.stringify({ value: UNSENT.includes(method) ? null : (value ?? null) }));
   } catch (error) {
     console.log(JSON.stringify({ error: error.message }));

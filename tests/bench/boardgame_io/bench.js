@@ -1,14 +1,14 @@
-'use strict';
+"use strict";
 // One run of boardgame.io on the toy game, printed as JSON. Usage: node bench.js load|memory|headless
-process.env.NODE_ENV = 'production'; // turns off boardgame.io's development-only checks
-const { fork } = require('node:child_process');
-const { once } = require('node:events');
-const path = require('node:path');
-const { createInterface } = require('node:readline');
-const { setTimeout: sleep } = require('node:timers/promises');
-const { CreateGameReducer, InitializeGame, ProcessGameConfig } = require('boardgame.io/internal');
-const { Player } = require('./client');
-const toy = require('./game');
+process.env.NODE_ENV = "production"; // turns off boardgame.io's development-only checks
+const { fork } = require("node:child_process");
+const { once } = require("node:events");
+const path = require("node:path");
+const { createInterface } = require("node:readline");
+const { setTimeout: sleep } = require("node:timers/promises");
+const { CreateGameReducer, InitializeGame, ProcessGameConfig } = require("boardgame.io/internal");
+const { Player } = require("./client");
+const toy = require("./game");
 
 const MOVES = 100; // in a match
 const MATCHES = 100; // playing at once
@@ -21,20 +21,39 @@ const range = (n) => Array.from({ length: n }, (_, i) => i);
 const quantile = (xs, q) => [...xs].sort((a, b) => a - b)[Math.floor(q * xs.length)];
 let nextMatch = 0;
 
-const turns = createInterface({ input: process.stdin }).on('close', () => process.exit(1));
-const giveWay = () => (process.stdout.write('\n'), once(turns, 'line'));
+const turns = createInterface({ input: process.stdin }).on("close", () => process.exit(1));
+
+function giveWay() {
+  process.stdout.write("\n");
+  return once(turns, "line");
+}
 
 async function startServer() {
-  const child = fork(path.join(__dirname, 'server.js'), [], { execArgv: ['--expose-gc'], stdio: ['ignore', 'ignore', 'ignore', 'ipc'] });
-  child.on('exit', (code) => { if (!child.killed) throw new Error(`server exited with code ${code}`); });
-  const [{ port }] = await once(child, 'message');
-  const ask = async (question) => (child.send(question), (await once(child, 'message'))[0]);
-  return { port, ask, stop: () => (child.kill(), once(child, 'exit')) };
+  const child = fork(path.join(__dirname, "server.js"), [], {
+    execArgv: ["--expose-gc"],
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+  });
+  child.on("exit", (code) => {
+    if (!child.killed) throw new Error(`server exited with code ${code}`);
+  });
+  const [{ port }] = await once(child, "message");
+  const ask = async (question) => {
+    child.send(question);
+    return (await once(child, "message"))[0];
+  };
+  const stop = () => {
+    child.kill();
+    return once(child, "exit");
+  };
+  return { port, ask, stop };
 }
 
 async function openMatch(port) {
   const matchID = `m${nextMatch++}`;
-  return [await Player.join(port, 'toy', matchID, 0, 2), await Player.join(port, 'toy', matchID, 1, 2)];
+  return [
+    await Player.join(port, "toy", matchID, 0, 2),
+    await Player.join(port, "toy", matchID, 1, 2),
+  ];
 }
 
 /** Closed loop: a player moves once it sees the other's move. Latency is from submit until then. */
@@ -63,12 +82,16 @@ async function load() {
   for (const wave of waves) {
     for (let from = 0; from < MOVES; from += SPELL) {
       await giveWay();
-      const [serverCpu, generatorCpu, start] = [await server.ask('cpu'), process.cpuUsage(), performance.now()];
+      const [serverCpu, generatorCpu, start] = [
+        await server.ask("cpu"),
+        process.cpuUsage(),
+        performance.now(),
+      ];
       await Promise.all(wave.map((match) => playMatch(match, loaded, { from, to: from + SPELL })));
       seconds += (performance.now() - start) / 1000;
       const { user, system } = process.cpuUsage(generatorCpu);
       generatorUs += user + system;
-      serverUs += (await server.ask('cpu')).us - serverCpu.us;
+      serverUs += (await server.ask("cpu")).us - serverCpu.us;
     }
   }
 
@@ -97,13 +120,13 @@ async function memory() {
     return wave;
   };
   const waves = [await play()];
-  const before = await server.ask('memory');
+  const before = await server.ask("memory");
   for (const _ of range(WAVES)) waves.push(await play());
-  const after = await server.ask('memory'); // every match is still connected, MOVES moves in
+  const after = await server.ask("memory"); // every match is still connected, MOVES moves in
   for (const player of waves.flat(2)) player.close();
   await server.stop();
   const each = (name) => (after[name] - before[name]) / (WAVES * MATCHES);
-  return { kib_per_match: each('kib'), heap_kib_per_match: each('heapKib') };
+  return { kib_per_match: each("kib"), heap_kib_per_match: each("heapKib") };
 }
 
 async function headless() {
@@ -114,9 +137,12 @@ async function headless() {
     for (const _ of range(matches)) {
       let state = InitializeGame({ game, numPlayers: 2 });
       for (let move = 0; move < MOVES; move++) {
-        state = reducer(state, { type: 'MAKE_MOVE', payload: { type: 'play', args: [move % 5], playerID: String(move % 2) } });
+        state = reducer(state, {
+          type: "MAKE_MOVE",
+          payload: { type: "play", args: [move % 5], playerID: String(move % 2) },
+        });
       }
-      if (state.G.played !== MOVES) throw new Error('the reducer rejected a move');
+      if (state.G.played !== MOVES) throw new Error("the reducer rejected a move");
     }
     return (performance.now() - start) / 1000;
   };
@@ -130,9 +156,13 @@ async function headless() {
 }
 
 async function main() {
-  setTimeout(() => { throw new Error('benchmark timed out'); }, DEADLINE_MS);
+  setTimeout(() => {
+    throw new Error("benchmark timed out");
+  }, DEADLINE_MS);
   const suites = { load, memory, headless };
-  process.stdout.write(`${JSON.stringify(await suites[process.argv[2]]())}\n`, () => process.exit());
+  process.stdout.write(`${JSON.stringify(await suites[process.argv[2]]())}\n`, () =>
+    process.exit(),
+  );
 }
 
 main();

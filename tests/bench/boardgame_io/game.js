@@ -1,6 +1,6 @@
-'use strict';
+"use strict";
 // Toy card game: hidden 52-card deck, hands of 5, a move plays one card and draws one.
-const { INVALID_MOVE } = require('boardgame.io/core');
+const { INVALID_MOVE } = require("boardgame.io/core");
 
 function setup({ ctx, random }) {
   const deck = random.Shuffle(Array.from({ length: 52 }, (_, card) => card));
@@ -29,7 +29,7 @@ function playerView({ G, playerID }) {
 }
 
 module.exports = {
-  name: 'toy',
+  name: "toy",
   setup,
   playerView,
   disableUndo: true,
