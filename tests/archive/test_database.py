@@ -121,12 +121,37 @@ async def test_a_full_database_is_named_and_still_read(
     assert {each.id for each in large} <= {each.match.match_id for each in await wire.results()}
 
 
-def test_postgresqls_full_disk_is_told_from_other_failures(shared_postgres):
-    driver = drivers.Postgres(shared_postgres.url_of("postgres"))
-    for condition, is_full in (("disk_full", True), ("admin_shutdown", False)):
-        with pytest.raises(Exception) as caught, driver.connect() as raw:
-            raw.execute(f"DO $$ BEGIN RAISE {condition}; END $$")
-        assert driver.is_full(caught.value) == is_full
+@pytest.mark.parametrize(
+    ("condition", "reason"), [("disk_full", "STORE_FULL"), ("io_error", "STORE_UNAVAILABLE")]
+)
+async def test_a_write_that_postgresql_fails_halfway_is_named_and_loses_nothing(
+    start_archiving, shared_postgres, clock, clocked_redis, caplog, condition, reason
+):
+    """A trigger raises PostgreSQL's own error, once the result's row has been written."""
+    url = shared_postgres.new_database()
+    wire = await start_archiving(database_url=url, archive_after_seconds=0)
+    old = await closed_match(wire)
+    await left_redis(clocked_redis, old)
+    with connection_to(url) as connection:
+        connection.exec_driver_sql(
+            "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql"
+            f" AS 'BEGIN RAISE {condition}; END';"
+            " CREATE TRIGGER fail BEFORE INSERT OR DELETE ON tablefold_pages"
+            " EXECUTE FUNCTION fail()"
+        )
+    new = await closed_match(wire)
+    await soon(lambda: condition in caplog.text)
+    with fails(reason, "database"):
+        await wire.delete(old)
+    assert await wire.export(old) and len(await wire.results()) == 1
+    assert is_in_redis(clocked_redis, new) and await wire.started()
+
+    with connection_to(url) as connection:
+        connection.exec_driver_sql("DROP FUNCTION fail CASCADE")
+    clock.advance(10)
+    await left_redis(clocked_redis, new)
+    results = [(each.number, each.match.match_id) for each in await wire.results()]
+    assert results == [(1, old.id), (2, new.id)] and await wire.export(new)
 
 
 async def test_a_later_releases_database_is_left_alone(
