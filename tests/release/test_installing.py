@@ -6,11 +6,14 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from urllib.parse import urlsplit
 
 import pytest
 
 from tablefold.engine import audit, read_archive
 from tests.support.processes import RedisProcess
+from tests.support.tools import require
+from tests.web.test_web_port import fetch
 
 
 def uv(*arguments):
@@ -50,13 +53,47 @@ def test_the_wheel_has_the_contracts_and_no_package_above_them(wheel):
     assert "tablefold/__init__.py" not in names
 
 
-def test_the_installed_wheel_plays_and_verifies_with_no_redis_on_path(wheel, tmp_path):
+def test_the_installed_wheel_plays_verifies_and_serves_with_nothing_on_path(
+    wheel, tmp_path, pytestconfig
+):
     install(tmp_path, wheel)
     env = {**os.environ, "PATH": str(tmp_path / "env/bin"), "PYTHONPATH": ""}
     for command in ("demo takeover --fast --export m.tfm", "replay verify m.tfm"):
         words = ["tablefold", *command.split()]
         done = subprocess.run(words, cwd=tmp_path, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
+    words = ["tablefold", "web", "--no-browser", "--port", "0", "--data-dir", "data"]
+    with subprocess.Popen(words, cwd=tmp_path, env=env, stdout=subprocess.PIPE, text=True) as web:
+        try:
+            port = urlsplit(web.stdout.readline()).port
+            for file in (
+                pytestconfig.rootpath / "service/tablefold/service/web_app/static"
+            ).iterdir():
+                path = "/" + file.name.removesuffix("index.html")
+                assert fetch(port, path, verb="GET")[2] == file.read_text()
+        finally:
+            web.terminate()
+
+
+def test_an_install_from_a_git_url_needs_no_node_and_has_the_wheels_files(
+    wheel, tmp_path, pytestconfig, monkeypatch
+):
+    """The repository is a new one, with the files that a commit of the checkout would have."""
+    git = [require("git"), "--git-dir", tmp_path / "repository.git"]
+    author = "-c", "user.name=Test", "-c", "user.email=test@example.com"
+    subprocess.run([*git, "init", "-q", "--bare"], check=True)
+    for command in (("add", "-A"), (*author, "commit", "-qm", "All", "--no-gpg-sign")):
+        subprocess.run([*git, "--work-tree", ".", *command], cwd=pytestconfig.rootpath, check=True)
+    (broken := tmp_path / "bin").mkdir()
+    for name in ("node", "npm", "npx"):
+        (broken / name).symlink_to(require("false"))
+    monkeypatch.setenv("PATH", str(broken), prepend=os.pathsep)
+    url = f"tablefold @ git+{(tmp_path / 'repository.git').as_uri()}"
+    uv("pip", "install", "--no-deps", "--target", tmp_path / "site", url)
+    with zipfile.ZipFile(wheel) as built:
+        names = [name for name in built.namelist() if name.startswith("tablefold/")]
+        assert "tablefold/service/web_app/static/page.js" in names
+        assert all((tmp_path / "site" / name).read_bytes() == built.read(name) for name in names)
 
 
 def test_the_client_wheel_is_the_contracts_and_client_of_the_full_one(wheel, client_wheel):

@@ -14,7 +14,7 @@ def test_compose_sets_only_real_settings_and_passes_on_the_operators(pytestconfi
     text = (pytestconfig.rootpath / "deploy/compose.yaml").read_text()
     given = dict(re.findall(r"^ +TABLEFOLD_(\w+): (.*)", text, re.MULTILINE))
     assert set(given) <= {setting.name.upper() for setting in fields(Settings)}
-    for name in ("ADMIN_KEY", "API_KEY", "CORS_ORIGINS"):
+    for name in ("ADMIN_KEY", "API_KEY", "CORS_ORIGINS", "WEB_APP"):
         assert given[name] == f"${{TABLEFOLD_{name}:-}}"
 
 

@@ -43,7 +43,8 @@ def web_app(tmp_path_factory, shared_redis):
     def start(*flags):
         return ServerProcess(tmp_path_factory.mktemp("app"), shared_redis.url, *flags).start()
 
-    server = _with_web_port(start, "--web-app", "--cors-origins", "http://listed.example")
+    flags = "--cors-origins", "http://listed.example", "--grace-seconds", "0.1"
+    server = _with_web_port(start, "--web-app", *flags)
     wait_until(lambda: "Serving the page" in server.log())
     yield server
     server.stop()

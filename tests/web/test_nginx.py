@@ -20,6 +20,7 @@ from tests.support.sockets import play_socket
 from tests.support.tools import make_certificate, require
 from tests.support.wire import ADMIN_KEY, Wire, fails, new_token, talk
 from tests.web.test_socket import refusal_of
+from tests.web.test_web_app import STATIC
 from tests.web.test_web_port import JSON, path_of
 
 # What Debian's own file does, but in a folder of ours. Its timeouts are a second and not a minute,
@@ -71,9 +72,12 @@ class Nginx(Process):
         return Wire(f"127.0.0.1:{self.port}", trusted)
 
     def post(self, name, body, headers=JSON):
+        return self.ask("POST", path_of(name), body, headers)
+
+    def ask(self, verb, path, body=None, headers=JSON):
         context = ssl.create_default_context(cafile=self.certificate)
         https = http.client.HTTPSConnection("127.0.0.1", self.web_port, timeout=20, context=context)
-        https.request("POST", path_of(name), body, {**headers, "connection": "close"})
+        https.request(verb, path, body, {**headers, "connection": "close"})
         return https.getresponse()
 
     def socket(self, origin):
@@ -101,9 +105,9 @@ class Nginx(Process):
 
 
 @pytest.fixture(scope="module")
-def nginx(tmp_path_factory, pytestconfig, web):
+def nginx(tmp_path_factory, pytestconfig, web_app):
     deployed = (pytestconfig.rootpath / "deploy/nginx.conf").read_text()
-    with Nginx(tmp_path_factory.mktemp("nginx"), deployed, web) as process:
+    with Nginx(tmp_path_factory.mktemp("nginx"), deployed, web_app) as process:
         yield process
 
 
@@ -189,6 +193,20 @@ async def test_a_play_stream_carries_more_than_a_megabyte(nginx):
         for _ in range(6):
             assert not (await answer_to(stream, "a" * 500_000)).result.HasField("accepted")
         assert (await answer_to(stream, "hello")).result.HasField("accepted")
+
+
+def test_the_page_is_served_and_may_call_under_the_sites_name(nginx):
+    with closing(nginx.ask("GET", "/page.js")) as sent:
+        assert sent.read() == (STATIC / "page.js").read_bytes()
+        assert "default-src 'none'" in sent.headers["content-security-policy"]
+    with closing(
+        nginx.ask("GET", "/page.js", None, {"if-none-match": sent.headers["etag"]})
+    ) as sent:
+        assert sent.status == 304
+    for origin, status in {"https://cards.example:8443": 200, "https://cards.example": 403}.items():
+        headers = JSON | {"host": "cards.example:8443", "origin": origin}
+        with closing(nginx.post("ListGames", "{}", headers)) as sent:
+            assert sent.status == status
 
 
 async def test_a_foreign_origin_opens_no_socket(nginx):

@@ -1,9 +1,23 @@
-"""Writing files whole."""
+"""Reading and writing files whole."""
 
 import os
 from pathlib import Path
 
 from tablefold.cli.failure import Failure
+
+_MOST_MATCH_BYTES = 128 << 20
+
+
+def read_match_file(file: Path) -> bytes:
+    """A failure leaves it to the caller to name the file."""
+    try:
+        with file.open("rb") as opened:
+            content = opened.read(_MOST_MATCH_BYTES + 1)
+    except OSError as error:
+        raise Failure(f"{error.strerror}.") from None
+    if len(content) > _MOST_MATCH_BYTES:
+        raise Failure(f"A match's file may have {_MOST_MATCH_BYTES >> 20} MiB.")
+    return content
 
 
 def check_destination(path: Path) -> None:

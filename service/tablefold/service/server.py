@@ -79,7 +79,9 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
 
 
 @asynccontextmanager
-async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
+async def serving(
+    settings: Settings, clock: Clock, make_hub: Callable[..., Hub] = Hub
+) -> AsyncIterator[Server]:
     """All of the server's time, for matches and rates alike, is that of `clock`."""
     check_certificate(settings)
     require_free_port(settings.host, settings.port, "--port")
@@ -102,7 +104,7 @@ async def serving(settings: Settings, clock: Clock) -> AsyncIterator[Server]:
         archive, rates = _open_archive(settings, for_reads, stack), Rates(settings, clock)
         pulses = Pulses(connection)
         around = Surroundings(settings, clock, logs, pulses, Scheduler(), workers, rates, archive)
-        hub = Hub(around, Metrics(), is_cluster=endpoint.is_cluster)
+        hub = make_hub(around, Metrics(), is_cluster=endpoint.is_cluster)
         stack.callback(hub.stop)
         follower = FeedFollower(hub, Feeds(connection))
         streams, scans = OpenStreams(hub), Deadlines(for_reads)

@@ -9,6 +9,7 @@ from tablefold._input.enums import short_name
 from tablefold.api.v1.match_pb2 import MatchInfo, MatchStatus
 from tablefold.api.v1.players_pb2 import QueueResponse, RematchResponse
 from tablefold.cli.terminal.output import note, say, say_json, to_dict
+from tablefold.engine import AuditReport
 
 
 def status_of(match: MatchInfo) -> str:
@@ -29,6 +30,15 @@ def label_list(labels: Mapping[str, str]) -> str:
 def marks_of(match: MatchInfo) -> str:
     marks = {"imported": match.imported, "unlisted": match.settings.unlisted}
     return ",".join(mark for mark, applies in marks.items() if applies)
+
+
+def why_not_verified(report: AuditReport) -> str:
+    if report.bad_seq:
+        return f"Not verified. Event {report.bad_seq} is bad: {report.problem}."
+    return report.problem or (
+        f"Only partly verified. {report.undecided} of its {report.events} events are from older"
+        " rules, which this release can't decide again: only their marks and folding were checked."
+    )
 
 
 def server_flag(server: str | None) -> str:

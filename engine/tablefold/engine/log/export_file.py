@@ -36,6 +36,22 @@ def write_archive(log: Iterable[Entry]) -> bytes:
 
 def read_archive(content: bytes) -> list[Entry]:
     """Split a file into its entries. `Match.load` and `audit` judge what they hold."""
+    entries, is_cut_off = split_archive(content)
+    if is_cut_off:
+        # A damaged length puts every later frame out of step, so the fault may be earlier.
+        _check_marks(entries)
+        raise DamagedLog(len(entries) + 1, "the file is cut off in the middle of it")
+    version = int.from_bytes(content[len(MAGIC) : _HEADER_BYTES])
+    if (stated := _stated_version(entries)) not in (0, version):
+        _check_marks(entries[:1])
+        raise _unreadable(
+            f"The file's header is damaged: it says format {version}, and the match is in {stated}."
+        )
+    return entries
+
+
+def split_archive(content: bytes) -> tuple[list[Entry], bool]:
+    """A file's whole entries, and whether a part of another follows them."""
     if not content:
         raise _unreadable("The file is empty.")
     if content[: len(MAGIC)] != MAGIC[: len(content)]:
@@ -52,16 +68,9 @@ def read_archive(content: bytes) -> list[Entry]:
         end = start + int.from_bytes(content[position:start])
         position = end + MARK_BYTES
         if position > len(content):
-            # A damaged length puts every later frame out of step, so the fault may be earlier.
-            _check_marks(entries)
-            raise DamagedLog(len(entries) + 1, "the file is cut off in the middle of it")
+            return entries, True
         entries.append(Entry(content[start:end], content[end:position]))
-    if (stated := _stated_version(entries)) not in (0, version):
-        _check_marks(entries[:1])
-        raise _unreadable(
-            f"The file's header is damaged: it says format {version}, and the match is in {stated}."
-        )
-    return entries
+    return entries, False
 
 
 def _stated_version(entries: list[Entry]) -> int:

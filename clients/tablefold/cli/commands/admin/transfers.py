@@ -5,11 +5,10 @@ from pathlib import Path
 from tablefold.api.v1 import errors_pb2
 from tablefold.cli.commands.admin.reporting import say_contents, say_done
 from tablefold.cli.failure import Failure, WrongCall
-from tablefold.cli.files import check_destination
+from tablefold.cli.files import check_destination, read_match_file
 from tablefold.cli.terminal.output import note
 from tablefold.client import AccessError, AsyncClient, Client, TablefoldError, UnavailableError
 
-_MOST_IMPORT_BYTES = 128 << 20
 _OF_THE_SERVER = (errors_pb2.ERROR_REASON_NO_DATABASE, errors_pb2.ERROR_REASON_STORE_FULL)
 
 
@@ -33,7 +32,7 @@ def import_each(client: Client, files: list[Path], *, as_json: bool) -> None:
     failures = 0
     for file in files:
         try:
-            answer = client.admin.import_match(_content_of(file))
+            answer = client.admin.import_match(read_match_file(file))
         except (Failure, TablefoldError) as error:
             if isinstance(error, TablefoldError) and _is_the_servers(error):
                 raise
@@ -53,14 +52,3 @@ def import_each(client: Client, files: list[Path], *, as_json: bool) -> None:
 def _is_the_servers(error: TablefoldError) -> bool:
     is_general = isinstance(error, AccessError | UnavailableError)
     return is_general or not error.reason or error.reason in _OF_THE_SERVER
-
-
-def _content_of(file: Path) -> bytes:
-    try:
-        with file.open("rb") as opened:
-            content = opened.read(_MOST_IMPORT_BYTES + 1)
-    except OSError as error:
-        raise Failure(f"{error.strerror}.") from None
-    if len(content) > _MOST_IMPORT_BYTES:
-        raise Failure(f"A match's file may have {_MOST_IMPORT_BYTES >> 20} MiB.")
-    return content

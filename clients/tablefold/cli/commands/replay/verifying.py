@@ -12,6 +12,7 @@ from tablefold.cli.config.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.files import write_whole
 from tablefold.cli.terminal.output import say, say_json
+from tablefold.cli.terminal.reports import why_not_verified
 from tablefold.engine import AuditReport, MatchError, audit, counted, read_archive
 from tablefold.engine.log.records import read_charter
 from tablefold.engine.rules.errors import DamagedLog
@@ -60,7 +61,7 @@ def verify(
     if not report.passed:
         if as_json:
             say_json(verdict)
-        raise Failure(_why_not(report))
+        raise Failure(why_not_verified(report))
 
     kept_seq = max((cursor.seq for cursor in cursors), default=0)
     if as_json:
@@ -76,15 +77,6 @@ def verify(
         say(f"Events 1 to {kept_seq} are the ones that the kept cursor was given for.")
     else:
         say("To prove too that this is the match that you saw, give a --cursor that you kept.")
-
-
-def _why_not(report: AuditReport) -> str:
-    if report.bad_seq:
-        return f"Not verified. Event {report.bad_seq} is bad: {report.problem}."
-    return report.problem or (
-        f"Only partly verified. {report.undecided} of its {report.events} events are from older"
-        " rules, which this release can't decide again: only their marks and folding were checked."
-    )
 
 
 def export(content: bytes, file: Path, *, as_json: bool) -> None:
