@@ -70,6 +70,11 @@ def test_picks_that_can_be_told_apart_pass(picks):
                 )
             },
         ),
+        (
+            "layout",
+            "no steps",
+            {"draw": a_map(layout.route("r", start="here", end="here", steps=0))},
+        ),
         ("layout", "no words", {"words": ""}),
         ("never-raises", "", {"draw": lambda view: 1 / 0}),
         ("picks", "has none of that", {"picks": [["d"]]}),

@@ -76,6 +76,8 @@ def _misplaced(element: pb.Element, by_id: dict[str, pb.Element]) -> str:
         return f"is off the map, whose sides are {_MAP_SIZE}"
     if element.kind == pb.ELEMENT_KIND_GRID and not element.columns:
         return "is a grid with no columns"
+    if element.kind == pb.ELEMENT_KIND_ROUTE and not element.max:
+        return "is a route with no steps"
     if element.kind == pb.ELEMENT_KIND_ROUTE and any(each.step > element.max for each in children):
         return "has a piece beyond its last step"
     for child in children:
