@@ -11,21 +11,9 @@ from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_CHANGES, LAYOUT_MODE_WHOLE
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import find_game
+from tests.support.layouts import applied
 from tests.support.playing import play_one_move
 from tests.support.wire import fails, move, talk
-
-
-def applied(updates):
-    """Each update's elements by id, once its layout has been applied."""
-    tables, elements = {}, {}
-    for update in updates:
-        if update.HasField("layout"):
-            layout = update.layout
-            elements = ({} if layout.whole else elements) | {e.id: e for e in layout.elements}
-            tables[update.cursor.seq] = elements = {
-                key: element for key, element in elements.items() if key not in layout.removed
-            }
-    return tables
 
 
 async def following(wire, table, token="", **fields):

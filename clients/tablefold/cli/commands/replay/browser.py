@@ -40,9 +40,12 @@ class Browser(Frame):
         Binding("q,x", "quit"),
     ]
 
-    def __init__(self, replay: Replay, viewer: int, seq: int | None) -> None:
+    def __init__(
+        self, replay: Replay, viewer: int, seq: int | None, *, layout: bool = False
+    ) -> None:
         super().__init__()
         self._replay, self._viewer = replay, viewer
+        self._with_layout = layout or needs_layout(replay.match.game)
         self._events_by_viewer: dict[int, list[Event]] = {}
         events = self._events()
         self._losers = {race.seq: race.losers for race in races_in(events, {})}
@@ -101,7 +104,7 @@ class Browser(Frame):
 
     def _show(self) -> None:
         replay, seq, viewer = self._replay, self._seq, self._viewer
-        update = replay.update_at(seq, viewer, with_layout=needs_layout(replay.match.game))
+        update = replay.update_at(seq, viewer, with_layout=self._with_layout)
         if (view := replay.view_in(update)) is None:
             self.show_drawing(Text("\nThe match had not started, so there is no table.\n"))
         else:

@@ -7,15 +7,17 @@ from tablefold.cli.runtime.event_loop import run
 from tablefold.cli.terminal import has_terminal
 
 
-def browse_replay(replay: Replay, viewer: int, at: int | None, *, as_json: bool) -> None:
+def browse_replay(
+    replay: Replay, viewer: int, at: int | None, *, layout: bool, as_json: bool
+) -> None:
     replay.require_event(at or 1)
     if as_json:
-        for update in replay.updates(viewer, (at or 1) - 1):
+        for update in replay.updates(viewer, (at or 1) - 1, with_layout=layout):
             say_update(replay, update)
     elif has_terminal():
         from tablefold.cli.commands.replay.browser import Browser
 
-        run(Browser(replay, viewer, at).run_to_the_end())
+        run(Browser(replay, viewer, at, layout=layout).run_to_the_end())
     else:
         raise WrongCall(
             "Browsing needs a terminal. Without one, use `replay log`, `replay show --at SEQ`"

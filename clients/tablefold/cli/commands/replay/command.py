@@ -16,6 +16,9 @@ As = Annotated[
         help="Whose eyes. By default all for a closed match, and your own for a live one.",
     ),
 ]
+Layout = Annotated[
+    bool, typer.Option("--layout", help="Use the game's layout, as a frontend would get it.")
+]
 
 
 def log(
@@ -56,9 +59,7 @@ def show(
         typer.Option(min=1, metavar="SEQ", help="Just after this event. By default, the last."),
     ] = None,
     as_: As = None,
-    layout: Annotated[
-        bool, typer.Option("--layout", help="Use the game's layout, as a frontend would get it.")
-    ] = False,
+    layout: Layout = False,
     server: Server = None,
     token: Token = None,
     as_json: Json = False,
@@ -112,6 +113,7 @@ def browse(
         typer.Option(min=1, metavar="SEQ", help="The event to begin at. By default, the start."),
     ] = None,
     as_: As = None,
+    layout: Layout = False,
     server: Server = None,
     token: Token = None,
     as_json: Json = False,
@@ -121,7 +123,7 @@ def browse(
     from tablefold.cli.commands.replay.opening import open_replay
 
     with open_replay(target, server, token) as replay:
-        browse_replay(replay, replay.viewer(as_), at, as_json=as_json)
+        browse_replay(replay, replay.viewer(as_), at, layout=layout, as_json=as_json)
 
 
 def verify(

@@ -31,18 +31,23 @@ class FileReplay(Replay):
 
     def update_at(self, seq: int, viewer: int, *, with_layout: bool = False) -> Update:
         self.require_event(seq)
-        return next(self._updates(viewer, seq - 1, LAYOUT_MODE_WHOLE if with_layout else 0))
+        return next(self._updates(viewer, seq - 1, with_view=True, with_layout=with_layout))
 
-    def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
-        return self._updates(viewer, after_seq, 0)
+    def updates(
+        self, viewer: int, after_seq: int = 0, *, with_layout: bool = False
+    ) -> Iterator[Update]:
+        return self._updates(viewer, after_seq, with_view=not with_layout, with_layout=with_layout)
 
-    def _updates(self, viewer: int, after_seq: int, layout: int) -> Iterator[Update]:
+    def _updates(
+        self, viewer: int, after_seq: int, *, with_view: bool, with_layout: bool
+    ) -> Iterator[Update]:
+        layout = LAYOUT_MODE_WHOLE if with_layout else 0
         playhead = self._whole.playhead(after_seq + 1, self._snapshots)
         for seq in range(playhead.seq + 1, self.last_seq + 1):
             playhead.step(self._log[seq - 1])
             if seq > after_seq:
                 with _showing(seq):
-                    update = playhead.update(viewer, layout=layout)
+                    update = playhead.update(viewer, view=with_view, layout=layout)
                 yield update
 
     def view_in(self, update: Update) -> Message | None:

@@ -41,7 +41,9 @@ class ServerReplay(Replay):
             self._match_id, token, viewer=_message(viewer), seq=seq, with_layout=with_layout
         )
 
-    def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
+    def updates(
+        self, viewer: int, after_seq: int = 0, *, with_layout: bool = False
+    ) -> Iterator[Update]:
         match = self.match
         for update in self._client.list_views(
             self._match_id,
@@ -50,6 +52,7 @@ class ServerReplay(Replay):
             after_seq=after_seq,
             through_seq=self.last_seq,
             with_legal_actions=True,
+            with_layout=with_layout,
         ):
             if update.HasField("match"):
                 match = update.match

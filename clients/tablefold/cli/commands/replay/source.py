@@ -36,8 +36,10 @@ class Replay(ABC):
         """Event `seq`, with the prompts, view, legal actions and match as it left them."""
 
     @abstractmethod
-    def updates(self, viewer: int, after_seq: int = 0) -> Iterator[Update]:
-        """What `update_at` gives for each event after `after_seq`."""
+    def updates(
+        self, viewer: int, after_seq: int = 0, *, with_layout: bool = False
+    ) -> Iterator[Update]:
+        """What `update_at` gives for each event after `after_seq`, but a layout replaces a view."""
 
     @abstractmethod
     def view_in(self, update: Update) -> Message | None:
