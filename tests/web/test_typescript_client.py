@@ -7,7 +7,7 @@ from tempfile import mkdtemp
 
 import pytest
 
-from tests.support.frontend_guide import aimed, run
+from tests.support.frontend_guide import PAGE, aimed, run, run_script
 from tests.support.login import token_of
 from tests.support.typescript import CLIENT
 from tests.support.wire import ADMIN_KEY
@@ -65,6 +65,16 @@ def test_the_readmes_example_compiles_strictly_and_plays_a_match(project, site):
     printed = run(["node", "--experimental-websocket", "--no-warnings", "readme.js"], project)
     assert re.search("Ann (plays|offers|slaps)", printed)
     assert "closed" in printed.splitlines()[-1]
+
+
+def test_the_docs_scripts_pass_the_linter(project, tmp_path):
+    docs = PAGE + (CLIENT / "README.md").read_text()
+    scripts = re.findall(r"(?ms)^(?:```([jt]s)|<script .*?>)\n(.*?)^(?:```|</script>)$", docs)
+    for number, (language, script) in enumerate(scripts):
+        (tmp_path / f"{number}.m{language or 'js'}").write_text(script)
+    assert len(scripts) == 4
+    lint = '"$BIOME" lint --error-on-warnings --skip=style/noNonNullAssertion 2>&1'
+    run_script(lint, tmp_path, BIOME=str(CLIENT / "node_modules/.bin/biome"))
 
 
 def test_it_installs_nothing_else_and_knows_no_game(project):
