@@ -1,5 +1,6 @@
 """The packed TypeScript client, installed in another project and run against real servers."""
 
+import asyncio
 import re
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 from tests.support.frontend_guide import PAGE, aimed, run, run_script
 from tests.support.login import token_of
+from tests.support.processes import free_port
 from tests.support.typescript import CLIENT
 from tests.support.wire import ADMIN_KEY
 
@@ -36,6 +38,12 @@ def test_calls(passes, site):
 
 def test_tables(passes, site, start_web):
     passes("tables.mjs", SITE=site.url, LIMITED=start_web("--max-actions-per-second", "10").url)
+
+
+async def test_pages_of_legal_actions(passes, start_clocked, monkeypatch):
+    monkeypatch.setattr("tablefold.engine.present.position.LEGAL_ACTIONS_IN_AN_UPDATE", 2)
+    await start_clocked(web_port=(port := free_port()))
+    await asyncio.to_thread(passes, "pages.mjs", SITE=f"http://127.0.0.1:{port}")
 
 
 def test_signing_in(passes, site):
