@@ -21,6 +21,11 @@ const AUDIENCES: Record<string, api.MatchSettings> = {
   "Everyone: list it on this site": { unlisted: false },
   Nobody: { spectators: "SPECTATORS_NOBODY" },
 };
+const PACES: Record<string, api.BotSeat> = {
+  "Like a person": {},
+  Slowly: { reactionSeconds: 2 },
+  "At once": { reactionSeconds: 0 },
+};
 
 export function optionFields(game: api.GameInfo): Child {
   const { minPlayers = 1, maxPlayers = 1 } = game;
@@ -32,6 +37,7 @@ export function optionFields(game: api.GameInfo): Child {
     h("label", {}, "Players", select({ name: "players" }, counts)),
     h("label", {}, "Clock", select({ name: "clock" }, Object.keys(CLOCKS))),
     h("label", {}, "Who can watch", select({ name: "audience" }, Object.keys(AUDIENCES))),
+    h("label", {}, "Bots move", select({ name: "pace" }, Object.keys(PACES))),
     own.length > 0 && h("details", {}, h("summary", {}, "The game's options"), own),
   ];
 }
@@ -46,7 +52,8 @@ export function planFrom(game: api.GameInfo, form: HTMLFormElement): Plan {
     else if (value) config[option.name!] = option.choices ? value : Number(value);
   }
   const chosen = { ...CLOCKS[field("clock")], ...AUDIENCES[field("audience")] };
-  return { config, settings: { players: Number(field("players")), ...chosen } };
+  const settings = { players: Number(field("players")), ...chosen };
+  return { config, settings, bot: PACES[field("pace")] };
 }
 
 /** An option that is a list or a message needs a program to set it. */

@@ -3,7 +3,7 @@
 import type { api } from "tablefold";
 import { href } from "../route.js";
 import { keysOf, newToken, saveKeys } from "../site/keys.js";
-import { client, randomBytes } from "../site/server.js";
+import { client, randomBytes, unless } from "../site/server.js";
 import { savedName } from "../site/visitor.js";
 
 export type Opponents = "bots" | "friends" | "only bots";
@@ -11,6 +11,7 @@ export type Opponents = "bots" | "friends" | "only bots";
 export interface Plan {
   settings?: api.MatchSettings;
   config?: api.Any;
+  bot?: api.BotSeat;
 }
 
 const LAST_WORD_SECONDS = 30;
@@ -29,7 +30,7 @@ export async function startMatch(game: api.GameInfo, opponents: Opponents, plan:
     game: game.game,
     config: plan.config,
     settings: { unlisted: true, ...(withFriends && amongPeople), ...plan.settings, players },
-    bots: Array.from({ length: bots }, () => ({})),
+    bots: Array.from({ length: bots }, () => plan.bot ?? {}),
     hostToken: host,
   });
   const matchId = match!.matchId!;
@@ -39,19 +40,14 @@ export async function startMatch(game: api.GameInfo, opponents: Opponents, plan:
 }
 
 export async function takeSeat(matchId: string, invitationCode = ""): Promise<void> {
+  // A saved token that still works has a seat already, taken in another tab or by a lost call.
+  const { seat: saved } = keysOf(matchId);
+  if (saved && (await unless(["TOKEN_INVALID"], client.lobby.getMatch({ matchId, token: saved }))))
+    return;
   const token = newToken();
-  const { seat: before } = keysOf(matchId);
   saveKeys(matchId, { seat: token });
-  const name = playerName();
-  const joined = await client.lobby.joinMatch({
-    matchId,
-    token,
-    name,
-    invitationCode,
-    entropy: randomBytes(32),
-  });
-  // They had the seat already, from another tab.
-  if (!joined.token) saveKeys(matchId, { seat: before });
+  const [name, entropy] = [playerName(), randomBytes(32)];
+  await client.lobby.joinMatch({ matchId, token, name, invitationCode, entropy });
 }
 
 export function playerName(): string {

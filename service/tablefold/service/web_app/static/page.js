@@ -1495,6 +1495,11 @@ var AUDIENCES = {
   "Everyone: list it on this site": { unlisted: false },
   Nobody: { spectators: "SPECTATORS_NOBODY" }
 };
+var PACES = {
+  "Like a person": {},
+  Slowly: { reactionSeconds: 2 },
+  "At once": { reactionSeconds: 0 }
+};
 function optionFields(game) {
   const { minPlayers = 1, maxPlayers = 1 } = game;
   const counts = Array.from(
@@ -1506,6 +1511,7 @@ function optionFields(game) {
     h("label", {}, "Players", select({ name: "players" }, counts)),
     h("label", {}, "Clock", select({ name: "clock" }, Object.keys(CLOCKS))),
     h("label", {}, "Who can watch", select({ name: "audience" }, Object.keys(AUDIENCES))),
+    h("label", {}, "Bots move", select({ name: "pace" }, Object.keys(PACES))),
     own.length > 0 && h("details", {}, h("summary", {}, "The game's options"), own)
   ];
 }
@@ -1519,7 +1525,8 @@ function planFrom(game, form) {
     else if (value) config[option.name] = option.choices ? value : Number(value);
   }
   const chosen = { ...CLOCKS[field("clock")], ...AUDIENCES[field("audience")] };
-  return { config, settings: { players: Number(field("players")), ...chosen } };
+  const settings = { players: Number(field("players")), ...chosen };
+  return { config, settings, bot: PACES[field("pace")] };
 }
 function settable({ options = [] }) {
   return options.filter(
@@ -1650,7 +1657,7 @@ async function startMatch(game, opponents, plan = {}) {
     game: game.game,
     config: plan.config,
     settings: { unlisted: true, ...withFriends && amongPeople, ...plan.settings, players },
-    bots: Array.from({ length: bots }, () => ({})),
+    bots: Array.from({ length: bots }, () => plan.bot ?? {}),
     hostToken: host
   });
   const matchId = match.matchId;
@@ -1659,18 +1666,13 @@ async function startMatch(game, opponents, plan = {}) {
   location.hash = href("match", matchId);
 }
 async function takeSeat(matchId, invitationCode = "") {
+  const { seat: saved } = keysOf(matchId);
+  if (saved && await unless(["TOKEN_INVALID"], client.lobby.getMatch({ matchId, token: saved })))
+    return;
   const token = newToken();
-  const { seat: before } = keysOf(matchId);
   saveKeys(matchId, { seat: token });
-  const name = playerName();
-  const joined = await client.lobby.joinMatch({
-    matchId,
-    token,
-    name,
-    invitationCode,
-    entropy: randomBytes(32)
-  });
-  if (!joined.token) saveKeys(matchId, { seat: before });
+  const [name, entropy] = [playerName(), randomBytes(32)];
+  await client.lobby.joinMatch({ matchId, token, name, invitationCode, entropy });
 }
 function playerName() {
   return savedName() || "Guest";

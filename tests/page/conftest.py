@@ -1,0 +1,65 @@
+import pytest
+from playwright.async_api import expect
+
+from tests.page.visitor import DESKTOP, Visitor
+from tests.support.login import LOGIN_FLAGS
+from tests.support.processes import ServerProcess, free_port, wait_until
+from tests.support.wire import Wire
+
+expect.set_options(timeout=60_000)
+
+
+def _with_page(start, *flags):
+    port = free_port()
+    server = start("--web-port", port, "--web-app", *flags)
+    server.web_port, server.url = port, f"http://127.0.0.1:{port}"
+    wait_until(lambda: f"127.0.0.1:{port}" in server.log())
+    return server
+
+
+@pytest.fixture
+def start_site(start_server):
+    return lambda *flags, **options: _with_page(
+        lambda *all_flags: start_server(*all_flags, **options), *flags
+    )
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """One that many tests share, with guests and a login. Don't stop it."""
+
+    def start(*flags):
+        return ServerProcess(tmp_path_factory.mktemp("site"), "", *flags).start()
+
+    server = _with_page(start, *LOGIN_FLAGS, "--guests", "--grace-seconds", "0.1")
+    yield server
+    server.stop()
+    assert "Traceback" not in server.log()
+
+
+@pytest.fixture
+async def wire(site):
+    async with Wire(site.address) as connection:
+        yield connection
+
+
+@pytest.fixture
+async def visit(chromium):
+    """Opens a site in a browser with storage of its own.
+
+    The test fails if the page throws, breaks its content security policy, or asks another host.
+    """
+    faults = []
+
+    async def visit(url, size=DESKTOP, **options):
+        context = await chromium.new_context(**size, **options)
+        context.set_default_timeout(60_000)
+        context.on("weberror", lambda each: faults.append(each.error.stack))
+        context.on("console", lambda each: "Policy" in each.text and faults.append(each.text))
+        context.on("request", lambda each: url in each.url or faults.append(each.url))
+        visitor = Visitor(await context.new_page(), url, size.get("has_touch"))
+        await visitor.go("")
+        return visitor
+
+    yield visit
+    assert faults == []

@@ -1,0 +1,99 @@
+"""A person at the page, who has only a mouse or a finger, and a keyboard."""
+
+import random
+
+from playwright.async_api import expect
+
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 760}}
+SIZES = {"phone": PHONE, "desktop": DESKTOP}
+OFFERED = "[data-pick=offered], .choice"
+
+# Scrolls to one thing on offer, and gives a point where a press would land on it. A piece that is
+# gliding may be passing under another, so only one at rest counts as covered.
+_AIM = """([offered, chance]) => {
+  const all = [...document.querySelectorAll(offered)];
+  const target = all[Math.floor(chance * all.length)];
+  if (!target) return { isOver: document.querySelector(".ending") !== null };
+  target.scrollIntoView({ block: "nearest" });
+  const { x, y, width, height } = target.getBoundingClientRect();
+  for (const down of [0.5, 0.1, 0.9]) {
+    for (const across of [0.5, 0.1, 0.9]) {
+      const at = { x: x + width * across, y: y + height * down };
+      const hit = document.elementFromPoint(at.x, at.y)?.closest("[data-pick], .choice");
+      if (hit === target) return { at, isPiece: "pick" in target.dataset };
+    }
+  }
+  return document.getAnimations().length > 0 ? {} : { covered: target.outerHTML };
+}"""
+
+
+class Visitor:
+    """Has the methods of Playwright's `Page`, and these."""
+
+    def __init__(self, page, url, has_touch):
+        self.page, self.site_url = page, url
+        self.pieces_picked = 0
+        self._press = page.touchscreen.tap if has_touch else page.mouse.click
+        self._rng = random.Random(0)
+
+    def __getattr__(self, name):
+        return getattr(self.page, name)
+
+    @property
+    def match_id(self):
+        return self.url.partition("?")[0].rpartition("/")[2]
+
+    async def go(self, route):
+        await self.goto(f"{self.site_url}/#/{route}")
+
+    def button(self, name):
+        return self.get_by_role("button", name=name, exact=True)
+
+    async def press(self, name, within=None):
+        """Presses a button by its key, which is never taken for half of a double click."""
+        await (within or self).get_by_role("button", name=name, exact=True).press("Enter")
+
+    async def sees(self, text):
+        await expect(self.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    async def set_up(self, game, way, **chosen):
+        """Fills in the game's form. `chosen` goes by the names of its fields."""
+        await self.go(f"game/{game}")
+        await self.locator("summary").click()
+        for name, value in chosen.items():
+            if await (menu := self.locator(f"select[name={name}]")).count():
+                await menu.select_option(str(value))
+            else:
+                await self.fill(f"input[name='option {name}']", str(value))
+        await self.press(way)
+        await self.wait_for_url("**/#/match/*")
+
+    async def take_seat(self, link, name):
+        await self.goto(link)
+        await self.get_by_label("Your name").fill(name)
+        await self.press("Take a seat")
+        await expect(self.locator(".mark.own")).to_be_visible()
+
+    async def menu(self, item, confirm=None):
+        await self.press("Menu")
+        await self.press(item, self.get_by_role("dialog"))
+        if confirm:
+            await self.press(confirm, self.get_by_role("dialog", name="?"))
+
+    async def pick(self):
+        """Presses something on offer, once there is something. False if the match is over."""
+        while True:
+            aim = await self.evaluate(_AIM, [OFFERED, self._rng.random()])
+            assert "covered" not in aim, aim["covered"]
+            if aim.get("isOver"):
+                return False
+            if "at" in aim:
+                await self._press(**aim["at"])
+                self.pieces_picked += aim["isPiece"]
+                return True
+            await self.wait_for_selector(f"{OFFERED}, .ending", state="attached")
+
+    async def play_out(self):
+        while await self.pick():
+            pass
