@@ -6,7 +6,8 @@ from tests.support.login import LOGIN_FLAGS
 from tests.support.processes import ServerProcess, free_port, wait_until
 from tests.support.wire import Wire
 
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 25_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 def _with_page(start, *flags):
@@ -53,7 +54,7 @@ async def visit(chromium):
 
     async def visit(url, size=DESKTOP, **options):
         context = await chromium.new_context(**size, **options)
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda each: faults.append(each.error.stack))
         context.on("console", lambda each: "Policy" in each.text and faults.append(each.text))
         context.on("request", lambda each: url in each.url or faults.append(each.url))

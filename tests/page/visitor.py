@@ -4,6 +4,9 @@ import random
 
 from playwright.async_api import expect
 
+from tablefold.engine import installed_games
+
+GAMES = [game.id for game in installed_games()]
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 760}}
 SIZES = {"phone": PHONE, "desktop": DESKTOP}

@@ -25,3 +25,10 @@ export function showOffered(): void {
   };
   if (!pieces.some(isInView)) pieces[0]?.scrollIntoView({ block: "center" });
 }
+
+/** The result takes the focus, unless something is being typed. */
+export function showEnding(): void {
+  const ending = document.querySelector<HTMLElement>(".ending");
+  if (!document.activeElement?.matches("input")) ending?.focus({ preventScroll: true });
+  ending?.scrollIntoView();
+}

@@ -13,7 +13,7 @@ import { type Child, h } from "../ui/dom.js";
 import { factOf, verdictText } from "../words/events.js";
 import { problemText } from "../words/problems.js";
 import { isWaitedFor, promptsOf, promptText } from "../words/prompts.js";
-import { keepingFocus, showOffered } from "./attention.js";
+import { keepingFocus, showEnding, showOffered } from "./attention.js";
 import { showMenu } from "./menu.js";
 import { drawButtons, onKey, pickAt, pickedText } from "./move-bar.js";
 import { Moves } from "./moves.js";
@@ -122,7 +122,7 @@ export class MatchScreen extends TableScreen {
     const offers = [...(this.#moves.scene.pickable ?? [])].join();
     if (offers !== this.#shownOffers) showOffered();
     this.#shownOffers = offers;
-    if (!hadEnded) document.querySelector(".ending")?.scrollIntoView();
+    if (!hadEnded) showEnding();
   }
 
   protected render(): Child {

@@ -1,4 +1,4 @@
-import type { api } from "tablefold";
+import { type api, TablefoldError } from "tablefold";
 import { keysOf, saveKeys } from "./keys.js";
 import { client, unless } from "./server.js";
 import { visitor } from "./visitor.js";
@@ -27,5 +27,6 @@ export async function accessTo(matchId: string, signal: AbortSignal): Promise<Ac
     if (found.seat) return access;
     if (!best?.cursor) best = access;
   }
-  return best!;
+  if (best) return best;
+  throw new TablefoldError("PERMISSION_DENIED", "The host has removed you from this table.");
 }

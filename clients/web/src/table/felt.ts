@@ -84,9 +84,15 @@ function seatMarks(player: api.Player, moment: Moment): Child {
     seat === moment.seat && h("span.mark.own", {}, "you"),
     presenceMark(player, seat === moment.seat ? undefined : moment.present),
     isWaitedFor(moment.prompts, seat) && h("span.mark.to-play", {}, "▶\ufe0e to play"),
-    timed && clock(timed, "Time for this move"),
+    timed && !isSameTime(timed, bank) && clock(timed, "Time for this move"),
     bank && h("span.mark", {}, "bank ", clock({ leftMicros: "0", ...bank }, "Time for the match")),
   ];
+}
+
+/** With no limit on a move, its time is what is left in the bank. */
+function isSameTime(prompt: api.Prompt, bank?: api.Bank): boolean {
+  if (prompt.deadlineMicros) return prompt.deadlineMicros === bank?.deadlineMicros;
+  return prompt.leftMicros === bank?.leftMicros;
 }
 
 export function presenceMark(player: api.Player, present: number[] | undefined): Child {

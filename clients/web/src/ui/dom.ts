@@ -90,7 +90,11 @@ function set(element: HTMLElement, name: string, value: unknown): void {
     for (const [each, figure] of Object.entries(value ?? {})) {
       element.style.setProperty(`--${each}`, String(figure));
     }
-  } else if (name.startsWith("on") || name === "value" || name === "checked") {
+  } else if (name.startsWith("on")) {
+    // One that gave false would cancel the event, and with it any link or button inside.
+    const handler = value as ((event: Event) => unknown) | undefined;
+    Reflect.set(element, name, (event: Event) => void handler?.(event));
+  } else if (name === "value" || name === "checked") {
     Reflect.set(element, name, value ?? null);
   } else if (value === undefined || value === false) {
     element.removeAttribute(name);

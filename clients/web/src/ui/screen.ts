@@ -92,7 +92,7 @@ function failure(text: string): Child {
   return h(
     "main.page.narrow",
     {},
-    h("h1", {}, "That didn't work"),
+    h("h1", {}, "Sorry"),
     h("p", { role: "alert" }, text),
     h(
       "p.buttons",

@@ -409,14 +409,20 @@ var SignIn = class {
     return await this.token() !== used;
   }
   #fetch() {
-    const source = this.#source;
-    const fetched = (async () => typeof source === "string" ? source : source())();
+    const fetched = tokenFrom(this.#source);
     fetched.catch(() => {
       this.#kept = void 0;
     });
     return fetched;
   }
 };
+async function tokenFrom(source) {
+  const token = typeof source === "string" ? source : await source();
+  if (/^[\w.-]*$/.test(token))
+    return token;
+  const message = "The player's token is not a JWT. Sign in again.";
+  throw new TablefoldError("UNAUTHENTICATED", message, "PLAYER_TOKEN_INVALID");
+}
 
 // ../typescript/dist/clock.js
 var SAMPLES_KEPT = 6;
@@ -468,6 +474,10 @@ var Site = class {
 // ../typescript/dist/socket.js
 var PATH = "/tablefold.api.v1.PlayService/Play";
 var TOO_BIG = 1009;
+var SAFE_BYTES = 900;
+function isLarge(part) {
+  return new TextEncoder().encode(JSON.stringify(part)).length > SAFE_BYTES;
+}
 var Socket = class {
   site;
   WebSocket;
@@ -570,7 +580,7 @@ var Socket = class {
   #isAnsweredFor(error) {
     if (hasReason(error, "PLAYER_TOKEN_INVALID"))
       return false;
-    return ["moves", "subscriptions"].some((suspects) => [...this.#channels].filter((each) => each.answerFor(error, suspects)).length);
+    return ["moves", "subscriptions"].some((suspects) => [...this.#channels].filter((each) => each.answerFor(suspects)).length);
   }
   /** Runs one connection. Gives what ended it, or nothing if `signal` did. */
   #connect(server, token, signal) {
@@ -608,8 +618,7 @@ var Socket = class {
           this.#receive(socket, frame);
       });
       socket.addEventListener("close", ({ code }) => end(code === TOO_BIG ? tooBig() : unreachable(server)));
-      socket.addEventListener("error", () => {
-      });
+      socket.addEventListener("error", () => end(unreachable(server)));
     });
   }
   #receive(socket, { deliveries = [], serverTimeMicros }) {
@@ -652,7 +661,6 @@ function applyLayout(before, layout) {
 }
 
 // ../typescript/dist/moves.js
-var SAFE_BYTES = 900;
 var Moves = class {
   bySocket;
   byCall;
@@ -669,10 +677,9 @@ var Moves = class {
   make(kind) {
     const move = { ...kind, requestId: randomId() };
     return new Promise((resolve, reject) => {
-      const isLarge = new TextEncoder().encode(JSON.stringify(move)).length > SAFE_BYTES;
       const pending = { move, resolve, reject, backoff: new Backoff() };
       this.#pending.set(move.requestId, pending);
-      if (isLarge)
+      if (isLarge(move))
         this.#submit(pending);
       else
         this.bySocket(move);
@@ -726,21 +733,27 @@ var Moves = class {
 // ../typescript/dist/subscription.js
 var Subscription = class {
   socket;
+  play;
   asked;
   listener;
+  signal;
   #backoff = new Backoff();
   #moves;
   #after;
   #id;
   #retry;
   #isCaughtUp = false;
-  #wasAnswered = false;
+  /** The server is known to be able to read it. */
+  #isReadable = false;
+  #isOnTrial = false;
   /** Why it takes no more moves. */
   #over;
   constructor(socket, play, asked, listener, signal) {
     this.socket = socket;
+    this.play = play;
     this.asked = asked;
     this.listener = listener;
+    this.signal = signal;
     const { matchId, token } = asked;
     this.#after = asked.after;
     this.#moves = new Moves((move) => socket.move(this.#id, move), async (move) => (await play.submit({ matchId, token, move }, { signal })).result, socket.site.retrySeconds);
@@ -764,11 +777,15 @@ var Subscription = class {
   onOpen() {
     this.#unsubscribe();
     this.#isCaughtUp = false;
+    if (!this.#isReadable && isLarge(this.asked))
+      this.#tryByCall();
+    if (this.#isOnTrial)
+      return;
     this.#id = this.socket.subscribe(this, { ...this.asked, after: this.#after });
     this.#moves.sendAgain();
   }
   onDelivery({ update: update2, caughtUp, presence, result, error, ended }) {
-    this.#wasAnswered = true;
+    this.#isReadable = true;
     if (update2) {
       this.#backoff.reset();
       this.#after = update2.cursor;
@@ -787,16 +804,29 @@ var Subscription = class {
       this.#leaveIfDone();
     }
   }
-  answerFor(error, suspects) {
+  answerFor(suspects) {
     if (suspects === "moves")
       return this.#moves.submitInstead();
-    if (!this.#wasAnswered)
-      this.fail(error);
-    return !this.#wasAnswered;
+    return !this.#isReadable && this.#tryByCall();
   }
   fail(error) {
     this.listener.onEnd(error);
     this.close(error);
+  }
+  /** Keeps it off the socket until `Watch` has taken it, since a failure there harms no other. */
+  #tryByCall() {
+    if (this.#isOnTrial)
+      return false;
+    this.#isOnTrial = true;
+    const frames = this.play.watch({ subscriptions: [this.asked] }, { signal: this.signal });
+    const pass = () => {
+      this.#isReadable = true;
+      this.#isOnTrial = false;
+      if (!this.#over)
+        this.onOpen();
+    };
+    frames.next().then(() => frames.return(void 0)).then(pass, (error) => hasReason(error, "UNKNOWN_CURSOR") ? pass() : this.fail(error));
+    return true;
   }
   #recover(error) {
     this.#unsubscribe();
@@ -1293,7 +1323,10 @@ function set(element, name, value) {
     for (const [each, figure] of Object.entries(value ?? {})) {
       element.style.setProperty(`--${each}`, String(figure));
     }
-  } else if (name.startsWith("on") || name === "value" || name === "checked") {
+  } else if (name.startsWith("on")) {
+    const handler = value;
+    Reflect.set(element, name, (event) => void handler?.(event));
+  } else if (name === "value" || name === "checked") {
     Reflect.set(element, name, value ?? null);
   } else if (value === void 0 || value === false) {
     element.removeAttribute(name);
@@ -1417,7 +1450,7 @@ function failure(text) {
   return h(
     "main.page.narrow",
     {},
-    h("h1", {}, "That didn't work"),
+    h("h1", {}, "Sorry"),
     h("p", { role: "alert" }, text),
     h(
       "p.buttons",
@@ -1995,7 +2028,8 @@ async function accessTo(matchId, signal) {
     if (found.seat) return access;
     if (!best?.cursor) best = access;
   }
-  return best;
+  if (best) return best;
+  throw new TablefoldError("PERMISSION_DENIED", "The host has removed you from this table.");
 }
 
 // src/table/clocks.ts
@@ -2332,9 +2366,13 @@ function seatMarks(player, moment) {
     seat === moment.seat && h("span.mark.own", {}, "you"),
     presenceMark(player, seat === moment.seat ? void 0 : moment.present),
     isWaitedFor(moment.prompts, seat) && h("span.mark.to-play", {}, "▶︎ to play"),
-    timed && clock(timed, "Time for this move"),
+    timed && !isSameTime(timed, bank) && clock(timed, "Time for this move"),
     bank && h("span.mark", {}, "bank ", clock({ leftMicros: "0", ...bank }, "Time for the match"))
   ];
+}
+function isSameTime(prompt, bank) {
+  if (prompt.deadlineMicros) return prompt.deadlineMicros === bank?.deadlineMicros;
+  return prompt.leftMicros === bank?.leftMicros;
 }
 function presenceMark(player, present) {
   if (player.resigned) return h("span.mark", {}, "left");
@@ -2706,6 +2744,11 @@ function showOffered() {
     return !piece.closest(".felt") || felt && middle > felt.top && middle < felt.bottom;
   };
   if (!pieces.some(isInView)) pieces[0]?.scrollIntoView({ block: "center" });
+}
+function showEnding() {
+  const ending = document.querySelector(".ending");
+  if (!document.activeElement?.matches("input")) ending?.focus({ preventScroll: true });
+  ending?.scrollIntoView();
 }
 
 // src/match/host.ts
@@ -3175,7 +3218,7 @@ var MatchScreen = class extends TableScreen {
     const offers = [...this.#moves.scene.pickable ?? []].join();
     if (offers !== this.#shownOffers) showOffered();
     this.#shownOffers = offers;
-    if (!hadEnded) document.querySelector(".ending")?.scrollIntoView();
+    if (!hadEnded) showEnding();
   }
   render() {
     const [game, now] = [this.#game, this.#now];

@@ -1,0 +1,66 @@
+"""Finding a game, and somebody to play it with."""
+
+import pytest
+from playwright.async_api import expect
+
+from tests.page.visitor import GAMES
+from tests.support.login import LOGIN_FLAGS, token_of
+
+
+async def test_every_game_is_offered_with_its_rules_and_credit(site, visit):
+    ann = await visit(site.url)
+    await expect(ann.get_by_role("article")).to_have_count(len(GAMES))
+    await ann.get_by_label("Takeover!").get_by_role("link", name="Rules").click()
+    await ann.sees("Design: Kevin Saddi")
+    await expect(ann.locator(".rule").first).to_contain_text("card")
+
+
+async def test_a_double_click_starts_one_match_against_bots(site, visit):
+    ann = await visit(site.url)
+    await ann.get_by_label("Franchise").get_by_text("Play against bots").dblclick()
+    await expect(ann.locator(".mat")).to_have_count(3)
+    await ann.get_by_label("All games").click()
+    await expect(ann.get_by_label("My matches").get_by_role("link")).to_have_count(1)
+    await expect(ann.get_by_label("My matches")).to_contain_text("your turn")
+
+
+async def test_a_quick_match_of_signed_in_players_reaches_the_leaderboard(start_site, visit):
+    site = start_site(*LOGIN_FLAGS, redis_url="")
+    ann, bo = [await visit(site.url) for _ in range(2)]
+    for each, name in ((ann, "Ann"), (bo, "Bo")):
+        await each.go(f"?login={token_of(name.lower(), name=name)}")
+        await each.sees(f"Signed in as {name}")
+        assert "login" not in each.url
+        await each.get_by_label("Domination").get_by_text("Quick match").click()
+    await expect(bo.locator(".mat .mark.own")).to_be_visible()
+    await bo.menu("Resign", confirm="Resign")
+    await ann.sees("You win")
+
+    names = ann.get_by_label("Leaderboard").locator("td:nth-child(2)")
+    await ann.go("game/domination")
+    await expect(names).to_have_text(["Ann", "Bo"])
+
+
+async def test_a_player_can_stop_looking(site, visit):
+    ann = await visit(site.url)
+    await ann.go("queue/mad")
+    await ann.sees("Looking for opponents")
+    await ann.press("Stop looking")
+    await ann.sees("You have no match in progress.")
+
+
+@pytest.mark.parametrize(
+    ("route", "words"),
+    [
+        ("game/chess", "This site doesn't have that game."),
+        ("match/nonesuch", "There is no such match."),
+        ("replay/<b>", "There is no such match."),
+        ("match/", "There is no such match."),
+        (f"?login={token_of('ann', exp=1)}", "Your sign-in has run out."),
+    ],
+    ids=["game", "match", "replay", "cut short", "login"],
+)
+async def test_a_bad_link_is_explained_in_a_players_words(site, visit, route, words):
+    ann = await visit(site.url)
+    await ann.go(route)
+    await ann.sees(words)
