@@ -42,16 +42,21 @@ async def faults(visitor):
     return found
 
 
+async def check(visitor):
+    found = await faults(visitor)
+    assert not found, "\n".join(found)
+
+
 async def test_the_lobby(ann):
     await expect(ann.get_by_role("article").first).to_be_visible()
-    assert await faults(ann) == []
+    await check(ann)
     await ann.go("game/soldier-spy")
     await ann.locator("summary").click()
-    assert await faults(ann) == []
+    await check(ann)
     await ann.press("Play with friends")
     await ann.press("Add a bot")
     await expect(ann.locator(".seats b")).to_have_count(2)
-    assert await faults(ann) == []
+    await check(ann)
 
     await ann.evaluate("document.body.append(document.createElement('button'))")
     assert {each.split(":")[0] for each in await faults(ann)} == {"button-name"}
@@ -63,17 +68,17 @@ async def test_a_table(ann, game):
     for _ in range(8):
         await ann.pick()
     await ann.wait_for_selector(f"{OFFERED}, .ending")
-    assert await faults(ann) == []
+    await check(ann)
 
 
 async def test_the_menu_the_result_and_the_replay(ann):
     await ann.set_up("soldier-spy", "Play against bots")
     await ann.press("Menu")
-    assert await faults(ann) == []
+    await check(ann)
     await ann.press("Resign")
     await ann.press("Resign", ann.get_by_role("dialog", name="?"))
     await expect(ann.button("Rematch")).to_be_visible()
-    assert await faults(ann) == []
+    await check(ann)
     await ann.get_by_role("link", name="Replay").press("Enter")
     await expect(ann.get_by_role("slider")).to_be_visible()
-    assert await faults(ann) == []
+    await check(ann)

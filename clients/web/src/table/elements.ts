@@ -1,7 +1,7 @@
 // Draws any element of a layout, and all that it holds. It knows no game.
 
 import type { api, Elements } from "tablefold";
-import { type Child, h, type Props } from "../ui/dom.js";
+import { type Child, h, type Props, unspoken } from "../ui/dom.js";
 import { faceOf } from "./faces.js";
 import { drawMap } from "./map.js";
 
@@ -42,16 +42,17 @@ export function drawElement(
     ...commonProps(scene, element, face !== undefined),
     vars: vars ?? shapeOf(element),
   };
-  if (face) return h("div.piece", props, face, tags, hint);
-  return h(
-    "div.holder",
-    props,
-    (title || marks || tags) &&
-      h("div.heading", {}, title && h("span.title", {}, title), marks, tags),
-    text && h("span.text", {}, text),
-    contents(scene, element),
-    hint,
-  );
+  const print = face
+    ? [face, tags]
+    : [
+        (title || marks || tags) &&
+          h("div.heading", {}, title && h("span.title", {}, title), marks, tags),
+        text && h("span.text", {}, text),
+      ];
+  // A button is named by what it holds: its label, and not the signs and short forms printed on it.
+  const words =
+    props.role === "button" ? [unspoken(print), h("span.unseen", {}, spoken(element))] : print;
+  return h(face ? "div.piece" : "div.holder", props, words, !face && contents(scene, element), hint);
 }
 
 function badge(text: string): Child {
@@ -79,7 +80,7 @@ function commonProps(scene: Scene, element: api.Element, isPiece: boolean): Prop
     "data-role": role && cssName(role),
     "data-pick": isPicked ? "picked" : isPickable && "offered",
     role: isButton ? "button" : words && !isText ? plainRole : undefined,
-    "aria-label": (!isText && words) || undefined,
+    "aria-label": (!isText && !isButton && words) || undefined,
     "aria-pressed": isButton && String(Boolean(isPicked)),
     "aria-keyshortcuts": isPickable && scene.keys?.get(id),
     // It can keep the focus while it is not on offer.

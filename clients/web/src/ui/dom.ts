@@ -32,6 +32,13 @@ export function h(name: string, props: Props = {}, ...children: Child[]): Tree {
   return { tag, props: { ...props, class: className }, children: flat(children) };
 }
 
+/** The same elements, hidden from a screen reader. */
+export function unspoken(...children: Child[]): Child {
+  return flat(children).map((each) =>
+    typeof each === "string" ? each : { ...each, props: { ...each.props, "aria-hidden": "true" } },
+  );
+}
+
 export function patch(parent: Element, ...children: Child[]): void {
   const trees = flat(children);
   const unused = new Map<string, ChildNode[]>();
