@@ -52,7 +52,13 @@ export function drawElement(
   // A button is named by what it holds: its label, and not the signs and short forms printed on it.
   const words =
     props.role === "button" ? [unspoken(print), h("span.unseen", {}, spoken(element))] : print;
-  return h(face ? "div.piece" : "div.holder", props, words, !face && contents(scene, element), hint);
+  return h(
+    face ? "div.piece" : "div.holder",
+    props,
+    words,
+    !face && contents(scene, element),
+    hint,
+  );
 }
 
 function badge(text: string): Child {

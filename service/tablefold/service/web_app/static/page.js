@@ -1274,6 +1274,11 @@ function h(name, props = {}, ...children) {
   const className = [...classes, props.class].filter(Boolean).join(" ") || void 0;
   return { tag, props: { ...props, class: className }, children: flat(children) };
 }
+function unspoken(...children) {
+  return flat(children).map(
+    (each) => typeof each === "string" ? each : { ...each, props: { ...each.props, "aria-hidden": "true" } }
+  );
+}
 function patch(parent, ...children) {
   const trees = flat(children);
   const unused = /* @__PURE__ */ new Map();
@@ -2232,13 +2237,16 @@ function drawElement(scene, element, { marks, vars } = {}) {
     ...commonProps(scene, element, face !== void 0),
     vars: vars ?? shapeOf(element)
   };
-  if (face) return h("div.piece", props, face, tags, hint);
-  return h(
-    "div.holder",
-    props,
+  const print = face ? [face, tags] : [
     (title || marks || tags) && h("div.heading", {}, title && h("span.title", {}, title), marks, tags),
-    text && h("span.text", {}, text),
-    contents(scene, element),
+    text && h("span.text", {}, text)
+  ];
+  const words = props.role === "button" ? [unspoken(print), h("span.unseen", {}, spoken(element))] : print;
+  return h(
+    face ? "div.piece" : "div.holder",
+    props,
+    words,
+    !face && contents(scene, element),
     hint
   );
 }
@@ -2263,7 +2271,7 @@ function commonProps(scene, element, isPiece) {
     "data-role": role && cssName(role),
     "data-pick": isPicked ? "picked" : isPickable && "offered",
     role: isButton ? "button" : words && !isText ? plainRole : void 0,
-    "aria-label": !isText && words || void 0,
+    "aria-label": !isText && !isButton && words || void 0,
     "aria-pressed": isButton && String(Boolean(isPicked)),
     "aria-keyshortcuts": isPickable && scene.keys?.get(id),
     // It can keep the focus while it is not on offer.
