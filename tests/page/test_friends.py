@@ -79,7 +79,7 @@ async def test_a_table_without_spectators_can_be_joined_but_not_watched(site, vi
 
 
 async def test_the_host_removes_a_player_and_cancels_the_table(site, visit):
-    ann, link = await hosting(visit, site)
+    ann, link = await hosting(visit, site, players=3)
     bo, cy = await visit(site.url), await visit(site.url)
     await bo.take_seat(link, "Bo")
     await cy.take_seat(link, "Cy")

@@ -35,7 +35,7 @@ async def test_a_replay_is_scrubbed_stepped_and_played(site, wire, visit):
     await expect(ann.locator(".ending")).to_have_count(0)
 
     await scrubber.fill("0")
-    await ann.sees("Round 1 of")
+    await expect(ann.locator(".caption")).to_contain_text("The match starts.")
     assert await table_of(ann) == opening
     await ann.press("Play")
     await expect(position).not_to_contain_text(re.compile("^[12] of"))

@@ -25,13 +25,13 @@ export function drawButtons(moves: Moves): Child {
 }
 
 /** What has been picked so far, and what comes next. */
-export function pickedText({ picked, scene, awaiting }: Moves): string {
+export function pickedText({ picked, scene, buttons, awaiting }: Moves): string {
   const names = picked.map(({ element, choice }) => {
     const piece = scene.layout.get(element ?? "");
     return choice ?? (piece && (piece.title || spoken(piece)));
   });
-  const next = scene.pickable?.size ? "Now pick one that is outlined." : "Now choose below.";
-  return `${names.join(" → ")}. ${awaiting ? "Now give a number." : next}`;
+  const ways = [scene.pickable?.size && "pick an outlined piece", buttons.length && "choose below"];
+  return `${names.join(" → ")}. Now ${awaiting ? "give a number" : ways.filter(Boolean).join(" or ")}.`;
 }
 
 function drawButton(moves: Moves, { text, key, completes }: Button): Child {

@@ -38,7 +38,7 @@ export function drawElement(
   const tags = badges.length > 0 && h("span.badges", {}, badges.map(badge));
   const key = scene.pickable?.has(id) && scene.keys?.get(id);
   const hint = key && h("kbd", { "aria-hidden": "true" }, key);
-  const props = {
+  const props: Props = {
     ...commonProps(scene, element, face !== undefined),
     vars: vars ?? shapeOf(element),
   };

@@ -83,8 +83,12 @@ function seatMarks(player: api.Player, moment: Moment): Child {
   return [
     seat === moment.seat && h("span.mark.own", {}, "you"),
     presenceMark(player, seat === moment.seat ? undefined : moment.present),
-    isWaitedFor(moment.prompts, seat) && h("span.mark.to-play", {}, "▶\ufe0e to play"),
-    timed && !isSameTime(timed, bank) && clock(timed, "Time for this move"),
+    h(
+      "span.turn",
+      {},
+      isWaitedFor(moment.prompts, seat) && h("span.mark.to-play", {}, "▶\ufe0e to play"),
+      timed && !isSameTime(timed, bank) && clock(timed, "Time for this move"),
+    ),
     bank && h("span.mark", {}, "bank ", clock({ leftMicros: "0", ...bank }, "Time for the match")),
   ];
 }

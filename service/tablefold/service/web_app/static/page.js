@@ -2373,8 +2373,12 @@ function seatMarks(player, moment) {
   return [
     seat === moment.seat && h("span.mark.own", {}, "you"),
     presenceMark(player, seat === moment.seat ? void 0 : moment.present),
-    isWaitedFor(moment.prompts, seat) && h("span.mark.to-play", {}, "▶︎ to play"),
-    timed && !isSameTime(timed, bank) && clock(timed, "Time for this move"),
+    h(
+      "span.turn",
+      {},
+      isWaitedFor(moment.prompts, seat) && h("span.mark.to-play", {}, "▶︎ to play"),
+      timed && !isSameTime(timed, bank) && clock(timed, "Time for this move")
+    ),
     bank && h("span.mark", {}, "bank ", clock({ leftMicros: "0", ...bank }, "Time for the match"))
   ];
 }
@@ -2666,13 +2670,13 @@ function drawButtons(moves) {
     buttons
   );
 }
-function pickedText({ picked, scene, awaiting }) {
+function pickedText({ picked, scene, buttons, awaiting }) {
   const names = picked.map(({ element, choice }) => {
     const piece = scene.layout.get(element ?? "");
     return choice ?? (piece && (piece.title || spoken(piece)));
   });
-  const next = scene.pickable?.size ? "Now pick one that is outlined." : "Now choose below.";
-  return `${names.join(" → ")}. ${awaiting ? "Now give a number." : next}`;
+  const ways = [scene.pickable?.size && "pick an outlined piece", buttons.length && "choose below"];
+  return `${names.join(" → ")}. Now ${awaiting ? "give a number" : ways.filter(Boolean).join(" or ")}.`;
 }
 function drawButton(moves, { text, key, completes }) {
   const select2 = (numbers) => moves.select({ choice: text }, numbers);
