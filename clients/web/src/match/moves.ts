@@ -57,7 +57,7 @@ export class Moves {
     const picker = this.#picker;
     const earlier =
       "element" in selected
-        ? picker.picked.findIndex(({ element }) => element === selected.element)
+        ? picker.picked.findIndex(({ element }) => this.#withTwins(element).includes(selected.element))
         : -1;
     if (earlier >= 0) {
       while (picker.picked.length > earlier) picker.back();
@@ -85,6 +85,16 @@ export class Moves {
     this.#afterOwnPick();
   }
 
+  /** A card that names a square picks that square, and the other way round, so both are marked. */
+  #withTwins(id = ""): string[] {
+    const piece = this.scene.layout.get(id);
+    if (!piece) return [];
+    const twins = [...this.scene.layout.values()].filter(
+      (each) => each.kind !== piece.kind && (each.pickAs ?? each.id) === (piece.pickAs ?? id),
+    );
+    return [id, ...twins.map((each) => each.id!)];
+  }
+
   #afterOwnPick(): void {
     this.slots.reset();
     this.#refresh();
@@ -92,7 +102,7 @@ export class Moves {
 
   #refresh(): void {
     const picker = this.#picker;
-    const picked = new Set(picker.picked.flatMap(({ element }) => element ?? []));
+    const picked = new Set(picker.picked.flatMap((each) => this.#withTwins(each.element)));
     this.scene = { layout: this.scene.layout, pickable: picker.elements, picked };
     this.buttons = this.slots.arrange(picker.choices).map((text) => {
       if (!text) return undefined;

@@ -2893,7 +2893,7 @@ var Moves2 = class {
   /** Picks it, or if it is picked already, takes back that pick and those after it. */
   select(selected, numbers = []) {
     const picker = this.#picker;
-    const earlier = "element" in selected ? picker.picked.findIndex(({ element }) => element === selected.element) : -1;
+    const earlier = "element" in selected ? picker.picked.findIndex(({ element }) => this.#withTwins(element).includes(selected.element)) : -1;
     if (earlier >= 0) {
       while (picker.picked.length > earlier) picker.back();
     } else if (!picker.pick(selected)) {
@@ -2917,13 +2917,22 @@ var Moves2 = class {
     this.#picker.back();
     this.#afterOwnPick();
   }
+  /** A card that names a square picks that square, and the other way round, so both are marked. */
+  #withTwins(id = "") {
+    const piece = this.scene.layout.get(id);
+    if (!piece) return [];
+    const twins = [...this.scene.layout.values()].filter(
+      (each) => each.kind !== piece.kind && (each.pickAs ?? each.id) === (piece.pickAs ?? id)
+    );
+    return [id, ...twins.map((each) => each.id)];
+  }
   #afterOwnPick() {
     this.slots.reset();
     this.#refresh();
   }
   #refresh() {
     const picker = this.#picker;
-    const picked = new Set(picker.picked.flatMap(({ element }) => element ?? []));
+    const picked = new Set(picker.picked.flatMap((each) => this.#withTwins(each.element)));
     this.scene = { layout: this.scene.layout, pickable: picker.elements, picked };
     this.buttons = this.slots.arrange(picker.choices).map((text) => {
       if (!text) return void 0;
