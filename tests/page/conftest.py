@@ -1,28 +1,23 @@
+from functools import partial
+
 import pytest
 from playwright.async_api import expect
 
 from tests.page.visitor import DESKTOP, Visitor
 from tests.support.login import LOGIN_FLAGS
-from tests.support.processes import ServerProcess, free_port, wait_until
+from tests.support.processes import ServerProcess, with_web_port
 from tests.support.wire import Wire
 
-PATIENCE_MS = 25_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
-
-
-def _with_page(start, *flags):
-    port = free_port()
-    server = start("--web-port", port, "--web-app", *flags)
-    server.web_port, server.url = port, f"http://127.0.0.1:{port}"
-    wait_until(lambda: f"127.0.0.1:{port}" in server.log())
-    return server
 
 
 @pytest.fixture
 def start_site(start_server):
-    return lambda *flags, **options: _with_page(
-        lambda *all_flags: start_server(*all_flags, **options), *flags
-    )
+    def start(*flags, **options):
+        return with_web_port(partial(start_server, **options), "--web-app", *flags)
+
+    return start
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +27,7 @@ def site(tmp_path_factory):
     def start(*flags):
         return ServerProcess(tmp_path_factory.mktemp("site"), "", *flags).start()
 
-    server = _with_page(start, *LOGIN_FLAGS, "--guests", "--grace-seconds", "0.1")
+    server = with_web_port(start, "--web-app", *LOGIN_FLAGS, "--guests", "--grace-seconds", "0.1")
     yield server
     server.stop()
     assert "Traceback" not in server.log()

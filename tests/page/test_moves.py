@@ -120,3 +120,12 @@ async def test_a_slap_goes_as_the_button_goes_down_and_the_loser_is_told(site, w
     await ann.go(f"replay/{table.id}")
     await ann.locator(".races").get_by_text(re.compile(margin)).press("Enter")
     await expect(ann.locator(".caption")).to_contain_text("slaps")
+
+
+async def test_a_phone_is_scrolled_to_the_pieces_on_offer(site, visit):
+    ann = await visit(site.url, PHONE)
+    await ann.set_up("franchise", "Play against bots", pace="At once", invest_every=1)
+    for role in (".hand .fan:first-child", ".felt"):
+        await ann.locator(f"{role} {PIECES}").first.evaluate("piece => piece.click()")
+    companies = ann.locator(f".counter{PIECES}")
+    await expect(companies.last).to_be_in_viewport(ratio=0.99)

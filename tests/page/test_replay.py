@@ -64,6 +64,16 @@ async def test_a_running_match_is_shown_only_through_a_spectators_eyes(site, wir
     await expect(ann.locator(".hand")).to_have_count(0)
 
 
+async def test_a_replay_opens_its_secrets_when_the_match_closes(start_site, visit):
+    site = start_site("--grace-seconds", "4")
+    ann = await visit(site.url)
+    await ann.set_up("soldier-spy", "Play against bots")
+    await ann.menu("Resign", confirm="Resign")
+    await ann.get_by_role("link", name="Replay").press("Enter")
+    await ann.get_by_label("Eyes").select_option("all")
+    await expect(ann.locator(".playing-card > .face:not(.back)")).to_have_count(32)
+
+
 async def test_the_download_is_the_export(site, wire, visit):
     table = await finished(wire, "soldier-spy", seed=1)
     await wire.closed(table)

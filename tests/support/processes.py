@@ -142,3 +142,12 @@ class ServerProcess(Process):
 
     def _is_ready(self, printed):
         return b"Serving gRPC on" in printed
+
+
+def with_web_port(start, *flags):
+    """Starts a server by `start`, and gives it a `url` for its web port."""
+    port = free_port()
+    server = start("--web-port", port, *flags)
+    server.web_port, server.url = port, f"http://127.0.0.1:{port}"
+    wait_until(lambda: f"Connect on 127.0.0.1:{port}" in server.log())
+    return server

@@ -1,25 +1,16 @@
 import pytest
 
-from tests.support.browser import Tab, chromium
 from tests.support.login import LOGIN_FLAGS
-from tests.support.processes import ServerProcess, free_port, wait_until
+from tests.support.processes import ServerProcess, wait_until, with_web_port
 from tests.support.toy import install_toy
 from tests.support.typescript import installed_project
 from tests.support.wire import ADMIN_KEY, Wire
 
 
-def _with_web_port(start, *flags):
-    port = free_port()
-    server = start("--web-port", port, *flags)
-    server.web_port, server.url = port, f"http://127.0.0.1:{port}"
-    wait_until(lambda: f"Connect on 127.0.0.1:{port}" in server.log())
-    return server
-
-
 @pytest.fixture
 def start_web(start_server):
     """Starts a server of this test's own, with a `url` for its web port."""
-    return lambda *flags: _with_web_port(start_server, *flags)
+    return lambda *flags: with_web_port(start_server, *flags)
 
 
 @pytest.fixture(scope="session")
@@ -30,7 +21,7 @@ def web(tmp_path_factory, shared_redis):
         return ServerProcess(tmp_path_factory.mktemp("web"), shared_redis.url, *flags).start()
 
     origins = "https://Cards.Example:443/, http://localhost:8000"
-    server = _with_web_port(start, "--cors-origins", origins, "--grace-seconds", "0.1")
+    server = with_web_port(start, "--cors-origins", origins, "--grace-seconds", "0.1")
     yield server
     server.stop()
     assert "Traceback" not in server.log()
@@ -44,7 +35,7 @@ def web_app(tmp_path_factory, shared_redis):
         return ServerProcess(tmp_path_factory.mktemp("app"), shared_redis.url, *flags).start()
 
     flags = "--cors-origins", "http://listed.example", "--grace-seconds", "0.1"
-    server = _with_web_port(start, "--web-app", *flags)
+    server = with_web_port(start, "--web-app", *flags)
     wait_until(lambda: "Serving the page" in server.log())
     yield server
     server.stop()
@@ -67,7 +58,7 @@ def site(tmp_path_factory):
         return ServerProcess(folder, "", *flags, env=env).start()
 
     access = (*LOGIN_FLAGS, "--guests", "--admin-key", ADMIN_KEY, "--cors-origins", "*")
-    server = _with_web_port(start, "--max-actions-per-second", "100000", *access)
+    server = with_web_port(start, "--max-actions-per-second", "100000", *access)
     yield server
     server.stop()
     assert "Traceback" not in server.log()
@@ -78,26 +69,3 @@ def project(tmp_path_factory, worker_id):
     """A folder with the packed TypeScript client installed. All workers share it."""
     ours = tmp_path_factory.getbasetemp()
     return installed_project((ours if worker_id == "master" else ours.parent) / "typescript")
-
-
-@pytest.fixture(scope="session")
-def browser(project):
-    with chromium(project) as process:
-        yield process
-
-
-@pytest.fixture
-def open_tab(browser):
-    """Opens an address in a tab with storage of its own. An uncaught error there fails the test."""
-    tabs = []
-
-    def open_tab(address):
-        tabs.append(tab := Tab(browser))
-        tab.goto(address)
-        return tab
-
-    yield open_tab
-    crashes = [crash for tab in tabs for crash in tab.crashes()]
-    for tab in tabs:
-        tab.close()
-    assert crashes == []

@@ -35,18 +35,39 @@ async def wire(site):
         yield connection
 
 
+@pytest.fixture
+async def open_tab(chromium):
+    """Opens an address in a tab with storage of its own. An uncaught error there fails the test."""
+    crashes = []
+
+    async def open_tab(address):
+        tab = await chromium.new_page()
+        tab.set_default_timeout(60_000)
+        tab.on("pageerror", lambda error: crashes.append(error.message))
+        tab.on("dialog", lambda dialog: dialog.accept(dialog.default_value))
+        await tab.goto(address)
+        return tab
+
+    yield open_tab
+    assert crashes == []
+
+
 async def click_or_answer(wire, table, page, rng):
     """Clicks something if the page has anything to pick, and otherwise moves for another seat."""
-    if page.evaluate(f"""{{
+    if await page.evaluate(f"""{{
       const all = document.querySelectorAll("{PICKABLE}");
       all[{rng.randrange(1000)} % all.length]?.click();
       all.length;
     }}"""):
         return
     events = await wire.events(table)
-    page.waitFor(f'#feed li[value="{max(each.seq for each in events if each.text)}"]')
+    await page.wait_for_selector(
+        f'#feed li[value="{max(each.seq for each in events if each.text)}"]'
+    )
     seat = rng.choice(list(table.tokens))
-    if not page.texts(PICKABLE) and (legal := await wire.legal(table, seat)):
+    if not await page.locator(PICKABLE).all_text_contents() and (
+        legal := await wire.legal(table, seat)
+    ):
         # This may be refused, if a move of the page's is on its way.
         await wire.submit(table, seat, move(rng.choice(legal), await wire.head(table)))
 
@@ -59,14 +80,14 @@ async def seats_that_acted(wire, table):
 async def test_it_draws_and_plays_every_game(wire, origin, open_tab):
     games = (await wire.lobby.ListGames(lobby_pb2.ListGamesRequest())).games
     assert len(games) == 6
-    page = open_tab(origin)
+    page = await open_tab(origin)
     for game in games:
         table = await wire.create(game.game, players=game.min_players, seed=1)
         for seat in range(2, game.min_players + 1):
             await wire.join(table, seat=seat)
-        page.goto(f"{origin}/?{game.game}#{table.id}")
-        page.click("text=Take a seat")
-        page.waitFor("#table")
+        await page.goto(f"{origin}/?{game.game}#{table.id}")
+        await page.click("text=Take a seat")
+        await page.wait_for_selector("#table")
         rng = random.Random(0)
         while (await seats_that_acted(wire, table)).count(1) < 3:
             await click_or_answer(wire, table, page, rng)
@@ -74,25 +95,25 @@ async def test_it_draws_and_plays_every_game(wire, origin, open_tab):
         await wire.order(table, abort={})
         outcome = (await wire.closed(table)).outcome
         events = await wire.events(table)
-        page.waitFor(f'#feed li[value="{events[-1].seq}"]')
-        assert page.textContent("#status") == outcome.text
-        assert page.texts(PICKABLE) == []
+        await page.wait_for_selector(f'#feed li[value="{events[-1].seq}"]')
+        assert await page.text_content("#status") == outcome.text
+        assert await page.locator(PICKABLE).all_text_contents() == []
 
 
 async def test_a_button_starts_a_match_whose_seat_outlasts_a_reload(wire, origin, open_tab):
-    page = open_tab(origin)
-    page.fill("#name", MARKUP)
-    page.click("#games button:text-is('Toy')")
-    page.waitFor(PICKABLE)
-    table = Table(page.url().partition("#")[2], "", {}, None)
-    spectator = open_tab(page.url())
-    spectator.waitFor("#table")
+    page = await open_tab(origin)
+    await page.fill("#name", MARKUP)
+    await page.click("#games button:text-is('Toy')")
+    await page.wait_for_selector(PICKABLE)
+    table = Table(page.url.partition("#")[2], "", {}, None)
+    spectator = await open_tab(page.url)
+    await spectator.wait_for_selector("#table")
 
-    page.reload()
-    page.click(PICKABLE)
-    spectator.waitFor("#feed li:has-text('Zoë 象</b> plays')")
+    await page.reload()
+    await page.click(PICKABLE)
+    await spectator.wait_for_selector("#feed li:has-text('Zoë 象</b> plays')")
     assert (await wire.get(table)).match.players[0].name == MARKUP
-    assert spectator.texts(PICKABLE) == []
+    assert await spectator.locator(PICKABLE).all_text_contents() == []
     for tab in (page, spectator):
-        assert tab.texts("img, li b, b b") == []
-        assert tab.textContent("#problem") == ""
+        assert await tab.locator("img, li b, b b").all_text_contents() == []
+        assert await tab.text_content("#problem") == ""

@@ -1,6 +1,7 @@
 // Keeps the keyboard's focus, and a small screen's view, on what can be done next.
 
-import { offered } from "./move-bar.js";
+/** Room for an outline. */
+const MARGIN = 5;
 
 /** If the piece or button with the focus goes, the focus stays at the table. */
 export function keepingFocus(change: () => void): void {
@@ -14,16 +15,18 @@ export function keepingFocus(change: () => void): void {
   (same || document.querySelector<HTMLElement>(".choices"))?.focus({ preventScroll: true });
 }
 
-/** Scrolls to the pieces on offer, if none of them is in view. */
+/** Scrolls the table as little as shows all that is on offer, or if that can't fit, some of it. */
 export function showOffered(): void {
-  const felt = document.querySelector(".felt")?.getBoundingClientRect();
-  const pieces = offered().filter((each) => each.dataset.pick === "offered");
-  const isInView = (piece: HTMLElement) => {
-    const { top, bottom } = piece.getBoundingClientRect();
-    const middle = (top + bottom) / 2;
-    return !piece.closest(".felt") || (felt && middle > felt.top && middle < felt.bottom);
-  };
-  if (!pieces.some(isInView)) pieces[0]?.scrollIntoView({ block: "center" });
+  const felt = document.querySelector(".felt");
+  const pieces = [...(felt?.querySelectorAll("[data-pick=offered]") ?? [])];
+  if (!felt || pieces.length === 0) return;
+  const view = felt.getBoundingClientRect();
+  const boxes = pieces.map((piece) => piece.getBoundingClientRect());
+  const above = Math.min(...boxes.map(({ top }) => top)) - view.top - MARGIN;
+  const below = Math.max(...boxes.map(({ bottom }) => bottom)) - view.bottom + MARGIN;
+  if (below <= above) felt.scrollBy(0, Math.min(Math.max(below, 0), above));
+  else if (!boxes.some(({ top, bottom }) => top >= view.top && bottom <= view.bottom))
+    pieces[0]!.scrollIntoView({ block: "center" });
 }
 
 /** The result takes the focus, unless something is being typed. */

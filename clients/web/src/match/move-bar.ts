@@ -37,7 +37,7 @@ export function pickedText({ picked, scene, buttons, awaiting }: Moves): string 
 function drawButton(moves: Moves, { text, key, completes }: Button): Child {
   const select = (numbers?: string[]) => moves.select({ choice: text }, numbers);
   const label = [h("span", {}, text), key && h("kbd", { "aria-hidden": "true" }, key)];
-  const props = { key: text, "aria-keyshortcuts": key };
+  const props = { key: text, "aria-keyshortcuts": key, vars: { letters: text.length } };
   if (completes?.ranges)
     return withNumbers(completes, h("button.choice", props, label), select, text);
   if (!completes?.contested)
@@ -104,6 +104,6 @@ export function onKey(event: KeyboardEvent, moves: Moves): void {
 
 const OFFERED = "[data-pick], .choice";
 
-export function offered(): HTMLElement[] {
+function offered(): HTMLElement[] {
   return [...document.querySelectorAll<HTMLElement>(OFFERED)];
 }

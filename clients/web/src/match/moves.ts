@@ -57,7 +57,9 @@ export class Moves {
     const picker = this.#picker;
     const earlier =
       "element" in selected
-        ? picker.picked.findIndex(({ element }) => this.#withTwins(element).includes(selected.element))
+        ? picker.picked.findIndex(({ element }) =>
+            this.#withTwins(element).includes(selected.element),
+          )
         : -1;
     if (earlier >= 0) {
       while (picker.picked.length > earlier) picker.back();

@@ -60,11 +60,26 @@ export class ReplayScreen extends TableScreen {
     await this.#lookThrough(this.#viewers().has(eyes) ? eyes : "");
     addEventListener("keydown", (event) => this.#onKey(event), { signal });
     signal.addEventListener("abort", () => clearInterval(this.#player));
+    if (this.#access.match.outcome) await this.poll(2, () => this.#openUp());
+  }
+
+  /** A match that is over opens its secrets when it closes, after any last word. */
+  async #openUp(): Promise<boolean> {
+    if (this.#isClosed) return true;
+    const access = await accessTo(this.route.id, this.signal).catch(() => undefined);
+    if (access?.match.status !== "MATCH_STATUS_CLOSED") return false;
+    this.#access = access;
+    await this.#lookThrough(this.#eyes);
+    return true;
+  }
+
+  get #isClosed(): boolean {
+    return this.#access!.match.status === "MATCH_STATUS_CLOSED";
   }
 
   #viewers(): Map<string, string> {
     const { match, seat } = this.#access!;
-    const isClosed = match.status === "MATCH_STATUS_CLOSED";
+    const isClosed = this.#isClosed;
     const players = (match.players ?? []).filter((player) => isClosed || player.seat === seat);
     const viewers = new Map([["", "A spectator"]]);
     for (const player of players) viewers.set(String(player.seat), player.name!);
@@ -208,8 +223,9 @@ export class ReplayScreen extends TableScreen {
     const link = href("replay", matchId, { at: this.#seq, eyes: this.#eyes });
     dialog("Share this match", [
       linkField(this, "A link to this moment", link),
-      match.status === "MATCH_STATUS_CLOSED" &&
-        h("p", {}, h("button", { onclick: save }, "Download the match")),
+      this.#isClosed
+        ? h("p", {}, h("button", { onclick: save }, "Download the match"))
+        : h("p.faint", {}, "Soon after the match ends, it can be downloaded, and every card seen."),
     ]);
   }
 }

@@ -29,9 +29,9 @@ TILES = {
 _CITY, _HQ = "#", "⌂"
 _SIDE = 10
 
+_SIGNS = {tile.sign: tile.name for tile in TILES.values()} | {_CITY: "city", _HQ: "HQ"}
 KEY = layout.label(
-    "key",
-    " · ".join([*(f"{t.sign} {t.name}" for t in TILES.values()), f"{_CITY} city", f"{_HQ} HQ"]),
+    "key", " · ".join(f"{sign}\N{NO-BREAK SPACE}{name}" for sign, name in _SIGNS.items())
 )
 
 

@@ -2627,117 +2627,8 @@ function drawStandings(match, ownSeat, ...more) {
   );
 }
 
-// src/match/shortcuts.ts
-var OFF = "tablefold.no-shortcuts";
-var Shortcuts = class {
-  /** A word keeps its letter for the whole match, so that a key is safe to press in a hurry. */
-  #letters = /* @__PURE__ */ new Map();
-  get isOn() {
-    return localStorage.getItem(OFF) === null;
-  }
-  set isOn(isOn) {
-    if (isOn) localStorage.removeItem(OFF);
-    else localStorage.setItem(OFF, "");
-  }
-  /** The key for a text that starts with this word, or "" if its letters are all taken. */
-  letterFor(text) {
-    const word = text.split(" ")[0].toUpperCase();
-    if (!this.#letters.has(word)) {
-      const taken = new Set(this.#letters.values());
-      this.#letters.set(
-        word,
-        [...word].find((each) => /[A-Z]/.test(each) && !taken.has(each)) ?? ""
-      );
-    }
-    return this.#letters.get(word);
-  }
-};
-function plainKey(event) {
-  const isTyping = event.target.closest("input, select, dialog");
-  return isTyping || event.ctrlKey || event.metaKey || event.altKey ? "" : event.key.toUpperCase();
-}
-
-// src/match/move-bar.ts
-var MOST_ROWS = 4;
-function drawButtons(moves) {
-  const { awaiting } = moves;
-  const buttons = awaiting ? withNumbers2(awaiting, h("button.choice", {}, "Confirm"), (numbers) => moves.finish(numbers)) : moves.buttons.map((button2) => button2 ? drawButton(moves, button2) : h("span.gap"));
-  const across = wide.matches ? 6 : 3;
-  const vars = { across, rows: Math.min(Math.ceil(moves.slots.most / across), MOST_ROWS) };
-  return h(
-    "div.choices",
-    { vars, role: "group", "aria-label": "Your moves", tabindex: -1 },
-    buttons
-  );
-}
-function pickedText({ picked, scene, buttons, awaiting }) {
-  const names = picked.map(({ element, choice }) => {
-    const piece = scene.layout.get(element ?? "");
-    return choice ?? (piece && (piece.title || spoken(piece)));
-  });
-  const ways = [scene.pickable?.size && "pick an outlined piece", buttons.length && "choose below"];
-  return `${names.join(" → ")}. Now ${awaiting ? "give a number" : ways.filter(Boolean).join(" or ")}.`;
-}
-function drawButton(moves, { text, key, completes }) {
-  const select2 = (numbers) => moves.select({ choice: text }, numbers);
-  const label = [h("span", {}, text), key && h("kbd", { "aria-hidden": "true" }, key)];
-  const props = { key: text, "aria-keyshortcuts": key };
-  if (completes?.ranges)
-    return withNumbers2(completes, h("button.choice", props, label), select2, text);
-  if (!completes?.contested)
-    return h("button.choice", { ...props, onclick: () => select2() }, label);
-  const onpointerdown = (event) => event.button === 0 && select2();
-  const onclick = (event) => event.detail === 0 && select2();
-  return h("button.choice.racing", { ...props, onpointerdown, onclick }, label);
-}
-function withNumbers2(action, button2, submit, key = "") {
-  const fields = action.ranges.map(({ field = "", min = "0", max = "0" }) => {
-    const name = field.replaceAll("_", " ");
-    const limits = { type: "number", min, max, step: 1, required: true, value: min };
-    return h(
-      "label",
-      {},
-      name,
-      h("input", { name: "number", title: `${min} to ${max}`, ...limits })
-    );
-  });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    submit(
-      new FormData(event.target).getAll("number").map((each) => String(Number(each)))
-    );
-  };
-  return h("form.numbers", { key, onsubmit }, button2, fields);
-}
-function pickAt(moves, target) {
-  const element = target.closest("[data-pick]")?.dataset.id;
-  return element !== void 0 && moves.select({ element });
-}
-function onKey(event, moves) {
-  const key = plainKey(event);
-  const target = event.target;
-  if (key === "ESCAPE" || key === "BACKSPACE") {
-    moves.back();
-  } else if (event.repeat && !key.startsWith("ARROW")) {
-    if (key === "ENTER") event.preventDefault();
-  } else if ((key === "ENTER" || key === " ") && target.dataset.pick) {
-    event.preventDefault();
-    pickAt(moves, target);
-  } else if (key.startsWith("ARROW") && target.matches(`${OFFERED}, [data-id], .choices`)) {
-    event.preventDefault();
-    const all = offered();
-    const step = key === "ARROWLEFT" || key === "ARROWUP" ? -1 : 1;
-    all.at((all.indexOf(target) + step) % all.length)?.focus();
-  } else if (/^[A-Z0-9]$/.test(key)) {
-    document.querySelector(`[aria-keyshortcuts="${key}"]`)?.click();
-  }
-}
-var OFFERED = "[data-pick], .choice";
-function offered() {
-  return [...document.querySelectorAll(OFFERED)];
-}
-
 // src/match/attention.ts
+var MARGIN = 5;
 function keepingFocus(change) {
   const before = document.activeElement;
   const wasAtTable = before?.closest(".table, .players");
@@ -2748,14 +2639,16 @@ function keepingFocus(change) {
   (same || document.querySelector(".choices"))?.focus({ preventScroll: true });
 }
 function showOffered() {
-  const felt = document.querySelector(".felt")?.getBoundingClientRect();
-  const pieces = offered().filter((each) => each.dataset.pick === "offered");
-  const isInView = (piece) => {
-    const { top, bottom } = piece.getBoundingClientRect();
-    const middle = (top + bottom) / 2;
-    return !piece.closest(".felt") || felt && middle > felt.top && middle < felt.bottom;
-  };
-  if (!pieces.some(isInView)) pieces[0]?.scrollIntoView({ block: "center" });
+  const felt = document.querySelector(".felt");
+  const pieces = [...felt?.querySelectorAll("[data-pick=offered]") ?? []];
+  if (!felt || pieces.length === 0) return;
+  const view = felt.getBoundingClientRect();
+  const boxes = pieces.map((piece) => piece.getBoundingClientRect());
+  const above = Math.min(...boxes.map(({ top }) => top)) - view.top - MARGIN;
+  const below = Math.max(...boxes.map(({ bottom }) => bottom)) - view.bottom + MARGIN;
+  if (below <= above) felt.scrollBy(0, Math.min(Math.max(below, 0), above));
+  else if (!boxes.some(({ top, bottom }) => top >= view.top && bottom <= view.bottom))
+    pieces[0].scrollIntoView({ block: "center" });
 }
 function showEnding() {
   const ending = document.querySelector(".ending");
@@ -2822,6 +2715,116 @@ async function showMenu({ match, seat }, table, shortcuts) {
   const buttons = [...items.keys()].map((text) => h("button", { value: text }, text));
   const chosen = await dialog("This match", [h("div.menu", {}, buttons), h("p.faint", {}, HELP)]);
   await items.get(chosen)?.();
+}
+
+// src/match/shortcuts.ts
+var OFF = "tablefold.no-shortcuts";
+var Shortcuts = class {
+  /** A word keeps its letter for the whole match, so that a key is safe to press in a hurry. */
+  #letters = /* @__PURE__ */ new Map();
+  get isOn() {
+    return localStorage.getItem(OFF) === null;
+  }
+  set isOn(isOn) {
+    if (isOn) localStorage.removeItem(OFF);
+    else localStorage.setItem(OFF, "");
+  }
+  /** The key for a text that starts with this word, or "" if its letters are all taken. */
+  letterFor(text) {
+    const word = text.split(" ")[0].toUpperCase();
+    if (!this.#letters.has(word)) {
+      const taken = new Set(this.#letters.values());
+      this.#letters.set(
+        word,
+        [...word].find((each) => /[A-Z]/.test(each) && !taken.has(each)) ?? ""
+      );
+    }
+    return this.#letters.get(word);
+  }
+};
+function plainKey(event) {
+  const isTyping = event.target.closest("input, select, dialog");
+  return isTyping || event.ctrlKey || event.metaKey || event.altKey ? "" : event.key.toUpperCase();
+}
+
+// src/match/move-bar.ts
+var MOST_ROWS = 4;
+function drawButtons(moves) {
+  const { awaiting } = moves;
+  const buttons = awaiting ? withNumbers2(awaiting, h("button.choice", {}, "Confirm"), (numbers) => moves.finish(numbers)) : moves.buttons.map((button2) => button2 ? drawButton(moves, button2) : h("span.gap"));
+  const across = wide.matches ? 6 : 3;
+  const vars = { across, rows: Math.min(Math.ceil(moves.slots.most / across), MOST_ROWS) };
+  return h(
+    "div.choices",
+    { vars, role: "group", "aria-label": "Your moves", tabindex: -1 },
+    buttons
+  );
+}
+function pickedText({ picked, scene, buttons, awaiting }) {
+  const names = picked.map(({ element, choice }) => {
+    const piece = scene.layout.get(element ?? "");
+    return choice ?? (piece && (piece.title || spoken(piece)));
+  });
+  const ways = [scene.pickable?.size && "pick an outlined piece", buttons.length && "choose below"];
+  return `${names.join(" → ")}. Now ${awaiting ? "give a number" : ways.filter(Boolean).join(" or ")}.`;
+}
+function drawButton(moves, { text, key, completes }) {
+  const select2 = (numbers) => moves.select({ choice: text }, numbers);
+  const label = [h("span", {}, text), key && h("kbd", { "aria-hidden": "true" }, key)];
+  const props = { key: text, "aria-keyshortcuts": key, vars: { letters: text.length } };
+  if (completes?.ranges)
+    return withNumbers2(completes, h("button.choice", props, label), select2, text);
+  if (!completes?.contested)
+    return h("button.choice", { ...props, onclick: () => select2() }, label);
+  const onpointerdown = (event) => event.button === 0 && select2();
+  const onclick = (event) => event.detail === 0 && select2();
+  return h("button.choice.racing", { ...props, onpointerdown, onclick }, label);
+}
+function withNumbers2(action, button2, submit, key = "") {
+  const fields = action.ranges.map(({ field = "", min = "0", max = "0" }) => {
+    const name = field.replaceAll("_", " ");
+    const limits = { type: "number", min, max, step: 1, required: true, value: min };
+    return h(
+      "label",
+      {},
+      name,
+      h("input", { name: "number", title: `${min} to ${max}`, ...limits })
+    );
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit(
+      new FormData(event.target).getAll("number").map((each) => String(Number(each)))
+    );
+  };
+  return h("form.numbers", { key, onsubmit }, button2, fields);
+}
+function pickAt(moves, target) {
+  const element = target.closest("[data-pick]")?.dataset.id;
+  return element !== void 0 && moves.select({ element });
+}
+function onKey(event, moves) {
+  const key = plainKey(event);
+  const target = event.target;
+  if (key === "ESCAPE" || key === "BACKSPACE") {
+    moves.back();
+  } else if (event.repeat && !key.startsWith("ARROW")) {
+    if (key === "ENTER") event.preventDefault();
+  } else if ((key === "ENTER" || key === " ") && target.dataset.pick) {
+    event.preventDefault();
+    pickAt(moves, target);
+  } else if (key.startsWith("ARROW") && target.matches(`${OFFERED}, [data-id], .choices`)) {
+    event.preventDefault();
+    const all = offered();
+    const step = key === "ARROWLEFT" || key === "ARROWUP" ? -1 : 1;
+    all.at((all.indexOf(target) + step) % all.length)?.focus();
+  } else if (/^[A-Z0-9]$/.test(key)) {
+    document.querySelector(`[aria-keyshortcuts="${key}"]`)?.click();
+  }
+}
+var OFFERED = "[data-pick], .choice";
+function offered() {
+  return [...document.querySelectorAll(OFFERED)];
 }
 
 // src/match/slots.ts
@@ -2893,7 +2896,9 @@ var Moves2 = class {
   /** Picks it, or if it is picked already, takes back that pick and those after it. */
   select(selected, numbers = []) {
     const picker = this.#picker;
-    const earlier = "element" in selected ? picker.picked.findIndex(({ element }) => this.#withTwins(element).includes(selected.element)) : -1;
+    const earlier = "element" in selected ? picker.picked.findIndex(
+      ({ element }) => this.#withTwins(element).includes(selected.element)
+    ) : -1;
     if (earlier >= 0) {
       while (picker.picked.length > earlier) picker.back();
     } else if (!picker.pick(selected)) {
@@ -3470,10 +3475,23 @@ var ReplayScreen = class extends TableScreen {
     await this.#lookThrough(this.#viewers().has(eyes) ? eyes : "");
     addEventListener("keydown", (event) => this.#onKey(event), { signal });
     signal.addEventListener("abort", () => clearInterval(this.#player));
+    if (this.#access.match.outcome) await this.poll(2, () => this.#openUp());
+  }
+  /** A match that is over opens its secrets when it closes, after any last word. */
+  async #openUp() {
+    if (this.#isClosed) return true;
+    const access = await accessTo(this.route.id, this.signal).catch(() => void 0);
+    if (access?.match.status !== "MATCH_STATUS_CLOSED") return false;
+    this.#access = access;
+    await this.#lookThrough(this.#eyes);
+    return true;
+  }
+  get #isClosed() {
+    return this.#access.match.status === "MATCH_STATUS_CLOSED";
   }
   #viewers() {
     const { match, seat } = this.#access;
-    const isClosed = match.status === "MATCH_STATUS_CLOSED";
+    const isClosed = this.#isClosed;
     const players = (match.players ?? []).filter((player) => isClosed || player.seat === seat);
     const viewers = /* @__PURE__ */ new Map([["", "A spectator"]]);
     for (const player of players) viewers.set(String(player.seat), player.name);
@@ -3605,7 +3623,7 @@ var ReplayScreen = class extends TableScreen {
     const link = href("replay", matchId, { at: this.#seq, eyes: this.#eyes });
     dialog("Share this match", [
       linkField(this, "A link to this moment", link),
-      match.status === "MATCH_STATUS_CLOSED" && h("p", {}, h("button", { onclick: save }, "Download the match"))
+      this.#isClosed ? h("p", {}, h("button", { onclick: save }, "Download the match")) : h("p.faint", {}, "Soon after the match ends, it can be downloaded, and every card seen.")
     ]);
   }
 };
