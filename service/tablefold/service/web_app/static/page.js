@@ -2314,7 +2314,7 @@ function contents(scene, element) {
 }
 
 // src/table/width.ts
-var wide = matchMedia("(width >= 900px)");
+var wide = matchMedia("(width >= 900px) and (height >= 480px)");
 
 // src/table/felt.ts
 function partsFor(scene, ...roles) {
