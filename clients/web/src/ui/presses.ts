@@ -13,7 +13,8 @@ export function dropDoubleClicks(): void {
   };
   const onPress = (event: PointerEvent) => {
     const { timeStamp: time, clientX: x, clientY: y } = event;
-    const mayRepeat = (event.target as Element).closest("input, select, [data-repeats]");
+    // A race can start under the finger whose tap began it, and can't wait.
+    const mayRepeat = (event.target as Element).closest("input, select, [data-repeats], .racing");
     isRepeat =
       !mayRepeat &&
       last !== undefined &&

@@ -3640,7 +3640,7 @@ function dropDoubleClicks() {
   };
   const onPress = (event) => {
     const { timeStamp: time, clientX: x, clientY: y } = event;
-    const mayRepeat = event.target.closest("input, select, [data-repeats]");
+    const mayRepeat = event.target.closest("input, select, [data-repeats], .racing");
     isRepeat = !mayRepeat && last !== void 0 && time - last.time < DOUBLE_MS && Math.hypot(x - last.x, y - last.y) < DOUBLE_PIXELS;
     if (isRepeat) stop(event);
     else last = { time, x, y };
