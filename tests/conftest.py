@@ -89,7 +89,7 @@ def start_server(tmp_path, start_redis):
 @pytest.fixture
 async def chromium():
     """A headless browser that can reach only loopback."""
-    program = require("chromium", "chromium-browser", "google-chrome")
+    program = require("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program, args=flags)

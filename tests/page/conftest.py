@@ -47,8 +47,9 @@ async def visit(chromium):
     """
     faults = []
 
-    async def visit(url, size=DESKTOP, **options):
-        context = await chromium.new_context(**size, **options)
+    # With no graphics card, most of a test's time would go on drawing motion.
+    async def visit(url, size=DESKTOP, reduced_motion="reduce", **options):
+        context = await chromium.new_context(**size, reduced_motion=reduced_motion, **options)
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda each: faults.append(each.error.stack))
         context.on("console", lambda each: "Policy" in each.text and faults.append(each.text))

@@ -28,7 +28,7 @@ def axe(pytestconfig):
 
 @pytest.fixture
 async def ann(site, visit, axe):
-    visitor = await visit(site.url, reduced_motion="reduce")
+    visitor = await visit(site.url)
     await visitor.evaluate(axe)
     return visitor
 

@@ -1,6 +1,5 @@
 """Finding a game, and somebody to play it with."""
 
-import pytest
 from playwright.async_api import expect
 
 from tests.page.visitor import GAMES
@@ -49,18 +48,14 @@ async def test_a_player_can_stop_looking(site, visit):
     await ann.sees("You have no match in progress.")
 
 
-@pytest.mark.parametrize(
-    ("route", "words"),
-    [
-        ("game/chess", "This site doesn't have that game."),
-        ("match/nonesuch", "There is no such match."),
-        ("replay/<b>", "There is no such match."),
-        ("match/", "There is no such match."),
-        (f"?login={token_of('ann', exp=1)}", "Your sign-in has run out."),
-    ],
-    ids=["game", "match", "replay", "cut short", "login"],
-)
-async def test_a_bad_link_is_explained_in_a_players_words(site, visit, route, words):
+async def test_a_bad_link_is_explained_in_a_players_words(site, visit):
     ann = await visit(site.url)
-    await ann.go(route)
-    await ann.sees(words)
+    for route, words in {
+        "match/nonesuch": "There is no such match.",
+        "game/chess": "This site doesn't have that game.",
+        "replay/<b>": "There is no such match.",
+        f"?login={token_of('ann', exp=1)}": "Your sign-in has run out.",
+        "match/": "There is no such match.",
+    }.items():
+        await ann.go(route)
+        await ann.sees(words)

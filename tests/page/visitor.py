@@ -12,21 +12,25 @@ DESKTOP = {"viewport": {"width": 1280, "height": 760}}
 SIZES = {"phone": PHONE, "desktop": DESKTOP}
 OFFERED = "[data-pick=offered], .choice"
 
-# Scrolls to one thing on offer, and gives a point where a press would land on it. A piece that is
-# gliding may be passing under another, so only one at rest counts as covered.
-_AIM = """([offered, chance]) => {
+# Scrolls to one thing on offer, and gives a point where a press would land on it, if possible
+# away from the last press, which would make it a double click. A piece that is gliding may be passing
+# under another, so only one at rest counts as covered.
+_AIM = """([offered, chance, last]) => {
   const all = [...document.querySelectorAll(offered)];
   const target = all[Math.floor(chance * all.length)];
   if (!target) return { isOver: document.querySelector(".ending") !== null };
   target.scrollIntoView({ block: "nearest" });
   const { x, y, width, height } = target.getBoundingClientRect();
+  const points = [];
   for (const down of [0.5, 0.1, 0.9]) {
     for (const across of [0.5, 0.1, 0.9]) {
       const at = { x: x + width * across, y: y + height * down };
       const hit = document.elementFromPoint(at.x, at.y)?.closest("[data-pick], .choice");
-      if (hit === target) return { at, isPiece: "pick" in target.dataset };
+      if (hit === target) points.push(at);
     }
   }
+  const at = points.find(({ x, y }) => Math.hypot(x - last.x, y - last.y) > 20) ?? points[0];
+  if (at) return { at, isPiece: "pick" in target.dataset };
   return document.getAnimations().length > 0 ? {} : { covered: target.outerHTML };
 }"""
 
@@ -38,7 +42,7 @@ class Visitor:
         self.page, self.site_url = page, url
         self.pieces_picked = 0
         self._press = page.touchscreen.tap if has_touch else page.mouse.click
-        self._rng = random.Random(0)
+        self._rng, self._last = random.Random(0), {"x": 0, "y": 0}
 
     def __getattr__(self, name):
         return getattr(self.page, name)
@@ -87,12 +91,13 @@ class Visitor:
     async def pick(self):
         """Presses something on offer, once there is something. False if the match is over."""
         while True:
-            aim = await self.evaluate(_AIM, [OFFERED, self._rng.random()])
+            aim = await self.evaluate(_AIM, [OFFERED, self._rng.random(), self._last])
             assert "covered" not in aim, aim["covered"]
             if aim.get("isOver"):
                 return False
             if "at" in aim:
-                await self._press(**aim["at"])
+                self._last = aim["at"]
+                await self._press(**self._last)
                 self.pieces_picked += aim["isPiece"]
                 return True
             await self.wait_for_selector(f"{OFFERED}, .ending", state="attached")
