@@ -60,11 +60,14 @@ async def test_a_follower_gets_each_result_of_three_servers_once_and_in_order(
     call = wires[0].play.WatchResults(play_pb2.WatchResultsRequest(), metadata=AS_OPERATOR)
     first = await call.read()
     assert first.caught_up and not first.results
-    closing = asyncio.gather(*(closed_lobbies(wire, 150) for wire in wires))
     followed = []
-    while len(followed) < 450:
-        followed += (await call.read()).results
-    ids = [table.id for tables in await closing for table in tables]
+
+    async def follow():
+        while len(followed) < 450:
+            followed.extend((await call.read()).results)
+
+    _, *closed = await asyncio.gather(follow(), *(closed_lobbies(wire, 150) for wire in wires))
+    ids = [table.id for tables in closed for table in tables]
     assert [result.number for result in followed] == list(range(1, 451))
     assert sorted(result.match.match_id for result in followed) == sorted(ids)
 

@@ -31,7 +31,7 @@ async def playing(visit, site, name="Bo", **chosen):
 @pytest.mark.timeout(600)
 async def test_two_play_by_a_link_while_a_third_watches_through_a_restart(start_site, visit):
     site = start_site()
-    ann, bo = await playing(visit, site, game="mad", health=1)
+    ann, bo = await playing(visit, site, game="mad", health=1, max_turns=10)
     cy = await visit(site.url)
     await cy.goto(ann.url)
     await expect(cy.locator(".mark.here")).to_have_count(2)

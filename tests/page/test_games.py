@@ -10,14 +10,16 @@ from tests.page.visitor import GAMES, PHONE, SIZES
 from tests.support.wire import Table
 
 # A player who picks at random is slow to end a match.
-SHORTER = {"mad": {"health": 3}, "domination": {"max_turns": 20}}
+SHORTER = {"mad": {"health": 2}, "domination": {"max_turns": 20}}
 
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("game", GAMES)
 async def test_a_match_is_played_to_its_end_by_pressing_pieces(site, wire, visit, game, size):
-    ann = await visit(site.url, SIZES[size])
+    # Pieces glide in one of the two, and must not end up covering each other.
+    motion = "no-preference" if size == "phone" else "reduce"
+    ann = await visit(site.url, SIZES[size], motion)
     await ann.set_up(game, "Play against bots", pace="At once", **SHORTER.get(game, {}))
     await ann.play_out()
 

@@ -43,10 +43,11 @@ async def test_a_pick_can_be_taken_back(site, wire, visit):
     table = await wire.started("franchise", 3)
     ann = await sit(await visit(site.url), table)
     picked = ann.locator("[data-pick=picked]")
-    for go_back in (ann.button("Back").press("Enter"), ann.keyboard.press("Escape")):
-        await ann.locator(PIECES).first.press("Enter")
-        await expect(picked).to_have_count(1)
-        await go_back
+    for target, key in ((ann.button("Back"), "Enter"), (picked.last, "Escape")):
+        await ann.locator(f".felt {PIECES}").first.press("Enter")
+        # The square, and the card in the hand that names it.
+        await expect(picked).to_have_count(2)
+        await target.press(key)
         await expect(picked).to_have_count(0)
     assert await moves_made(wire, table) == []
 

@@ -13,8 +13,8 @@ SIZES = {"phone": PHONE, "desktop": DESKTOP}
 OFFERED = "[data-pick=offered], .choice"
 
 # Scrolls to one thing on offer, and gives a point where a press would land on it, if possible
-# away from the last press, which would make it a double click. A piece that is gliding may be passing
-# under another, so only one at rest counts as covered.
+# away from the last press, which would make it a double click. A piece that is gliding may be
+# passing under another, so only one at rest counts as covered.
 _AIM = """([offered, chance, last]) => {
   const all = [...document.querySelectorAll(offered)];
   const target = all[Math.floor(chance * all.length)];

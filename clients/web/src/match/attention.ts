@@ -21,6 +21,9 @@ export function showOffered(): void {
   const pieces = [...(felt?.querySelectorAll("[data-pick=offered]") ?? [])];
   if (!felt || pieces.length === 0) return;
   const view = felt.getBoundingClientRect();
+  // The top of the table may be under its status.
+  view.y += Number.parseFloat(getComputedStyle(felt).scrollPaddingTop) || 0;
+  view.height = felt.getBoundingClientRect().bottom - view.y;
   const boxes = pieces.map((piece) => piece.getBoundingClientRect());
   const above = Math.min(...boxes.map(({ top }) => top)) - view.top - MARGIN;
   const below = Math.max(...boxes.map(({ bottom }) => bottom)) - view.bottom + MARGIN;

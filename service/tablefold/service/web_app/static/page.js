@@ -2643,6 +2643,8 @@ function showOffered() {
   const pieces = [...felt?.querySelectorAll("[data-pick=offered]") ?? []];
   if (!felt || pieces.length === 0) return;
   const view = felt.getBoundingClientRect();
+  view.y += Number.parseFloat(getComputedStyle(felt).scrollPaddingTop) || 0;
+  view.height = felt.getBoundingClientRect().bottom - view.y;
   const boxes = pieces.map((piece) => piece.getBoundingClientRect());
   const above = Math.min(...boxes.map(({ top }) => top)) - view.top - MARGIN;
   const below = Math.max(...boxes.map(({ bottom }) => bottom)) - view.bottom + MARGIN;
