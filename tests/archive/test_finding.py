@@ -1,6 +1,8 @@
 """Finding matches, whether Redis has them, or the archive, or both."""
 
 import random
+import sqlite3
+from contextlib import closing
 
 from tablefold.api.v1.match_pb2 import MATCH_STATUS_CLOSED, MATCH_STATUS_LOBBY
 from tablefold.service.api import finding
@@ -82,6 +84,17 @@ async def test_labels_behind_many_newer_matches_are_on_the_first_page(
     monkeypatch.setattr(finding, "_STEPS_IN_THE_ARCHIVE", 1)
     assert len(await pages_of(wire, labels={"a": "1", "b": "1"})) == 2
     assert await listed(wire, labels={"a": "1", "b": "1"}) == [oldest.id]
+
+
+async def test_a_result_that_the_database_has_lost_hides_no_other_match(
+    start_archiving, clocked_redis, tmp_path
+):
+    wire = await start_archiving(archive_after_seconds=0)
+    await left_redis(clocked_redis, *await closed_lobbies(wire, 6))
+    newest, lost, *older = await listed(wire)
+    with closing(sqlite3.connect(tmp_path / "archive.sqlite")) as database, database:
+        database.execute("DELETE FROM tablefold_results WHERE instr(listing, ?)", [lost.encode()])
+    assert await listed(wire, page_size=2) == [newest, *older]
 
 
 async def test_a_negative_time_is_refused(clocked):

@@ -91,7 +91,7 @@ def search(
     for listing in sorted(candidates, reverse=True):
         info = as_listed(candidates[listing].match)
         # Two things may have one hash.
-        if passes(info, query) and info.settings.unlisted == unlisted:
+        if info.match_id and passes(info, query) and info.settings.unlisted == unlisted:
             found.append((listing, info))
     return Found(found, reached)
 
@@ -116,8 +116,9 @@ def _results(
 ) -> dict[bytes, MatchResult]:
     found = {}
     for listing, stored, is_imported in connection.execute(statement, values).all():
-        found[listing] = result = MatchResult.FromString(stored)
-        result.match.imported = is_imported
+        # A row that the database has lost gives an empty result, which still counts to the page.
+        found[listing] = result = MatchResult.FromString(stored or b"")
+        result.match.imported = bool(is_imported)
     return found
 
 
