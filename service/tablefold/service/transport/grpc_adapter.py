@@ -26,6 +26,8 @@ _PING_MS = 30_000
 _MOVES = ("Submit", "Play", "ManageMatch")
 # Past this many calls waiting to be accepted, gRPC cancels new ones.
 _MOST_PENDING_CALLS = 20_000
+# It also cancels one that has waited this long. Its own 30 s is too short for so many.
+_LONGEST_PENDING_SECONDS = 600
 
 
 class GrpcAdapter:
@@ -41,6 +43,7 @@ class GrpcAdapter:
                 ("grpc.enable_channelz", 0),
                 ("grpc.server.max_pending_requests", _MOST_PENDING_CALLS),
                 ("grpc.server.max_pending_requests_hard_limit", _MOST_PENDING_CALLS),
+                ("grpc.server_max_unrequested_time_in_server", _LONGEST_PENDING_SECONDS),
                 # Clients may ping as often as they like, and a dead one is dropped in a minute.
                 ("grpc.http2.min_ping_interval_without_data_ms", 500),
                 ("grpc.keepalive_permit_without_calls", 1),
