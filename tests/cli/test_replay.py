@@ -164,7 +164,7 @@ def test_a_file_that_cannot_be_read_gets_a_clear_message(replay, file, sitting, 
         (b"PK\x03\x04", "not a Tablefold match"),
         (whole[:-1], "Event 14 is"),
         (write_archive(sitting.log[:-1]), "Event 14 is"),
-        (whole[:11] + b"\2" + whole[12:], "Upgrade"),
+        (whole[:11] + b"\xff" + whole[12:], "Upgrade"),
         (Sitting().archive(), "There is no game 'snatch'"),
     ]:
         file.write_bytes(content)

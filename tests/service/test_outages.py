@@ -243,7 +243,8 @@ async def test_a_watcher_is_told_of_new_deadlines_when_redis_has_room_again(
     before = (await anext(watching)).update.prompts[0].deadline_micros
     with clocked_redis.client() as client:
         client.config_set("maxmemory", 1)
-        await soon(lambda: "errorstat_OOM" in client.info("errorstats"), "a refused probe")
+        # That it has probed again shows that the server has taken in the first refusal.
+        await soon(lambda: client.info("errorstats").get("errorstat_OOM", {}).get("count", 0) > 4)
         clock.advance(3_600)
         assert not (await clocked.get(table)).match.HasField("outcome")
         client.config_set("maxmemory", 0)

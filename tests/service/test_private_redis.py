@@ -186,7 +186,8 @@ async def test_a_full_disk_is_named_and_waited_out(tmp_path):
     with server:
         table, export = await a_finished_match(server)
         disk = Path(f"/proc/{server.pid}/root{folder}")
-        (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).free))
+        with pytest.raises(OSError, match="No space"):
+            (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).total))
         async with Wire(server.address) as wire:
 
             async def can_create():

@@ -207,7 +207,9 @@ async def test_spectators_served_16_at_a_time_get_a_burst_in_order(here, spectat
 
 @pytest.mark.parametrize("shared", ["stream", "match"])
 async def test_20000_moves_may_wait_and_the_next_is_told_to_try_later(redis, here, shared):
-    one, other, said = await here.started(), await here.started(), talk()
+    # So that they log nothing, however long Redis is frozen.
+    one, other = [await here.started(count_outages=True) for _ in range(2)]
+    said = talk()
     first = await Stream(here).subscribe({1: one, 2: other}, 1)
     second = await Stream(here).subscribe({1: one}, 1)
     halves = [(first, 1), (first, 2) if shared == "stream" else (second, 1)]
@@ -262,7 +264,7 @@ async def test_more_than_100_overdue_deadlines_in_a_shard_all_fire(
     server = start_server(*flags, redis_url=clocked_redis.url)
     async with Wire(server.address) as wire:
         for shard, matches in enumerate((100, 101, 201)):
-            tables += await lobbies_in(wire, shard, matches)
+            tables += await lobbies_in(wire, shard, matches, count_outages=True)
     server.kill()
     clock.advance(3600)
     with clocked_redis.client() as client:

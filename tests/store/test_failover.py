@@ -53,7 +53,7 @@ async def test_all_resumes_after_a_failover_behind_a_forwarder(pair, start_serve
             Wire(two.address) as other,
             AsyncClient(two.address) as client,
         ):
-            table = await wire.started()
+            table = await wire.started(count_outages=True)
             watching, feed = other.watch(table), aiter(client.watch_matches())
             await anext(watching), await anext(feed), await other.events(table)
 
@@ -138,7 +138,7 @@ async def test_nobody_sees_an_event_until_the_replica_has_it(pair, start_server)
     await replicate(replica, primary)
     one, two = [start_server(*ONE_REPLICA, redis_url=primary.url) for _ in range(2)]
     async with Wire(one.address) as wire, Wire(two.address) as other:
-        table = await wire.started()
+        table = await wire.started(count_outages=True)
         watchers = [each.watch(table) for each in (wire, other)]
         [head, _] = [(await anext(each)).update.cursor for each in watchers]
         updates = [asyncio.create_task(anext(each)) for each in watchers]
@@ -219,7 +219,7 @@ async def test_a_cluster_waits_for_its_replica_and_fails_over(start_redis, start
     with old.client() as client:
         await acknowledged_by(client, 1)
     async with Wire(start_server(*ONE_REPLICA, redis_url=old.url).address) as wire:
-        table, sent = await retried(wire.started), talk()
+        table, sent = await retried(lambda: wire.started(count_outages=True)), talk()
         new.pause()
         with fails("STORE_UNAVAILABLE"):
             await wire.submit(table, 1, sent)
