@@ -26,7 +26,11 @@ def test_cpp(tmp_path):
     gen = generate("C++", tmp_path, "g++", "protoc", "grpc_cpp_plugin")
     sources = [next(gen.rglob(f"{path.stem}.pb.cc")) for path in CONTRACTS]
     sources += [next(gen.rglob(f"{path.stem}.grpc.pb.cc")) for path in SERVICES]
-    run(["g++", "-fsyntax-only", "-I", gen, *sources], tmp_path)
+    # Each file would spend most of its time on the libraries' headers, so they are compiled once.
+    headers = "google/protobuf/any.pb.h", "google/protobuf/map_field_inl.h", "grpcpp/grpcpp.h"
+    (tmp_path / "libraries.h").write_text("".join(f"#include <{each}>\n" for each in headers))
+    run(["g++", "libraries.h"], tmp_path)
+    run(["g++", "-fsyntax-only", "-include", "libraries.h", "-I", gen, *sources], tmp_path)
 
 
 def test_cpp_fails_without_the_flag(tmp_path):
