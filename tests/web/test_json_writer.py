@@ -10,10 +10,10 @@ from google.protobuf.descriptor import FieldDescriptor as Field
 from google.protobuf.duration_pb2 import Duration
 
 from tablefold.api.v1 import admin_pb2, lobby_pb2, play_pb2, players_pb2, replay_pb2
-from tablefold.api.v1.layout_pb2 import Element
+from tablefold.api.v1.layout_pb2 import Element, Layout
 from tablefold.engine import installed_games
 from tablefold.service.transport import json_writer
-from tablefold.service.transport.json_writer import class_named, json_in_steps, json_of
+from tablefold.service.transport.json_writer import class_named, json_in_steps
 from tests.support.wire import pack
 
 SCALARS = {
@@ -96,8 +96,12 @@ def filled(message, rng, depth):
     return message
 
 
+def json_of(message):
+    return json_writer.json_of(message.DESCRIPTOR, message.SerializeToString())
+
+
 def in_steps(message):
-    steps, count = json_in_steps(message), 0
+    steps, count = json_in_steps(message.DESCRIPTOR, message.SerializeToString()), 0
     while True:
         try:
             next(steps)
@@ -122,8 +126,27 @@ def test_every_message_comes_out_as_protobuf_writes_it(monkeypatch, step_bytes):
         assert canonical(json_of(message)) == expected, kind.full_name
 
 
-def test_a_large_message_takes_many_steps():
-    message = play_pb2.Presence(seats=range(100_000))
+def test_a_packed_message_may_spell_out_a_default_or_come_in_pieces():
+    pieces = [Element(card={"rank": 1}, seat=1), Element(card={"suit": 2})]
+    packed = pack(Element())
+    packed.value = b"".join(each.SerializeToString() for each in pieces) + b"\x28\x00"
+    assert json.loads(json_of(packed)) == json_format.MessageToDict(packed)
+
+
+def test_a_type_that_may_be_extended_comes_out_too():
+    packed = pack(descriptor_pb2.FieldOptions(packed=False, edition_defaults=[{"value": "x"}]))
+    assert json.loads(json_of(packed)) == json_format.MessageToDict(packed)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        play_pb2.Presence(seats=range(100_000)),
+        Layout(elements=[{"seat": n} for n in range(100_000)]),
+    ],
+    ids=["numbers", "messages"],
+)
+def test_a_large_message_takes_many_steps(message):
     text, steps = in_steps(message)
     assert json.loads(text) == json_format.MessageToDict(message) and steps > 100
 

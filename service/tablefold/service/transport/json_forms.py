@@ -8,7 +8,8 @@ from google.protobuf.descriptor import Descriptor
 
 from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, players_pb2, replay_pb2
 from tablefold.engine import MatchError
-from tablefold.service.scheduler import Scheduler, Steps
+from tablefold.service.scheduler import Scheduler
+from tablefold.service.transport.json_reader import read_if_usual
 from tablefold.service.transport.json_writer import STEP_BYTES, class_named, json_in_steps, json_of
 from tablefold.service.workers import Workers
 
@@ -28,19 +29,15 @@ class JsonForms:
     async def read(self, kind: Descriptor, text: bytes, caller: object) -> bytes:
         name = kind.full_name
         if len(text) <= _AT_ONCE_BYTES:
-            return _from_json(name, text)
+            return read_if_usual(name, text) or _from_json(name, text)
         if len(text) <= _IN_A_SLICE_BYTES:
             return await self._scheduler.call(id(caller), lambda: _from_json(name, text))
         return await self._workers.run(_from_json, name, text)
 
     async def write(self, kind: Descriptor, data: bytes, caller: object) -> bytes:
         if len(data) <= STEP_BYTES:
-            return json_of(class_named(kind.full_name).FromString(data))
-        return await self._scheduler.run(id(caller), _to_json(kind.full_name, data))
-
-
-def _to_json(name: str, data: bytes) -> Steps[bytes]:
-    return (yield from json_in_steps(class_named(name).FromString(data)))
+            return json_of(kind, data)
+        return await self._scheduler.run(id(caller), json_in_steps(kind, data))
 
 
 def _from_json(name: str, text: bytes) -> bytes:

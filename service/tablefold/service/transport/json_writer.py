@@ -1,17 +1,18 @@
 """Writes protobuf's JSON form as `json_format` does, but fast enough for every update.
 
-How to write a field is worked out once, and the JSON of parts that recur is remembered.
-docs/performance.md has the measured gain.
+It works from serialized messages, a level at a time, so that the JSON of a part that recurs is
+found by its bytes without parsing them. docs/performance.md has the measured gain.
 """
 
 import math
 from base64 import b64encode
-from collections.abc import Callable
-from functools import cache
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
 
 from google.protobuf import any_pb2, descriptor_pool, json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
 from google.protobuf.internal import type_checkers
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
@@ -22,18 +23,23 @@ from tablefold.api.v1 import event_pb2, layout_pb2, match_pb2, play_pb2
 from tablefold.service.scheduler import Steps
 
 _Convert: TypeAlias = Callable[[Any], Any]
-"""Gives what msgspec encodes as a value's JSON."""
+"""Gives what msgspec encodes as a value's JSON. A message's value is its bytes."""
 
 STEP_BYTES = 4096
 """A message up to this size is written in one step."""
 _SCALARS_IN_A_STEP = 512
 _MEMORY_BYTES = 4 << 20
 _ENTRY_BYTES = 200
+_ANY = any_pb2.Any.DESCRIPTOR
 _RECURRING = (
+    _ANY,
     play_pb2.Update.DESCRIPTOR,
     event_pb2.Event.DESCRIPTOR,
+    match_pb2.Cursor.DESCRIPTOR,
     match_pb2.LegalAction.DESCRIPTOR,
+    match_pb2.Prompt.DESCRIPTOR,
     layout_pb2.Element.DESCRIPTOR,
+    layout_pb2.Pick.DESCRIPTOR,
 )
 _FILES_WITH_OWN_FORMS = {
     f"google/protobuf/{name}.proto"
@@ -41,12 +47,13 @@ _FILES_WITH_OWN_FORMS = {
 }
 
 
-def json_of(message: Message) -> bytes:
-    return encode(_converter(message.DESCRIPTOR)(message))
+def json_of(kind: Descriptor, data: bytes) -> bytes:
+    """The bytes must be as protobuf writes them: no default spelt out, and no part in pieces."""
+    return encode(_converter(kind)(data))
 
 
-def json_in_steps(message: Message) -> Steps[bytes]:
-    return bytes((yield from _in_steps(message)))
+def json_in_steps(kind: Descriptor, data: bytes) -> Steps[bytes]:
+    return bytes((yield from _in_steps(kind, data)))
 
 
 @cache
@@ -62,10 +69,56 @@ def has_own_form(kind: Descriptor) -> bool:
 # Messages
 
 
+class _Field(NamedTuple):
+    name: str
+    convert: _Convert | None
+    """None if the value is fit as it is."""
+    real: FieldDescriptor
+
+
+class _Level(dict[FieldDescriptor, _Field]):
+    """Reads one type's own fields, through a twin type that has bytes in place of each message."""
+
+    def __init__(self, kind: Descriptor) -> None:
+        file = FileDescriptorProto(name="twin.proto")
+        twin = file.message_type.add(name="Twin")
+        plainer = {
+            FieldDescriptor.TYPE_MESSAGE: FieldDescriptor.TYPE_BYTES,
+            FieldDescriptor.TYPE_ENUM: FieldDescriptor.TYPE_INT32,
+        }
+        for field in kind.fields:
+            kept: Any = plainer.get(field.type, field.type)
+            copy = twin.field.add(name=f"field{field.number}", number=field.number, type=kept)
+            if field.is_repeated:
+                copy.label = FieldDescriptorProto.LABEL_REPEATED
+        (pool := descriptor_pool.DescriptorPool()).Add(file)
+        self.parse = GetMessageClass(pool.FindMessageTypeByName("Twin")).FromString
+        self._kind = kind
+
+    def __missing__(self, field: FieldDescriptor) -> _Field:
+        real = self._kind.fields_by_number[field.number]
+        self[field] = _Field(real.json_name, _field_converter(real), real)
+        return self[field]
+
+    def convert(self, data: bytes) -> dict[str, Any]:
+        fields = {}
+        for field, value in self.parse(data).ListFields():
+            name, convert, _ = self[field]
+            fields[name] = value if convert is None else convert(value)
+        return fields
+
+
+_level = cache(_Level)
+
+
 class _Memory(dict[bytes, Raw]):
     """The JSON of one type's messages, by their bytes. When it is full, it starts again."""
 
-    _size = 0
+    def __init__(self, convert: _Convert) -> None:
+        self._convert, self._size = convert, 0
+
+    def __missing__(self, data: bytes) -> Raw:
+        return self.keep(data, Raw(encode(self._convert(data))))
 
     def keep(self, data: bytes, json: Raw) -> Raw:
         size = len(data) + len(json) + _ENTRY_BYTES
@@ -76,113 +129,107 @@ class _Memory(dict[bytes, Raw]):
         self._size += size
         return json
 
-    def convert(self, message: Message) -> Raw:
-        data = message.SerializeToString()
-        return self.get(data) or self.keep(data, Raw(encode(_object(message))))
-
-
-_MEMORIES: dict[object, _Memory] = {kind: _Memory() for kind in _RECURRING}
-
 
 @cache
 def _converter(kind: Descriptor) -> _Convert:
     if kind in _MEMORIES:
-        return _MEMORIES[kind].convert
-    if kind is any_pb2.Any.DESCRIPTOR:
-        return _any
-    return json_format.MessageToDict if has_own_form(kind) else _object
-
-
-def _object(message: Message) -> dict[str, Any]:
-    fields = {}
-    for field, value in message.ListFields():
-        name, convert = _FIELDS[field]
-        fields[name] = value if convert is None else convert(value)
-    return fields
-
-
-def _any(packed: any_pb2.Any) -> dict[str, Any]:
-    if not (packed.type_url or packed.value):
-        return {}
-    inner = _unpacked(packed)
-    if _is_plain(inner.DESCRIPTOR):
-        return {"@type": packed.type_url, **_object(inner)}
-    return {"@type": packed.type_url, "value": _converter(inner.DESCRIPTOR)(inner)}
-
-
-def _unpacked(packed: any_pb2.Any) -> Message:
-    return class_named(packed.type_url.rpartition("/")[2]).FromString(packed.value)
+        return _MEMORIES[kind].__getitem__
+    return _level(kind).convert if is_plain(kind) else partial(_by_protobuf, kind)
 
 
 @cache
-def _is_plain(kind: Descriptor) -> bool:
-    return kind is not any_pb2.Any.DESCRIPTOR and not has_own_form(kind)
+def is_plain(kind: Descriptor) -> bool:
+    """Whether it is an object whose fields a twin can read."""
+    has_group = any(field.type == FieldDescriptor.TYPE_GROUP for field in kind.fields)
+    return not (kind is _ANY or has_own_form(kind) or kind.extension_ranges or has_group)
 
 
-def _in_steps(message: Message) -> Steps[Raw]:
-    data = message.SerializeToString()
-    memory = _MEMORIES.get(message.DESCRIPTOR)
+def _by_protobuf(kind: Descriptor, data: bytes) -> Any:
+    return json_format.MessageToDict(class_named(kind.full_name).FromString(data))
+
+
+def _any(data: bytes) -> Any:
+    if not data:
+        return {}
+    url, kind, inner = _unpacked(data)
+    if is_plain(kind):
+        return {"@type": url, **_level(kind).convert(inner)}
+    return _by_protobuf(_ANY, data)
+
+
+def _unpacked(data: bytes) -> tuple[str, Descriptor, bytes]:
+    """What it holds is written again, since those bytes may be a client's own."""
+    packed = any_pb2.Any.FromString(data)
+    inner: Any = class_named(packed.type_url.rpartition("/")[2]).FromString(packed.value)
+    return packed.type_url, inner.DESCRIPTOR, inner.SerializeToString()
+
+
+_MEMORIES: dict[object, _Memory] = {
+    kind: _Memory(_any if kind is _ANY else _level(kind).convert) for kind in _RECURRING
+}
+
+
+def _in_steps(kind: Descriptor, data: bytes) -> Steps[Raw]:
+    memory = _MEMORIES.get(kind)
     if memory is not None and data in memory:
         return memory[data]
-    inner, fields = message, {}
-    if len(data) > STEP_BYTES and isinstance(message, any_pb2.Any):
-        inner, fields = _unpacked(message), {"@type": message.type_url}
-    if len(data) <= STEP_BYTES or not _is_plain(inner.DESCRIPTOR):
-        return Raw(json_of(message))
-    for field, value in inner.ListFields():
-        fields[_FIELDS[field][0]] = yield from _field_in_steps(field, value)
+    inner_kind, inner, fields = kind, data, {}
+    if len(data) > STEP_BYTES and kind is _ANY:
+        fields["@type"], inner_kind, inner = _unpacked(data)
+    if len(data) <= STEP_BYTES or not is_plain(inner_kind):
+        return Raw(json_of(kind, data))
+    level = _level(inner_kind)
+    for field, value in level.parse(inner).ListFields():
+        fields[level[field].name] = yield from _field_in_steps(level[field], value)
     json = Raw(encode(fields))
     return json if memory is None else memory.keep(data, json)
 
 
-def _field_in_steps(field: FieldDescriptor, value: Any) -> Steps[Any]:
-    if entry := _map_value(field):
-        pairs = {}
-        for key in value:
-            pairs[_key(key)] = yield from _value_in_steps(entry, value[key])
-        return pairs
-    if not field.is_repeated:
-        return (yield from _value_in_steps(field, value))
-    items: list[Any] = []
-    if field.message_type is None:
-        convert = _FIELDS[field][1] or list
+def _field_in_steps(field: _Field, value: Any) -> Steps[Any]:
+    kind, convert = field.real.message_type, field.convert
+    if kind is None and not field.real.is_repeated:
+        return value if convert is None else convert(value)
+    assert convert is not None
+    if kind is None:
+        items: list[Any] = []
         for at in range(0, len(value), _SCALARS_IN_A_STEP):
             items += convert(value[at : at + _SCALARS_IN_A_STEP])
             yield None
-    else:
-        for each in value:
-            items.append((yield from _in_steps(each)))
+        return items
+    if not field.real.is_repeated:
+        yield None
+        return (yield from _in_steps(kind, value))
+    if kind.GetOptions().map_entry:
+        return (yield from _map_in_steps(kind, value))
+    items, convert, written = [], _converter(kind), 0
+    for each in value[:]:
+        if (written := written + len(each) + 2) > STEP_BYTES:
+            written = len(each)
             yield None
+        items.append((yield from _in_steps(kind, each)) if written > STEP_BYTES else convert(each))
     return items
 
 
-def _value_in_steps(field: FieldDescriptor, value: Any) -> Steps[Any]:
-    yield None
-    if field.message_type is not None:
-        return (yield from _in_steps(value))
-    convert = _FIELDS[field][1]
-    return value if convert is None else convert(value)
+def _map_in_steps(entry: Descriptor, entries: Sequence[bytes]) -> Steps[dict[str, Any]]:
+    held, pairs = entry.fields_by_name["value"], {}
+    for data in entries:
+        yield None
+        key, value = _pair(entry, data)
+        if held.message_type is not None:
+            pairs[key] = yield from _in_steps(held.message_type, value)
+        else:
+            pairs[key] = (_value_converter(held) or _as_it_is)(value)
+    return pairs
 
 
 # Fields
 
 
-class _Fields(dict[FieldDescriptor, tuple[str, _Convert | None]]):
-    """Each field's name in JSON, and how to convert its value, unless that is fit as it is."""
-
-    def __missing__(self, field: FieldDescriptor) -> tuple[str, _Convert | None]:
-        name = f"[{field.full_name}]" if field.is_extension else field.json_name
-        self[field] = name, _field_converter(field)
-        return self[field]
-
-
-_FIELDS = _Fields()
-
-
 def _field_converter(field: FieldDescriptor) -> _Convert | None:
-    if entry := _map_value(field):
-        of_value = _value_converter(entry) or (lambda value: value)
-        return lambda pairs: {_key(key): of_value(pairs[key]) for key in pairs}
+    entry = field.message_type
+    if entry and entry.GetOptions().map_entry:
+        of_value = _value_converter(entry.fields_by_name["value"]) or _as_it_is
+        return lambda entries: {k: of_value(v) for k, v in map(partial(_pair, entry), entries)}
     convert = _value_converter(field)
     if not field.is_repeated:
         return convert
@@ -192,15 +239,17 @@ def _field_converter(field: FieldDescriptor) -> _Convert | None:
     return lambda values: list(map(convert, values[:]))
 
 
-def _map_value(field: FieldDescriptor) -> FieldDescriptor | None:
-    kind = field.message_type
-    return kind.fields_by_name["value"] if kind and kind.GetOptions().map_entry else None
+def _pair(entry: Descriptor, data: bytes) -> tuple[str, Any]:
+    pair: Any = _level(entry).parse(data)
+    key = pair.field1
+    return str(key).lower() if isinstance(key, bool) else str(key), pair.field2
 
 
-def _key(key: str | int) -> str:
-    return str(key).lower() if isinstance(key, bool) else str(key)
+def _as_it_is(value: Any) -> Any:
+    return value
 
 
+@cache
 def _value_converter(field: FieldDescriptor) -> _Convert | None:
     if field.message_type is not None:
         return _converter(field.message_type)
