@@ -1,6 +1,6 @@
 """A scene as a frontend that knows nothing of the game has it."""
 
-from tablefold.engine.present.layouts import faces_of, whole_of
+from tablefold.engine.present.layouts import root_of, whole_of
 from tablefold.engine.present.position import legal_page
 from tablefold.testing.checker.laws.drawable import check_drawable
 
@@ -11,7 +11,7 @@ class Drawn(dict):
     def __init__(self, scene, viewer):
         self._scene, self._viewer, match = scene, viewer, scene._match
         check_drawable(match, viewer)
-        whole = whole_of(faces_of(match, viewer, scene.view(viewer)))
+        whole = whole_of(root_of(match, viewer, scene.view(viewer)))
         super().__init__({element.id: element for element in whole.elements})
         assert all(part.role for part in self.inside("table"))
 

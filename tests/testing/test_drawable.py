@@ -102,8 +102,8 @@ def test_a_layout_that_depends_on_more_than_its_view_is_caught():
 def test_changes_that_leave_something_out_are_caught(monkeypatch):
     between = layouts.changes_between
 
-    def removing_nothing(before, after):
-        changes = between(before, after)
+    def removing_nothing(*arguments):
+        changes = between(*arguments)
         changes.ClearField("removed")
         return changes
 

@@ -1,6 +1,7 @@
 """A function for each kind of element. A child that is None is left out."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, TypedDict, Unpack
 
 from tablefold.api.v1.cards_pb2 import PlayingCard
@@ -15,6 +16,8 @@ from tablefold.engine.rules.elements import (
     Role,
     State,
 )
+
+_ID_OF = attrgetter("face.id")
 
 
 class Look(TypedDict, total=False):
@@ -46,8 +49,8 @@ class Ids:
 
 
 def _holding(id: str, kind: str, children: Iterable[Element | None], **fields: Any) -> Element:
-    held = tuple([child for child in children if child is not None])
-    return Element(Face(id, kind, tuple([child.face.id for child in held]), **fields), held)
+    held = tuple(filter(None, children))
+    return Element(Face(id, kind, tuple(map(_ID_OF, held)), **fields), held)
 
 
 def table(*children: Element | None) -> Element:

@@ -1,7 +1,7 @@
 """A viewer's layout as a message: whole, or as what has changed since the event before."""
 
-from functools import lru_cache
-from typing import TypeAlias
+from functools import cache, lru_cache
+from operator import itemgetter
 
 from google.protobuf.message import Message
 from msgspec import Struct
@@ -17,13 +17,11 @@ from tablefold.engine.rules.wording import counted
 
 MOST_ELEMENTS = 5000
 
-Faces: TypeAlias = dict[str, Face]
-"""A layout's elements by id, each before those that it holds."""
-
 
 class _Drawn(Struct):
     mark: bytes
-    faces: Faces
+    root: Element
+    ids: set[str]
     changes: Layout | None
     """From the layout after the event before, if that one was at hand."""
     whole: Layout | None = None
@@ -41,24 +39,33 @@ class Layouts:
         """Changes are for one who has this viewer's layout after the event before. It is shared."""
         drawn = self._last.get(viewer)
         if drawn is None or drawn.mark != match.mark:
-            faces, changes = faces_of(match, viewer, view), None
+            root = root_of(match, viewer, view)
             if drawn is not None and drawn.mark == match.history.mark(match.seq - 1):
-                changes = changes_between(drawn.faces, faces)
-            drawn = self._last[viewer] = _Drawn(match.mark, faces, changes)
+                drawn = _Drawn(
+                    match.mark, root, drawn.ids, changes_between(drawn.root, root, drawn.ids)
+                )
+            else:
+                drawn = _Drawn(match.mark, root, set(faces_of(root)), None)
+            self._last[viewer] = drawn
         if as_changes and drawn.changes is not None:
             return drawn.changes
         if drawn.whole is None:
-            drawn.whole = whole_of(drawn.faces)
+            drawn.whole = whole_of(drawn.root)
         return drawn.whole
 
 
-def faces_of(match: FoldedMatch, viewer: int, view: Message) -> Faces:
-    """Raises whatever the game does, and `ValueError` for a tree that is no layout."""
+def root_of(match: FoldedMatch, viewer: int, view: Message) -> Element:
+    """Raises whatever the game does."""
     game, names = match.game, match.table.names
     root = game.layout(view, viewer, names) or plain_layout(game, view, names)
     if root.face.id != ROOT_ID:
         raise ValueError("A layout must be made with `layout.table`.")
-    elements: list[Element] = [root]
+    return root
+
+
+def faces_of(*parts: Element) -> dict[str, Face]:
+    """By id, each before those that it holds. Raises `ValueError` if no layout may have them."""
+    elements = list(parts)
     for element in elements:
         elements += element.children
         if len(elements) > MOST_ELEMENTS:
@@ -71,25 +78,63 @@ def faces_of(match: FoldedMatch, viewer: int, view: Message) -> Faces:
     return faces
 
 
-def whole_of(faces: Faces) -> Layout:
-    return Layout(whole=True, elements=map(_message_of, faces.values()))
+def whole_of(root: Element) -> Layout:
+    whole = Layout.FromString(b"".join(map(_packed, faces_of(root).values())))
+    whole.whole = True
+    return whole
 
 
-def changes_between(before: Faces, after: Faces) -> Layout:
-    changed = [_message_of(face) for key, face in after.items() if before.get(key) != face]
-    return Layout(elements=changed, removed=[key for key in before if key not in after])
+def changes_between(old: Element, new: Element, ids: set[str]) -> Layout:
+    """`ids` are the old layout's, and become the new one's unless this raises.
+
+    Games remember the parts of their tables, so a part that is the same object is not gone into.
+    """
+    pairs, changed = [(old, new)], []
+    left: list[Element] = []
+    came: list[Element] = []
+    for was, now in pairs:
+        if was is now:
+            continue
+        if was.face != now.face:
+            changed.append(now.face)
+        if was.face.children == now.face.children:
+            pairs += zip(was.children, now.children, strict=True)
+        else:
+            left += was.children
+            came += now.children
+    removed = []
+    if left or came:
+        before, after = faces_of(*left), faces_of(*came)
+        changed += [face for key, face in after.items() if before.get(key) != face]
+        removed, added = [key for key in before if key not in after], after.keys() - before.keys()
+        if len(ids) + len(added) - len(removed) > MOST_ELEMENTS or not ids.isdisjoint(added):
+            faces_of(new)  # It raises, and says why.
+        ids.difference_update(removed)
+        ids.update(added)
+    changes = Layout.FromString(b"".join(map(_packed, changed)))
+    if removed:
+        changes.removed.extend(removed)
+    return changes
 
 
 @lru_cache(maxsize=10_000)
-def _message_of(face: Face) -> layout_pb2.Element:
-    fields = {name: value for name, value in asdict(face).items() if value}
+def _packed(face: Face) -> bytes:
+    """A `Layout` of this element alone. Several, joined, are one with them all."""
+    fields = dict(filter(itemgetter(1), asdict(face).items()))
     for name in ("kind", "role", "color"):
         if name in fields:
-            fields[name] = f"ELEMENT_{name.upper()}_{fields[name].upper()}"
-    fields["states"] = [f"ELEMENT_STATE_{each.upper()}" for each in face.states]
-    fields["card"] = card_message(face.card) if face.card else None
+            fields[name] = _number_of(name, fields[name])
+    if face.states:
+        fields["states"] = [_number_of("state", each) for each in face.states]
+    if face.card:
+        fields["card"] = card_message(face.card)
     fields["label"] = face.label or _spoken(face)
-    return layout_pb2.Element(**fields)
+    return Layout(elements=[layout_pb2.Element(**fields)]).SerializeToString()
+
+
+@cache
+def _number_of(enum: str, value: str) -> int:
+    return int(getattr(layout_pb2, f"ELEMENT_{enum}_{value}".upper()))
 
 
 def _spoken(face: Face) -> str:

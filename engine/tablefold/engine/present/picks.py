@@ -1,12 +1,13 @@
 """What a person selects to mean each legal action."""
 
 from collections import Counter
+from functools import lru_cache
 
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
 
 from tablefold.api.v1.match_pb2 import LegalAction
-from tablefold.engine.rules.elements import AnyOrder, Choice
+from tablefold.engine.rules.elements import AnyOrder, Choice, Pick
 from tablefold.engine.rules.game import AnyGame
 
 _VARINTS = (
@@ -25,15 +26,9 @@ class Picker:
         self._buttons: Counter[str] = Counter()
 
     def add(self, listed: LegalAction, action: Message) -> None:
-        add = listed.picks.add
-        for pick in self._game.picks(action, self._view, self._seat) or [self._button(listed.text)]:
-            if isinstance(pick, str):
-                add(element=pick)
-            elif isinstance(pick, Choice):
-                add(choice=pick.text)
-            else:
-                _add_set(listed, pick)
-        for number in listed.ranges:
+        picks = self._game.picks(action, self._view, self._seat) or [self._button(listed.text)]
+        listed.MergeFromString(_packed(*picks))
+        for number in listed.ranges[:]:
             field = action.DESCRIPTOR.fields_by_name[number.field]
             number.field_number = field.number if field.type in _VARINTS else 0
 
@@ -43,9 +38,15 @@ class Picker:
         return Choice(text if self._buttons[text] == 1 else f"{text} ({self._buttons[text]})")
 
 
-def _add_set(listed: LegalAction, picks: AnyOrder) -> None:
-    for each in picks.picks:
-        if isinstance(each, str):
-            listed.picks.add(element=each, any_order=True)
-        else:
-            listed.picks.add(choice=each.text, any_order=True)
+@lru_cache(maxsize=10_000)
+def _packed(*picks: Pick) -> bytes:
+    """A `LegalAction` that has only these picks."""
+    listed = LegalAction()
+    for pick in picks:
+        is_set = isinstance(pick, AnyOrder)
+        for each in pick.picks if isinstance(pick, AnyOrder) else [pick]:
+            if isinstance(each, str):
+                listed.picks.add(element=each, any_order=is_set)
+            else:
+                listed.picks.add(choice=each.text, any_order=is_set)
+    return listed.SerializeToString()

@@ -39,7 +39,7 @@ class Face(Struct, frozen=True, gc=False, cache_hash=True):
     step: int = 0
 
 
-class Element(Struct, frozen=True, gc=False):
+class Element(Struct, frozen=True, gc=False, cache_hash=True):
     """A piece, or a container with all that it holds. It never changes, so it can be cached."""
 
     face: Face

@@ -1,6 +1,6 @@
 """The table for a frontend that doesn't know the game. A card is played with one tap."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from tablefold.games.domination.cards.vocabulary import may_stop
 from tablefold.games.domination.codes import Ask
 from tablefold.games.domination.effects import subject_of
 from tablefold.games.domination.state import EACH_TURN
-from tablefold.games.domination.table_cards import Cards, Print, pick_name, supply
+from tablefold.games.domination.table_cards import Cards, Print, pick_name, supply_of
 from tablefold.games.domination.text import card_list, copies
 from tablefold.games.domination.turn import EMPTY_PILES_TO_END
 
@@ -32,7 +32,6 @@ _ASKS: dict[str, str] = {
     Ask.DEPLOY: "pick a Unit to deploy",
 }
 _PHASES = ("Setup", "Attack", "Action", "Buy", "Clean-up")
-_PILES_ACROSS = 4
 
 
 class _Side(NamedTuple):
@@ -51,25 +50,25 @@ def ask(kind: str, view: pb.View) -> str:
 
 
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
-    piles, prints = supply(view)
+    supply = supply_of(view)
     from_discard = view.step.effect.from_discard and viewer in view.waiting
     sides = [
         _side(
             seat.SerializeToString(),
             names[seat.seat],
-            prints,
+            supply.prints,
             is_own=seat.seat == viewer,
             is_active=seat.seat == view.active_seat,
             from_discard=from_discard,
         )
-        for seat in view.seats
+        for seat in view.seats[:]
     ]
     records = [record for side in sides for record in side.records]
     scrapheap = layout.label("scrapheap", f"Scrapheap: {_counts(view.scrapheap)}.")
     return layout.table(
-        layout.row("status", *_status(view, piles), role="status"),
+        layout.row("status", *_status(view, supply.empty_piles), role="status"),
         *(side.area for side in sides),
-        layout.grid("supply", *piles, columns=_PILES_ACROSS, title="Supply", role="board"),
+        supply.grid,
         layout.column("records", *records, scrapheap, role="board"),
         *(side.own_cards for side in sides),
     )
@@ -101,7 +100,7 @@ def _deck_id(seat: int) -> str:
     return f"deck {seat}"
 
 
-def _status(view: pb.View, piles: Iterable[Element]) -> Iterator[Element]:
+def _status(view: pb.View, empty: int) -> Iterator[Element]:
     yield layout.counter("turn", "Turn", f"{view.turn} of {view.max_turns}")
     yield layout.counter("phase", "Phase", _PHASES[view.phase])
     if view.active_seat:
@@ -109,7 +108,6 @@ def _status(view: pb.View, piles: Iterable[Element]) -> Iterator[Element]:
         yield layout.counter("actions", "Actions", active.actions)
         yield layout.counter("buys", "Buys", active.buys)
         yield layout.counter("resources", "Resources", active.resources)
-    empty = sum(not pile.face.value for pile in piles)
     yield layout.counter("empty", "Empty piles", f"{empty} of {EMPTY_PILES_TO_END}")
     if view.HasField("step"):
         yield layout.label("question", view.question, states=("active",))
@@ -120,7 +118,7 @@ def _status(view: pb.View, piles: Iterable[Element]) -> Iterator[Element]:
 def _side(
     packed: bytes,
     name: str,
-    prints: tuple[Print, ...],
+    prints: frozenset[Print],
     *,
     is_own: bool,
     is_active: bool,
@@ -132,7 +130,7 @@ def _side(
     records = [layout.label(f"owned {seat.seat}", f"{name} owns {_counts(seat.owned)}.")]
     if not is_own:
         return _Side(area, None, records)
-    discards = card_list(sorted(seat.discard)) or "nothing"
+    discards = card_list(sorted(seat.discard[:])) or "nothing"
     records.append(layout.label("discarded", f"Your discards: {discards}."))
     return _Side(area, _own_cards(seat, cards, from_discard), records)
 
@@ -153,7 +151,7 @@ def _area(
 ) -> Element:
     number = seat.seat
     deployed = cards.stacks(pb.ZONE_DEPLOYED, number, seat.deployed, ready=seat.ready)
-    played = cards.stacks(pb.ZONE_PLAYED, number, [*seat.played, *seat.set_aside])
+    played = cards.stacks(pb.ZONE_PLAYED, number, seat.played[:] + seat.set_aside[:])
     hand = None
     if not is_own:
         held = cards.each(pb.ZONE_HAND, number, seat.hand)
@@ -189,5 +187,10 @@ def _own_cards(seat: pb.SeatView, cards: Cards, from_discard: bool) -> Element:
     return layout.column("own", discards, hand, role="hand", seat=number)
 
 
-def _counts(counts: Iterable[pb.CardCount]) -> str:
-    return listed(copies(each.card, each.count) for each in counts) or "nothing"
+def _counts(counts: Sequence[pb.CardCount]) -> str:
+    return _in_words(*[(each.card, each.count) for each in counts[:]])
+
+
+@lru_cache(maxsize=1024)
+def _in_words(*counts: tuple[str, int]) -> str:
+    return listed(copies(card, count) for card, count in counts) or "nothing"

@@ -1,9 +1,10 @@
 """The table's cards. Their names are users' text, so each comes last in an id, after a colon."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
@@ -12,6 +13,7 @@ from tablefold.engine.layout import Color, Element
 from tablefold.games.domination.cards.vocabulary import UNITS
 from tablefold.games.domination.cards.wording import KINDS, kind_text
 
+_PILES_ACROSS = 4
 _COLORS: dict[int, Color] = {
     cards.CARD_KIND_RESOURCE: "yellow",
     cards.CARD_KIND_MECH: "blue",
@@ -23,7 +25,7 @@ _COLORS: dict[int, Color] = {
 }
 
 
-class Print(NamedTuple):
+class Print(Struct, frozen=True, cache_hash=True):
     """What every copy of a card shows."""
 
     name: str
@@ -37,10 +39,22 @@ def pick_name(zone: int, seat: int, name: str) -> str:
     return f"zone {zone} {seat}:{name}"
 
 
-def supply(view: pb.View) -> tuple[tuple[Element, ...], tuple[Print, ...]]:
-    """The piles, and what the cards of each show."""
-    piles, prints = zip(*[_pile(pile.SerializeToString()) for pile in view.supply], strict=True)
-    return piles, prints
+class Supply(NamedTuple):
+    grid: Element
+    empty_piles: int
+    prints: frozenset[Print]
+    """What the cards of each pile show."""
+
+
+def supply_of(view: pb.View) -> Supply:
+    return _supply(*[pile.SerializeToString() for pile in view.supply[:]])
+
+
+@lru_cache(maxsize=1024)
+def _supply(*packed: bytes) -> Supply:
+    piles, prints = zip(*map(_pile, packed), strict=True)
+    grid = layout.grid("supply", *piles, columns=_PILES_ACROSS, title="Supply", role="board")
+    return Supply(grid, sum(not pile.face.value for pile in piles), frozenset(prints))
 
 
 class Cards:
@@ -50,15 +64,17 @@ class Cards:
         self._prints = {each.name: each for each in prints}
         self._copies: dict[str, int] = {}
 
-    def each(self, zone: int, seat: int, names: Iterable[str]) -> list[Element]:
-        return [self._next(zone, seat, name, 1, 0) for name in names]
+    def each(self, zone: int, seat: int, names: Sequence[str]) -> list[Element]:
+        return [self._next(zone, seat, name, 1, 0) for name in names[:]]
 
     def stacks(
-        self, zone: int, seat: int, names: Iterable[str], ready: Sequence[str] = ()
+        self, zone: int, seat: int, names: Sequence[str], ready: Sequence[str] = ()
     ) -> list[Element]:
         """One card for all that are alike."""
-        waiting = list(ready)
-        return [self._next(zone, seat, n, c, waiting.count(n)) for n, c in Counter(names).items()]
+        held, waiting = names[:], ready[:]
+        return [
+            self._next(zone, seat, n, held.count(n), waiting.count(n)) for n in dict.fromkeys(held)
+        ]
 
     def _next(self, zone: int, seat: int, name: str, count: int, ready: int) -> Element:
         self._copies[name] = copy = self._copies.get(name, 0) + 1

@@ -27,14 +27,16 @@ _CARD_TEXTS = {
 
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
     board = table_map.draw(view)
-    hands = {seat.seat: _hand(seat, viewer, view, board) for seat in view.seats}
+    hands = {seat.seat: _hand(seat, viewer, view, board) for seat in view.seats[:]}
     own_hand = hands.pop(viewer, None)
-    held = view.seats[viewer - 1].holdings if viewer > 0 else ()
+    held = view.seats[viewer - 1].holdings[:] if viewer > 0 else ()
     stocks = {each.company: each.stocks for each in held}
-    companies = (_company(c.SerializeToString(), stocks.get(c.company, 0)) for c in view.companies)
+    companies = (
+        _company(c.SerializeToString(), stocks.get(c.company, 0)) for c in view.companies[:]
+    )
     players = (
         _player(s.SerializeToString(), names[s.seat], _progress(s, view), hands.get(s.seat))
-        for s in view.seats
+        for s in view.seats[:]
     )
     return layout.table(
         layout.row("status", *_status(view), role="status"),
@@ -98,7 +100,7 @@ def _company(packed: bytes, stocks: int) -> Element:
 def _hand(seat: pb.SeatView, viewer: int, view: pb.View, board: Element) -> Element | None:
     if not seat.hand.actions:
         return None
-    contents = tuple([table_map.contents(board, each) for each in seat.hand.locations])
+    contents = tuple([table_map.contents(board, each) for each in seat.hand.locations[:]])
     return _cards(seat.SerializeToString(), seat.seat == viewer, view.config.city_squares, contents)
 
 

@@ -45,8 +45,8 @@ def _index(square: pb.Square) -> int:
 
 def draw(view: pb.View) -> Element:
     """The squares of the last plays are marked as active."""
-    played = frozenset(_index(s.last_play.square) for s in view.seats if s.HasField("last_play"))
-    return _board(tuple([each.SerializeToString() for each in view.squares]), played)
+    played = frozenset(_index(s.last_play.square) for s in view.seats[:] if s.HasField("last_play"))
+    return _board(tuple([each.SerializeToString() for each in view.squares[:]]), played)
 
 
 def contents(board: Element, square: pb.Square) -> str:
@@ -56,9 +56,14 @@ def contents(board: Element, square: pb.Square) -> str:
 # The map changes once a round, and is the same for every viewer.
 @lru_cache(maxsize=256)
 def _board(squares: tuple[bytes, ...], played: frozenset[int]) -> Element:
-    there = {_index(pb.SquareView.FromString(each).square): each for each in squares}
-    places = (_place(at, there.get(at, b""), at in played) for at in range(len(SQUARES)))
+    there = dict(zip(map(_index_of, squares), squares, strict=True))
+    places = [_place(at, there.get(at, b""), at in played) for at in range(len(SQUARES))]
     return layout.grid("map", *places, columns=_SIDE, label="Map")
+
+
+@lru_cache(maxsize=4096)
+def _index_of(packed: bytes) -> int:
+    return _index(pb.SquareView.FromString(packed).square)
 
 
 @lru_cache(maxsize=4096)

@@ -40,27 +40,38 @@ _DECK_COLORS: dict[int, Color] = {
     pb.DECK_DEFENCE: "blue",
     pb.DECK_POWER_UP: "yellow",
 }
+_LAST_CHANCE = layout.label("news", "Last chance before a hit!", states=("threatened",))
+_UNDER_EMP = layout.label("news", "Under an EMP, only a Shelter can be used.", states=("active",))
 _REAGAN = layout.card("reagan", "Reagan", "Destroy any nuke, at any time.", color="white")
 
 
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
     ids, sky = Ids(), Sky(view)
+    seats, health = view.seats[:], view.config.health
     hands = {
-        seat.seat: [_card(ids.next(CARD_NAMES[card]), card, viewer > 0) for card in seat.hand]
-        for seat in view.seats
+        seat.seat: [_card(ids.next(CARD_NAMES[card]), card, viewer > 0) for card in seat.hand[:]]
+        for seat in seats
     }
     own_hand = hands.pop(viewer, [])
-    if viewer > 0 and view.seats[viewer - 1].has_reagan:
+    if viewer > 0 and seats[viewer - 1].has_reagan:
         own_hand.append(_REAGAN)
-    decks = (_deck(deck.SerializeToString()) for deck in view.decks)
+    players = (
+        _player(
+            seat.SerializeToString(),
+            names[seat.seat],
+            health,
+            sky.countries,
+            tuple(hands.get(seat.seat, ())),
+            sky.threats_to(seat.seat),
+        )
+        for seat in seats
+    )
     return layout.table(
-        layout.row("status", *_status(view), role="status"),
-        *(_player(seat, hands.get(seat.seat), view, sky, names) for seat in view.seats),
+        _status(view),
+        *players,
         table_map.draw(view, viewer, sky, names),
-        layout.row("decks", *decks, table_map.KEY, role="board"),
-        layout.fan("hand", *own_hand, title="Your hand", role="hand", seat=viewer)
-        if own_hand
-        else None,
+        _decks(*[deck.SerializeToString() for deck in view.decks[:]]),
+        _own_hand(viewer, *own_hand) if own_hand else None,
     )
 
 
@@ -118,6 +129,16 @@ def _card(id: str, card: Card, is_own: bool) -> Element:
 
 
 @lru_cache(maxsize=1024)
+def _own_hand(seat: int, *cards: Element) -> Element:
+    return layout.fan("hand", *cards, title="Your hand", role="hand", seat=seat)
+
+
+@lru_cache(maxsize=1024)
+def _decks(*packed: bytes) -> Element:
+    return layout.row("decks", *map(_deck, packed), table_map.KEY, role="board")
+
+
+@lru_cache(maxsize=1024)
 def _deck(packed: bytes) -> Element:
     deck = pb.DeckView.FromString(packed)
     name = DECK_NAMES[deck.deck]
@@ -131,37 +152,53 @@ def _deck(packed: bytes) -> Element:
     )
 
 
-def _status(view: pb.View) -> Iterator[Element]:
-    config = view.config
+def _status(view: pb.View) -> Element:
+    config, phase, news = view.config, view.phase, None
+    if phase == pb.PHASE_LAST_CHANCE:
+        news = _LAST_CHANCE
+    elif phase == pb.PHASE_TURN and view.seats[view.active_seat - 1].under_emp:
+        news = _UNDER_EMP
     turn = f"{view.turn} of {config.max_turns}" if view.turn else "setup"
-    yield layout.counter("turn", "Turn", turn)
-    yield layout.counter("cards left", "Cards to use", view.cards_left)
-    yield layout.counter(
-        "odds", "Defence needs", f"{config.defence_hits} of {config.defence_rolls} dice"
+    odds = f"{config.defence_hits} of {config.defence_rolls} dice"
+    return _status_row(turn, view.cards_left, odds, news)
+
+
+@lru_cache(maxsize=1024)
+def _status_row(turn: str, cards_left: int, odds: str, news: Element | None) -> Element:
+    return layout.row(
+        "status",
+        layout.counter("turn", "Turn", turn),
+        layout.counter("cards left", "Cards to use", cards_left),
+        layout.counter("odds", "Defence needs", odds),
+        news,
+        role="status",
     )
-    if view.phase == pb.PHASE_LAST_CHANCE:
-        yield layout.label("news", "Last chance before a hit!", states=("threatened",))
-    elif view.phase == pb.PHASE_TURN and view.seats[view.active_seat - 1].under_emp:
-        yield layout.label("news", "Under an EMP, only a Shelter can be used.", states=("active",))
 
 
+@lru_cache(maxsize=1024)
 def _player(
-    seat: pb.SeatView, hand: list[Element] | None, view: pb.View, sky: Sky, names: Names
+    packed: bytes,
+    name: str,
+    most_health: int,
+    countries: tuple[int, ...],
+    hand: tuple[Element, ...],
+    threats: tuple[Element, ...],
 ) -> Element:
+    seat = pb.SeatView.FromString(packed)
     number = seat.seat
     counts = seat.attack_cards, seat.defence_cards, seat.power_up_cards
     states: tuple[State, ...] = ("out",) if seat.out else ()
     return layout.row(
         f"seat {number}",
-        layout.bar(f"health {number}", "Health", seat.health, view.config.health),
+        layout.bar(f"health {number}", "Health", seat.health, most_health),
         layout.fan(f"hand {number}", *hand) if hand else None,
         None if hand or seat.out else _backs(number, counts),
-        *sky.threats_to(number),
-        title=names[number],
+        *threats,
+        title=name,
         role="player",
         seat=number,
         color=COUNTRIES[seat.country].color,
-        badges=tuple(_marks(seat, sky)),
+        badges=tuple(_marks(seat, countries)),
         states=states,
     )
 
@@ -173,13 +210,16 @@ def _backs(seat: int, counts: tuple[int, int, int]) -> Element:
     return layout.label(f"backs {seat}", f"Holds {words}")
 
 
-def _marks(seat: pb.SeatView, sky: Sky) -> Iterator[str]:
+def _marks(seat: pb.SeatView, countries: tuple[int, ...]) -> Iterator[str]:
+    def name_of(seat: int) -> str:
+        return COUNTRIES[countries[seat]].name if countries[seat] else f"seat {seat}"
+
     if seat.country:
-        yield sky.name_of(seat.seat)
+        yield name_of(seat.seat)
     if seat.out:
         yield "resigned" if seat.resigned else "destroyed"
     if seat.has_reagan:
         yield "Reagan card"
     yield from table_map.conditions(seat)
-    yield from (f"ally: {sky.name_of(other)}" for other in seat.allies)
-    yield from (f"offer to {sky.name_of(other)}" for other in seat.offers)
+    yield from (f"ally: {name_of(other)}" for other in seat.allies[:])
+    yield from (f"offer to {name_of(other)}" for other in seat.offers[:])

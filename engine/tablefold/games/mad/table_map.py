@@ -1,6 +1,5 @@
 """The table's world map: the countries, and the nukes on their routes."""
 
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -44,6 +43,15 @@ def nuke_id(nuke: int) -> str:
     return f"nuke {nuke}"
 
 
+class _Leader(NamedTuple):
+    seat: int
+    country: int
+    name: str
+    health: int
+    is_out: bool
+    conditions: tuple[str, ...]
+
+
 class _Flight(NamedTuple):
     sender: int
     target: int
@@ -58,21 +66,22 @@ class Sky:
     """The nukes of one view."""
 
     def __init__(self, view: pb.View) -> None:
-        self.countries = (pb.COUNTRY_UNSPECIFIED, *(seat.country for seat in view.seats))
-        self.flights = [_flight(nuke.SerializeToString(), self.countries) for nuke in view.nukes]
+        self.countries = (pb.COUNTRY_UNSPECIFIED, *[seat.country for seat in view.seats[:]])
+        self.flights = [_flight(each.SerializeToString(), self.countries) for each in view.nukes[:]]
 
-    def name_of(self, seat: int) -> str:
-        country = self.countries[seat]
-        return COUNTRIES[country].name if country else f"seat {seat}"
+    def threats_to(self, seat: int) -> tuple[Element, ...]:
+        incoming = [each for each in self.flights if each.target == seat]
+        return _threats(seat, *incoming) if incoming else ()
 
-    def threats_to(self, seat: int) -> Iterator[Element]:
-        if not (incoming := [each for each in self.flights if each.target == seat]):
-            return
-        damage, moves = sum(each.damage for each in incoming), min(e.moves_left for e in incoming)
-        when = f"in {counted(moves, 'move')}" if moves else "now"
-        yield layout.label(f"incoming {seat}", f"{damage} damage incoming, the first {when}")
-        if close := [each.close_up for each in incoming if each.close_up]:
-            yield layout.row(f"in range {seat}", *close, title="In range")
+
+@lru_cache(maxsize=1024)
+def _threats(seat: int, *incoming: _Flight) -> tuple[Element, ...]:
+    damage, moves = sum(each.damage for each in incoming), min(e.moves_left for e in incoming)
+    when = f"in {counted(moves, 'move')}" if moves else "now"
+    warning = layout.label(f"incoming {seat}", f"{damage} damage incoming, the first {when}")
+    if close := [each.close_up for each in incoming if each.close_up]:
+        return warning, layout.row(f"in range {seat}", *close, title="In range")
+    return (warning,)
 
 
 @lru_cache(maxsize=4096)
@@ -121,33 +130,53 @@ def _flight(packed: bytes, countries: tuple[int, ...]) -> _Flight:
 
 def draw(view: pb.View, viewer: int, sky: Sky, names: Names) -> Element:
     """It has the routes that are in use, and all on which the viewer could fire."""
-    leaders: dict[int, pb.SeatView] = {seat.country: seat for seat in view.seats if seat.country}
-    living = [seat.seat for seat in leaders.values() if not seat.out]
+    leaders = [
+        _Leader(s.seat, s.country, names[s.seat], s.health, s.out, conditions(s))
+        for s in view.seats[:]
+    ]
+    routes, is_free = view.config.routes.SerializeToString(), view.phase == pb.PHASE_CHOOSING
+    living = tuple([each.seat for each in leaders if each.country and not each.is_out])
+    lanes = _routes(routes, viewer, living, sky.countries, *sky.flights)
+    return _world(lanes, _places(is_free, *leaders))
+
+
+@lru_cache(maxsize=1024)
+def _world(routes: tuple[Element, ...], places: tuple[Element, ...]) -> Element:
+    return layout.map_of("world", *routes, *places, role="board", label="World map")
+
+
+@lru_cache(maxsize=1024)
+def _places(is_free: bool, *leaders: _Leader) -> tuple[Element, ...]:
+    led = {each.country: _led(each) for each in leaders if each.country}
+    return tuple([led.get(at) or _unled(at, is_free) for at in range(1, len(COUNTRIES))])
+
+
+@lru_cache(maxsize=1024)
+def _routes(
+    packed: bytes,
+    viewer: int,
+    living: tuple[int, ...],
+    countries: tuple[pb.Country.ValueType, ...],
+    *flights: _Flight,
+) -> tuple[Element, ...]:
     lanes: dict[tuple[int, int], list[Element]] = {
         (viewer, other): [] for other in living if viewer in living and other != viewer
     }
-    for flight in sky.flights:
+    for flight in flights:
         lanes.setdefault((flight.sender, flight.target), []).append(flight.token)
-
-    def place(country: int) -> Element:
-        if (seat := leaders.get(country)) is None:
-            return _unled(country, is_free=view.phase == pb.PHASE_CHOOSING)
-        marks = ("out",) if seat.out else (f"health {seat.health}", *conditions(seat))
-        return _led(country, seat.seat, names[seat.seat], marks, is_out=seat.out)
-
-    routes = view.config.routes
-    return layout.map_of(
-        "world",
-        *(_route(routes, sky, *lane, nukes) for lane, nukes in sorted(lanes.items())),
-        *(place(country) for country in range(1, len(COUNTRIES))),
-        role="board",
-        label="World map",
-    )
+    return tuple([_route(packed, countries, *lane, *lanes[lane]) for lane in sorted(lanes)])
 
 
-def _route(routes: pb.Routes, sky: Sky, sender: int, target: int, nukes: list[Element]) -> Element:
-    start, end = sky.countries[sender], sky.countries[target]
-    blips = blips_between(routes, start, end)
+@lru_cache(maxsize=1024)
+def _route(
+    packed: bytes,
+    countries: tuple[pb.Country.ValueType, ...],
+    sender: int,
+    target: int,
+    *nukes: Element,
+) -> Element:
+    start, end = countries[sender], countries[target]
+    blips = blips_between(pb.Routes.FromString(packed), start, end)
     return layout.route(
         f"route {sender} {target}",
         *nukes,
@@ -160,22 +189,21 @@ def _route(routes: pb.Routes, sky: Sky, sender: int, target: int, nukes: list[El
     )
 
 
-def conditions(seat: pb.SeatView) -> Iterator[str]:
-    if seat.has_shelter:
-        yield "Shelter"
-    if seat.under_emp:
-        yield "EMP"
+def conditions(seat: pb.SeatView) -> tuple[str, ...]:
+    return ("Shelter",) * seat.has_shelter + ("EMP",) * seat.under_emp
 
 
 @cache
-def _unled(country: int, *, is_free: bool) -> Element:
+def _unled(country: int, is_free: bool) -> Element:
     name, _, x, y = COUNTRIES[country]
     states: tuple[State, ...] = () if is_free else ("out",)
     return layout.place(name, x=x, y=y, title=name, states=states, label=f"{name}, no player")
 
 
 @lru_cache(maxsize=1024)
-def _led(country: int, seat: int, leader: str, marks: tuple[str, ...], *, is_out: bool) -> Element:
+def _led(by: _Leader) -> Element:
+    seat, country, leader, health, is_out, held = by
+    marks = ("out",) if is_out else (f"health {health}", *held)
     name, color, x, y = COUNTRIES[country]
     return layout.place(
         name,

@@ -44,7 +44,7 @@ def draw(view: pb.View, viewer: int, names: Names) -> Element:
     is_wagering = view.phase == pb.PHASE_DUEL and viewer in view.waiting
     return layout.table(
         layout.row("status", *_status(view, names), role="status"),
-        *(_player(seat, names) for seat in view.seats),
+        *(_player(seat, names) for seat in view.seats[:]),
         layout.column("field", *others.values(), *_records(view, names), role="board"),
         layout.column("own", _wagers(view) if is_wagering else None, own, role="hand", seat=viewer)
         if own
@@ -145,7 +145,12 @@ def _status(view: pb.View, names: Names) -> Iterator[Element]:
 
 def _cards(view: pb.View) -> dict[int, tuple[int, pb.CardView]]:
     """Each with its owner, by handle."""
-    return {c.handle: (seat.seat, c) for seat in view.seats for u in seat.units for c in u.cards}
+    return {
+        c.handle: (seat.seat, c)
+        for seat in view.seats[:]
+        for u in seat.units[:]
+        for c in u.cards[:]
+    }
 
 
 def _plan(view: pb.View) -> str:

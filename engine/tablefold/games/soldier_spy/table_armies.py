@@ -25,20 +25,20 @@ def unit_id(seat: int, position: int) -> str:
 
 
 def armies(view: pb.View, viewer: int, names: Names) -> dict[int, Element]:
-    attackers, targets = {*view.plan.cards, view.plan.ballista}, {view.plan.split_target}
-    for attack in view.attacks:
-        attackers.update(attack.attackers, [attack.ballista])
+    attackers, targets = {*view.plan.cards[:], view.plan.ballista}, {view.plan.split_target}
+    for attack in view.attacks[:]:
+        attackers.update(attack.attackers[:], [attack.ballista])
         targets.add(attack.target)
     drawn = {}
-    for seat in view.seats:
+    for seat in view.seats[:]:
         number, is_own = seat.seat, seat.seat == viewer
         units, ids = [], Ids()
-        for unit in seat.units:
+        # In setup, handles keep their places while the cards move under them.
+        is_moving = is_own and view.phase == pb.PHASE_SETUP
+        for unit in seat.units[:]:
             packed = unit.SerializeToString()
-            handles = _handles(packed)
-            # In setup, handles keep their places while the cards move under them.
-            moving = unit.cards if is_own and view.phase == pb.PHASE_SETUP else ()
-            own_ids = tuple([ids.next(card_name(each.card)) for each in moving])
+            handles, card_names = _contents(packed)
+            own_ids = tuple(map(ids.next, card_names)) if is_moving else ()
             marked = handles & attackers, handles & targets
             units.append(_unit(packed, number, is_own, own_ids, *marked))
         drawn[number] = layout.grid(
@@ -53,8 +53,11 @@ def armies(view: pb.View, viewer: int, names: Names) -> dict[int, Element]:
 
 
 @lru_cache(maxsize=4096)
-def _handles(packed: bytes) -> frozenset[int]:
-    return frozenset(card.handle for card in pb.UnitView.FromString(packed).cards)
+def _contents(packed: bytes) -> tuple[frozenset[int], tuple[str, ...]]:
+    """The handles of a unit's cards, and the names of those that are known."""
+    cards = pb.UnitView.FromString(packed).cards[:]
+    names = [card_name(each.card) for each in cards if each.HasField("card")]
+    return frozenset([each.handle for each in cards]), tuple(names)
 
 
 # An event changes few units.
@@ -71,7 +74,7 @@ def _unit(
     marks = {"held back": unit.held_back, "no face card": not unit.commanded, "acted": unit.acted}
     cards = (
         _card(c.SerializeToString(), id, is_own, c.handle in attackers, c.handle in targets)
-        for c, id in zip(unit.cards, ids or repeat(""), strict=False)
+        for c, id in zip(unit.cards[:], ids or repeat(""), strict=False)
     )
     return layout.grid(
         unit_id(seat, unit.position),

@@ -1,11 +1,14 @@
 """The table for a frontend that doesn't know the game. A card is played with one tap."""
 
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
 from google.protobuf.message import Message
 
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.api.v1.cards_pb2 import PlayingCard
 from tablefold.engine import Names, layout, listed
-from tablefold.engine.kit import card_name, cards_from, suit_of
+from tablefold.engine.kit import Card, card_name, cards_from, suit_of
 from tablefold.engine.layout import Choice, Element, Ids, Pick
 from tablefold.games.takeover.battle import is_assassin
 from tablefold.games.takeover.codes import Ask
@@ -29,13 +32,16 @@ _PHASES = {
 def draw(view: pb.View, viewer: int, names: Names) -> Element:
     ids = Ids()
     # The Battlefield goes first, so that a card which is played keeps its number among its like.
-    played = [layout.playing_card(ids.next(card_name(each)), each) for each in view.battlefield]
-    hands = {seat.seat: _hand(seat, viewer, ids) for seat in view.seats}
-    deck = [layout.playing_card(ids.next(card_name(each)), each) for each in view.deck[-1:]]
-    own_hand = hands.pop(viewer, None)
+    played, seats = _cards(view.battlefield, ids), view.seats[:]
+    hands = {seat.seat: _hand(seat, viewer, ids) for seat in seats}
+    deck, own_hand = _cards(view.deck[-1:], ids), hands.pop(viewer, None)
+    players = (
+        _player(s.seat, names[s.seat], s.spoils_size, hands.get(s.seat), view.captor, s.resigned)
+        for s in seats
+    )
     return layout.table(
         layout.row("status", *_status(view, names), role="status"),
-        *(_player(seat, hands.get(seat.seat), view, names) for seat in view.seats),
+        *players,
         layout.row(
             "middle",
             layout.pile("deck", *deck, count=view.deck_size, title="Resource deck"),
@@ -57,7 +63,7 @@ def picks(action: Message, view: pb.View, seat: int) -> list[Pick]:
     return []
 
 
-def _held(card: PlayingCard) -> str:
+def _held(card: Card | PlayingCard) -> str:
     return f"held {card_name(card)}"
 
 
@@ -66,30 +72,38 @@ def _deployable(view: pb.View, seat: int) -> int:
     return sum(suit_of(card) == suit and not is_assassin(card) for card in hand)
 
 
+def _cards(cards: Sequence[PlayingCard], ids: Ids, is_own: bool = False) -> list[Element]:
+    return [_card(ids.next(card_name(each)), each, is_own) for each in cards_from(cards[:])]
+
+
+@cache
+def _card(id: str, card: Card, is_own: bool) -> Element:
+    return layout.playing_card(id, card, pick_as=_held(card) if is_own else "")
+
+
 def _hand(seat: pb.SeatView, viewer: int, ids: Ids) -> Element:
-    name = f"hand {seat.seat}"
+    name, is_own = f"hand {seat.seat}", seat.seat == viewer
     if not seat.hand:
         return layout.pile(name, count=seat.hand_size, title="Hand")
-    is_own = seat.seat == viewer
-    cards = (
-        layout.playing_card(ids.next(card_name(card)), card, pick_as=_held(card) if is_own else "")
-        for card in seat.hand
-    )
+    cards = _cards(seat.hand, ids, is_own)
     if is_own:
         return layout.fan(name, *cards, title="Your hand", role="hand", seat=viewer)
     return layout.fan(name, *cards, title="Hand")
 
 
-def _player(seat: pb.SeatView, hand: Element | None, view: pb.View, names: Names) -> Element:
+@lru_cache(maxsize=1024)
+def _player(
+    seat: int, name: str, spoils: int, hand: Element | None, captor: int, resigned: bool
+) -> Element:
     return layout.row(
-        f"seat {seat.seat}",
-        layout.pile(f"spoils {seat.seat}", count=seat.spoils_size, title="Spoils"),
+        f"seat {seat}",
+        layout.pile(f"spoils {seat}", count=spoils, title="Spoils"),
         hand,
-        title=names[seat.seat],
+        title=name,
         role="player",
-        seat=seat.seat,
-        badges=("captor",) if view.captor == seat.seat else (),
-        states=("out",) if seat.resigned else (),
+        seat=seat,
+        badges=("captor",) if captor == seat else (),
+        states=("out",) if resigned else (),
     )
 
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from tablefold.api.v1 import layout_pb2 as pb
 from tablefold.api.v1.match_pb2 import LegalAction
-from tablefold.engine.present.layouts import Layouts, faces_of, whole_of
+from tablefold.engine.present.layouts import Layouts, root_of, whole_of
 from tablefold.engine.present.position import legal_page, view_for
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.testing.checker.report import CheckFailed, Law
@@ -64,7 +64,7 @@ def _whole(match: FoldedMatch, viewer: int) -> pb.Layout:
     view = view_for(match, viewer)
     assert view is not None
     try:
-        return whole_of(faces_of(match, viewer, view))
+        return whole_of(root_of(match, viewer, view))
     except ValueError as error:
         raise CheckFailed(Law.LAYOUT, f"For {viewer_name(viewer)}: {error}") from error
 
