@@ -1,7 +1,7 @@
 """Writes protobuf's JSON form as `json_format` does, but fast enough for every update.
 
 It works from serialized messages, a level at a time, so that the JSON of a part that recurs is
-found by its bytes without parsing them. docs/performance.md has the measured gain.
+found by its bytes without parsing them. docs/performance.md has what JSON costs.
 """
 
 import math
