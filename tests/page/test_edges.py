@@ -53,3 +53,23 @@ async def test_a_slap_counts_right_after_a_tap(site, wire, visit):
     await finger.lift(0.05)
     await finger.land(ann.locator(".racing"), 0.3)
     await expect(ann.locator(".log")).to_contain_text("slaps")
+
+
+async def test_a_large_table_is_set_up_on_a_phone_in_a_players_words(site, visit):
+    ann = await visit(site.url, PHONE)
+    await ann.go("game/takeover")
+    await ann.locator("summary").click()
+    await ann.select_option("select[name=players]", "10")
+    await ann.fill("input[name='option decks']", "4.5")
+    await ann.press("Play with friends")
+    await ann.sees("needs a whole number")
+    await ann.fill("input[name='option decks']", "4")
+    await ann.press("Play with friends")
+    await expect(ann.button("Start")).to_be_in_viewport(ratio=0.99)
+
+
+async def test_a_name_from_right_to_left_is_kept_apart_from_the_words_round_it(site, visit):
+    ann = await visit(site.url)
+    await ann.get_by_label("Your name").fill("محمد")
+    await ann.set_up("takeover", "Play against bots")
+    await expect(ann.locator(".log")).to_contain_text("\u2068محمد\u2069 takes seat")

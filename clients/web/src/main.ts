@@ -20,8 +20,13 @@ let screen: Screen | undefined;
 
 function show(): void {
   const route = currentRoute();
-  if (route.query.has("login")) useLogin(takeSecret(route, "login"));
-  if (route.query.has("token")) saveKeys(route.id, { given: takeSecret(route, "token") });
+  try {
+    if (route.query.has("login")) useLogin(takeSecret(route, "login"));
+    if (route.query.has("token")) saveKeys(route.id, { given: takeSecret(route, "token") });
+  } catch (error) {
+    // Storage is blocked. The screen meets that too, and says so.
+    if (!(error instanceof DOMException && error.name === "SecurityError")) throw error;
+  }
   screen?.leave();
   screen = new (SCREENS.get(route.page) ?? HomeScreen)(route);
   screen.open();

@@ -1,6 +1,6 @@
 import type { api } from "tablefold";
 import { href, type Route } from "../route.js";
-import { client, gameCalled } from "../site/server.js";
+import { client, gameCalled, isReason } from "../site/server.js";
 import { type Visitor, visitor } from "../site/visitor.js";
 import { type Child, h } from "../ui/dom.js";
 import { Screen } from "../ui/screen.js";
@@ -9,7 +9,7 @@ import { rulesOf } from "../words/rules.js";
 import { optionFields, planFrom } from "./options.js";
 import { Pages } from "./pages.js";
 import { lapsedNote, nameField, topBar } from "./parts.js";
-import { type Opponents, startMatch } from "./starting.js";
+import { type Opponents, type Plan, startMatch } from "./starting.js";
 
 /** One game: its rules, a table with chosen options, and its leaderboard. */
 export class GameScreen extends Screen {
@@ -64,7 +64,7 @@ export class GameScreen extends Screen {
       const way = (event.submitter as HTMLButtonElement).value;
       if (way === "queue")
         location.hash = href("queue", game.game!, { players: plan.settings!.players! });
-      else this.attempt(() => startMatch(game, way as Opponents, plan));
+      else this.attempt(() => this.#start(game, way as Opponents, plan));
     };
     const canQueue = Boolean(this.#visitor.identity);
     return h(
@@ -87,6 +87,16 @@ export class GameScreen extends Screen {
           "A quick match is public, and takes only the number of players from here.",
         ),
     );
+  }
+
+  async #start(game: api.GameInfo, opponents: Opponents, plan: Plan): Promise<void> {
+    try {
+      await startMatch(game, opponents, this.signal, plan);
+    } catch (error) {
+      // The form isn't told which options take fractions.
+      if (!isReason(error, "MALFORMED_MESSAGE")) throw error;
+      this.notify("One of the game's options has a fraction, and needs a whole number.");
+    }
   }
 
   #leaderboard(): Child {

@@ -47,7 +47,7 @@ export class HomeScreen extends Screen {
   #card(game: api.GameInfo, index: number): Child {
     const id = game.game!;
     const start = (opponents: "bots" | "friends") => () =>
-      this.attempt(() => startMatch(game, opponents));
+      this.attempt(() => startMatch(game, opponents, this.signal));
     return h(
       "article.game",
       { key: id, "aria-label": game.title, "data-color": COLORS[index % COLORS.length] },

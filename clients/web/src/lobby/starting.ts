@@ -16,7 +16,12 @@ export interface Plan {
 
 const LAST_WORD_SECONDS = 30;
 
-export async function startMatch(game: api.GameInfo, opponents: Opponents, plan: Plan = {}) {
+export async function startMatch(
+  game: api.GameInfo,
+  opponents: Opponents,
+  signal: AbortSignal,
+  plan: Plan = {},
+) {
   const withFriends = opponents === "friends";
   const players = plan.settings?.players || (withFriends ? game.maxPlayers! : game.minPlayers!);
   const amongPeople: api.MatchSettings = {
@@ -26,13 +31,16 @@ export async function startMatch(game: api.GameInfo, opponents: Opponents, plan:
   };
   const bots = { bots: players - 1, friends: 0, "only bots": players }[opponents];
   const host = newToken();
-  const { match } = await client.lobby.createMatch({
-    game: game.game,
-    config: plan.config,
-    settings: { unlisted: true, ...(withFriends && amongPeople), ...plan.settings, players },
-    bots: Array.from({ length: bots }, () => plan.bot ?? {}),
-    hostToken: host,
-  });
+  const { match } = await client.lobby.createMatch(
+    {
+      game: game.game,
+      config: plan.config,
+      settings: { unlisted: true, ...(withFriends && amongPeople), ...plan.settings, players },
+      bots: Array.from({ length: bots }, () => plan.bot ?? {}),
+      hostToken: host,
+    },
+    { signal },
+  );
   const matchId = match!.matchId!;
   saveKeys(matchId, { host });
   if (bots < players) await takeSeat(matchId);

@@ -42,14 +42,8 @@ export function drawWaitingRoom(room: Room): Child {
       h(
         "section.panel",
         {},
-        h("h2", {}, "Players"),
-        h(
-          "ol.seats",
-          {},
-          players.map((player) => seatLine(room, player, host)),
-          Array.from({ length: free }, () => h("li.faint", {}, "Free seat")),
-        ),
-        linkField(screen, "Send this link to your friends", href("match", matchId)),
+        !settings.invitationOnly &&
+          linkField(screen, "Send this link to your friends", href("match", matchId)),
         h(
           "p.faint",
           { role: "status" },
@@ -64,6 +58,14 @@ export function drawWaitingRoom(room: Room): Child {
             button("button", "Cancel the table", () => host.cancel()),
           ],
           !host && seat > 0 && button("button", "Leave the table", room.leave),
+        ),
+        // They come last, since ten seats would push the buttons off a phone's screen.
+        h("h2", {}, "Players"),
+        h(
+          "ol.seats",
+          {},
+          players.map((player) => seatLine(room, player, host)),
+          Array.from({ length: free }, () => h("li.faint", {}, "Free seat")),
         ),
       ),
       h("section.panel", { key: "rules" }, h("h2", {}, "How to play"), rulesOf(game)),

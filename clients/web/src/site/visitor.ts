@@ -13,12 +13,15 @@ export interface Visitor extends api.WhoAmIResponse {
 }
 
 let signedIn: Promise<Visitor> | undefined;
+/** The client has one identity, so a sign-in that is under way must not finish after a later one. */
+let earlier: Promise<unknown> = Promise.resolve();
 
 export function visitor(): Promise<Visitor> {
-  signedIn ??= signIn().catch((error) => {
+  signedIn ??= earlier.then(signIn).catch((error) => {
     signedIn = undefined;
     throw error;
   });
+  earlier = signedIn.catch(() => {});
   return signedIn;
 }
 

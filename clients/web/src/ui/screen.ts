@@ -2,6 +2,8 @@ import { problemText } from "../words/problems.js";
 import { type Child, h, patch } from "./dom.js";
 
 const NOTICE_MS = 6000;
+const SLOW_MS = 2000;
+const SLOW = "The site is not answering. Still trying…";
 const root = document.getElementById("screen")!;
 
 /** What one address shows. Its work stops when the visitor goes elsewhere. */
@@ -65,11 +67,18 @@ export abstract class Screen {
   async attempt(work: () => Promise<unknown>): Promise<void> {
     if (this.#isBusy) return;
     this.#isBusy = true;
+    // A call is tried again for half a minute. While a dialog is open, the wait is for the visitor.
+    const reminder = setInterval(
+      () => document.querySelector("dialog") || this.notify(SLOW),
+      SLOW_MS,
+    );
     try {
       await work();
     } catch (error) {
       this.notify(problemText(error));
     } finally {
+      clearInterval(reminder);
+      if (this.#notice === SLOW) this.notify("");
       this.#isBusy = false;
       this.redraw();
     }

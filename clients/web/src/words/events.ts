@@ -1,5 +1,5 @@
 import type { api } from "tablefold";
-import { marginText, nameOf } from "./phrases.js";
+import { marginText, nameOf, withNamesIsolated } from "./phrases.js";
 
 /** The referee's own book-keeping, which means nothing to a player. */
 const UNSPOKEN = new Set<api.EventKind | undefined>([
@@ -27,7 +27,7 @@ export function eventText(event: api.Event, match: api.MatchInfo): string {
   const lost = factOf(event, "RaceLost");
   if (lost) return raceText(lost, match);
   if (event.kind === "EVENT_KIND_OUTAGE") return "The site was away, so the clocks stood still.";
-  return UNSPOKEN.has(event.kind) ? "" : (event.text ?? "");
+  return UNSPOKEN.has(event.kind) ? "" : withNamesIsolated(event.text ?? "", match);
 }
 
 export function raceText(lost: api.RaceLost, match: api.MatchInfo): string {

@@ -1,6 +1,7 @@
 import type { api } from "tablefold";
 
 const LIST = new Intl.ListFormat("en-GB");
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function listed(items: string[]): string {
@@ -16,7 +17,20 @@ export function capitalized(text: string): string {
 }
 
 export function nameOf(match: api.MatchInfo, seat: number | undefined): string {
-  return match.players?.find((player) => player.seat === seat)?.name ?? "The table";
+  return isolated(match.players?.find((player) => player.seat === seat)?.name ?? "The table");
+}
+
+/** A name that runs from right to left would take the figures and signs after it along. */
+function isolated(name: string): string {
+  return RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name;
+}
+
+/** A game's own sentence, with each player's name kept apart from the words round it. */
+export function withNamesIsolated(text: string, { players = [] }: api.MatchInfo): string {
+  const names = players.map(({ name }) => name!).filter((name) => RIGHT_TO_LEFT.test(name));
+  return names
+    .toSorted((one, other) => other.length - one.length)
+    .reduce((sentence, name) => sentence.replaceAll(name, isolated), text);
 }
 
 export function dateText(micros = "0"): string {

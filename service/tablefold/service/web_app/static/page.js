@@ -1232,10 +1232,13 @@ var LOGIN = "tablefold.login";
 var GUEST = "tablefold.guest";
 var NAME = "tablefold.name";
 var signedIn;
+var earlier = Promise.resolve();
 function visitor() {
-  signedIn ??= signIn().catch((error) => {
+  signedIn ??= earlier.then(signIn).catch((error) => {
     signedIn = void 0;
     throw error;
+  });
+  earlier = signedIn.catch(() => {
   });
   return signedIn;
 }
@@ -1380,6 +1383,8 @@ function problemText(error) {
 
 // src/ui/screen.ts
 var NOTICE_MS = 6e3;
+var SLOW_MS = 2e3;
+var SLOW = "The site is not answering. Still trying…";
 var root = document.getElementById("screen");
 var Screen = class {
   #leaving = new AbortController();
@@ -1430,11 +1435,17 @@ var Screen = class {
   async attempt(work) {
     if (this.#isBusy) return;
     this.#isBusy = true;
+    const reminder = setInterval(
+      () => document.querySelector("dialog") || this.notify(SLOW),
+      SLOW_MS
+    );
     try {
       await work();
     } catch (error) {
       this.notify(problemText(error));
     } finally {
+      clearInterval(reminder);
+      if (this.#notice === SLOW) this.notify("");
       this.#isBusy = false;
       this.redraw();
     }
@@ -1468,6 +1479,7 @@ function failure(text) {
 
 // src/words/phrases.ts
 var LIST = new Intl.ListFormat("en-GB");
+var RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 var DATE = new Intl.DateTimeFormat(void 0, { dateStyle: "medium", timeStyle: "short" });
 function listed(items) {
   return LIST.format(items);
@@ -1479,7 +1491,14 @@ function capitalized(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 function nameOf(match, seat) {
-  return match.players?.find((player) => player.seat === seat)?.name ?? "The table";
+  return isolated(match.players?.find((player) => player.seat === seat)?.name ?? "The table");
+}
+function isolated(name) {
+  return RIGHT_TO_LEFT.test(name) ? `⁨${name}⁩` : name;
+}
+function withNamesIsolated(text, { players = [] }) {
+  const names = players.map(({ name }) => name).filter((name) => RIGHT_TO_LEFT.test(name));
+  return names.toSorted((one, other) => other.length - one.length).reduce((sentence, name) => sentence.replaceAll(name, isolated), text);
 }
 function dateText(micros = "0") {
   return DATE.format(Number(micros) / 1e3);
@@ -1681,7 +1700,7 @@ function newToken() {
 
 // src/lobby/starting.ts
 var LAST_WORD_SECONDS = 30;
-async function startMatch(game, opponents, plan = {}) {
+async function startMatch(game, opponents, signal, plan = {}) {
   const withFriends = opponents === "friends";
   const players = plan.settings?.players || (withFriends ? game.maxPlayers : game.minPlayers);
   const amongPeople = {
@@ -1691,13 +1710,16 @@ async function startMatch(game, opponents, plan = {}) {
   };
   const bots = { bots: players - 1, friends: 0, "only bots": players }[opponents];
   const host = newToken();
-  const { match } = await client.lobby.createMatch({
-    game: game.game,
-    config: plan.config,
-    settings: { unlisted: true, ...withFriends && amongPeople, ...plan.settings, players },
-    bots: Array.from({ length: bots }, () => plan.bot ?? {}),
-    hostToken: host
-  });
+  const { match } = await client.lobby.createMatch(
+    {
+      game: game.game,
+      config: plan.config,
+      settings: { unlisted: true, ...withFriends && amongPeople, ...plan.settings, players },
+      bots: Array.from({ length: bots }, () => plan.bot ?? {}),
+      hostToken: host
+    },
+    { signal }
+  );
   const matchId = match.matchId;
   saveKeys(matchId, { host });
   if (bots < players) await takeSeat(matchId);
@@ -1766,7 +1788,7 @@ var GameScreen = class extends Screen {
       const way = event.submitter.value;
       if (way === "queue")
         location.hash = href("queue", game.game, { players: plan.settings.players });
-      else this.attempt(() => startMatch(game, way, plan));
+      else this.attempt(() => this.#start(game, way, plan));
     };
     const canQueue = Boolean(this.#visitor.identity);
     return h(
@@ -1788,6 +1810,14 @@ var GameScreen = class extends Screen {
         "A quick match is public, and takes only the number of players from here."
       )
     );
+  }
+  async #start(game, opponents, plan) {
+    try {
+      await startMatch(game, opponents, this.signal, plan);
+    } catch (error) {
+      if (!isReason(error, "MALFORMED_MESSAGE")) throw error;
+      this.notify("One of the game's options has a fraction, and needs a whole number.");
+    }
   }
   #leaderboard() {
     const ratings = this.#ratings.items;
@@ -1927,7 +1957,7 @@ var HomeScreen = class extends Screen {
   }
   #card(game, index) {
     const id = game.game;
-    const start = (opponents) => () => this.attempt(() => startMatch(game, opponents));
+    const start = (opponents) => () => this.attempt(() => startMatch(game, opponents, this.signal));
     return h(
       "article.game",
       { key: id, "aria-label": game.title, "data-color": COLORS[index % COLORS.length] },
@@ -2410,7 +2440,7 @@ function eventText(event, match) {
   const lost = factOf(event, "RaceLost");
   if (lost) return raceText(lost, match);
   if (event.kind === "EVENT_KIND_OUTAGE") return "The site was away, so the clocks stood still.";
-  return UNSPOKEN.has(event.kind) ? "" : event.text ?? "";
+  return UNSPOKEN.has(event.kind) ? "" : withNamesIsolated(event.text ?? "", match);
 }
 function raceText(lost, match) {
   const [loser, margin] = [nameOf(match, lost.seat), marginText(lost.marginMicros)];
@@ -2898,11 +2928,11 @@ var Moves2 = class {
   /** Picks it, or if it is picked already, takes back that pick and those after it. */
   select(selected, numbers = []) {
     const picker = this.#picker;
-    const earlier = "element" in selected ? picker.picked.findIndex(
+    const earlier2 = "element" in selected ? picker.picked.findIndex(
       ({ element }) => this.#withTwins(element).includes(selected.element)
     ) : -1;
-    if (earlier >= 0) {
-      while (picker.picked.length > earlier) picker.back();
+    if (earlier2 >= 0) {
+      while (picker.picked.length > earlier2) picker.back();
     } else if (!picker.pick(selected)) {
       return false;
     }
@@ -3098,14 +3128,7 @@ function drawWaitingRoom(room) {
       h(
         "section.panel",
         {},
-        h("h2", {}, "Players"),
-        h(
-          "ol.seats",
-          {},
-          players.map((player) => seatLine(room, player, host)),
-          Array.from({ length: free }, () => h("li.faint", {}, "Free seat"))
-        ),
-        linkField(screen2, "Send this link to your friends", href("match", matchId)),
+        !settings.invitationOnly && linkField(screen2, "Send this link to your friends", href("match", matchId)),
         h(
           "p.faint",
           { role: "status" },
@@ -3120,6 +3143,14 @@ function drawWaitingRoom(room) {
             button2("button", "Cancel the table", () => host.cancel())
           ],
           !host && seat > 0 && button2("button", "Leave the table", room.leave)
+        ),
+        // They come last, since ten seats would push the buttons off a phone's screen.
+        h("h2", {}, "Players"),
+        h(
+          "ol.seats",
+          {},
+          players.map((player) => seatLine(room, player, host)),
+          Array.from({ length: free }, () => h("li.faint", {}, "Free seat"))
         )
       ),
       h("section.panel", { key: "rules" }, h("h2", {}, "How to play"), rulesOf(game))
@@ -3661,8 +3692,12 @@ var SCREENS = /* @__PURE__ */ new Map([
 var screen;
 function show() {
   const route = currentRoute();
-  if (route.query.has("login")) useLogin(takeSecret(route, "login"));
-  if (route.query.has("token")) saveKeys(route.id, { given: takeSecret(route, "token") });
+  try {
+    if (route.query.has("login")) useLogin(takeSecret(route, "login"));
+    if (route.query.has("token")) saveKeys(route.id, { given: takeSecret(route, "token") });
+  } catch (error) {
+    if (!(error instanceof DOMException && error.name === "SecurityError")) throw error;
+  }
   screen?.leave();
   screen = new (SCREENS.get(route.page) ?? HomeScreen)(route);
   screen.open();
