@@ -14,9 +14,12 @@ def logs_held(folder):
     """By match id. A log that was written twice has each of its events twice."""
     logs, commands = defaultdict(list), hiredis.Reader()
     [file] = Path(folder).glob("appendonlydir/*.incr.aof")
-    commands.feed(file.read_bytes())
-    while command := commands.gets():
-        match command:
-            case [b"XADD", key, _, b"e", record, b"m", mark]:
-                logs[key.rpartition(b":")[2].decode()].append(Entry(record, mark))
+    with file.open("rb") as stream:
+        # In pieces, since the reader keeps moving all that it has yet to parse.
+        while piece := stream.read(1 << 16):
+            commands.feed(piece)
+            while command := commands.gets():
+                match command:
+                    case [b"XADD", key, _, b"e", record, b"m", mark]:
+                        logs[key.rpartition(b":")[2].decode()].append(Entry(record, mark))
     return logs
