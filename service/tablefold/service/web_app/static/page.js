@@ -3508,7 +3508,8 @@ var ReplayScreen = class extends TableScreen {
     await this.#lookThrough(this.#viewers().has(eyes) ? eyes : "");
     addEventListener("keydown", (event) => this.#onKey(event), { signal });
     signal.addEventListener("abort", () => clearInterval(this.#player));
-    if (this.#access.match.outcome) await this.poll(2, () => this.#openUp());
+    const { outcome, imported } = this.#access.match;
+    if (outcome && !imported) await this.poll(2, () => this.#openUp());
   }
   /** A match that is over opens its secrets when it closes, after any last word. */
   async #openUp() {
@@ -3646,7 +3647,7 @@ var ReplayScreen = class extends TableScreen {
       ),
       step("Step forward", "›", 1),
       h("label", {}, "Eyes", h("select", { value: this.#eyes, onchange }, eyes)),
-      !match.outcome && h("a.button", { href: href("match", match.matchId) }, "Live")
+      !match.outcome && !match.imported && h("a.button", { href: href("match", match.matchId) }, "Live")
     );
   }
   #share(game) {
@@ -3656,7 +3657,7 @@ var ReplayScreen = class extends TableScreen {
     const link = href("replay", matchId, { at: this.#seq, eyes: this.#eyes });
     dialog("Share this match", [
       linkField(this, "A link to this moment", link),
-      this.#isClosed ? h("p", {}, h("button", { onclick: save }, "Download the match")) : h("p.faint", {}, "Soon after the match ends, it can be downloaded, and every card seen.")
+      this.#isClosed ? h("p", {}, h("button", { onclick: save }, "Download the match")) : !match.imported && h("p.faint", {}, "Soon after the match ends, it can be downloaded, and every card seen.")
     ]);
   }
 };
