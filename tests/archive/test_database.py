@@ -10,7 +10,7 @@ from sqlalchemy import create_engine, text
 
 from tablefold.api.v1 import lobby_pb2, match_pb2
 from tablefold.service import Settings, StartError
-from tablefold.service.archive import drivers, schema
+from tablefold.service.archive import database, drivers, schema
 from tests.archive.steps import (
     abort,
     closed_lobbies,
@@ -246,3 +246,21 @@ async def test_a_data_folder_that_is_given_another_database_says_so(start_server
             assert private.delete("tablefold:{0}:database")
         await soon(lambda: "The database is back" in second.log())
         assert await wire.results(()) == []
+
+
+async def test_a_read_that_ends_as_its_time_runs_out_spoils_no_later_one(
+    shared_postgres, monkeypatch
+):
+    monkeypatch.setattr(database, "_READERS", 1)
+    opened = database.Database(
+        drivers.driver_for(Settings(database_url=shared_postgres.new_database()))
+    )
+    opened.note_problem(None)
+
+    def one(connection):
+        return connection.scalar(text("SELECT 1"))
+
+    assert await opened.read(one) == 1
+    opened._interrupt(*opened._readers)
+    assert await opened.read(one) == 1
+    await opened.close()

@@ -54,8 +54,10 @@ async def test_a_games_own_timer_puts_no_seat_out_of_time(start_archiving, clock
 
 
 async def test_a_follower_gets_each_result_of_three_servers_once_and_in_order(
-    start_archiving, database_url
+    start_archiving, database_url, monkeypatch
 ):
+    # Three servers and their load share one interpreter, which can starve the database's threads.
+    monkeypatch.setattr("tablefold.service.archive.database._READ_SECONDS", 60)
     wires = [await start_archiving(database_url=database_url) for _ in range(3)]
     call = wires[0].play.WatchResults(play_pb2.WatchResultsRequest(), metadata=AS_OPERATOR)
     first = await call.read()
@@ -88,8 +90,12 @@ async def test_filters_choose_results_and_a_frames_cursor_passes_the_others(star
     await closed_lobbies(wire, 1, labels={"a": "1", "b": "2"})
     last = (await results_once(wire, 3))[-1]
     request = play_pb2.WatchResultsRequest(game="mad", labels={"a": "1", "b": "2"})
-    frame = await wire.play.WatchResults(request).read()
+    call = wire.play.WatchResults(request)
+    frame = await call.read()
     assert [each.match.match_id for each in frame.results] == [wanted.id]
+    while not frame.caught_up:
+        frame = await call.read()
+        assert not frame.results
     assert frame.results_cursor == last.results_cursor
 
 

@@ -40,7 +40,7 @@ def spoil(deployed, verdict, consumer):
             "DELETE FROM tablefold_results WHERE number = 1 RETURNING listing"
         ).fetchone()
     consumer.execute("INSERT INTO counted SELECT * FROM counted")
-    undeleted = others[0]
+    undeleted = next(each for each in others if each != id_in(lost))
     verdict.kept.remove(undeleted)
     verdict.deleted.append(undeleted)
     return {

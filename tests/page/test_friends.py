@@ -90,6 +90,7 @@ async def test_the_host_removes_a_player_and_cancels_the_table(site, visit):
     await bo.sees("You have no match in progress.")
 
     await cy.press("Leave the table")
+    await cy.sees("Pick a game")
     await expect(ann.locator(".seats b")).to_have_text(["Ann"])
     await cy.take_seat(link, "Cy")
     await ann.press("Cancel the table")

@@ -60,6 +60,7 @@ async def test_all_resumes_after_a_failover_behind_a_forwarder(pair, start_serve
             ask(old, "FAILOVER")
             for each in (wire, other):
                 await until_health(each, serving=False)
+            await until_logged(one, "READONLY")
             # Cut off, so that a read which still went to the former primary would be wrong.
             await asyncio.to_thread(wait_until, lambda: ask(old, "ROLE")[3] == b"connected")
             with dead_address() as nowhere:
@@ -77,7 +78,6 @@ async def test_all_resumes_after_a_failover_behind_a_forwarder(pair, start_serve
                 listed = await other.lobby.ListMatches(lobby_pb2.ListMatchesRequest())
                 assert later.id in [each.match_id for each in listed.matches]
             await watching.aclose(), await feed.aclose()
-    assert "READONLY" in one.log()
 
 
 @pytest.mark.parametrize("replicas", [1, 0])

@@ -174,6 +174,8 @@ class Database:
         return raw
 
     def _interrupt(self, line: _Line) -> None:
+        # The work may have just ended, and then it is the next that would find the connection cut.
+        line.generation = -1
         if (raw := line.raw) is not None:
             self._driver.interrupt(raw)
 

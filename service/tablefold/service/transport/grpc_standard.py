@@ -55,6 +55,8 @@ class _Reflection:
 
 
 async def _until(stopping: asyncio.Event, stream: Coroutine[Any, Any, None], context: Any) -> None:
+    # After a first write that was cancelled, gRPC would send these again, and fail to end the call.
+    await context.send_initial_metadata(())
     serving, waiting = asyncio.create_task(stream), asyncio.create_task(stopping.wait())
     try:
         await asyncio.wait([serving, waiting], return_when=asyncio.FIRST_COMPLETED)
