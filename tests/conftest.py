@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import AsyncExitStack, ExitStack
 
@@ -16,6 +17,11 @@ from tests.support.wire import ADMIN_KEY, Wire
 QUICK = ("--max-actions-per-second", "100000", "--grace-seconds", "0.3")
 # A server that shares the test's event loop must not take a busy test for a silent Redis.
 PATIENT = {"redis_timeout_seconds": 60}
+
+
+def pytest_collection_finish():
+    # Or each full collection would walk every module and test again.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

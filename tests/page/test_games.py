@@ -10,7 +10,7 @@ from tests.page.visitor import GAMES, PHONE, SIZES
 from tests.support.wire import Table
 
 # A player who picks at random is slow to end a match.
-SHORTER = {"mad": {"health": 2}, "domination": {"max_turns": 20}}
+SHORTER = {"mad": {"health": 2}, "domination": {"max_turns": 12}}
 
 
 @pytest.mark.timeout(600)
