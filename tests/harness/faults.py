@@ -53,7 +53,18 @@ async def _kill(process, rng):
     # One that waits for a busy disk is slow to die, and the cables need this loop.
     await asyncio.to_thread(process.kill)
     await asyncio.sleep(rng.uniform(0, 0.5))
-    await asyncio.to_thread(process.start)
+    await asyncio.to_thread(_start, process)
+
+
+def _start(process):
+    """As a supervisor would. A server doesn't start if a busy Redis misses its one second."""
+    for _ in range(4):
+        try:
+            return process.start()
+        except AssertionError:
+            if "Can't use Redis" not in process.log().splitlines()[-1]:
+                raise
+    return process.start()
 
 
 async def _pause(process, rng, longest=1.5):
@@ -98,5 +109,5 @@ async def deployment(folder, *, head_check=True):
             stack.push_async_callback(asyncio.to_thread, server.stop)
             servers.append(server)
             fronts.append(await stack.enter_async_context(cable_to(server.address)))
-        await asyncio.gather(*(asyncio.to_thread(server.start) for server in servers))
+        await asyncio.gather(*(asyncio.to_thread(_start, server) for server in servers))
         yield Deployment(folder, redis, postgres, servers, fronts, backs, sides)
