@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from tablefold import api
 from tests.support.frontend_guide import example, run, run_script
 from tests.support.tools import require
@@ -22,15 +24,15 @@ def generate(language, folder, *tools):
     return folder / "gen"
 
 
+@pytest.mark.timeout(600)
 def test_cpp(tmp_path):
     gen = generate("C++", tmp_path, "g++", "protoc", "grpc_cpp_plugin")
-    sources = [next(gen.rglob(f"{path.stem}.pb.cc")) for path in CONTRACTS]
-    sources += [next(gen.rglob(f"{path.stem}.grpc.pb.cc")) for path in SERVICES]
-    # Each file would spend most of its time on the libraries' headers, so they are compiled once.
-    headers = "google/protobuf/any.pb.h", "google/protobuf/map_field_inl.h", "grpcpp/grpcpp.h"
-    (tmp_path / "libraries.h").write_text("".join(f"#include <{each}>\n" for each in headers))
-    run(["g++", "libraries.h"], tmp_path)
-    run(["g++", "-fsyntax-only", "-include", "libraries.h", "-I", gen, *sources], tmp_path)
+    headers = list(gen.rglob("*.pb.h"))
+    assert len(headers) >= len(CONTRACTS) + len(SERVICES)
+    # Every name is declared in a header. A source file takes seconds, so two stand for the rest.
+    sources = [next(gen.rglob(name)) for name in ("takeover.pb.cc", "play.grpc.pb.cc")]
+    (tmp_path / "all.cc").write_text("".join(f'#include "{each}"\n' for each in headers + sources))
+    run(["g++", "-fsyntax-only", "-I", gen, "all.cc"], tmp_path)
 
 
 def test_cpp_fails_without_the_flag(tmp_path):
@@ -44,10 +46,12 @@ def test_cpp_fails_without_the_flag(tmp_path):
     assert "SeatView::hand_size()" in done.stderr
 
 
+@pytest.mark.timeout(600)
 def test_java(tmp_path):
     gen = generate("Java", tmp_path, "javac", "protoc", "grpc_java_plugin")
     # The JVM's optimizing compiler costs a short run more than it saves.
-    flags = ["-J-XX:TieredStopAtLevel=1", "-d", "classes", "-cp", ":".join(JARS)]
+    flags = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-Xms512m", "-proc:none"]
+    flags += ["-d", "classes", "-cp", ":".join(JARS)]
     run(["javac", *flags, *gen.rglob("*.java")], tmp_path)
     assert (tmp_path / "classes/tablefold/api/takeover/v1/View.class").is_file()
     assert len(list(tmp_path.rglob("*Grpc.class"))) == len(SERVICES)

@@ -9,8 +9,13 @@ from playwright.async_api import expect
 from tests.page.visitor import GAMES, PHONE, SIZES
 from tests.support.wire import Table
 
-# A player who picks at random is slow to end a match.
-SHORTER = {"mad": {"health": 2}, "domination": {"max_turns": 12}}
+CHOSEN = {
+    # A player who picks at random is slow to end these.
+    "mad": {"health": 2},
+    "domination": {"max_turns": 12},
+    # With no turns, a bot that moved at once would leave nothing to press.
+    "takeover": {"pace": "Like a person"},
+}
 
 
 @pytest.mark.timeout(600)
@@ -20,7 +25,7 @@ async def test_a_match_is_played_to_its_end_by_pressing_pieces(site, wire, visit
     # Pieces glide in one of the two, and must not end up covering each other.
     motion = "no-preference" if size == "phone" else "reduce"
     ann = await visit(site.url, SIZES[size], motion)
-    await ann.set_up(game, "Play against bots", pace="At once", **SHORTER.get(game, {}))
+    await ann.set_up(game, "Play against bots", **{"pace": "At once"} | CHOSEN.get(game, {}))
     await ann.play_out()
 
     match = (await wire.get(Table(ann.match_id, "", {}, None))).match

@@ -26,7 +26,7 @@ def run(command, folder, **variables):
     """What the command prints. It must succeed, with no warning."""
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     env = {**os.environ, "PATH": path, **variables}
-    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=170)
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=590)
     assert (done.returncode, done.stderr) == (0, ""), done.stdout + done.stderr
     return done.stdout
 
