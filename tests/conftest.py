@@ -10,7 +10,7 @@ from tablefold.service.server import serving
 from tests.support.clock import ManualClock
 from tests.support.postgres import PostgresProcess
 from tests.support.processes import RedisProcess, ServerProcess
-from tests.support.tools import require
+from tests.support.tools import BROWSERS, require
 from tests.support.wire import ADMIN_KEY, Wire
 
 # Bots that never pause outrun the limit for people, and no test needs a long wait after the end.
@@ -95,7 +95,7 @@ def start_server(tmp_path, start_redis):
 @pytest.fixture
 async def chromium():
     """A headless browser that can reach only loopback."""
-    program = require("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    program = require(*BROWSERS)
     flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=program, args=flags)

@@ -10,7 +10,7 @@ from playwright.async_api import async_playwright
 from tests.page.visitor import DESKTOP, PHONE
 from tests.support.playing import play_one_move
 from tests.support.processes import ServerProcess, with_web_port
-from tests.support.tools import require
+from tests.support.tools import BROWSERS, require
 from tests.support.wire import Wire
 
 NAMES = ("Ann", "Bo", "Cy", "Di")
@@ -44,7 +44,7 @@ async def main():
         server = with_web_port(partial(start, folder), "--web-app")
         try:
             async with async_playwright() as playwright:
-                browser = await playwright.chromium.launch(executable_path=require("chromium"))
+                browser = await playwright.chromium.launch(executable_path=require(*BROWSERS))
                 for name in PICTURES:
                     await draw(browser, server, name)
         finally:
