@@ -3,14 +3,13 @@ import os
 from contextlib import AsyncExitStack, ExitStack
 
 import pytest
-from playwright.async_api import async_playwright
 
 from tablefold.service import Settings
 from tablefold.service.server import serving
+from tests.support.browser import open_chromium
 from tests.support.clock import ManualClock
 from tests.support.postgres import PostgresProcess
 from tests.support.processes import RedisProcess, ServerProcess
-from tests.support.tools import BROWSERS, require
 from tests.support.wire import ADMIN_KEY, Wire
 
 # Bots that never pause outrun the limit for people, and no test needs a long wait after the end.
@@ -94,13 +93,8 @@ def start_server(tmp_path, start_redis):
 
 @pytest.fixture
 async def chromium():
-    """A headless browser that can reach only loopback."""
-    program = require(*BROWSERS)
-    flags = ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=program, args=flags)
+    async with open_chromium() as browser:
         yield browser
-        await browser.close()
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from playwright.async_api import expect
 
 from tests.page.visitor import DESKTOP, Visitor
 from tests.support.login import LOGIN_FLAGS
-from tests.support.processes import ServerProcess, with_web_port
+from tests.support.processes import shared_web_server, with_web_port
 from tests.support.wire import Wire
 
 PATIENCE_MS = 60_000
@@ -23,14 +23,9 @@ def start_site(start_server):
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """One that many tests share, with guests and a login. Don't stop it."""
-
-    def start(*flags):
-        return ServerProcess(tmp_path_factory.mktemp("site"), "", *flags).start()
-
-    server = with_web_port(start, "--web-app", *LOGIN_FLAGS, "--guests", "--grace-seconds", "0.1")
-    yield server
-    server.stop()
-    assert "Traceback" not in server.log()
+    flags = "--web-app", *LOGIN_FLAGS, "--guests", "--grace-seconds", "0.1"
+    with shared_web_server(tmp_path_factory.mktemp("site"), "", *flags) as server:
+        yield server
 
 
 @pytest.fixture

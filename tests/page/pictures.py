@@ -2,15 +2,12 @@
 
 import asyncio
 import random
-from functools import partial
 from tempfile import TemporaryDirectory
 
-from playwright.async_api import async_playwright
-
 from tests.page.visitor import DESKTOP, PHONE
+from tests.support.browser import open_chromium
 from tests.support.playing import play_one_move
-from tests.support.processes import ServerProcess, with_web_port
-from tests.support.tools import BROWSERS, require
+from tests.support.processes import shared_web_server
 from tests.support.wire import Wire
 
 NAMES = ("Ann", "Bo", "Cy", "Di")
@@ -35,20 +32,12 @@ async def draw(browser, server, name):
     await page.screenshot(path=f"docs/web-{name}.png")
 
 
-def start(folder, *flags):
-    return ServerProcess(folder, "", "--max-actions-per-second", "100000", *flags).start()
-
-
 async def main():
-    with TemporaryDirectory() as folder:
-        server = with_web_port(partial(start, folder), "--web-app")
-        try:
-            async with async_playwright() as playwright:
-                browser = await playwright.chromium.launch(executable_path=require(*BROWSERS))
-                for name in PICTURES:
-                    await draw(browser, server, name)
-        finally:
-            server.stop()
+    flags = "--web-app", "--max-actions-per-second", "100000"
+    with TemporaryDirectory() as folder, shared_web_server(folder, "", *flags) as server:
+        async with open_chromium() as browser:
+            for name in PICTURES:
+                await draw(browser, server, name)
 
 
 if __name__ == "__main__":

@@ -5,23 +5,17 @@ import time
 from playwright.async_api import expect
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
-from tests.page.visitor import OFFERED, PHONE
+from tests.page.visitor import PHONE
 from tests.support.coups import CONFIG, way_to_a_coup
 
 SIDEWAYS = {**PHONE, "viewport": {"width": 720, "height": 340}}
 
 
-async def seated(visit, site, table, size=PHONE):
-    visitor = await visit(site.url, size)
-    await visitor.go(f"match/{table.id}?token={table.tokens[1]}")
-    await expect(visitor.locator(OFFERED).first).to_be_visible()
-    return visitor
-
-
 async def test_a_phone_on_its_side_shows_the_table_and_the_hand(site, wire, visit):
     table = await wire.started(seed=3)
     await wire.act(table, 1, takeover.DeclareWar())
-    ann = await seated(visit, site, table, SIDEWAYS)
+    ann = await visit(site.url, SIDEWAYS)
+    await ann.sit(table)
     for part in (".boards .playing-card", ".hand", ".choices"):
         await expect(ann.locator(part)).to_be_in_viewport(ratio=0.99)
 
@@ -47,7 +41,8 @@ class Finger:
 async def test_a_slap_counts_right_after_a_tap(site, wire, visit):
     seed, _ = way_to_a_coup(2, decisive=False)
     table = await wire.started(seed=seed, config=CONFIG)
-    ann = await seated(visit, site, table)
+    ann = await visit(site.url, PHONE)
+    await ann.sit(table)
     finger = Finger(await ann.context.new_cdp_session(ann.page))
     await finger.land(ann.button("Declare war"), 0)
     await finger.lift(0.05)

@@ -22,12 +22,6 @@ GLIDES = """() => {
 }"""
 
 
-async def sit(visitor, table, seat=1):
-    await visitor.go(f"match/{table.id}?token={table.tokens[seat]}")
-    await expect(visitor.locator(OFFERED).first).to_be_visible()
-    return visitor
-
-
 async def in_battle(wire):
     """A match of Takeover in which seat 1 holds several cards that it can play."""
     table = await wire.started(seed=3)
@@ -41,7 +35,8 @@ async def moves_made(wire, table):
 
 async def test_a_pick_can_be_taken_back(site, wire, visit):
     table = await wire.started("franchise", 3)
-    ann = await sit(await visit(site.url), table)
+    ann = await visit(site.url)
+    await ann.sit(table)
     picked = ann.locator("[data-pick=picked]")
     for target, key in ((ann.button("Back"), "Enter"), (picked.last, "Escape")):
         await ann.locator(f".felt {PIECES}").first.press("Enter")
@@ -68,7 +63,8 @@ async def test_a_match_can_be_played_by_keyboard_and_keeps_the_focus(site, visit
 
 @pytest.mark.parametrize(("motion", "does_glide"), [("no-preference", True), ("reduce", False)])
 async def test_pieces_glide_unless_motion_is_reduced(site, wire, visit, motion, does_glide):
-    ann = await sit(await visit(site.url, reduced_motion=motion), await in_battle(wire))
+    ann = await visit(site.url, reduced_motion=motion)
+    await ann.sit(await in_battle(wire))
     await ann.evaluate(GLIDES)
     lines = await ann.locator(".log p").count()
     await ann.locator(f".hand {PIECES}").first.press("Enter")
@@ -79,7 +75,8 @@ async def test_pieces_glide_unless_motion_is_reduced(site, wire, visit, motion, 
 @pytest.mark.parametrize("way", ["tap", "key", "double click"])
 async def test_one_gesture_plays_one_card(site, wire, visit, way):
     table = await in_battle(wire)
-    ann = await sit(await visit(site.url, PHONE if way == "tap" else DESKTOP), table)
+    ann = await visit(site.url, PHONE if way == "tap" else DESKTOP)
+    await ann.sit(table)
     card = ann.locator(f".hand {PIECES}").first
     if way == "tap":
         await card.tap()
@@ -108,7 +105,8 @@ async def test_a_slap_goes_as_the_button_goes_down_and_the_loser_is_told(site, w
 
     await bo.route_web_socket("**", slow_line)
     await bo.reload()
-    await sit(ann, table, 1), await sit(bo, table, 2)
+    await ann.sit(table, 1)
+    await bo.sit(table, 2)
     is_flowing.clear()
     await ann.locator(".racing").hover()
     await ann.mouse.down()

@@ -82,6 +82,11 @@ class Visitor:
         await self.press("Take a seat")
         await expect(self.locator(".mark.own")).to_be_visible()
 
+    async def sit(self, table, seat=1):
+        """Opens a seat by its token, and waits until it has something to pick."""
+        await self.go(f"match/{table.id}?token={table.tokens[seat]}")
+        await expect(self.locator(OFFERED).first).to_be_visible()
+
     async def menu(self, item, confirm=None):
         await self.press("Menu")
         await self.press(item, self.get_by_role("dialog"))

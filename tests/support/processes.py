@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -151,3 +151,18 @@ def with_web_port(start, *flags):
     server.web_port, server.url = port, f"http://127.0.0.1:{port}"
     wait_until(lambda: f"Connect on 127.0.0.1:{port}" in server.log())
     return server
+
+
+@contextmanager
+def shared_web_server(folder, redis_url, *flags, env=None):
+    """A server with a web port, for many callers. At its end, it must have logged no traceback."""
+
+    def start(*all_flags):
+        return ServerProcess(folder, redis_url, *all_flags, env=env).start()
+
+    server = with_web_port(start, *flags)
+    try:
+        yield server
+    finally:
+        server.stop()
+    assert "Traceback" not in server.log()

@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 # Read now, because a fixture later clears every TABLEFOLD_ variable.
 _ARE_ALL_REQUIRED = os.environ.get("TABLEFOLD_TEST_ALL_TOOLS") == "1"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.login import LOGIN_FLAGS
-from tests.support.processes import ServerProcess, wait_until, with_web_port
+from tests.support.processes import shared_web_server, wait_until, with_web_port
 from tests.support.toy import install_toy
 from tests.support.typescript import installed_project
 from tests.support.wire import ADMIN_KEY, Wire
@@ -16,30 +16,19 @@ def start_web(start_server):
 @pytest.fixture(scope="session")
 def web(tmp_path_factory, shared_redis):
     """One that many tests share. Don't stop it."""
-
-    def start(*flags):
-        return ServerProcess(tmp_path_factory.mktemp("web"), shared_redis.url, *flags).start()
-
     origins = "https://Cards.Example:443/, http://localhost:8000"
-    server = with_web_port(start, "--cors-origins", origins, "--grace-seconds", "0.1")
-    yield server
-    server.stop()
-    assert "Traceback" not in server.log()
+    flags = "--cors-origins", origins, "--grace-seconds", "0.1"
+    with shared_web_server(tmp_path_factory.mktemp("web"), shared_redis.url, *flags) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
 def web_app(tmp_path_factory, shared_redis):
     """A shared one that serves the page."""
-
-    def start(*flags):
-        return ServerProcess(tmp_path_factory.mktemp("app"), shared_redis.url, *flags).start()
-
-    flags = "--cors-origins", "http://listed.example", "--grace-seconds", "0.1"
-    server = with_web_port(start, "--web-app", *flags)
-    wait_until(lambda: "Serving the page" in server.log())
-    yield server
-    server.stop()
-    assert "Traceback" not in server.log()
+    flags = "--web-app", "--cors-origins", "http://listed.example", "--grace-seconds", "0.1"
+    with shared_web_server(tmp_path_factory.mktemp("app"), shared_redis.url, *flags) as server:
+        wait_until(lambda: "Serving the page" in server.log())
+        yield server
 
 
 @pytest.fixture
@@ -53,15 +42,10 @@ def site(tmp_path_factory):
     """A shared server for frontends, with the tutorial's game, an archive, a login and guests."""
     folder = tmp_path_factory.mktemp("site")
     env = {"PYTHONPATH": str(install_toy(folder))}
-
-    def start(*flags):
-        return ServerProcess(folder, "", *flags, env=env).start()
-
     access = (*LOGIN_FLAGS, "--guests", "--admin-key", ADMIN_KEY, "--cors-origins", "*")
-    server = with_web_port(start, "--max-actions-per-second", "100000", *access)
-    yield server
-    server.stop()
-    assert "Traceback" not in server.log()
+    flags = "--max-actions-per-second", "100000", *access
+    with shared_web_server(folder, "", *flags, env=env) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
