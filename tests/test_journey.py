@@ -36,7 +36,7 @@ def test_every_game_makes_the_journey():
 
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("game", MATCHES)
-def test_every_command_and_kind_of_viewer_agrees_by_id_and_from_the_export(
+def test_every_command_and_viewer_agrees_by_id_and_from_the_export(
     game, server, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("TABLEFOLD_SERVER", server.address)
@@ -59,7 +59,7 @@ def test_every_command_and_kind_of_viewer_agrees_by_id_and_from_the_export(
     assert both("verify").out.startswith("Verified")
     assert both("log", "--as", "spectator", "--json").objects == watched.objects
     moments = sorted({1, 32, 33, 200, 201, 400, 401, 1000, 1001, last - 2} & {*range(last)})
-    for viewer in ("all", "spectator", players):
+    for viewer in ("all", "spectator", *range(1, players + 1)):
         eyes = "--as", viewer
         updates = both("browse", *eyes, "--json").objects
         assert [update["event"] for update in updates] == both("log", *eyes, "--json").objects

@@ -27,12 +27,13 @@ def generate(language, folder, *tools):
 @pytest.mark.timeout(600)
 def test_cpp(tmp_path):
     gen = generate("C++", tmp_path, "g++", "protoc", "grpc_cpp_plugin")
-    headers = list(gen.rglob("*.pb.h"))
-    assert len(headers) >= len(CONTRACTS) + len(SERVICES)
-    # Every name is declared in a header. A source file takes seconds, so two stand for the rest.
-    sources = [next(gen.rglob(name)) for name in ("takeover.pb.cc", "play.grpc.pb.cc")]
-    (tmp_path / "all.cc").write_text("".join(f'#include "{each}"\n' for each in headers + sources))
-    run(["g++", "-fsyntax-only", "-I", gen, "all.cc"], tmp_path)
+    sources = [next(gen.rglob(f"{path.stem}.pb.cc")) for path in CONTRACTS]
+    sources += [next(gen.rglob(f"{path.stem}.grpc.pb.cc")) for path in SERVICES]
+    # Each file would spend most of its time on the libraries' headers, so they are compiled once.
+    headers = "google/protobuf/any.pb.h", "google/protobuf/map_field_inl.h", "grpcpp/grpcpp.h"
+    (tmp_path / "libraries.h").write_text("".join(f"#include <{each}>\n" for each in headers))
+    run(["g++", "libraries.h"], tmp_path)
+    run(["g++", "-fsyntax-only", "-include", "libraries.h", "-I", gen, *sources], tmp_path)
 
 
 def test_cpp_fails_without_the_flag(tmp_path):
