@@ -1,7 +1,9 @@
 """What the drawings share: their size, seats' names and playing cards."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.text import Text
 
 from tablefold.api.v1 import cards_pb2
@@ -9,10 +11,21 @@ from tablefold.api.v1.cards_pb2 import PlayingCard
 from tablefold.engine.referee.names import look_of
 
 WIDTH, HEIGHT = 78, 14
+"""The least room that a drawing has."""
 
 SUITS = ("", "♣", "♦", "♥", "♠")
 RED_SUITS = (cards_pb2.SUIT_DIAMONDS, cards_pb2.SUIT_HEARTS)
 _RANKS = ("?", "A", *map(str, range(2, 11)), "J", "Q", "K", "★")
+
+
+@dataclass(frozen=True)
+class Sized:
+    """A drawing that is made once its room is known, by `draw(width, height)`."""
+
+    draw: Callable[[int, int], RenderableType]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield self.draw(max(WIDTH, options.max_width), max(HEIGHT, options.max_height))
 
 
 def cropped(text: Text, width: int = WIDTH, *, pad: bool = False) -> Text:

@@ -5,12 +5,14 @@ from contextlib import contextmanager
 
 from rich.live import Live
 from rich.panel import Panel
+from rich.segment import Segment, SegmentLines
 from rich.text import Text
 
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.cli.terminal.drawing import draw, names_of
 from tablefold.cli.terminal.output import console, say, say_columns
+from tablefold.cli.terminal.room import HEIGHT, Room
 from tablefold.client import AsyncSubscription
 from tablefold.engine.rules.wording import plain
 
@@ -35,8 +37,12 @@ class Screen:
         table = draw(
             watcher.match.game, view, watcher.seat, names_of(watcher.match), watcher.layout
         )
-        # With no padding, a drawing of 78 columns fits in 80.
-        self._live.update(Panel(table, padding=0, border_style="dim", expand=False), refresh=True)
+        # With no padding, a drawing of 78 columns fits in 80. The events keep some rows.
+        room = Room(table, console.width - 2, max(HEIGHT, console.height * 2 // 3 - 2))
+        lines = console.render_lines(room, pad=False)
+        width = max(map(Segment.get_line_length, lines), default=0) + 2
+        drawn = SegmentLines(lines, new_lines=True)
+        self._live.update(Panel(drawn, padding=0, border_style="dim", width=width), refresh=True)
 
 
 @contextmanager

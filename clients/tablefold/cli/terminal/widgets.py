@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
@@ -18,12 +19,13 @@ from textual.widgets import Input, Static
 
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.event_pb2 import Event
+from tablefold.cli.terminal.room import HEIGHT, WIDTH, Room
 from tablefold.engine.rules.wording import plain
 
 T = TypeVar("T")
 
 _WIDE_COLUMNS, _TALL_ROWS = 112, 32
-_DRAWING_ROWS = 14
+_SMALLEST_COLUMNS, _SMALLEST_ROWS = 80, 24
 _EVENT_STYLES = {
     event_pb2.EVENT_KIND_TALK: "italic magenta",
     event_pb2.EVENT_KIND_RACE_LOST: "yellow",
@@ -88,8 +90,10 @@ class Frame(App[None]):
         self.hint = Line(id="hint")
         self.status = Line(id="status")
         self._title, self._keys = Line(id="title"), Line(id="keys")
+        self._room = Room("")
         self._drawing = Static(id="drawing")
         self._board = VerticalScroll(self._drawing, id="board", can_focus=False)
+        self._main = Container(id="main")
         self._feeds = Feed(id="feed"), Feed(id="side")
 
     def panel(self) -> Iterable[Widget]:
@@ -97,23 +101,35 @@ class Frame(App[None]):
 
     def compose(self) -> ComposeResult:
         yield Container(self._title, self._keys, id="top")
-        lower = Container(*self.panel(), self._feeds[0], id="lower")
-        main = Container(self._board, self.status, lower, id="main")
-        yield Container(main, self._feeds[1], id="middle")
+        with Container(id="middle"):
+            with self._main:
+                yield self._board
+                yield self.status
+                yield Container(*self.panel(), self._feeds[0], id="lower")
+            yield self._feeds[1]
         yield self.hint
 
     def on_resize(self, event: events.Resize) -> None:
-        is_wide = event.size.width >= _WIDE_COLUMNS
+        columns, rows = event.size
+        is_wide = columns >= _WIDE_COLUMNS
         self.set_class(is_wide, "wide")
-        self.set_class(not is_wide and event.size.height >= _TALL_ROWS, "tall")
-        self._board.styles.max_height = max(_DRAWING_ROWS, event.size.height - 13)
+        self.set_class(not is_wide and rows >= _TALL_ROWS, "tall")
+        # The feed beside the drawing gets three tenths of the columns, and one below it some rows.
+        main = max(_SMALLEST_COLUMNS, columns * 7 // 10) if is_wide else columns
+        more_rows = max(0, rows - _SMALLEST_ROWS)
+        height = HEIGHT + (more_rows * 2 // 3 if is_wide else more_rows // 2)
+        self._main.styles.width = main
+        self._board.styles.max_height = max(height, rows - 13)
+        self._room = replace(self._room, width=max(WIDTH, main - 2), height=height)
+        self._drawing.update(self._room)
 
     def show_title(self, title: str, keys: Mapping[str, str]) -> None:
         self._title.show(Text(plain(title), "bold"))
         self._keys.update(key_hints(keys))
 
     def show_drawing(self, drawing: RenderableType) -> None:
-        self._drawing.update(drawing)
+        self._room = replace(self._room, drawing=drawing)
+        self._drawing.update(self._room)
 
     def show_feed(self, lines: Sequence[Text]) -> None:
         for feed in self._feeds:

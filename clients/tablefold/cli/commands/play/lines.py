@@ -14,6 +14,7 @@ from tablefold.cli.commands.play.picking import menu_for
 from tablefold.cli.commands.play.seat import Seat
 from tablefold.cli.terminal.drawing import draw, names_of
 from tablefold.cli.terminal.output import console, note, say
+from tablefold.cli.terminal.room import Room
 
 HELP = "Answer with a number, or with: back, table, rules, cards, say TEXT, resign, quit."
 _LONGEST_LINE_BYTES = 1 << 16
@@ -115,7 +116,8 @@ class _Dialogue:
     def _draw(self) -> None:
         now = self._seat.now
         if now.view is not None:
-            console.print(draw(now.match.game, now.view, now.seat, names_of(now.match), now.layout))
+            table = draw(now.match.game, now.view, now.seat, names_of(now.match), now.layout)
+            console.print(Room(table))
         if clocks := wording.clocks(now, self._seat.seconds_until):
             say(clocks)
         if now.is_stood_in and not now.is_over:

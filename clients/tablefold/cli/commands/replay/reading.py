@@ -8,6 +8,7 @@ from tablefold.cli.config.flag_values import event_kinds
 from tablefold.cli.failure import WrongCall
 from tablefold.cli.terminal.drawing import draw, elements_of, names_of, needs_layout
 from tablefold.cli.terminal.output import console, say, say_json, to_dict
+from tablefold.cli.terminal.room import Room
 from tablefold.engine import listed
 from tablefold.engine.rules.wording import plain
 
@@ -63,7 +64,8 @@ def print_table(replay: Replay, viewer: int, seq: int, *, layout: bool, as_json:
     if view is None:
         say("The match had not started, so there is no table.")
     else:
-        console.print(draw(match.game, view, viewer, names_of(update.match), elements_of(update)))
+        table = draw(match.game, view, viewer, names_of(update.match), elements_of(update))
+        console.print(Room(table))
     if waiting := _waiting_for(update):
         say(f"Waiting for {waiting}.")
 
