@@ -21,7 +21,7 @@ from typer.testing import CliRunner
 from tablefold._input import names
 from tablefold.cli.commands.simulate import register
 from tablefold.cli.failure import as_failure
-from tablefold.engine import Figure, audit, rank, read_archive
+from tablefold.engine import Chance, Figure, audit, rank, read_archive
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.search.simulation import Plan, simulate
 from tests.testing.toy import Toy, pb
@@ -71,6 +71,8 @@ def test_wins_and_endings_are_counted_by_seat_bot_and_order():
     assert values(findings.wins_by_seat) == {"1": 0.5, "2": 0.5, "3": 0}
     assert values(findings.wins_by_order) == {"1": 0, "2": 0.5, "3": 0.5}
     assert values(findings.wins_by_bot) == {"sensible": 0.333333, "random": 0.666667}
+    assert values(findings.scores_by_seat) == {"1": 5, "2": 5, "3": 0}
+    assert values(findings.scores_by_bot) == {"sensible": 3.333333, "random": 3.333333}
     assert values(findings.endings) == {"LIMIT": 1}
     assert findings.limit_endings.value == findings.shared_wins.value == 1
     assert values(findings.figures["In a match"]) == {"turns": 1}
@@ -93,9 +95,47 @@ def test_a_comparison_plays_each_value_on_the_same_seeds():
     none, four = map(json.loads, lines)
     assert none["config"]["jokers_per_deck"] == 0
     alone = json.loads(run(*call, "-o", "jokers_per_deck=4", "--json"))
-    assert four == alone | {"variant": "jokers_per_deck=4"}
+    assert four.pop("differences") and none["differences"] == []
+    assert four == alone | {"variant": "jokers_per_deck=4", "baseline": "jokers_per_deck=0"}
     table = run(*call, "--compare", "players=2,3")
     assert re.search(r"Wins, by seat +players=2 +players=3\n.*\n.*\n  3 +- +\d", table)
+
+
+def test_a_comparison_leads_with_what_stands_out_in_every_format(install):
+    class Loaded(Toy):
+        def outcome(self, state):
+            return rank("DONE", "Over.", dict.fromkeys(state.hands, 1), resigned=())
+
+        def figures(self, state, facts, outcome):
+            players, luck = len(state.hands), Chance.from_seed(str(state.hands))
+            yield Figure("Real", "<large rate>", luck.below(10) < 8 * (players - 2))
+            yield Figure("Real", "small mean", luck.below(30_000) + 10_000 * players)
+            yield from (Figure("Noise", str(row), luck.below(2) == 1) for row in range(100))
+
+    install(Loaded())
+    call = ["toy", "--games", 40, "--bot-level", "random", "--compare", "players=2,3"]
+    call += ["--workers", 1]
+    _, three = map(json.loads, run(*call, "--json").splitlines())
+    own = [row for row in three["differences"] if row["measure"] in ("Real", "Noise")]
+    assert [row["label"] for row in own if row["stands_out"]] == ["<large rate>", "small mean"]
+    assert any(row["low"] > 0 or row["high"] < 0 for row in own[2:])
+    table = run(*call)
+    leading = table[: table.index("\nWins, by seat")]
+    assert re.search(r"Real: <large rate> +\+\d\d.\d pts +\[\+\d\d.\d, \+\d\d.\d\]", leading)
+    assert leading.index("small mean") < leading.index("may be chance") < leading.index("Noise")
+    assert leading.count("Noise") == 5
+    rows = list(csv.DictReader(io.StringIO(run(*call, "--csv"))))
+    assert [(row["measure"], float(row["value"])) for row in rows if row["baseline"]] == [
+        (f"Difference: {row['measure']}", row["value"]) for row in three["differences"]
+    ]
+    assert rows[0]["stands_out"] == "True"
+
+
+def test_the_page_of_a_comparison_leads_with_the_differences(hostile):
+    page = run(*hostile, "--compare", "players=2,3", "--html")
+    first = page.split("<section>")[1]
+    assert "From players=2 to players=3" in first and "It takes 30 matches" in first
+    assert "<img" in first and "<script" not in page
 
 
 def test_a_saved_match_is_the_one_that_was_counted_and_it_verifies(tmp_path):
@@ -152,6 +192,7 @@ def test_the_page_without_matplotlib_names_the_extra():
         (["--compare", "decks=1,2", "--compare", "players=2,3"], "once"),
         (["--compare", "players=2,3", "--players", 2], "either"),
         (["-o", "arbitration=reaction"], "not for a simulation"),
+        (["--pin", "Barrage"], "only for Domination"),
         (["--json", "--csv"], "only one"),
         (["100"], "give --json, --csv or --html"),
         (["--save", 1001], "from 1 to 1000"),

@@ -11,9 +11,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-_Z = NormalDist().inv_cdf(0.975)
-_FEWEST_FOR_A_MEANS_INTERVAL = 30
-_DIGITS = 6
+Z = NormalDist().inv_cdf(0.975)
+FEWEST_FOR_AN_INTERVAL = 30
+DIGITS = 6
 
 
 class Estimate(Struct, frozen=True):
@@ -25,39 +25,51 @@ class Estimate(Struct, frozen=True):
     observations: int
 
 
+class Share(float):
+    """Part of a win, which counts towards a rate as a bool does."""
+
+
+def is_of_a_rate(value: float) -> bool:
+    return isinstance(value, bool | Share)
+
+
 class Tally:
     """The observations under one label."""
 
     def __init__(self) -> None:
-        self._count = 0
-        self._mean = 0.0
+        self.count = 0
+        self.mean = 0.0
         self._spread = 0.0
-        self._is_rate = True
+        self.is_rate = True
 
     def add(self, value: float, *, is_rate: bool) -> None:
         """Welford's method, which keeps its precision when values are large and close."""
-        self._count += 1
-        before = value - self._mean
-        self._mean += before / self._count
-        self._spread += before * (value - self._mean)
-        self._is_rate &= is_rate
+        self.count += 1
+        before = value - self.mean
+        self.mean += before / self.count
+        self._spread += before * (value - self.mean)
+        self.is_rate &= is_rate
+
+    @property
+    def variance(self) -> float:
+        return self._spread / self.count
 
     def estimate(self, label: str) -> Estimate:
-        count, mean = self._count, self._mean
+        count, mean = self.count, self.mean
         low = high = None
-        if self._is_rate:
+        if self.is_rate:
             low, high = wilson_interval(mean, count)
-        elif count >= _FEWEST_FOR_A_MEANS_INTERVAL:
-            margin = _Z * sqrt(self._spread / (count - 1) / count)
+        elif count >= FEWEST_FOR_AN_INTERVAL:
+            margin = Z * sqrt(self._spread / (count - 1) / count)
             low, high = mean - margin, mean + margin
-        low, high = (None if end is None else round(end, _DIGITS) for end in (low, high))
-        kind: Literal["rate", "mean"] = "rate" if self._is_rate else "mean"
-        return Estimate(label, kind, round(mean, _DIGITS), low, high, count)
+        low, high = (None if end is None else round(end, DIGITS) for end in (low, high))
+        kind: Literal["rate", "mean"] = "rate" if self.is_rate else "mean"
+        return Estimate(label, kind, round(mean, DIGITS), low, high, count)
 
 
 def wilson_interval(rate: float, count: int) -> tuple[float, float]:
     """Unlike the plain normal interval, it holds up near 0 and 1, and for small counts."""
-    weight = _Z**2 / count
+    weight = Z**2 / count
     centre = (rate + weight / 2) / (1 + weight)
     margin = sqrt(weight * max(0, rate * (1 - rate)) + weight**2 / 4) / (1 + weight)
     return max(0.0, centre - margin), min(1.0, centre + margin)
@@ -106,11 +118,11 @@ class Measure:
         self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self._order = LabelOrder()
 
-    def add(self, observations: Iterable[tuple[str, float]], *, are_rates: bool = False) -> None:
-        """One match's observations. A bool is a rate's in any case."""
+    def add(self, observations: Iterable[tuple[str, float]]) -> None:
+        """One match's observations."""
         labels = []
         for label, value in observations:
-            self._tallies[label].add(value, is_rate=are_rates or isinstance(value, bool))
+            self._tallies[label].add(value, is_rate=is_of_a_rate(value))
             labels.append(label)
         self._order.add(labels)
 
@@ -119,5 +131,5 @@ class Measure:
 
 
 def rate_of(label: str, hits: int, count: int) -> Estimate:
-    low, high = (round(end, _DIGITS) for end in wilson_interval(hits / count, count))
-    return Estimate(label, "rate", round(hits / count, _DIGITS), low, high, count)
+    low, high = (round(end, DIGITS) for end in wilson_interval(hits / count, count))
+    return Estimate(label, "rate", round(hits / count, DIGITS), low, high, count)

@@ -19,9 +19,6 @@ from typing import Any, TypeVar
 TaskT = TypeVar("TaskT")
 ResultT = TypeVar("ResultT")
 
-_LARGEST_BATCH = 8
-_BATCHES_A_WORKER = 16
-
 
 class WorkerKilled(Exception):
     def __str__(self) -> str:
@@ -38,32 +35,42 @@ def core_count() -> int:
 def in_order(
     work: Callable[[TaskT], ResultT], tasks: Sequence[TaskT], workers: int
 ) -> Generator[ResultT, None, None]:
-    """Each task's result, in the tasks' order. An error, or closing this, ends every worker."""
+    """Each task's result, in the tasks' order. An error, or closing this, ends every worker.
+
+    Tasks go out one at a time, so that slow ones are shared evenly and reported as they finish.
+    """
     workers = min(workers, len(tasks))
     if workers <= 1:
         yield from map(work, tasks)
         return
-    size = max(1, min(_LARGEST_BATCH, len(tasks) // (workers * _BATCHES_A_WORKER)))
-    starts = range(0, len(tasks), size)
-    unsent = iter(starts)
+    unsent = iter(range(len(tasks)))
     busy: dict[Any, int] = {}
-    answers: dict[int, list[ResultT] | Exception] = {}
+    answers: dict[int, ResultT | Exception] = {}
     with ExitStack() as stack:
         with _interrupts_held():
             idle = [stack.enter_context(_worker()) for _ in range(workers)]
-        for start in starts:
-            while start not in answers:
-                try:
-                    for pipe, first in zip(idle, unsent, strict=False):
-                        pipe.send((work, tasks[first : first + size]))
-                        busy[pipe] = first
+        with _deaths_reported():
+            for pipe in idle:
+                pipe.send(work)
+        for place in range(len(tasks)):
+            while place not in answers:
+                with _deaths_reported():
+                    for pipe, following in zip(idle, unsent, strict=False):
+                        pipe.send(tasks[following])
+                        busy[pipe] = following
                     idle = [pipe for pipe in wait(list(busy)) if isinstance(pipe, Connection)]
                     answers |= {busy.pop(pipe): pipe.recv() for pipe in idle}
-                except (EOFError, OSError):
-                    raise WorkerKilled from None
-            if isinstance(answer := answers.pop(start), Exception):
+            if isinstance(answer := answers.pop(place), Exception):
                 raise answer
-            yield from answer
+            yield answer
+
+
+@contextmanager
+def _deaths_reported() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError):
+        raise WorkerKilled from None
 
 
 @contextmanager
@@ -97,13 +104,14 @@ def _interrupts_held() -> Iterator[None]:
 def _serve(pipe: Connection) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
+        work = pipe.recv()
         while True:
-            pipe.send(_answer(*pipe.recv()))
+            pipe.send(_answer(work, pipe.recv()))
 
 
-def _answer(work: Callable[[TaskT], ResultT], tasks: Sequence[TaskT]) -> list[ResultT] | Exception:
+def _answer(work: Callable[[TaskT], ResultT], task: TaskT) -> ResultT | Exception:
     try:
-        return [work(task) for task in tasks]
+        return work(task)
     except Exception as error:
         # A traceback doesn't survive pickling, and a note does.
         error.add_note(f"In a worker:\n{traceback.format_exc()}")

@@ -82,6 +82,12 @@ Seed = Annotated[
     int | None,
     typer.Option("--seed", min=0, max=2**64 - 1, metavar="S", help="Fix every shuffle and die."),
 ]
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        "--workers", min=1, max=256, metavar="N", help="Processes. By default, one a core."
+    ),
+]
 Labels = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="KEY=VALUE", help="A label of the match. Give any number."),

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from tablefold.cli.commands.simulate.changes import Change
 from tablefold.cli.commands.simulate.results import Result, Section
 from tablefold.engine.rules.wording import plain
 
@@ -47,6 +48,25 @@ def bars(section: Section) -> bytes:
     return svg.getvalue()
 
 
+def differences(changes: Sequence[Change]) -> bytes:
+    """Each difference and its interval on one scale. Those that may be chance are grey."""
+    svg = io.BytesIO()
+    with _chart(svg, 0.6 + 0.24 * len(changes), 2 * _WIDTH_INCHES) as axes:
+        for level, change in enumerate(changes):
+            found = change.difference
+            scale = found.size / abs(found.value)
+            colour = colour_of(change.place) if found.stands_out else "#9aa1ad"
+            axes.plot(found.value * scale, level, "o", color=colour)
+            if found.low is not None and found.high is not None:
+                axes.plot([found.low * scale, found.high * scale], [level] * 2, color=colour)
+        axes.axvline(0, color=_INK)
+        labels = (_cropped(change.name, 2 * _LONGEST_LABEL) for change in changes)
+        axes.set_yticks(range(len(changes)), labels)
+        axes.set(ylim=(len(changes) - 0.5, -0.5), xlabel="difference, in standard deviations")
+        axes.grid(axis="x")
+    return svg.getvalue()
+
+
 def lengths(results: Sequence[Result]) -> bytes:
     """How many matches had each number of events."""
     everything = [events for result in results for events in result.findings.events]
@@ -64,13 +84,15 @@ def lengths(results: Sequence[Result]) -> bytes:
     return svg.getvalue()
 
 
-def _cropped(label: str) -> str:
+def _cropped(label: str, longest: int = _LONGEST_LABEL) -> str:
     text = plain(label)
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 @contextmanager
-def _chart(svg: io.BytesIO, height_inches: float) -> Iterator[Axes]:
+def _chart(
+    svg: io.BytesIO, height_inches: float, width_inches: float = _WIDTH_INCHES
+) -> Iterator[Axes]:
     with rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(
@@ -89,6 +111,6 @@ def _chart(svg: io.BytesIO, height_inches: float) -> Iterator[Axes]:
             }
         )
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((_WIDTH_INCHES, height_inches), layout="constrained")
+        figure = Figure((width_inches, height_inches), layout="constrained")
         yield figure.subplots()
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})

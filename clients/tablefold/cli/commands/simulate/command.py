@@ -34,6 +34,10 @@ def simulate(
         list[str] | None,
         typer.Option(metavar="KEY=A,B", help="Play each value of an option on the same seeds."),
     ] = None,
+    pin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CARD", help="For Domination: a card for every match's Supply."),
+    ] = None,
     save: Annotated[
         list[str] | None,
         typer.Option(
@@ -41,10 +45,7 @@ def simulate(
         ),
     ] = None,
     save_dir: Annotated[Path, typer.Option(metavar="DIR", help="Where replays go.")] = Path(),
-    workers: Annotated[
-        int | None,
-        typer.Option(min=1, max=256, metavar="N", help="Processes. By default, one a core."),
-    ] = None,
+    workers: flags.Workers = None,
     json: flags.Json = False,
     csv: Annotated[bool, typer.Option("--csv", help="Print CSV, one estimate a row.")] = False,
     html: Annotated[bool, typer.Option("--html", help="Make one page with charts.")] = False,
@@ -63,8 +64,10 @@ def simulate(
         options=options,
         file=config,
         compare=compare or [],
+        pins=pin or [],
     )
     asked = [*([f"options from {config.name}"] if config else []), *options]
+    asked += (f"{card} pinned" for card in pin or [])
     render = running.choose_format(asked, file, json=json, csv=csv, html=html)
     running.check_saves(save, games, save_dir)
     results = running.play_all(variants, games, workers)

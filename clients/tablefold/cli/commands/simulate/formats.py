@@ -3,12 +3,15 @@
 import csv
 import io
 import json
+import textwrap
 from collections.abc import Iterator, Sequence
 
 import msgspec
 from rich.cells import cell_len
 
-from tablefold.cli.commands.simulate.results import CAVEAT, Result, headline, in_words, sections_of
+from tablefold.cli.commands.simulate import changes
+from tablefold.cli.commands.simulate.results import CAVEAT, Result, headline, sections_of
+from tablefold.cli.terminal.estimates import in_words
 from tablefold.cli.terminal.output import to_dict
 from tablefold.engine.rules.wording import plain
 
@@ -16,11 +19,14 @@ _CSV_COLUMNS = (
     *("game", "players", "games", "seed", "variant"),
     *("measure", "label", "kind", "value", "low", "high", "observations"),
 )
+_CSV_COLUMNS_OF_A_DIFFERENCE = ("baseline", "size", "p_value", "stands_out")
 _STARTS_OF_A_FORMULA = tuple("=+-@＝＋－＠")
 
 
 def as_table(results: Sequence[Result], options: Sequence[str]) -> str:
     lines = [plain(headline(results, options))]
+    if len(results) > 1:
+        lines += _differences(results)
     for section in sections_of(results):
         labels = [plain(label) for label in section.rows]
         indent = max(map(cell_len, [*labels, plain(section.title)[2:]]))
@@ -37,6 +43,25 @@ def as_table(results: Sequence[Result], options: Sequence[str]) -> str:
         named = ", ".join(f"{why} {number}" for why, number in result.findings.matches.items())
         lines.append("  " + plain(": ".join(filter(None, (result.variant.name, named)))))
     return "\n".join([*lines, "", CAVEAT, ""])
+
+
+def _differences(results: Sequence[Result]) -> list[str]:
+    groups = changes.groups_of(results)
+    cells = [(f"  {plain(each.name)}", *each.cells()) for group in groups for each in group.changes]
+    cells.insert(0, ("", *changes.COLUMNS))
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    header, *rows = (
+        "  ".join(
+            cell.rjust(width) if column == 1 else _pad(cell, width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in cells
+    )
+    lines = ["", plain(changes.heading(results)), *([header] if rows else [])]
+    for group in groups:
+        lines += [group.title, *rows[: len(group.changes)]]
+        del rows[: len(group.changes)]
+    return [*lines, "", *textwrap.wrap(changes.HOW_TO_READ, 100)]
 
 
 def _pad(text: str, width: int) -> str:
@@ -64,6 +89,9 @@ def as_json(results: Sequence[Result]) -> str:
             "variant": variant.name,
             "config": to_dict(variant.config),
         }
+        if len(results) > 1:
+            differences = msgspec.to_builtins(result.differences)
+            run = {"baseline": results[0].variant.name, "differences": differences} | run
         lines.append(json.dumps(run | findings) + "\n")
     return "".join(lines)
 
@@ -71,16 +99,25 @@ def as_json(results: Sequence[Result]) -> str:
 def as_csv(results: Sequence[Result]) -> str:
     """One row for each estimate, so that a spreadsheet can pivot on any column."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_CSV_COLUMNS)
+    columns = _CSV_COLUMNS + (_CSV_COLUMNS_OF_A_DIFFERENCE if len(results) > 1 else ())
+    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+
+    def write(result: Result, row: msgspec.Struct, **more: str) -> None:
+        plan = result.variant.plan
+        run = (plan.game.id, len(plan.bots), result.findings.games, plan.seed, result.variant.name)
+        cells = dict(zip(columns, run, strict=False)) | msgspec.structs.asdict(row) | more
+        writer.writerow({column: _inert(cell) for column, cell in cells.items()})
+
+    for change in changes.changes_of(results):
+        # A measure of its own keeps a difference out of what is selected for the estimates.
+        measure, baseline = f"Difference: {change.difference.measure}", results[0].variant.name
+        write(results[change.place], change.difference, measure=measure, baseline=baseline)
     for section in sections_of(results):
         for estimates in section.rows.values():
             for result, estimate in zip(results, estimates, strict=True):
                 if estimate is not None:
-                    plan = result.variant.plan
-                    run = (plan.game.id, len(plan.bots), result.findings.games, plan.seed)
-                    about = (result.variant.name, section.title)
-                    writer.writerow(map(_inert, (*run, *about, *msgspec.structs.astuple(estimate))))
+                    write(result, estimate, measure=section.title)
     return text.getvalue()
 
 

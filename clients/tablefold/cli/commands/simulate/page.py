@@ -4,17 +4,11 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 
-from tablefold.cli.commands.simulate import charts
-from tablefold.cli.commands.simulate.results import (
-    CAVEAT,
-    LENGTH,
-    Result,
-    Section,
-    headline,
-    in_words,
-    sections_of,
-)
+from tablefold.cli.commands.simulate import changes, charts
+from tablefold.cli.commands.simulate.results import CAVEAT, Result, Section, headline, sections_of
+from tablefold.cli.terminal.estimates import in_words
 from tablefold.engine.rules.wording import plain
+from tablefold.search.findings import Title
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #20252e; background: #f4f5f8;
@@ -29,6 +23,8 @@ img { max-width: 100% }
 table { border-collapse: collapse; flex: 1; font-size: .9rem; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .5rem; text-align: left; border-bottom: 1px solid #e6e9ee }
 tbody th { font-weight: normal; overflow-wrap: anywhere; min-width: 5rem }
+tbody th[colspan] { font-weight: 600; padding-top: .6rem }
+section p { flex-basis: 100%; margin: 0 }
 b, small { white-space: nowrap }
 i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; border-radius: 2px }
 """
@@ -37,6 +33,8 @@ i { display: inline-block; width: .7em; height: .7em; margin-right: .4em; border
 def as_page(results: Sequence[Result], options: Sequence[str]) -> str:
     title = _text(headline(results, options))
     sections = "\n".join(_section(section, results) for section in sections_of(results))
+    if len(results) > 1:
+        sections = f"{_differences(results)}\n{sections}"
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -54,11 +52,32 @@ def as_page(results: Sequence[Result], options: Sequence[str]) -> str:
 """
 
 
+def _differences(results: Sequence[Result]) -> str:
+    title, groups = _text(changes.heading(results)), changes.groups_of(results)
+    shown = [change for group in groups for change in group.changes]
+    rows = []
+    for group in groups:
+        rows.append(f'<tr><th colspan="{1 + len(changes.COLUMNS)}">{group.title}</th></tr>')
+        for change in group.changes:
+            value, *rest = change.cells()
+            cells = "".join(f"<td><small>{cell}</small></td>" for cell in rest)
+            rows.append(f"<tr><th>{_text(change.name)}</th><td><b>{value}</b></td>{cells}</tr>")
+    head = "".join(f"<th>{column}</th>" for column in changes.COLUMNS)
+    return (
+        f"<section><h2>{title}</h2><p>{changes.HOW_TO_READ}</p>\n"
+        f"<table><thead><tr><td></td>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>\n"
+        f"{_image(charts.differences(shown), title) if shown else ''}</section>"
+    )
+
+
+def _image(svg: bytes, title: str) -> str:
+    """As an image, a chart can't clash with another's ids."""
+    return f'<img alt="Chart: {title}" src="data:image/svg+xml;base64,{b64encode(svg).decode()}">'
+
+
 def _section(section: Section, results: Sequence[Result]) -> str:
     title = _text(section.title)
-    svg = charts.lengths(results) if section.title == LENGTH else charts.bars(section)
-    # As an image, a chart can't clash with another's ids.
-    source = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+    svg = charts.lengths(results) if section.title == Title.LENGTH else charts.bars(section)
     legend = "".join(
         f'<th><i style="background: {charts.colour_of(number)}"></i>{_text(name)}</th>'
         for number, result in enumerate(results)
@@ -73,7 +92,7 @@ def _section(section: Section, results: Sequence[Result]) -> str:
         rows.append(f"<tr><th>{_text(label)}</th>{''.join(cells)}</tr>")
     head = f"<thead><tr><td></td>{legend}</tr></thead>" if legend else ""
     return (
-        f'<section><h2>{title}</h2>\n<img alt="Chart: {title}" src="{source}">\n'
+        f"<section><h2>{title}</h2>\n{_image(svg, title)}\n"
         f"<table>{head}<tbody>{''.join(rows)}</tbody></table></section>"
     )
 

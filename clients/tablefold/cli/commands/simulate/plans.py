@@ -12,6 +12,7 @@ from tablefold._input.names import names_any
 from tablefold._input.options import read_options
 from tablefold._input.pairs import split_pairs
 from tablefold.bots import RandomBot, sensible_bot
+from tablefold.cli.commands.simulate.pins import check_pins, pin_cards
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.engine import AnyGame, check_range, listed
 from tablefold.search.headless import full_lobby
@@ -40,6 +41,7 @@ def variants_of(
     options: Sequence[str],
     file: Path | None,
     compare: Sequence[str],
+    pins: Sequence[str],
 ) -> list[Variant]:
     kinds, variants = _bot_kinds(game, bots), []
     warn_once = cache(warn)
@@ -52,10 +54,12 @@ def variants_of(
         check_range("players", seats, game.min_players, game.max_players)
         if len(kinds) > seats:
             raise WrongCall(f"--bot-level names {len(kinds)} bots, but there are {seats} seats.")
+        pin_cards(config, pins)
         lobby = full_lobby(game, seats, seed, config, settings)
         lineup = (*kinds, *kinds[-1:] * (seats - len(kinds)))
         plan = Plan(game, config, lineup, seed, settings.turn_seconds)
         variants.append(Variant(name, plan, lobby.codec.config(lobby.charter.config)))
+    check_pins([variant.config for variant in variants], pins)
     return variants
 
 

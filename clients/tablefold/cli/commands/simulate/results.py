@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from tablefold.cli.commands.simulate.plans import Variant
 from tablefold.engine import listed
+from tablefold.search.differences import Difference
 from tablefold.search.estimates import Estimate, LabelOrder
-from tablefold.search.simulation import Findings
+from tablefold.search.findings import Findings, Title, title_of
 
-LENGTH = "Length"
 CAVEAT = (
     "Brackets hold 95% confidence intervals, and n is the number of observations."
     " These figures come from bots."
@@ -20,6 +20,8 @@ CAVEAT = (
 class Result(Struct, frozen=True):
     variant: Variant
     findings: Findings
+    differences: list[Difference]
+    """From the first value of a comparison."""
 
 
 class Section(Struct, frozen=True):
@@ -42,17 +44,18 @@ def sections_of(results: Sequence[Result]) -> list[Section]:
 
 
 def _measures(findings: Findings) -> dict[str, list[Estimate]]:
-    measures = {
-        "Wins, by bot": findings.wins_by_bot if len(findings.wins_by_bot) > 1 else [],
-        "Wins, by seat": findings.wins_by_seat,
-        "Wins, by order of play": findings.wins_by_order,
-        LENGTH: findings.length,
-        "Endings": findings.endings,
-        "Matches that ended": [findings.limit_endings, findings.shared_wins],
+    several_bots = len(findings.wins_by_bot) > 1
+    measures: dict[str, list[Estimate]] = {
+        Title.WINS_BY_BOT: findings.wins_by_bot if several_bots else [],
+        Title.WINS_BY_SEAT: findings.wins_by_seat,
+        Title.WINS_BY_ORDER: findings.wins_by_order,
+        Title.SCORES_BY_BOT: findings.scores_by_bot,
+        Title.SCORES_BY_SEAT: findings.scores_by_seat,
+        Title.LENGTH: findings.length,
+        Title.ENDINGS: findings.endings,
+        Title.ENDED: [findings.limit_endings, findings.shared_wins],
     }
-    for title, estimates in findings.figures.items():
-        measures[f"{title} (the game's own)" if title in measures else title] = estimates
-    return measures
+    return measures | {title_of(measure): found for measure, found in findings.figures.items()}
 
 
 def headline(results: Sequence[Result], options: Sequence[str]) -> str:
@@ -65,13 +68,3 @@ def headline(results: Sequence[Result], options: Sequence[str]) -> str:
     else:
         parts.append(f"{listed(dict.fromkeys(plan.bots))} bots")
     return f"{plan.game.title} - {', '.join([*parts, f'seed {plan.seed}', *options])}"
-
-
-def in_words(estimate: Estimate | None) -> tuple[str, str, str]:
-    """The value, its interval, and how many observations it rests on."""
-    if estimate is None:
-        return "-", "", ""
-    value, low, high = estimate.value, estimate.low, estimate.high
-    form = ".1%" if estimate.kind == "rate" else ",.1f" if abs(value) >= 100 else ".2f"
-    interval = "" if low is None else f"[{low:{form}}, {high:{form}}]"
-    return f"{value:{form}}", interval, f"n={estimate.observations:,}"

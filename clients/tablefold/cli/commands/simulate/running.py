@@ -7,17 +7,15 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
 from tablefold.cli.commands.simulate import formats
 from tablefold.cli.commands.simulate.plans import Variant
 from tablefold.cli.commands.simulate.results import Result
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.files import check_destination, write_whole
 from tablefold.cli.terminal.output import note
-from tablefold.search.simulation import SimulationFailed, simulate
-from tablefold.search.workers import WorkerKilled, in_order
+from tablefold.cli.terminal.progress import playing
+from tablefold.search.simulation import compare
+from tablefold.search.workers import in_order
 
 Format = Callable[[Sequence[Result]], str]
 
@@ -46,15 +44,9 @@ def choose_format(
 
 
 def play_all(variants: Sequence[Variant], games: int, workers: int) -> list[Result]:
-    console = Console(stderr=True)
-    columns = ("Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with progress:
-        advance = partial(progress.advance, progress.add_task("", total=games * len(variants)))
-        try:
-            return [Result(each, simulate(each.plan, games, workers, advance)) for each in variants]
-        except (SimulationFailed, WorkerKilled) as error:
-            raise Failure(str(error)) from error
+    with playing(games * len(variants)) as advance:
+        found = compare([variant.plan for variant in variants], games, workers, advance)
+    return [Result(variant, *each) for variant, each in zip(variants, found, strict=True)]
 
 
 def put_out(text: str, file: Path | None, *, is_table: bool) -> None:
