@@ -18,6 +18,8 @@ def test_it_keeps_every_law_at_every_player_count():
     "options",
     [
         {"players": 2},
+        {"players": 2, "players_for_alliances": 2, "max_turns": 10},
+        {"players": 3, "players_for_alliances": 6, "emp_slows_all": False, "max_turns": 20},
         {"players": 3, "health": 1, "last_chance_seconds": 0},
         {"players": 5, "health": 100, "routes": LONGEST, "max_turns": 10},
         {"players": 2, "defence_rolls": 6, "defence_hits": 1, "max_turns": 40},

@@ -63,7 +63,7 @@ def test_a_defence_is_for_anyone_elses_nuke_within_2_on_ones_own_turn(card, acti
     flying = [nuke(2, 1, 3), nuke(1, 2, 2), nuke(2, 3, 2), nuke(3, 1, 1)]
     scene = position(3, hand=[card], nukes=flying)
     give(scene, 3, card)
-    assert scene.legal(1, action) == [action(nuke=3), action(nuke=4)]
+    assert scene.legal(1, action) == [action(nuke=4), action(nuke=3)]
     assert scene.refusal(1, action(nuke=1)) == "OUT_OF_RANGE"
     assert scene.refusal(1, action(nuke=2)) == "OWN_NUKE"
     assert scene.refusal(3, action(nuke=3)) == "NOT_ASKED"

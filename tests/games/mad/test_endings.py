@@ -117,7 +117,7 @@ def test_firing_at_an_ally_ends_the_alliance_but_an_older_nuke_does_not():
     [(2, 2, False), (3, 2, True), (3, 3, False), (4, 2, True), (4, 3, False), (5, 3, True)],
 )
 def test_allied_survivors_win_together_if_they_are_at_most_half(players, survivors, win):
-    scene = position(players, healths={1: 3})
+    scene = position(players, healths={1: 3}, players_for_alliances=2)
     for seat in range(survivors + 1, players + 1):
         scene.resign(seat)
     for pair in [(1, 2), (1, 3), (2, 3)][: 1 if survivors == 2 else 3]:
@@ -128,6 +128,14 @@ def test_allied_survivors_win_together_if_they_are_at_most_half(players, survivo
         assert [seat for seat, rank in scene.ranks.items() if rank == 1] == [1, 2, 3][:survivors]
     else:
         assert scene.outcome is None
+
+
+@pytest.mark.rule("M20")
+@pytest.mark.parametrize(("players", "options"), [(2, {}), (5, {"players_for_alliances": 6})])
+def test_too_few_players_have_no_alliances(players, options):
+    scene = position(players, **options)
+    assert scene.legal(1, pb.OfferAlliance) == []
+    assert scene.refusal(1, pb.OfferAlliance(partner=2)) == "NO_ALLIANCES"
 
 
 @pytest.mark.rule("M20", "M21")

@@ -43,7 +43,7 @@ def test_nukes_in_range_can_be_picked_beside_their_target_too():
     table.pick("Multi-Air", "close nuke 2")
     table = Drawn(scene, 1)
     assert table["nuke 2"].states == [ELEMENT_STATE_THREATENED]
-    assert table.buttons == {"Fire the Multi-Air", "Offer an alliance"}
+    assert table.buttons == {"Fire the Multi-Air"}
 
 
 def test_five_countries_lie_apart_and_a_turn_has_few_buttons():

@@ -145,12 +145,13 @@ def test_a_nuke_from_that_country_is_the_route_less_its_distance_away():
 
 
 @pytest.mark.rule("M18")
-def test_an_emp_covers_neither_other_routes_nor_later_nukes():
-    scene = position(3, hand=[EMP, NUKE_1], nukes=[nuke(1, 3, 4)])
+@pytest.mark.parametrize(("options", "distance"), [({}, 8), ({"emp_slows_all": False}, 7)])
+def test_an_emp_slows_other_routes_too_but_no_later_nuke(options, distance):
+    scene = position(3, hand=[EMP, NUKE_1], nukes=[nuke(1, 3, 4), nuke(3, 1, 9)], **options)
     scene.act(1, pb.PlayEmp(target=2))
     later = launch(scene, 2)
     go_round(scene)
-    assert distances(scene) == {1: 3, later: 7}
+    assert distances(scene) == {1: 3, 2: distance, later: 7}
 
 
 @pytest.mark.rule("M18")

@@ -7,7 +7,13 @@ from tablefold.games.mad.state import State
 from tablefold.games.mad.using import require_rival
 
 
+def are_allowed(state: State) -> bool:
+    return len(state.players) >= state.config.players_for_alliances
+
+
 def offer(state: State, seat: int, partner: int, context: Context) -> None:
+    if not are_allowed(state):
+        raise Refused(Why.NO_ALLIANCES, "This match has too few players for alliances.")
     require_rival(state, seat, partner)
     player = state.players[seat]
     if partner in player.allies:

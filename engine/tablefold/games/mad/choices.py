@@ -1,17 +1,19 @@
 """What each seat is asked, and what it may do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from google.protobuf.message import Message
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import Prompt
+from tablefold.games.mad import alliances
 from tablefold.games.mad.cards import BOOSTS, NUKES, Card
 from tablefold.games.mad.codes import Ask
 from tablefold.games.mad.dealing import HAND_PLACES, empty_places
 from tablefold.games.mad.defence import open_to_fire
-from tablefold.games.mad.nukes import FACE_PAIRS, power_up_refusal
-from tablefold.games.mad.state import State
+from tablefold.games.mad.nukes import FACE_PAIRS, damage, moves_left, power_up_refusal
+from tablefold.games.mad.state import Nuke, State
 from tablefold.games.mad.turns import waiting_for
 from tablefold.games.mad.using import CARDS_A_TURN
 from tablefold.games.mad.world import free_countries
@@ -51,7 +53,10 @@ def legal_actions(state: State, seat: int) -> Iterator[Message]:
     if seat in waiting_for(state):
         yield from _answers(state, seat)
     if player.has_reagan:
-        yield from (pb.PlayReagan(nuke=nuke) for nuke in state.nukes)
+        nukes = _most_urgent_first(state, seat, state.nukes.values())
+        yield from (pb.PlayReagan(nuke=nuke.id) for nuke in nukes)
+    if not alliances.are_allowed(state):
+        return
     for partner in state.rivals(seat):
         if seat in state.players[partner].offers:
             yield pb.AcceptAlliance(partner=partner)
@@ -59,6 +64,24 @@ def legal_actions(state: State, seat: int) -> Iterator[Message]:
             yield pb.EndAlliance(partner=partner)
         elif partner not in player.offered:
             yield pb.OfferAlliance(partner=partner)
+
+
+def _most_urgent_first(state: State, seat: int, nukes: Iterable[Nuke]) -> list[Nuke]:
+    """Those aimed at the seat, then at its allies, then the rest, and its own last of all."""
+    concern = {seat: 0} | dict.fromkeys(state.players[seat].allies, 1)
+    return sorted(
+        nukes, key=lambda nuke: (nuke.sender == seat, concern.get(nuke.target, 2), _soonest(nuke))
+    )
+
+
+# Every seat's list has all the nukes, and an event changes few of them.
+@lru_cache(maxsize=4096)
+def _soonest(nuke: Nuke) -> tuple[int, int]:
+    return moves_left(nuke), -damage(nuke)
+
+
+def _in_range(state: State, seat: int) -> list[Nuke]:
+    return _most_urgent_first(state, seat, open_to_fire(state, seat))
 
 
 def _answers(state: State, seat: int) -> Iterator[Message]:
@@ -71,7 +94,7 @@ def _answers(state: State, seat: int) -> Iterator[Message]:
             yield pb.Pass()
         case pb.PHASE_AIMING:
             yield pb.FireMultiAir()
-            yield from (pb.AimMultiAir(nuke=nuke.id) for nuke in open_to_fire(state, seat))
+            yield from (pb.AimMultiAir(nuke=nuke.id) for nuke in _in_range(state, seat))
         case pb.PHASE_TURN:
             yield from _in_turn(state, seat)
 
@@ -101,7 +124,7 @@ def _aimed_uses(state: State, seat: int, card: Card) -> Iterator[Message]:
             if power_up_refusal(seat, card, nuke) is None:
                 yield pb.PowerUp(card=card, nuke=nuke.id)
     elif card in _DEFENCES:
-        yield from (_DEFENCES[card](nuke=nuke.id) for nuke in open_to_fire(state, seat))
+        yield from (_DEFENCES[card](nuke=nuke.id) for nuke in _in_range(state, seat))
     elif card == pb.CARD_EMP:
         for target in state.rivals(seat):
             if not state.players[target].under_emp:

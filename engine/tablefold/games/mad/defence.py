@@ -5,7 +5,7 @@ from tablefold.engine import EVERYONE, Context, Refused
 from tablefold.games.mad.cards import Card
 from tablefold.games.mad.codes import Ask, Why
 from tablefold.games.mad.dealing import DISCARD, hand, move, on_nuke
-from tablefold.games.mad.nukes import FACE_PAIRS, remove
+from tablefold.games.mad.nukes import FACE_PAIRS, flight, remove
 from tablefold.games.mad.state import Nuke, State
 from tablefold.games.mad.using import require_card, require_nuke
 
@@ -34,10 +34,11 @@ def aim_multi_air(state: State, seat: int, nuke_id: int, context: Context) -> No
     """M13. The nukes are picked one by one, since there may be too many sets of them to list."""
     if state.phase == pb.PHASE_AIMING:
         context.answering(seat, Ask.AIM_MULTI_AIR)
-        _require_open_to_fire(state, seat, nuke_id, context)
+        nuke = _require_open_to_fire(state, seat, nuke_id, context)
     else:
-        _use(state, seat, pb.CARD_MULTI_AIR, nuke_id, context)
-    context.emit(pb.MultiAirAimed(seat=seat, nuke=nuke_id), to=EVERYONE)
+        nuke = _use(state, seat, pb.CARD_MULTI_AIR, nuke_id, context)
+    aimed = pb.MultiAirAimed(seat=seat, nuke=nuke_id, flight=flight(nuke, context))
+    context.emit(aimed, to=EVERYONE)
     if not open_to_fire(state, seat):
         fire_multi_air(state, seat, context)
 
@@ -68,7 +69,8 @@ def play_reagan(state: State, seat: int, nuke_id: int, context: Context) -> None
     if not state.players[seat].has_reagan:
         raise Refused(Why.NOT_IN_HAND, "You have spent your Reagan card.")
     nuke = require_nuke(state, nuke_id, context)
-    context.emit(pb.ReaganPlayed(seat=seat, nuke=nuke_id), to=EVERYONE)
+    played = pb.ReaganPlayed(seat=seat, nuke=nuke_id, flight=flight(nuke, context))
+    context.emit(played, to=EVERYONE)
     remove(nuke, pb.FATE_REAGAN, context)
 
 
@@ -97,7 +99,13 @@ def _roll(state: State, seat: int, card: Card, nuke: Nuke, context: Context) -> 
     rolls = [context.chance.die() for _ in range(state.config.defence_rolls)]
     success = sum(roll in faces for roll in rolls) >= state.config.defence_hits
     rolled = pb.DefenceRolled(
-        seat=seat, nuke=nuke.id, card=card, faces=faces, rolls=rolls, success=success
+        seat=seat,
+        nuke=nuke.id,
+        card=card,
+        faces=faces,
+        rolls=rolls,
+        success=success,
+        flight=flight(nuke, context),
     )
     context.emit(rolled, to=EVERYONE)
     return success

@@ -4,7 +4,7 @@ from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Refused
 from tablefold.games.mad.codes import Why
 from tablefold.games.mad.dealing import DISCARD, hand, move
-from tablefold.games.mad.state import State
+from tablefold.games.mad.state import Nuke, State
 from tablefold.games.mad.using import require_card, require_rival
 from tablefold.games.mad.world import route
 
@@ -20,11 +20,15 @@ def play(state: State, seat: int, target: int, context: Context) -> None:
     context.emit(pb.EmpPlayed(seat=seat, target=target), to=EVERYONE)
     move([pb.CARD_EMP], hand(seat), DISCARD, context)
     for nuke in state.nukes.values():
-        if nuke.target == target:
-            away = nuke.distance
-        elif nuke.sender == target:
-            away = route(state, nuke.sender, nuke.target) - nuke.distance
-        else:
-            continue
-        jam = pb.JAM_STOPPED if away <= EMP_REACH else pb.JAM_SLOWED
-        context.emit(pb.NukeJammed(nuke=nuke.id, jam=max(jam, nuke.jam)), to=EVERYONE)
+        if jam := _jam(state, nuke, target):
+            context.emit(pb.NukeJammed(nuke=nuke.id, jam=max(jam, nuke.jam)), to=EVERYONE)
+
+
+def _jam(state: State, nuke: Nuke, country: int) -> pb.Jam.ValueType:
+    if nuke.target == country:
+        away = nuke.distance
+    elif nuke.sender == country:
+        away = route(state, nuke.sender, nuke.target) - nuke.distance
+    else:
+        return pb.JAM_SLOWED if state.config.emp_slows_all else pb.JAM_UNSPECIFIED
+    return pb.JAM_STOPPED if away <= EMP_REACH else pb.JAM_SLOWED

@@ -66,10 +66,19 @@ def power_up(state: State, seat: int, card: Card, nuke: int, context: Context) -
     require_card(state, seat, card, context)
     if card not in BOOSTS:
         raise Refused(Why.WRONG_CARD, "Only a Damage or Speed card goes on a nuke.")
-    if refusal := power_up_refusal(seat, card, require_nuke(state, nuke, context)):
+    flying = require_nuke(state, nuke, context)
+    if refusal := power_up_refusal(seat, card, flying):
         raise refusal
-    context.emit(pb.NukePoweredUp(seat=seat, nuke=nuke, card=card), to=EVERYONE)
+    powered = pb.NukePoweredUp(seat=seat, nuke=nuke, card=card, flight=flight(flying, context))
+    context.emit(powered, to=EVERYONE)
     move([card], hand(seat), on_nuke(nuke), context)
+
+
+def flight(nuke: Nuke, context: Context) -> pb.Flight | None:
+    """What lets a fact's sentence say which nuke it means. The first rules didn't record it."""
+    if context.rules_version < 2:
+        return None
+    return pb.Flight(sender=nuke.sender, target=nuke.target, damage=damage(nuke))
 
 
 def damage(nuke: Nuke) -> int:

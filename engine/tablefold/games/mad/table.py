@@ -33,7 +33,7 @@ _CARD_TEXTS = {
     pb.CARD_INTERCEPTOR: "Roll to turn back a nuke in range.",
     pb.CARD_MULTI_AIR: "Roll to destroy each nuke in range.",
     **dict.fromkeys(BOOSTS, f"For your nuke, {POWER_UP_DISTANCE} or more blips out."),
-    pb.CARD_EMP: "A country loses a turn, and nukes to and from it stall.",
+    pb.CARD_EMP: "A country loses a turn. Nukes near it stop, and others slow.",
 }
 _DECK_COLORS: dict[int, Color] = {
     pb.DECK_ATTACK: "red",

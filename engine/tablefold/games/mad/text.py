@@ -1,7 +1,9 @@
 """Facts and actions in plain English."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import Any
 
 from google.protobuf.message import Message
 
@@ -21,14 +23,15 @@ of its target, and hits for its number. At a distance of 5 or more it takes up t
 Speed power-ups.
 
 Within 2 blips of its target a nuke can be shot at with dice: Anti-Air destroys it, Multi-Air \
-fires at several, and an Interceptor turns it on its sender. A Shelter halves the next hit. An EMP \
-costs a player a turn, and holds up the nukes flying to and from them.
+fires at several, and an Interceptor turns it on its sender. A fast nuke may jump that range. \
+A Shelter halves the next hit. An EMP costs a player a turn, stops the nukes within 5 blips of \
+them for a move, and slows the rest.
 
 Once a game, at any time, your Reagan card destroys any nuke. Play waits a moment for it before a \
 hit.
 
-Offer, accept or end an alliance at any time. Survivors who are all allies win together, if they \
-are at most half the starting players, rounded up."""
+With three or more players, offer, accept or end an alliance at any time. Survivors who are all \
+allies win together, if they are at most half the starting players, rounded up."""
 
 CARD_NAMES = {
     pb.CARD_NUKE_1: "Nuke +1",
@@ -61,15 +64,28 @@ def _is_draw(fact: Message) -> bool:
     return isinstance(fact, pb.CardsMoved) and fact.destination.zone == pb.ZONE_HAND
 
 
+def _is_told(fact: Message) -> bool:
+    """Any other move of cards goes with a fact that says more."""
+    return _is_draw(fact) or not isinstance(fact, pb.CardsMoved)
+
+
 def describe(facts: Sequence[Message], names: Names) -> Iterator[str]:
-    # Runs of draws, moves and jams each read better as one sentence.
-    for (kind, is_draw), run in groupby(facts, lambda fact: (type(fact), _is_draw(fact))):
-        if is_draw:
-            yield _draws([fact for fact in run if isinstance(fact, pb.CardsMoved)], names)
-        elif kind in (pb.NukeMoved, pb.NukeJammed):
-            yield f"Nuke {listed(map(_progress, run))}."
-        else:
-            yield from (_sentence(fact, names) for fact in run)
+    mover = 0
+    # A run of draws, moves, jams or removals reads better as one sentence.
+    for _, group in groupby(filter(_is_told, facts), lambda f: (type(f), getattr(f, "fate", 0))):
+        run: list[Any] = list(group)
+        match run[-1]:
+            case pb.CardsMoved():
+                yield _draws(run, names)
+            case pb.NukeMoved():
+                yield _moves(run, names.get(mover, ""), names)
+            case pb.NukeJammed():
+                yield _jams(run)
+            case pb.NukeRemoved(fate=pb.FATE_NO_TARGET):
+                yield f"That leaves {counted(len(run), 'nuke')} with no target."
+            case last:
+                mover = last.seat if isinstance(last, pb.TurnStarted) else mover
+                yield from (_sentence(fact, names) for fact in run)
 
 
 def _draws(draws: Sequence[pb.CardsMoved], names: Names) -> str:
@@ -79,17 +95,32 @@ def _draws(draws: Sequence[pb.CardsMoved], names: Names) -> str:
     return f"{names[draws[0].destination.seat]} draws {listed(drawn)}."
 
 
-def _progress(fact: Message) -> str:
-    match fact:
-        case pb.NukeMoved(steps=0):
-            return f"#{fact.nuke} stays at {fact.distance}"
-        case pb.NukeMoved() if fact.distance > 0:
-            return f"#{fact.nuke} closes to {fact.distance}"
-        case pb.NukeMoved():
-            return f"#{fact.nuke} arrives"
-        case pb.NukeJammed():
-            return f"#{fact.nuke} is {'stopped' if fact.jam == pb.JAM_STOPPED else 'slowed'}"
-    return ""
+def _moves(moves: Sequence[pb.NukeMoved], sender: str, names: Names) -> str:
+    parts = []
+    for target in sorted({move.target for move in moves}):
+        distances = sorted(move.distance for move in moves if move.target == target)
+        if arrived := sum(distance <= 0 for distance in distances):
+            parts.append(f"{arrived} {'reaches' if arrived == 1 else 'reach'} {names[target]}")
+        if flying := distances[arrived:]:
+            nearest = "the nearest " if len(flying) > 1 else ""
+            parts.append(f"{len(flying)} for {names[target]}, {nearest}{flying[0]} away")
+    return f"{sender}'s nukes: {'; '.join(parts)}."
+
+
+def _jams(jams: Sequence[pb.NukeJammed]) -> str:
+    effects = Counter("stops" if each.jam == pb.JAM_STOPPED else "slows" for each in jams)
+    parts = (f"{verb} {counted(count, 'nuke')}" for verb, count in effects.items())
+    return f"It {listed(parts)}."
+
+
+def _flight(
+    fact: pb.NukePoweredUp | pb.MultiAirAimed | pb.DefenceRolled | pb.ReaganPlayed, names: Names
+) -> str:
+    if not fact.HasField("flight"):
+        return f"nuke #{fact.nuke}"
+    flight = fact.flight
+    whose = "their" if flight.sender == fact.seat else f"{names[flight.sender]}'s"
+    return f"{whose} {flight.damage}-damage nuke for {names[flight.target]}"
 
 
 def _sentence(fact: Message, names: Names) -> str:
@@ -110,11 +141,11 @@ def _sentence(fact: Message, names: Names) -> str:
             return f"Turn {fact.turn}: {who}{', under an EMP' if fact.under_emp else ''}."
         case pb.NukeLaunched():
             card, target = CARD_NAMES[fact.card], names[fact.target]
-            return f"{who} fires a {card} at {target}: #{fact.nuke}, at distance {fact.distance}."
+            return f"{who} fires a {card} at {target}, {fact.distance} away."
         case pb.FacesNamed():
-            return f"{who} names the faces {listed(fact.faces)} for nuke #{fact.nuke}."
+            return f"{who} names the faces {listed(fact.faces)} for it."
         case pb.NukePoweredUp():
-            return f"{who} puts {CARD_NAMES[fact.card]} on nuke #{fact.nuke}."
+            return f"{who} puts {CARD_NAMES[fact.card]} on {_flight(fact, names)}."
         case pb.LastChanceOpened():
             return f"Last chance for {listed(names[seat] for seat in fact.seats)}."
         case pb.SeatPassed():
@@ -122,29 +153,27 @@ def _sentence(fact: Message, names: Names) -> str:
         case pb.CountryHit():
             shelter = " through a Shelter" if fact.sheltered else ""
             return (
-                f"{names[fact.sender]}'s nuke #{fact.nuke} hits {who} for {fact.damage}{shelter},"
+                f"{names[fact.sender]}'s nuke hits {who} for {fact.damage}{shelter},"
                 f" leaving {fact.health}."
             )
         case pb.NukeRemoved(fate=pb.FATE_SHOT_DOWN):
-            return f"Nuke #{fact.nuke} is shot down."
-        case pb.NukeRemoved(fate=pb.FATE_NO_TARGET):
-            return f"Nuke #{fact.nuke} has no target left."
+            return "It is shot down."
         case pb.ShelterBuilt():
             return f"{who} puts up a Shelter."
         case pb.DefenceUsed():
             return f"{who} plays {CARD_NAMES[fact.card]}."
         case pb.MultiAirAimed():
-            return f"{who} aims at nuke #{fact.nuke}."
+            return f"{who} aims at {_flight(fact, names)}."
         case pb.MultiAirFired():
             return "The Multi-Air fires."
         case pb.DefenceRolled():
             rolls, faces = " ".join(map(str, fact.rolls)), " or ".join(map(str, fact.faces))
             result = "a hit" if fact.success else "a miss"
-            return f"Needing {faces} against nuke #{fact.nuke}, {who} rolls {rolls}: {result}."
+            return f"Needing {faces} against {_flight(fact, names)}, {who} rolls {rolls}: {result}."
         case pb.NukeIntercepted():
-            return f"Nuke #{fact.nuke} turns on {names[fact.target]}."
+            return f"It turns on {names[fact.target]}."
         case pb.ReaganPlayed():
-            return f"{who} destroys nuke #{fact.nuke} with the Reagan card."
+            return f"{who} destroys {_flight(fact, names)} with the Reagan card."
         case pb.EmpPlayed():
             return f"{who} hits {names[fact.target]} with an EMP."
         case pb.CardDiscarded():
@@ -175,7 +204,7 @@ def describe_action(action: Message, view: pb.View) -> str:
         case pb.Launch():
             return f"Fire {CARD_NAMES[action.card]} at {_country(view, action.target)}"
         case pb.NameFaces():
-            return f"Name the faces {listed(action.faces)} for #{action.nuke}"
+            return f"Name the faces {listed(action.faces)}"
         case pb.PowerUp():
             return f"Put {CARD_NAMES[action.card]} on {_nuke(view, action.nuke)}"
         case pb.BuildShelter():
@@ -212,7 +241,10 @@ def _country(view: pb.View, seat: int) -> str:
 
 
 def _nuke(view: pb.View, nuke_id: int) -> str:
+    """What matters most comes first, and with the verb cut off it fits a narrow menu."""
     nuke = next(nuke for nuke in view.nukes if nuke.nuke == nuke_id)
-    route = f"{_country(view, nuke.sender)} to {_country(view, nuke.target)}"
-    where = f"{nuke.distance} away" if nuke.distance > 0 else "about to hit"
-    return f"#{nuke_id} ({route}, {nuke.damage} damage, {where})"
+    sender, target = (
+        _country(view, seat).removeprefix("the ") for seat in (nuke.sender, nuke.target)
+    )
+    when = f"in {nuke.moves_left}" if nuke.moves_left else "now"
+    return f"{sender}→{target}, {nuke.damage} dmg {when} #{nuke_id}"

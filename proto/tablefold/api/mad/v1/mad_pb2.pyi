@@ -36,6 +36,7 @@ Refusal reasons:
   OUT_OF_RANGE     the nuke is more than 2 blips from its target
   ALREADY_AIMED    the Multi-Air is aimed at that nuke already
   HAS_EMP          that player is under an EMP already
+  NO_ALLIANCES     the match has too few players for alliances
   ALREADY_ALLIED   the two are allies
   ALREADY_OFFERED  that player has had an offer since the sender's turn last started
   NO_OFFER         that player has no offer open to the sender
@@ -335,6 +336,8 @@ class Config(_message.Message):
     DEFENCE_HITS_FIELD_NUMBER: _builtins.int
     LAST_CHANCE_SECONDS_FIELD_NUMBER: _builtins.int
     MAX_TURNS_FIELD_NUMBER: _builtins.int
+    EMP_SLOWS_ALL_FIELD_NUMBER: _builtins.int
+    PLAYERS_FOR_ALLIANCES_FIELD_NUMBER: _builtins.int
     health: _builtins.int
     """Each country's health at the start: 1-100, default 10."""
     defence_rolls: _builtins.int
@@ -349,6 +352,14 @@ class Config(_message.Message):
     """The match ends after this many turns, one player's go being a turn: 10-5,000. By default,
     200 for each player.
     """
+    emp_slows_all: _builtins.bool
+    """An EMP also slows the nukes between other countries. Default true. It is unset, and so false,
+    in a match that was created under the first rules.
+    """
+    players_for_alliances: _builtins.int
+    """The fewest starting players with whom there are alliances: 2-6, default 3. It is unset, and so
+    no limit, in a match that was created under the first rules.
+    """
     @_builtins.property
     def routes(self) -> Global___Routes:
         """The length of each route."""
@@ -362,31 +373,41 @@ class Config(_message.Message):
         defence_hits: _builtins.int | None = ...,
         last_chance_seconds: _builtins.float | None = ...,
         max_turns: _builtins.int | None = ...,
+        emp_slows_all: _builtins.bool | None = ...,
+        players_for_alliances: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_defence_hits", b"_defence_hits", "_defence_rolls", b"_defence_rolls", "_health", b"_health", "_last_chance_seconds", b"_last_chance_seconds", "_max_turns", b"_max_turns", "defence_hits", b"defence_hits", "defence_rolls", b"defence_rolls", "health", b"health", "last_chance_seconds", b"last_chance_seconds", "max_turns", b"max_turns", "routes", b"routes"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_defence_hits", b"_defence_hits", "_defence_rolls", b"_defence_rolls", "_emp_slows_all", b"_emp_slows_all", "_health", b"_health", "_last_chance_seconds", b"_last_chance_seconds", "_max_turns", b"_max_turns", "_players_for_alliances", b"_players_for_alliances", "defence_hits", b"defence_hits", "defence_rolls", b"defence_rolls", "emp_slows_all", b"emp_slows_all", "health", b"health", "last_chance_seconds", b"last_chance_seconds", "max_turns", b"max_turns", "players_for_alliances", b"players_for_alliances", "routes", b"routes"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_defence_hits", b"_defence_hits", "_defence_rolls", b"_defence_rolls", "_health", b"_health", "_last_chance_seconds", b"_last_chance_seconds", "_max_turns", b"_max_turns", "defence_hits", b"defence_hits", "defence_rolls", b"defence_rolls", "health", b"health", "last_chance_seconds", b"last_chance_seconds", "max_turns", b"max_turns", "routes", b"routes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_defence_hits", b"_defence_hits", "_defence_rolls", b"_defence_rolls", "_emp_slows_all", b"_emp_slows_all", "_health", b"_health", "_last_chance_seconds", b"_last_chance_seconds", "_max_turns", b"_max_turns", "_players_for_alliances", b"_players_for_alliances", "defence_hits", b"defence_hits", "defence_rolls", b"defence_rolls", "emp_slows_all", b"emp_slows_all", "health", b"health", "last_chance_seconds", b"last_chance_seconds", "max_turns", b"max_turns", "players_for_alliances", b"players_for_alliances", "routes", b"routes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__defence_hits: _TypeAlias = _typing.Literal["defence_hits"]  # noqa: Y015
     _WhichOneofArgType__defence_hits: _TypeAlias = _typing.Literal["_defence_hits", b"_defence_hits"]  # noqa: Y015
     _WhichOneofReturnType__defence_rolls: _TypeAlias = _typing.Literal["defence_rolls"]  # noqa: Y015
     _WhichOneofArgType__defence_rolls: _TypeAlias = _typing.Literal["_defence_rolls", b"_defence_rolls"]  # noqa: Y015
+    _WhichOneofReturnType__emp_slows_all: _TypeAlias = _typing.Literal["emp_slows_all"]  # noqa: Y015
+    _WhichOneofArgType__emp_slows_all: _TypeAlias = _typing.Literal["_emp_slows_all", b"_emp_slows_all"]  # noqa: Y015
     _WhichOneofReturnType__health: _TypeAlias = _typing.Literal["health"]  # noqa: Y015
     _WhichOneofArgType__health: _TypeAlias = _typing.Literal["_health", b"_health"]  # noqa: Y015
     _WhichOneofReturnType__last_chance_seconds: _TypeAlias = _typing.Literal["last_chance_seconds"]  # noqa: Y015
     _WhichOneofArgType__last_chance_seconds: _TypeAlias = _typing.Literal["_last_chance_seconds", b"_last_chance_seconds"]  # noqa: Y015
     _WhichOneofReturnType__max_turns: _TypeAlias = _typing.Literal["max_turns"]  # noqa: Y015
     _WhichOneofArgType__max_turns: _TypeAlias = _typing.Literal["_max_turns", b"_max_turns"]  # noqa: Y015
+    _WhichOneofReturnType__players_for_alliances: _TypeAlias = _typing.Literal["players_for_alliances"]  # noqa: Y015
+    _WhichOneofArgType__players_for_alliances: _TypeAlias = _typing.Literal["_players_for_alliances", b"_players_for_alliances"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__defence_hits) -> _WhichOneofReturnType__defence_hits | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__defence_rolls) -> _WhichOneofReturnType__defence_rolls | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__emp_slows_all) -> _WhichOneofReturnType__emp_slows_all | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__health) -> _WhichOneofReturnType__health | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__last_chance_seconds) -> _WhichOneofReturnType__last_chance_seconds | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_turns) -> _WhichOneofReturnType__max_turns | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__players_for_alliances) -> _WhichOneofReturnType__players_for_alliances | None: ...
 
 Global___Config: _TypeAlias = Config  # noqa: Y015
 
@@ -917,6 +938,36 @@ class Place(_message.Message):
 Global___Place: _TypeAlias = Place  # noqa: Y015
 
 @_typing.final
+class Flight(_message.Message):
+    """A nuke, as it was when something was done to it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SENDER_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    DAMAGE_FIELD_NUMBER: _builtins.int
+    sender: _builtins.int
+    """The seat that it flies from."""
+    target: _builtins.int
+    """The seat that it flies at."""
+    damage: _builtins.int
+    """What it deals without a Shelter."""
+    def __init__(
+        self,
+        *,
+        sender: _builtins.int = ...,
+        target: _builtins.int = ...,
+        damage: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["damage", b"damage", "sender", b"sender", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Flight: _TypeAlias = Flight  # noqa: Y015
+
+@_typing.final
 class DeckShuffled(_message.Message):
     """Fact: a deck was shuffled."""
 
@@ -1225,22 +1276,28 @@ class NukePoweredUp(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     NUKE_FIELD_NUMBER: _builtins.int
     CARD_FIELD_NUMBER: _builtins.int
+    FLIGHT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Who."""
     nuke: _builtins.int
     """On which nuke."""
     card: Global___Card.ValueType
     """The card."""
+    @_builtins.property
+    def flight(self) -> Global___Flight:
+        """Whose it is, and where it is going. Unset under the first rules."""
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         nuke: _builtins.int = ...,
         card: Global___Card.ValueType = ...,
+        flight: Global___Flight | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["flight", b"flight"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "nuke", b"nuke", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "flight", b"flight", "nuke", b"nuke", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1477,19 +1534,25 @@ class MultiAirAimed(_message.Message):
 
     SEAT_FIELD_NUMBER: _builtins.int
     NUKE_FIELD_NUMBER: _builtins.int
+    FLIGHT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """By whom."""
     nuke: _builtins.int
     """The nuke."""
+    @_builtins.property
+    def flight(self) -> Global___Flight:
+        """Whose it is, and where it is going. Unset under the first rules."""
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         nuke: _builtins.int = ...,
+        flight: Global___Flight | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["flight", b"flight"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["nuke", b"nuke", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flight", b"flight", "nuke", b"nuke", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1529,6 +1592,7 @@ class DefenceRolled(_message.Message):
     FACES_FIELD_NUMBER: _builtins.int
     ROLLS_FIELD_NUMBER: _builtins.int
     SUCCESS_FIELD_NUMBER: _builtins.int
+    FLIGHT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """The defender."""
     nuke: _builtins.int
@@ -1545,6 +1609,10 @@ class DefenceRolled(_message.Message):
     def rolls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The dice."""
 
+    @_builtins.property
+    def flight(self) -> Global___Flight:
+        """Whose it is, and where it is going. Unset under the first rules."""
+
     def __init__(
         self,
         *,
@@ -1554,10 +1622,11 @@ class DefenceRolled(_message.Message):
         faces: _abc.Iterable[_builtins.int] | None = ...,
         rolls: _abc.Iterable[_builtins.int] | None = ...,
         success: _builtins.bool = ...,
+        flight: Global___Flight | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["flight", b"flight"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "faces", b"faces", "nuke", b"nuke", "rolls", b"rolls", "seat", b"seat", "success", b"success"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["card", b"card", "faces", b"faces", "flight", b"flight", "nuke", b"nuke", "rolls", b"rolls", "seat", b"seat", "success", b"success"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1601,19 +1670,25 @@ class ReaganPlayed(_message.Message):
 
     SEAT_FIELD_NUMBER: _builtins.int
     NUKE_FIELD_NUMBER: _builtins.int
+    FLIGHT_FIELD_NUMBER: _builtins.int
     seat: _builtins.int
     """Who."""
     nuke: _builtins.int
     """On which nuke."""
+    @_builtins.property
+    def flight(self) -> Global___Flight:
+        """Whose it is, and where it is going. Unset under the first rules."""
+
     def __init__(
         self,
         *,
         seat: _builtins.int = ...,
         nuke: _builtins.int = ...,
+        flight: Global___Flight | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["flight", b"flight"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["nuke", b"nuke", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["flight", b"flight", "nuke", b"nuke", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
