@@ -10,6 +10,7 @@ import psutil
 import pytest
 from textual.events import Key
 
+from tablefold.api.mad.v1 import mad_pb2 as mad
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
@@ -150,7 +151,9 @@ async def test_a_cut_is_asked_for_and_checked(client):
 
 async def test_a_line_that_changed_under_the_fingers_is_not_sent(client, monkeypatch):
     monkeypatch.setattr(choices, "SETTLE_SECONDS", 3600)
-    created, rival = await two_seats(client, "mad", seed=1)
+    created, rival = await two_seats(
+        client, "mad", seed=1, config=mad.Config(players_for_alliances=2)
+    )
     match_id = created.match.match_id
     async with sitting_at(client, match_id) as (table, pilot):
         bob = await client.subscribe(match_id, rival)
