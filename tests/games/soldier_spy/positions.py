@@ -11,6 +11,7 @@ from tablefold.testing.scene import Facts, Scene
 FRONT, LEFT, RIGHT, REAR = POSITIONS
 # Stands in each unit that a test doesn't care about. No deck has so many, so it is nobody's name.
 FILLER = "K♦"
+NO_WILD_CARDS = pb.Effects(ten=pb.EFFECT_FATIGUE, joker=pb.EFFECT_ECLIPSE)
 
 
 class War(Scene):
@@ -21,6 +22,7 @@ class War(Scene):
 
     def __init__(self, *armies, under="", **options):
         options.setdefault("environment", pb.ENVIRONMENT_OFF)
+        options.setdefault("effects", NO_WILD_CARDS)
         super().__init__(SoldierSpy(), len(armies), **options)
         with self.given() as state:
             state.pieces, state.arranging = {}, []
@@ -36,7 +38,7 @@ class War(Scene):
                         state.pieces[piece.handle] = piece
             if under:
                 [state.environment] = parse_cards(under)
-                state.effect = effect_of(state.environment)
+                state.effect = effect_of(state.environment, state.config)
         self._names = {piece.handle: card_name(piece.card) for piece in self.state.pieces.values()}
 
     def __getitem__(self, name):

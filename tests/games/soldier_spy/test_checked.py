@@ -14,8 +14,20 @@ def test_it_keeps_every_law_at_every_player_count():
     "options",
     [
         {"players": 2, "long_variant": True, "environment": pb.ENVIRONMENT_OFF},
-        {"players": 3, "environment": pb.ENVIRONMENT_EACH_ROUND, "jokers": False},
-        {"players": 3, "leavers_stay_in_play": True, "underdogs": True},
+        {
+            "players": 3,
+            "environment": pb.ENVIRONMENT_EACH_ROUND,
+            "jokers": False,
+            "wagers": pb.WAGERS_SEALED,
+        },
+        {
+            "players": 3,
+            "leavers_stay_in_play": True,
+            "underdogs": True,
+            "wagers": pb.WAGERS_DISTINCT,
+            "strict_facing": False,
+            "effects": pb.Effects(joker=pb.EFFECT_CALM, ace=pb.EFFECT_RALLY),
+        },
     ],
 )
 def test_it_keeps_every_law_with_each_option(options):

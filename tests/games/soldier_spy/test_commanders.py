@@ -102,7 +102,7 @@ def test_a_defending_spade_that_kills_a_queen_is_exposed_too():
 
 @pytest.mark.rule("S25")
 def test_a_jack_deflects_one_spell_a_turn_for_any_card_and_is_tapped():
-    war = War("9♥ | 8♥", "2♦ 3♦ | J♦")
+    war = War("9♥ | 8♥", "| J♦ | 2♦ 3♦")
     war.declare("9♥", "2♦")
     war.do(pb.Deflect(jack=war["J♦"], heart=war["9♥"]))
     assert (war.dead, war.asked) == (set(), [(1, "PLAY_ROUND")])
@@ -119,7 +119,7 @@ def test_a_jack_deflects_one_spell_a_turn_for_any_card_and_is_tapped():
 
 @pytest.mark.rule("S25")
 def test_the_next_heart_leads_when_the_lead_is_deflected():
-    war = War("2♥ | 8♥", "7♠ J♦")
+    war = War("2♥ | 8♥", "| | 7♠ J♦")
     war.declare("2♥ 8♥", "7♠")
     war.do(pb.Deflect(jack=war["J♦"], heart=war["2♥"]))
     assert war.do(pb.Pass()).one(pb.DuelStarted).attacker.handle == war["8♥"]

@@ -26,7 +26,7 @@ def test_a_player_with_no_face_card_still_acts():
 
 @pytest.mark.rule("S34")
 def test_with_no_face_card_left_the_cards_are_counted():
-    war = War("J♣ 4♣ 3♦" + ALONE, "Q♥ 9♦" + ALONE, under="6♣")
+    war = War("J♣ 4♣ 3♦" + ALONE, "Q♥ 9♦" + ALONE, under="8♣")
     war.attack("J♣ 4♣", "Q♥")
     war.end_rounds()
     assert (war.outcome.reason, war.ranks) == ("NO_COMMANDERS", {1: 2, 2: 1})

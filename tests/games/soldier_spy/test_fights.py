@@ -87,10 +87,36 @@ def test_two_diamonds_never_attack_one_card_by_hand_in_a_round():
 def test_a_spell_reaches_any_enemy_but_joins_nothing_on_the_facing_unit():
     war = War("5♥ 9♦ | 6♥", "2♦ | 3♦ | 4♦ | 5♦")
     assert war.targets("5♥") == {"2♦", "3♦", "4♦", "5♦"}
-    assert war.targets("5♥ 6♥") == {"2♦", "4♦", "5♦"}
+    assert war.targets("5♥ 6♥") == war.targets("6♥ 5♥") == {"4♦", "5♦"}
     assert war.targets("9♦ 6♥") == {"2♦"}
     war.plan("9♦")
     assert war.refused(pb.JoinAttack(card=war["5♥"])) == "WRONG_CARD"
+
+
+@pytest.mark.rule("S10")
+def test_without_strict_facing_a_heart_may_lead_others_at_the_facing_unit():
+    war = War("5♥ | 6♥", "2♦ | 3♦ | 4♦ | 5♦", strict_facing=False)
+    assert war.targets("5♥ 6♥") == {"2♦", "4♦", "5♦"}
+
+
+@pytest.mark.rule("S10")
+@pytest.mark.parametrize("strict", [True, False])
+@pytest.mark.parametrize(("first", "second"), [("3♦", "5♥"), ("6♥", "5♥"), ("5♥", "6♥")])
+def test_a_facing_heart_shares_its_target_with_no_card_before_or_after_it(first, second, strict):
+    war = War("5♥ 3♦ | 6♥", "9♦ 8♦", long_variant=True, strict_facing=strict)
+    war.attack(first, "9♦")
+    assert war.targets(second) == ({"8♦"} if strict else {"8♦", "9♦"})
+    war.end_rounds(2)
+    assert war.targets(second) == {"8♦", "9♦"}
+
+
+@pytest.mark.rule("S10", "S11", "S26")
+def test_the_facing_rule_binds_neither_a_hearts_shot_nor_a_look():
+    war = War("5♥ A♣ 4♥ | 2♠ | 3♦ A♦ | 2♥", "9♦ 8♦", long_variant=True)
+    war.attack("2♥", "8♦")
+    war.attack("4♥", "9♦")
+    assert war.targets("5♥", shooting="A♣") == war.targets("3♦", shooting="A♦") == {"8♦"}
+    assert war.look("2♠", "9♦").one(pb.CardSeen)
 
 
 @pytest.mark.rule("S11", "S20", "S26")
@@ -166,9 +192,38 @@ def test_the_closer_wager_wins_and_ties_favour_the_spade_then_the_attacker(
     assert war.dead == {dead}
 
 
+@pytest.mark.rule("S20")
+@pytest.mark.parametrize("form", [pb.WAGERS_UNSPECIFIED, pb.WAGERS_SEALED])
+@pytest.mark.parametrize(("ours", "theirs"), [("9♠", "3♥"), ("3♥", "9♠")])
+def test_equal_wagers_go_to_the_spade(ours, theirs, form):
+    war = War(ours, theirs, wagers=form)
+    war.attack(ours, theirs)
+    war.wager(6, 6)
+    assert war.dead == {"3♥"}
+
+
+@pytest.mark.rule("S20", "C5")
+def test_a_sealed_wager_is_the_defenders_secret_until_both_are_made():
+    low, high = (War("9♠", "3♥", "", wagers=pb.WAGERS_SEALED) for _ in range(2))
+    for war, difference in ((low, 0), (high, 7)):
+        war.attack("9♠", "3♥")
+        war.do(pb.Wager(difference=difference))
+        assert war.text(2) == f"Seat 2 seals a wager of {difference}."
+        assert war.view(2).attacks[0].sealed_wager == difference
+    for viewer in (1, 3, SPECTATOR):
+        assert low.seen_by(viewer) == high.seen_by(viewer) == [pb.WagerSealed(seat=2)]
+        assert low.view(viewer) == high.view(viewer)
+    assert low.legal(1) == high.legal(1)
+    high.do(pb.Wager(difference=4))
+    shown = high.seen_by(SPECTATOR).of(pb.WagerMade)
+    assert [(each.seat, each.difference) for each in shown] == [(2, 7), (1, 4)]
+    low.do(pb.Wager(difference=4))
+    assert (low.dead, high.dead) == ({"3♥"}, {"9♠"})
+
+
 @pytest.mark.rule("S20", "C3")
-def test_wagers_are_0_to_8_not_repeated_and_lowest_by_default():
-    war = War("9♠", "3♥", turn_seconds=10)
+def test_distinct_wagers_are_0_to_8_not_repeated_and_lowest_by_default():
+    war = War("9♠", "3♥", turn_seconds=10, wagers=pb.WAGERS_DISTINCT)
     war.attack("9♠", "3♥")
     assert war.refused(pb.Wager(difference=9)) == "BAD_VALUE"
     assert war.wait(10).one(pb.WagerMade) == pb.WagerMade(seat=2, difference=0)

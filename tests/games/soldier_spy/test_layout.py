@@ -1,3 +1,5 @@
+import pytest
+
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.api.v1.layout_pb2 import ELEMENT_STATE_OUT
 from tablefold.games.soldier_spy import SoldierSpy
@@ -37,12 +39,21 @@ def test_an_attack_is_its_cards_and_then_its_target_and_its_plan_is_secret():
     assert ELEMENT_STATE_OUT in Drawn(war, 0)["card 6"].states
 
 
-def test_a_wager_is_a_token_and_the_defenders_is_not_to_be_had():
-    war = War("9♠", "3♥")
+@pytest.mark.parametrize(
+    ("form", "free", "told"),
+    [
+        (pb.WAGERS_OPEN, "012345678", "The defender wagers 2."),
+        (pb.WAGERS_DISTINCT, "01345678", "The defender wagers 2."),
+        (pb.WAGERS_SEALED, "012345678", "The defender's wager is sealed."),
+    ],
+)
+def test_a_wager_is_a_token(form, free, told):
+    war = War("9♠", "3♥", wagers=form)
     war.attack("9♠", "3♥")
     Drawn(war, 2).pick("wager 2")
     table = Drawn(war, 1)
-    assert [each.title for each in table.inside("wagers") if not each.states] == list("01345678")
+    assert [each.title for each in table.inside("wagers") if not each.states] == list(free)
+    assert table["fight"].text.endswith(told)
     assert table.buttons == set()
     assert table.pick("wager 6").one(pb.DuelResolved).difference == 6
     assert war.dead == {"3♥"}

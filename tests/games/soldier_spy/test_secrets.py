@@ -3,6 +3,7 @@
 import pytest
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
+from tablefold.bots import any_of
 from tablefold.engine import SPECTATOR, Chance
 from tablefold.engine.kit import card_name, parse_cards
 from tablefold.engine.referee.folded import clone
@@ -78,6 +79,38 @@ def test_a_card_seen_in_the_environment_deck_stays_there_after_a_reshuffle():
     with war.given() as state:
         state.environment_seen = parse_cards("5♦ 6♥")
     assert could_be(war, "2♥") == {"2♥", "7♠", "A♣"}
+
+
+def resampled(state, viewer, seed):
+    state = clone(state)
+    SoldierSpy().resample_hidden(state, viewer, Chance.from_seed(seed))
+    return state
+
+
+@pytest.mark.parametrize(("players", "long_variant"), [(2, False), (3, True), (6, False)])
+def test_resampling_owes_nothing_to_what_was_hidden(players, long_variant):
+    game, chance, changed = SoldierSpy(), Chance.from_seed(players), set()
+    scene = Scene(game, players, wagers=pb.WAGERS_SEALED, long_variant=long_variant)
+    while not scene.outcome and scene.seq < 250:
+        real, viewer, seed = scene.state, chance.between(SPECTATOR, players), scene.seq
+        twin = resampled(real, viewer, -seed)
+        game.check_invariants(twin)
+        assert resampled(twin, viewer, seed) == resampled(real, viewer, seed)
+        ours, theirs = game.hidden_parts(real, viewer), game.hidden_parts(twin, viewer)
+        changed |= {name for name in ours if ours[name] != theirs[name]}
+        seat, _ = scene.asked[0]
+        playing_on = [each for each in scene.legal(seat) if not isinstance(each, pb.ProposeStop)]
+        scene.act(seat, any_of(playing_on, chance))
+    assert changed >= {"environment deck", "face-down cards", "plan"}
+
+
+def test_a_sealed_wager_is_redrawn_for_all_but_its_maker():
+    war = war_of("Q♣ 9♠", "K♣ 3♥", wagers=pb.WAGERS_SEALED)
+    war.attack("9♠", "3♥")
+    war.do(pb.Wager(difference=4))
+    for viewer, wagers in ((1, set(range(9))), (2, {4})):
+        assert {resampled(war.state, viewer, n).attack.sealed_wager for n in range(80)} == wagers
+    assert resampled(resampled(war.state, 1, 1), 1, 2) == resampled(war.state, 1, 2)
 
 
 @pytest.mark.parametrize("arranged", [False, True])

@@ -27,7 +27,11 @@ async def play_until_a_duel_has_one_wager(client, match_id, tokens):
 async def test_a_server_killed_between_two_wagers_resumes_at_the_same_prompt(start_server):
     server = start_server()
     async with AsyncClient(server.address) as client:
-        match_id = (await client.create_match("soldier-spy", players=3, seed=SEED)).match.match_id
+        match_id = (
+            await client.create_match(
+                "soldier-spy", players=3, seed=SEED, config=pb.Config(wagers=pb.WAGERS_DISTINCT)
+            )
+        ).match.match_id
         tokens = {seat: (await client.join_match(match_id, seat=seat)).token for seat in (1, 2, 3)}
         attacker, first = await play_until_a_duel_has_one_wager(client, match_id, tokens)
         before = [await client.get_view(match_id, token) for token in ("", *tokens.values())]

@@ -36,7 +36,7 @@ def test_it_fits_all_through_a_match(players):
 
 
 def test_it_shows_a_duel_and_only_what_the_viewer_knows():
-    war = War("9♠ 4♣", "3♥", under="7♦")
+    war = War("9♠ 4♣", "3♥", under="8♦")
     war.attack("9♠", "3♥")
     table = drawn(war, 2)
     assert all(part in table for part in ("wagers: #1 » #6", " ?♠  4♣", " 3♥", "Fatigue: ♦ -2"))

@@ -29,6 +29,7 @@ _EFFECTS = {
     pb.EFFECT_OPEN_GROUND: "Open ground",
     pb.EFFECT_STORM: "Storm",
     pb.EFFECT_ECLIPSE: "Eclipse",
+    pb.EFFECT_CALM: "Calm",
 }
 _DOING = {
     pb.PHASE_DIRECTION: "chooses the direction",

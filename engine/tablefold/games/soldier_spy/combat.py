@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.api.v1.cards_pb2 import RANK_THREE, RANK_TWO, Suit
-from tablefold.engine import EVERYONE, Context, Refused
+from tablefold.engine import EVERYONE, Context, Refused, only
 from tablefold.engine.kit import rank_of, suit_of
 from tablefold.games.soldier_spy.cards import (
     BALLISTAS,
@@ -117,14 +117,28 @@ def _fight(state: State, context: Context) -> None:
 # Duels
 
 
+def wager_form(config: pb.Config) -> pb.Wagers.ValueType:
+    """A match from rules version 1 has no such option."""
+    return config.wagers or pb.WAGERS_DISTINCT
+
+
 def wagers(state: State) -> list[int]:
     """S20"""
-    return [number for number in range(MAX_WAGER + 1) if number not in state.attack.wagers]
+    taken = state.attack.wagers if wager_form(state.config) == pb.WAGERS_DISTINCT else []
+    return [number for number in range(MAX_WAGER + 1) if number not in taken]
 
 
 def wager(state: State, seat: int, difference: int, context: Context) -> None:
+    if difference > MAX_WAGER:
+        raise Refused(Why.BAD_VALUE, f"Wager from 0 to {MAX_WAGER}.")
     if difference not in wagers(state):
-        raise Refused(Why.BAD_VALUE, f"Wager from 0 to {MAX_WAGER}, but not the defender's number.")
+        raise Refused(Why.BAD_VALUE, "In this match you may not repeat the defender's number.")
+    if (sealed := state.attack.sealed_wager) is not None:
+        context.emit(pb.WagerMade(seat=state.target.seat, difference=sealed), to=EVERYONE)
+    elif wager_form(state.config) == pb.WAGERS_SEALED:
+        secret = pb.WagerSealed(seat=seat, difference=difference)
+        context.emit(secret, to=only(seat), cover=pb.WagerSealed(seat=seat))
+        return
     context.emit(pb.WagerMade(seat=seat, difference=difference), to=EVERYONE)
     if len(state.attack.wagers) == 2:
         _duel(state, context)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
-from tablefold.api.v1 import cards_pb2
-from tablefold.engine import EVERYONE, NOBODY, Context
+from tablefold.engine import EVERYONE, NOBODY, Context, OptionError
 from tablefold.engine.kit import Card, card_message, card_messages, rank_of, suit_of
 from tablefold.games.soldier_spy.cards import NUMBERS, plain_strength
 from tablefold.games.soldier_spy.state import Piece, State
@@ -14,19 +13,72 @@ RALLY_BONUS = 3
 FATIGUE_PENALTY = 2
 ECLIPSE_TOTAL = 12
 
-_EFFECTS = {
-    cards_pb2.RANK_ACE: pb.EFFECT_STORM,
-    cards_pb2.RANK_JACK: pb.EFFECT_FOG,
-    cards_pb2.RANK_QUEEN: pb.EFFECT_MANOEUVRES,
-    cards_pb2.RANK_KING: pb.EFFECT_OPEN_GROUND,
-    cards_pb2.RANK_JOKER: pb.EFFECT_ECLIPSE,
-}
+DEFAULT_EFFECTS = pb.Effects(
+    ace=pb.EFFECT_STORM,
+    two=pb.EFFECT_RALLY,
+    three=pb.EFFECT_RALLY,
+    four=pb.EFFECT_FOG,
+    five=pb.EFFECT_MANOEUVRES,
+    six=pb.EFFECT_OPEN_GROUND,
+    seven=pb.EFFECT_ECLIPSE,
+    eight=pb.EFFECT_FATIGUE,
+    nine=pb.EFFECT_FATIGUE,
+    ten=pb.EFFECT_WILD,
+    jack=pb.EFFECT_FOG,
+    queen=pb.EFFECT_MANOEUVRES,
+    king=pb.EFFECT_OPEN_GROUND,
+    joker=pb.EFFECT_WILD,
+)
+"""With three or six players no face card is left over, and a third of the deck is Jokers. So every
+effect has a rank from Ace to 10, and a Joker is wild."""
+
+_VERSION_1_EFFECTS = pb.Effects(
+    ace=pb.EFFECT_STORM,
+    two=pb.EFFECT_RALLY,
+    three=pb.EFFECT_RALLY,
+    four=pb.EFFECT_RALLY,
+    five=pb.EFFECT_RALLY,
+    six=pb.EFFECT_FATIGUE,
+    seven=pb.EFFECT_FATIGUE,
+    eight=pb.EFFECT_FATIGUE,
+    nine=pb.EFFECT_FATIGUE,
+    ten=pb.EFFECT_FATIGUE,
+    jack=pb.EFFECT_FOG,
+    queen=pb.EFFECT_MANOEUVRES,
+    king=pb.EFFECT_OPEN_GROUND,
+    joker=pb.EFFECT_ECLIPSE,
+)
+_NEED_A_SUIT = (pb.EFFECT_RALLY, pb.EFFECT_FATIGUE)
+WILD_EFFECTS = (
+    pb.EFFECT_FOG,
+    pb.EFFECT_MANOEUVRES,
+    pb.EFFECT_OPEN_GROUND,
+    pb.EFFECT_STORM,
+    pb.EFFECT_ECLIPSE,
+)
+# The fields of `Effects` are numbered as the ranks are.
+_RANK_NAMES = {field.number: field.name for field in pb.Effects.DESCRIPTOR.fields}
 
 
-def effect_of(card: Card) -> pb.Effect.ValueType:
+def complete(effects: pb.Effects) -> None:
+    """Give each unset rank its default, and check the others."""
+    for rank in _RANK_NAMES.values():
+        effect = getattr(effects, rank) or getattr(DEFAULT_EFFECTS, rank)
+        if effect not in pb.Effect.values():
+            names = ", ".join(pb.Effect.keys()[1:])
+            raise OptionError(f"effects.{rank} must be one of {names}, not {effect}.")
+        setattr(effects, rank, effect)
+    if effects.joker in _NEED_A_SUIT:
+        raise OptionError(
+            "effects.joker can't be rally or fatigue: they need a suit, and a Joker has none."
+        )
+
+
+def effect_of(card: Card, config: pb.Config) -> pb.Effect.ValueType:
     """S32"""
-    rank = rank_of(card)
-    return _EFFECTS.get(rank, pb.EFFECT_RALLY if rank <= HIGHEST_RALLIED else pb.EFFECT_FATIGUE)
+    effects = config.effects if config.HasField("effects") else _VERSION_1_EFFECTS
+    effect: pb.Effect.ValueType = getattr(effects, _RANK_NAMES[rank_of(card)])
+    return effect
 
 
 def strength(state: State, piece: Piece) -> int:
@@ -53,4 +105,7 @@ def draw(state: State, context: Context) -> None:
     if not state.deck:
         shuffle(state.drawn, context)
     card = state.deck[-1]
-    context.emit(pb.EnvironmentDrawn(card=card_message(card), effect=effect_of(card)), to=EVERYONE)
+    effect = effect_of(card, state.config)
+    if effect == pb.EFFECT_WILD:
+        effect = context.chance.choice(WILD_EFFECTS)
+    context.emit(pb.EnvironmentDrawn(card=card_message(card), effect=effect), to=EVERYONE)

@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import UnknownFact
 from tablefold.engine.kit import cards_from, suit_of
-from tablefold.games.soldier_spy.cards import BALLISTAS, DIAMONDS
+from tablefold.games.soldier_spy.cards import BALLISTAS, DIAMONDS, HEARTS
 from tablefold.games.soldier_spy.state import Attack, Piece, Plan, Round, State, Stop
 
 FactT = TypeVar("FactT", bound=Message)
@@ -93,6 +93,7 @@ def _round_started(state: State, fact: pb.RoundStarted) -> None:
     state.secret_steps[fact.seat] = 0
     for piece in state.pieces.values():
         piece.acted = piece.has_exchanged = piece.attacked_by_diamond = False
+        piece.attacked = piece.attacked_by_facing_heart = False
 
 
 # What is known
@@ -151,8 +152,13 @@ def _attack_declared(state: State, fact: pb.AttackDeclared) -> None:
         Attack(attackers, target.handle, ballista, fact.share, spent, before, target.seat)
     )
     _spend(state, spent, fact.stage)
-    if fact.attackers[0].suit == DIAMONDS and not ballista:
+    lead = fact.attackers[0]
+    if lead.suit == DIAMONDS and not ballista:
         target.attacked_by_diamond = True
+    if state.config.strict_facing:
+        target.attacked = True
+        if lead.suit == HEARTS and not ballista and lead.position == target.position:
+            target.attacked_by_facing_heart = True
 
 
 @_folds(pb.ImmunityLent)
@@ -195,8 +201,15 @@ def _duel_started(state: State, fact: pb.DuelStarted) -> None:
     state.attack.phase = pb.PHASE_DUEL
 
 
+@_folds(pb.WagerSealed)
+def _wager_sealed(state: State, fact: pb.WagerSealed) -> None:
+    state.attack.sealed_wager = fact.difference
+    state.attack.asked = state.round.seat
+
+
 @_folds(pb.WagerMade)
 def _wager_made(state: State, fact: pb.WagerMade) -> None:
+    state.attack.sealed_wager = None
     state.attack.wagers.append(fact.difference)
     state.attack.asked = state.round.seat
 

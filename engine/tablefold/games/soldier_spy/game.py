@@ -13,6 +13,7 @@ from tablefold.games.soldier_spy import (
     combat,
     commanders,
     ending,
+    environment,
     figures,
     folding,
     knowledge,
@@ -37,6 +38,9 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
     rules = text.RULES
     min_players = 2
     max_players = 6
+    # Each rule that version 2 changed is an option, which is unset in an older match.
+    rules_version = 2
+    audited_versions = (1,)
 
     config_type = pb.Config
     view_type = pb.View
@@ -47,6 +51,22 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
         Option("underdogs", "A 2 or 3 that attacks a face card has Strength 10.", False),
         Option("leavers_stay_in_play", "The cards of a player who resigns can be attacked.", False),
         Option("time_limit_seconds", "Count the cards after this long; 0 is never.", 0, 0, 86_400),
+        Option(
+            "wagers",
+            "In a duel the attacker may repeat the defender's number (open), may not (distinct), "
+            "or doesn't hear it (sealed).",
+            pb.WAGERS_OPEN,
+        ),
+        Option(
+            "strict_facing",
+            "A Heart's spell at the unit facing it must be the round's only attack on that card.",
+            True,
+        ),
+        Option(
+            "effects",
+            "What an environment card of each rank does, as in effects.seven=fog. The effects are "
+            "rally, fatigue, fog, manoeuvres, open_ground, storm, eclipse, calm and wild.",
+        ),
     )
     actions = tuple(choices.ANSWERS)
     facts = tuple(folding.FOLDS)
@@ -58,8 +78,12 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
         pb.SplitAttack,
         pb.PlanLook,
         pb.DropPlan,
+        pb.Wager,
     )
     limit_endings = (Ending.STALEMATE, Ending.TIME_LIMIT)
+
+    def configure(self, config: pb.Config, players: int) -> None:
+        environment.complete(config.effects)
 
     def initial_state(self, config: pb.Config, players: int) -> State:
         seats = range(1, players + 1)

@@ -34,6 +34,12 @@ def is_in_order(state: State, plan: Plan) -> bool:
     return stage_of(state, plan) >= state.round.stage
 
 
+def _is_strict_spell(state: State, plan: Plan) -> bool:
+    """S10: whether the facing rule binds the lead, as it always binds a Heart that joins."""
+    is_spell = state.pieces[plan.cards[0]].suit == HEARTS and not plan.ballista
+    return is_spell and state.config.strict_facing
+
+
 def _units_in_reach(state: State, plan: Plan) -> set[Unit]:
     """S8, S10, S26: those that every card of the plan reaches."""
     lead, *joined = (state.pieces[handle] for handle in plan.cards)
@@ -41,6 +47,8 @@ def _units_in_reach(state: State, plan: Plan) -> set[Unit]:
         return set(reach.enemy_units(state, lead.seat))
     is_ranged = plan.ballista or lead.suit == HEARTS
     units = set((reach.at_range if is_ranged else reach.hand_to_hand)(state, lead.unit))
+    if joined and _is_strict_spell(state, plan):
+        units = {unit for unit in units if unit[1] != lead.position}
     for piece in joined:
         if piece.suit == HEARTS:
             units &= {u for u in reach.at_range(state, piece.unit) if u[1] != piece.position}
@@ -50,14 +58,24 @@ def _units_in_reach(state: State, plan: Plan) -> set[Unit]:
 
 
 def targets(state: State, plan: Plan) -> Iterator[Piece]:
-    """S9, S11, S18: which they are never depends on what a face-down card is."""
+    """S9-S11, S18: which they are never depends on what a face-down card is."""
     units = _units_in_reach(state, plan)
-    by_diamond = state.pieces[plan.cards[0]].suit == DIAMONDS and not plan.ballista
+    lead = state.pieces[plan.cards[0]]
+    by_diamond = lead.suit == DIAMONDS and not plan.ballista
+    facing = lead.position if _is_strict_spell(state, plan) else None
     for piece in state.pieces.values():
         if piece.dead or (piece.seat, piece.position) not in units:
             continue
-        is_barred = (by_diamond and piece.attacked_by_diamond) or piece.handle == plan.split_target
-        if not is_barred and (piece.face_down or not plan.look):
+        if plan.look:
+            is_barred = not piece.face_down
+        else:
+            is_barred = (
+                (by_diamond and piece.attacked_by_diamond)
+                or (piece.attacked and piece.position == facing)
+                or piece.attacked_by_facing_heart
+                or piece.handle == plan.split_target
+            )
+        if not is_barred:
             yield piece
 
 
@@ -119,15 +137,3 @@ def openings(state: State) -> Iterator[Plan]:
         for plan in ways_to_act(state, able, lead):
             if has_target(state, plan) and can_be_in_order(state, plan):
                 yield plan
-
-
-def could_be_made(state: State, plan: Plan) -> bool:
-    """Whether legal steps lead to this plan, given the public facts that it was made on."""
-    made = Plan(plan.cards[:1], plan.ballista, plan.look)
-    if made not in openings(state):
-        return False
-    for piece in (state.pieces[handle] for handle in plan.cards[1:]):
-        if piece not in joiners(state, made):
-            return False
-        made = joined(made, piece)
-    return True

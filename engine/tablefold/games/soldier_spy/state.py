@@ -41,6 +41,8 @@ class Piece(Struct):
     acted: bool = False
     has_exchanged: bool = False
     attacked_by_diamond: bool = False
+    attacked: bool = False
+    attacked_by_facing_heart: bool = False
 
     # Until the turn ends.
     tapped: bool = False
@@ -87,6 +89,8 @@ class Attack(Struct):
     hidden_card: int = 0
     reinforced: bool = False
     wagers: list[int] = field(default_factory=list)
+    sealed_wager: int | None = None
+    """The defender's, while only the defender knows it."""
 
 
 class Stop(Struct):

@@ -10,7 +10,8 @@ from tablefold.engine import Names, layout, listed
 from tablefold.engine.kit import card_name
 from tablefold.engine.layout import Choice, Element, Pick, any_order
 from tablefold.games.soldier_spy.codes import Ask
-from tablefold.games.soldier_spy.combat import MAX_WAGER
+from tablefold.games.soldier_spy.combat import MAX_WAGER, wager_form
+from tablefold.games.soldier_spy.forced_pass import what_is_lacking
 from tablefold.games.soldier_spy.rounds import QUIET_TURNS_TO_STALEMATE
 from tablefold.games.soldier_spy.table_armies import armies, card_id, unit_id
 from tablefold.games.soldier_spy.text import EFFECTS, known_as
@@ -18,7 +19,7 @@ from tablefold.games.soldier_spy.text import EFFECTS, known_as
 _ASKS: dict[str, str] = {
     Ask.SET_UP: "swap units, trade an Ace for a number card, or finish setting up",
     Ask.CHOOSE_DIRECTION: "choose the direction of play",
-    Ask.PLAY_ROUND: "pick a card to attack with or a Ballista to shoot, or end the round",
+    Ask.PLAY_ROUND: "pick a card to attack with or a Ballista to fire, or end the round",
     Ask.ANSWER_ATTACK: "answer the attack with a King, a Jack or a Ballista, or pass",
     Ask.WAGER: "wager on the difference in Strength between the two cards",
     Ask.SAVE_BALLISTA: "give up a Diamond to save the Ballista, or pass",
@@ -29,6 +30,10 @@ _STAGES = ("", "hand to hand", "spells", "shots", "looks")
 
 
 def ask(kind: str, view: pb.View) -> str:
+    if kind != Ask.TIME_LIMIT and (lacking := what_is_lacking(view)):
+        return f"pass, with {lacking}; the question comes anyway, so that nobody can tell"
+    if kind == Ask.WAGER and view.config.wagers == pb.WAGERS_SEALED:
+        return "wager in secret on the difference in Strength between the two cards"
     if kind != Ask.PLAY_ROUND or not view.HasField("plan"):
         return _ASKS[kind]
     if view.plan.look:
@@ -87,6 +92,8 @@ def picks(action: Message, view: pb.View, seat: int) -> list[Pick]:
             return [card_id(action.ballista), Choice("Hide behind it")]
         case pb.Sacrifice():
             return [card_id(action.diamond), Choice("Give it up")]
+        case pb.Pass():
+            return [Choice("Pass")]
         case pb.Wager():
             return [_wager_id(action.difference)]
         case pb.ProposeStop():
@@ -99,13 +106,14 @@ def _wager_id(difference: int) -> str:
 
 
 def _wagers(view: pb.View) -> Element:
-    taken = view.attacks[0].wagers
+    spoken = view.attacks[0].wagers
+    taken = spoken if wager_form(view.config) == pb.WAGERS_DISTINCT else ()
     tokens = (
         layout.token(
             _wager_id(each),
             str(each),
             states=("out",) if each in taken else (),
-            label=f"The defender's wager, {each}" if each in taken else f"Wager {each}",
+            label=f"The defender's wager, {each}" if each in spoken else f"Wager {each}",
         )
         for each in range(MAX_WAGER + 1)
     )
@@ -161,8 +169,8 @@ def _plan(view: pb.View) -> str:
     if plan.split_target:
         first = known_as(cards[plan.split_target][1])
         return f"Plan: split {acting}, with {plan.split_share} of its Strength aimed at {first}."
-    deed = f"shoot {known_as(cards[plan.ballista][1])}" if plan.ballista else "attack"
-    return f"Plan: {deed} with {acting}."
+    shot = f", firing Ballista {known_as(cards[plan.ballista][1])}" if plan.ballista else ""
+    return f"Plan: attack with {acting}{shot}."
 
 
 def _fight(view: pb.View, names: Names) -> Iterator[str]:
@@ -172,16 +180,21 @@ def _fight(view: pb.View, names: Names) -> Iterator[str]:
         return known_as(cards[handle][1])
 
     for attack in view.attacks:
-        deed = f"shoots {name(attack.ballista)} at" if attack.ballista else "attacks"
+        shot = f", firing Ballista {name(attack.ballista)}" if attack.ballista else ""
         target = f"{names[cards[attack.target][0]]}'s {name(attack.target)}"
         share = f", for {attack.share} of its Strength" if attack.share else ""
         attackers = listed(map(name, attack.attackers))
-        yield f"{names[view.active_seat]} {deed} {target} with {attackers}{share}."
+        yield f"{names[view.active_seat]} attacks {target} with {attackers}{shot}{share}."
         if attack.hidden_card:
             yield f"It covers {name(attack.hidden_card)}."
     if view.phase == pb.PHASE_DUEL:
         yield "It is a duel: the closer wager wins, and a tie goes to the Spade."
-        yield from (f"The defender wagers {each}." for each in view.attacks[0].wagers[:1])
+        duel = view.attacks[0]
+        yield from (f"The defender wagers {each}." for each in duel.wagers[:1])
+        if duel.HasField("sealed_wager"):
+            yield f"The defender's sealed wager is {duel.sealed_wager}."
+        elif duel.is_sealed:
+            yield "The defender's wager is sealed."
 
 
 def _records(view: pb.View, names: Names) -> Iterator[Element]:

@@ -138,7 +138,9 @@ def _marks(card: pb.CardView, is_own: bool) -> Iterator[tuple[str, str]]:
             yield "seen", "seen by all" if card.shown else "seen by a Spade"
         elif card.suit_shown:
             yield f"{sign} seen", "its suit is known"
-    if card.attacked_by_diamond and not card.dead:
+    if card.attacked_by_facing_heart and not card.dead:
+        yield "♥ fought", "nothing else may attack it in this round"
+    elif card.attacked_by_diamond and not card.dead:
         yield "♦ fought", "no other Diamond may attack it in this round"
     for each in card.immune_to:
         yield f"immune {_SUIT_SIGNS[each]}", f"immune to {SUIT_NAMES[each]}s"

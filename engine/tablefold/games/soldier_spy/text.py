@@ -8,6 +8,7 @@ from google.protobuf.message import Message
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import Names, listed
 from tablefold.engine.kit import card_name
+from tablefold.games.soldier_spy.forced_pass import what_is_lacking
 
 RULES = """\
 You have four units, Front, Left, Right and Rear, each a face card and three others. Only Clubs \
@@ -19,12 +20,15 @@ attacker that is weaker than it dies. A face card is 10, and an Ace is 5.
 
 Clubs, Diamonds and Spades fight hand to hand, against the same position. A Rear is held back \
 until its owner loses a unit. Clubs may attack together, or one may split between two targets. \
-Hearts cast spells at any card, and may join an attack on a position other than their own.
+Hearts cast spells at any card, and may join other attacks. But a spell at the unit in the Heart's \
+own position must be the round's only attack on that card.
 
 A fight between a Spade and anything but a Club is a duel: each side wagers on the difference in \
-Strength, and the closer wins. You may give up a Spade to look at a face-down card.
+Strength, the defender first. The closer wins, and a tie goes to the Spade, so with open wagers an \
+attacking Spade need only repeat the defender's number. You may give up a Spade to look at a \
+face-down card.
 
-An Ace is a Ballista. A card of its unit may shoot it at any card, or hide behind it, and a \
+An Ace is a Ballista. A card of its unit may fire it at any card, or hide behind it, and a \
 Diamond adds 1 to either. A Diamond may give itself up to save one.
 
 A King is immune to its own suit, and may lend that to a card of its unit. A Queen exchanges \
@@ -44,6 +48,7 @@ EFFECTS = {
     pb.EFFECT_OPEN_GROUND: "Open ground: every Rear is released",
     pb.EFFECT_STORM: "Storm: Ballistas can't shoot, or be hidden behind",
     pb.EFFECT_ECLIPSE: "Eclipse: a number card's Strength is 12 less its number",
+    pb.EFFECT_CALM: "Calm: nothing changes",
 }
 
 
@@ -123,7 +128,7 @@ def _of_a_fight(fact: Message, names: Names) -> str:
             lead, *joined = fact.attackers
             verb = "casts at" if SUIT_NAMES[lead.suit] == "Heart" else "attacks"
             if fact.HasField("ballista"):
-                verb = f"shoots {known_as(fact.ballista)} at"
+                verb = f"fires Ballista {known_as(fact.ballista)} at"
             elif fact.share:
                 verb = f"aims {fact.share} at"
             aid = f", joined by {_cards(joined)}" if joined else ""
@@ -140,6 +145,10 @@ def _of_a_fight(fact: Message, names: Names) -> str:
             return f"{names[fact.seat]} passes."
         case pb.DuelStarted():
             return f"{_owned(fact.attacker, names)} duels {_owned(fact.defender, names)}."
+        case pb.WagerSealed() if fact.HasField("difference"):
+            return f"{names[fact.seat]} seals a wager of {fact.difference}."
+        case pb.WagerSealed():
+            return f"{names[fact.seat]} seals a wager."
         case pb.WagerMade():
             return f"{names[fact.seat]} wagers {fact.difference}."
         case pb.DuelResolved():
@@ -208,7 +217,7 @@ def describe_action(action: Message, view: pb.View) -> str:
         case pb.ChooseDirection():
             return f"Play to the {_DIRECTIONS[action.direction]}"
         case pb.PlanAttack() if action.ballista:
-            return f"Shoot {card(action.ballista)} with {card(action.lead)}"
+            return f"Attack with {card(action.lead)}, firing Ballista {card(action.ballista)}"
         case pb.PlanAttack():
             return f"Attack with {card(action.lead)}"
         case pb.JoinAttack():
@@ -230,6 +239,8 @@ def describe_action(action: Message, view: pb.View) -> str:
             return f"Deflect {card(action.heart)} with {card(action.jack)}"
         case pb.Hide():
             return f"Hide behind {card(action.ballista)}"
+        case pb.Pass() if lacking := what_is_lacking(view):
+            return f"Pass: you have {lacking} (asked so that nobody can tell)"
         case pb.Wager():
             return f"Wager {action.difference}"
         case pb.Sacrifice():

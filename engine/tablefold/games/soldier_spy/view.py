@@ -12,7 +12,16 @@ from tablefold.games.soldier_spy.planning import plan_message
 from tablefold.games.soldier_spy.state import POSITIONS, Piece, State, Unit
 
 # The public marks of a piece, which its view has under the same names.
-_MARKS = ("exchanged", "not_diamond", "dead", "acted", "tapped", "attacked_by_diamond")
+_MARKS = (
+    "exchanged",
+    "not_diamond",
+    "dead",
+    "acted",
+    "tapped",
+    "attacked_by_diamond",
+    "attacked",
+    "attacked_by_facing_heart",
+)
 
 
 def view(state: State, viewer: int) -> pb.View:
@@ -46,6 +55,7 @@ def view(state: State, viewer: int) -> pb.View:
                 _fill_unit(unit, state, (seat, position), pieces, viewer)
                 army.commanders += unit.commanded
     for attack in this_round.attacks:
+        is_defender = sees(viewer, state.pieces[attack.target].seat)
         seen.attacks.add(
             attackers=attack.attackers,
             target=attack.target,
@@ -53,6 +63,8 @@ def view(state: State, viewer: int) -> pb.View:
             share=attack.share,
             hidden_card=attack.hidden_card,
             wagers=attack.wagers,
+            is_sealed=attack.sealed_wager is not None,
+            sealed_wager=attack.sealed_wager if is_defender else None,
         )
     return seen
 

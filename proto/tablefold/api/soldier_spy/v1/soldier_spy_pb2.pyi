@@ -57,6 +57,34 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Wagers:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _WagersEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Wagers.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    WAGERS_UNSPECIFIED: _Wagers.ValueType  # 0
+    """The default."""
+    WAGERS_OPEN: _Wagers.ValueType  # 1
+    """Aloud, the defender first. The attacker may repeat the defender's number."""
+    WAGERS_DISTINCT: _Wagers.ValueType  # 2
+    """Aloud, the defender first. The attacker must name another number."""
+    WAGERS_SEALED: _Wagers.ValueType  # 3
+    """In secret: neither is shown until both are made."""
+
+class Wagers(_Wagers, metaclass=_WagersEnumTypeWrapper):
+    """How the wagers of a duel are made. In each form the closer wins, and a tie goes to the Spade."""
+
+WAGERS_UNSPECIFIED: Wagers.ValueType  # 0
+"""The default."""
+WAGERS_OPEN: Wagers.ValueType  # 1
+"""Aloud, the defender first. The attacker may repeat the defender's number."""
+WAGERS_DISTINCT: Wagers.ValueType  # 2
+"""Aloud, the defender first. The attacker must name another number."""
+WAGERS_SEALED: Wagers.ValueType  # 3
+"""In secret: neither is shown until both are made."""
+Global___Wagers: _TypeAlias = Wagers  # noqa: Y015
+
 class _Environment:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -107,6 +135,10 @@ class _EffectEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Effect.ValueTy
     """Ballistas can't shoot, or be hidden behind."""
     EFFECT_ECLIPSE: _Effect.ValueType  # 7
     """A number card's Strength is 12 less its number."""
+    EFFECT_CALM: _Effect.ValueType  # 8
+    """Nothing."""
+    EFFECT_WILD: _Effect.ValueType  # 9
+    """Only in a config: chance picks Fog, Manoeuvres, Open ground, Storm or Eclipse at each draw."""
 
 class Effect(_Effect, metaclass=_EffectEnumTypeWrapper):
     """What an environment card does."""
@@ -127,6 +159,10 @@ EFFECT_STORM: Effect.ValueType  # 6
 """Ballistas can't shoot, or be hidden behind."""
 EFFECT_ECLIPSE: Effect.ValueType  # 7
 """A number card's Strength is 12 less its number."""
+EFFECT_CALM: Effect.ValueType  # 8
+"""Nothing."""
+EFFECT_WILD: Effect.ValueType  # 9
+"""Only in a config: chance picks Fog, Manoeuvres, Open ground, Storm or Eclipse at each draw."""
 Global___Effect: _TypeAlias = Effect  # noqa: Y015
 
 class _Position:
@@ -321,6 +357,9 @@ class Config(_message.Message):
     UNDERDOGS_FIELD_NUMBER: _builtins.int
     LEAVERS_STAY_IN_PLAY_FIELD_NUMBER: _builtins.int
     TIME_LIMIT_SECONDS_FIELD_NUMBER: _builtins.int
+    WAGERS_FIELD_NUMBER: _builtins.int
+    STRICT_FACING_FIELD_NUMBER: _builtins.int
+    EFFECTS_FIELD_NUMBER: _builtins.int
     long_variant: _builtins.bool
     """Every card has an action, rather than every unit. Default false."""
     environment: Global___Environment.ValueType
@@ -333,6 +372,21 @@ class Config(_message.Message):
     """The cards of a player who resigns can still be attacked. Default false."""
     time_limit_seconds: _builtins.float
     """The cards are counted after this long: 0-86,400, default 0, which is no limit."""
+    wagers: Global___Wagers.ValueType
+    """How the wagers of a duel are made. Default WAGERS_OPEN. A match from rules version 1 has it
+    unset, and plays WAGERS_DISTINCT.
+    """
+    strict_facing: _builtins.bool
+    """A Heart's spell at the unit facing it must be the round's only attack on that card. Otherwise
+    the Heart is only barred from joining one. Default true. Unset in a match from rules version 1.
+    """
+    @_builtins.property
+    def effects(self) -> Global___Effects:
+        """What an environment card of each rank does. A match from rules version 1 has it unset, and plays
+        Rally on 2-5, Fatigue on 6-10, and Fog, Manoeuvres, Open ground, Storm and Eclipse on Jack,
+        Queen, King, Ace and Joker.
+        """
+
     def __init__(
         self,
         *,
@@ -342,10 +396,13 @@ class Config(_message.Message):
         underdogs: _builtins.bool | None = ...,
         leavers_stay_in_play: _builtins.bool | None = ...,
         time_limit_seconds: _builtins.float | None = ...,
+        wagers: Global___Wagers.ValueType = ...,
+        strict_facing: _builtins.bool | None = ...,
+        effects: Global___Effects | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_jokers", b"_jokers", "_leavers_stay_in_play", b"_leavers_stay_in_play", "_long_variant", b"_long_variant", "_time_limit_seconds", b"_time_limit_seconds", "_underdogs", b"_underdogs", "jokers", b"jokers", "leavers_stay_in_play", b"leavers_stay_in_play", "long_variant", b"long_variant", "time_limit_seconds", b"time_limit_seconds", "underdogs", b"underdogs"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_jokers", b"_jokers", "_leavers_stay_in_play", b"_leavers_stay_in_play", "_long_variant", b"_long_variant", "_strict_facing", b"_strict_facing", "_time_limit_seconds", b"_time_limit_seconds", "_underdogs", b"_underdogs", "effects", b"effects", "jokers", b"jokers", "leavers_stay_in_play", b"leavers_stay_in_play", "long_variant", b"long_variant", "strict_facing", b"strict_facing", "time_limit_seconds", b"time_limit_seconds", "underdogs", b"underdogs"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_jokers", b"_jokers", "_leavers_stay_in_play", b"_leavers_stay_in_play", "_long_variant", b"_long_variant", "_time_limit_seconds", b"_time_limit_seconds", "_underdogs", b"_underdogs", "environment", b"environment", "jokers", b"jokers", "leavers_stay_in_play", b"leavers_stay_in_play", "long_variant", b"long_variant", "time_limit_seconds", b"time_limit_seconds", "underdogs", b"underdogs"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_jokers", b"_jokers", "_leavers_stay_in_play", b"_leavers_stay_in_play", "_long_variant", b"_long_variant", "_strict_facing", b"_strict_facing", "_time_limit_seconds", b"_time_limit_seconds", "_underdogs", b"_underdogs", "effects", b"effects", "environment", b"environment", "jokers", b"jokers", "leavers_stay_in_play", b"leavers_stay_in_play", "long_variant", b"long_variant", "strict_facing", b"strict_facing", "time_limit_seconds", b"time_limit_seconds", "underdogs", b"underdogs", "wagers", b"wagers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__jokers: _TypeAlias = _typing.Literal["jokers"]  # noqa: Y015
     _WhichOneofArgType__jokers: _TypeAlias = _typing.Literal["_jokers", b"_jokers"]  # noqa: Y015
@@ -353,6 +410,8 @@ class Config(_message.Message):
     _WhichOneofArgType__leavers_stay_in_play: _TypeAlias = _typing.Literal["_leavers_stay_in_play", b"_leavers_stay_in_play"]  # noqa: Y015
     _WhichOneofReturnType__long_variant: _TypeAlias = _typing.Literal["long_variant"]  # noqa: Y015
     _WhichOneofArgType__long_variant: _TypeAlias = _typing.Literal["_long_variant", b"_long_variant"]  # noqa: Y015
+    _WhichOneofReturnType__strict_facing: _TypeAlias = _typing.Literal["strict_facing"]  # noqa: Y015
+    _WhichOneofArgType__strict_facing: _TypeAlias = _typing.Literal["_strict_facing", b"_strict_facing"]  # noqa: Y015
     _WhichOneofReturnType__time_limit_seconds: _TypeAlias = _typing.Literal["time_limit_seconds"]  # noqa: Y015
     _WhichOneofArgType__time_limit_seconds: _TypeAlias = _typing.Literal["_time_limit_seconds", b"_time_limit_seconds"]  # noqa: Y015
     _WhichOneofReturnType__underdogs: _TypeAlias = _typing.Literal["underdogs"]  # noqa: Y015
@@ -364,11 +423,87 @@ class Config(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__long_variant) -> _WhichOneofReturnType__long_variant | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__strict_facing) -> _WhichOneofReturnType__strict_facing | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__time_limit_seconds) -> _WhichOneofReturnType__time_limit_seconds | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__underdogs) -> _WhichOneofReturnType__underdogs | None: ...
 
 Global___Config: _TypeAlias = Config  # noqa: Y015
+
+@_typing.final
+class Effects(_message.Message):
+    """What an environment card of each rank does. Unset ranks take their defaults."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ACE_FIELD_NUMBER: _builtins.int
+    TWO_FIELD_NUMBER: _builtins.int
+    THREE_FIELD_NUMBER: _builtins.int
+    FOUR_FIELD_NUMBER: _builtins.int
+    FIVE_FIELD_NUMBER: _builtins.int
+    SIX_FIELD_NUMBER: _builtins.int
+    SEVEN_FIELD_NUMBER: _builtins.int
+    EIGHT_FIELD_NUMBER: _builtins.int
+    NINE_FIELD_NUMBER: _builtins.int
+    TEN_FIELD_NUMBER: _builtins.int
+    JACK_FIELD_NUMBER: _builtins.int
+    QUEEN_FIELD_NUMBER: _builtins.int
+    KING_FIELD_NUMBER: _builtins.int
+    JOKER_FIELD_NUMBER: _builtins.int
+    ace: Global___Effect.ValueType
+    """Default EFFECT_STORM."""
+    two: Global___Effect.ValueType
+    """Default EFFECT_RALLY."""
+    three: Global___Effect.ValueType
+    """Default EFFECT_RALLY."""
+    four: Global___Effect.ValueType
+    """Default EFFECT_FOG."""
+    five: Global___Effect.ValueType
+    """Default EFFECT_MANOEUVRES."""
+    six: Global___Effect.ValueType
+    """Default EFFECT_OPEN_GROUND."""
+    seven: Global___Effect.ValueType
+    """Default EFFECT_ECLIPSE."""
+    eight: Global___Effect.ValueType
+    """Default EFFECT_FATIGUE."""
+    nine: Global___Effect.ValueType
+    """Default EFFECT_FATIGUE."""
+    ten: Global___Effect.ValueType
+    """Default EFFECT_WILD."""
+    jack: Global___Effect.ValueType
+    """Default EFFECT_FOG."""
+    queen: Global___Effect.ValueType
+    """Default EFFECT_MANOEUVRES."""
+    king: Global___Effect.ValueType
+    """Default EFFECT_OPEN_GROUND."""
+    joker: Global___Effect.ValueType
+    """Default EFFECT_WILD. A Joker has no suit, so it can't bring Rally or Fatigue."""
+    def __init__(
+        self,
+        *,
+        ace: Global___Effect.ValueType = ...,
+        two: Global___Effect.ValueType = ...,
+        three: Global___Effect.ValueType = ...,
+        four: Global___Effect.ValueType = ...,
+        five: Global___Effect.ValueType = ...,
+        six: Global___Effect.ValueType = ...,
+        seven: Global___Effect.ValueType = ...,
+        eight: Global___Effect.ValueType = ...,
+        nine: Global___Effect.ValueType = ...,
+        ten: Global___Effect.ValueType = ...,
+        jack: Global___Effect.ValueType = ...,
+        queen: Global___Effect.ValueType = ...,
+        king: Global___Effect.ValueType = ...,
+        joker: Global___Effect.ValueType = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ace", b"ace", "eight", b"eight", "five", b"five", "four", b"four", "jack", b"jack", "joker", b"joker", "king", b"king", "nine", b"nine", "queen", b"queen", "seven", b"seven", "six", b"six", "ten", b"ten", "three", b"three", "two", b"two"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Effects: _TypeAlias = Effects  # noqa: Y015
 
 @_typing.final
 class Unit(_message.Message):
@@ -849,7 +984,7 @@ class Wager(_message.Message):
 
     DIFFERENCE_FIELD_NUMBER: _builtins.int
     difference: _builtins.int
-    """From 0 to 8. The attacker may not name the defender's number."""
+    """From 0 to 8. Under WAGERS_DISTINCT the attacker may not name the defender's number."""
     def __init__(
         self,
         *,
@@ -1523,8 +1658,36 @@ class DuelStarted(_message.Message):
 Global___DuelStarted: _TypeAlias = DuelStarted  # noqa: Y015
 
 @_typing.final
+class WagerSealed(_message.Message):
+    """Fact: the defender wagered in secret. WagerMade shows the number, once the attacker has wagered."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEAT_FIELD_NUMBER: _builtins.int
+    DIFFERENCE_FIELD_NUMBER: _builtins.int
+    seat: _builtins.int
+    """The seat."""
+    difference: _builtins.int
+    """The difference that it named. Unset in the face-down form, which is all that the others see."""
+    def __init__(
+        self,
+        *,
+        seat: _builtins.int = ...,
+        difference: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_difference", b"_difference", "difference", b"difference"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_difference", b"_difference", "difference", b"difference", "seat", b"seat"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__difference: _TypeAlias = _typing.Literal["difference"]  # noqa: Y015
+    _WhichOneofArgType__difference: _TypeAlias = _typing.Literal["_difference", b"_difference"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__difference) -> _WhichOneofReturnType__difference | None: ...
+
+Global___WagerSealed: _TypeAlias = WagerSealed  # noqa: Y015
+
+@_typing.final
 class WagerMade(_message.Message):
-    """Fact: a seat wagered."""
+    """Fact: a seat wagered aloud, or its sealed wager was shown."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2180,6 +2343,8 @@ class CardView(_message.Message):
     TAPPED_FIELD_NUMBER: _builtins.int
     IMMUNE_TO_FIELD_NUMBER: _builtins.int
     ATTACKED_BY_DIAMOND_FIELD_NUMBER: _builtins.int
+    ATTACKED_FIELD_NUMBER: _builtins.int
+    ATTACKED_BY_FACING_HEART_FIELD_NUMBER: _builtins.int
     handle: _builtins.int
     """Its handle."""
     suit: _cards_pb2.Suit.ValueType
@@ -2204,6 +2369,10 @@ class CardView(_message.Message):
     """It is a Jack that has deflected a spell in this turn."""
     attacked_by_diamond: _builtins.bool
     """A Diamond has attacked it hand to hand in this round, so no other may."""
+    attacked: _builtins.bool
+    """With `strict_facing`: it has been attacked in this round, so no Heart facing it may cast at it."""
+    attacked_by_facing_heart: _builtins.bool
+    """With `strict_facing`: a Heart facing it has cast at it in this round, so nothing may attack it."""
     @_builtins.property
     def card(self) -> _cards_pb2.PlayingCard:
         """The card, if the viewer owns it or has ever been shown it."""
@@ -2234,10 +2403,12 @@ class CardView(_message.Message):
         tapped: _builtins.bool = ...,
         immune_to: _abc.Iterable[_cards_pb2.Suit.ValueType] | None = ...,
         attacked_by_diamond: _builtins.bool = ...,
+        attacked: _builtins.bool = ...,
+        attacked_by_facing_heart: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["acted", b"acted", "attacked_by_diamond", b"attacked_by_diamond", "card", b"card", "dead", b"dead", "exchanged", b"exchanged", "face_up", b"face_up", "handle", b"handle", "immune_to", b"immune_to", "not_diamond", b"not_diamond", "seen_by", b"seen_by", "shown", b"shown", "strength", b"strength", "suit", b"suit", "suit_shown", b"suit_shown", "tapped", b"tapped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acted", b"acted", "attacked", b"attacked", "attacked_by_diamond", b"attacked_by_diamond", "attacked_by_facing_heart", b"attacked_by_facing_heart", "card", b"card", "dead", b"dead", "exchanged", b"exchanged", "face_up", b"face_up", "handle", b"handle", "immune_to", b"immune_to", "not_diamond", b"not_diamond", "seen_by", b"seen_by", "shown", b"shown", "strength", b"strength", "suit", b"suit", "suit_shown", b"suit_shown", "tapped", b"tapped"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -2245,7 +2416,7 @@ Global___CardView: _TypeAlias = CardView  # noqa: Y015
 
 @_typing.final
 class AttackView(_message.Message):
-    """An unresolved attack. All of it is public."""
+    """An unresolved attack. All of it is public, but for a sealed wager."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -2255,6 +2426,8 @@ class AttackView(_message.Message):
     SHARE_FIELD_NUMBER: _builtins.int
     HIDDEN_CARD_FIELD_NUMBER: _builtins.int
     WAGERS_FIELD_NUMBER: _builtins.int
+    IS_SEALED_FIELD_NUMBER: _builtins.int
+    SEALED_WAGER_FIELD_NUMBER: _builtins.int
     target: _builtins.int
     """The handle of the card that takes the attack."""
     ballista: _builtins.int
@@ -2263,13 +2436,17 @@ class AttackView(_message.Message):
     """The Strength aimed at this target, if it is part of a split."""
     hidden_card: _builtins.int
     """The handle of the card that hid behind the target, or zero."""
+    is_sealed: _builtins.bool
+    """The defender has made a wager that is still secret."""
+    sealed_wager: _builtins.int
+    """That wager. Only for the defender."""
     @_builtins.property
     def attackers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The attackers' handles, the lead first."""
 
     @_builtins.property
     def wagers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The wagers of a duel so far, the defender's first."""
+        """The wagers of a duel that have been shown, the defender's first."""
 
     def __init__(
         self,
@@ -2280,12 +2457,16 @@ class AttackView(_message.Message):
         share: _builtins.int = ...,
         hidden_card: _builtins.int = ...,
         wagers: _abc.Iterable[_builtins.int] | None = ...,
+        is_sealed: _builtins.bool = ...,
+        sealed_wager: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_sealed_wager", b"_sealed_wager", "sealed_wager", b"sealed_wager"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attackers", b"attackers", "ballista", b"ballista", "hidden_card", b"hidden_card", "share", b"share", "target", b"target", "wagers", b"wagers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sealed_wager", b"_sealed_wager", "attackers", b"attackers", "ballista", b"ballista", "hidden_card", b"hidden_card", "is_sealed", b"is_sealed", "sealed_wager", b"sealed_wager", "share", b"share", "target", b"target", "wagers", b"wagers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__sealed_wager: _TypeAlias = _typing.Literal["sealed_wager"]  # noqa: Y015
+    _WhichOneofArgType__sealed_wager: _TypeAlias = _typing.Literal["_sealed_wager", b"_sealed_wager"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sealed_wager) -> _WhichOneofReturnType__sealed_wager | None: ...
 
 Global___AttackView: _TypeAlias = AttackView  # noqa: Y015
 
