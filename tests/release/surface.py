@@ -8,7 +8,17 @@ import typer.main
 from tablefold.cli.assembly import build_app
 from tablefold.engine import Outcome, installed_games
 
-PACKAGES = ["bots", "cli", "client", "engine", "engine.kit", "engine.layout", "service", "testing"]
+PACKAGES = [
+    "bots",
+    "cli",
+    "client",
+    "engine",
+    "engine.kit",
+    "engine.layout",
+    "search",
+    "service",
+    "testing",
+]
 # Programs are only given these, so their constructors may change.
 NOT_CONSTRUCTED = {
     "tablefold.client.Admin",
@@ -18,6 +28,7 @@ NOT_CONSTRUCTED = {
     "tablefold.engine.AuditReport",
     "tablefold.engine.Context",
     "tablefold.engine.layout.Element",
+    "tablefold.search.Situation",
     "tablefold.service.Server",
     "tablefold.testing.CheckReport",
 }

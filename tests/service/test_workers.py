@@ -124,10 +124,10 @@ def test_bots_play_in_a_process_that_may_have_no_children(start_redis, tmp_path,
 async def test_bots_play_once_a_pool_that_could_not_start_can(start_redis, monkeypatch):
     start_pool, failures = workers._start_pool, [OSError("Too many open files")] * 5
 
-    def flaky(count):
+    def flaky(*arguments):
         if failures:
             raise failures.pop()
-        return start_pool(count)
+        return start_pool(*arguments)
 
     monkeypatch.setattr(workers, "_start_pool", flaky)
     settings = Settings(port=0, redis_url=start_redis().url, grace_seconds=0)

@@ -1,15 +1,17 @@
 """Finding a game's own bot, through the `tablefold.bots` entry-point group."""
 
 from functools import cache
-from importlib.metadata import entry_points
 
 from tablefold.bots.base import AnyBot, RandomBot
+from tablefold.engine.rules.plugins import claims_in, first_of
+
+GROUP = "tablefold.bots"
 
 
 @cache
 def sensible_bot(game_id: str) -> AnyBot:
     """The game's own bot, or the random one if it has none."""
-    for entry in entry_points(group="tablefold.bots", name=game_id):
-        bot: AnyBot = entry.load()()
-        return bot
-    return RandomBot()
+    if game_id not in claims_in(GROUP):
+        return RandomBot()
+    bot: AnyBot = first_of(GROUP, game_id).load()()
+    return bot

@@ -98,7 +98,7 @@ class Unstored(Struct, gc=False):
 
 class BotPlayer(NamedTuple):
     seat: int
-    is_random: bool
+    level: match_pb2.BotLevel.ValueType
     reaction_seconds: float | None
     is_asked: bool
 
@@ -111,6 +111,8 @@ class BotsTable(NamedTuple):
     seed: str
     played_seq: int
     players: list[BotPlayer]
+    seats: int
+    resigned: tuple[int, ...]
 
 
 def abandonment(request_id: str) -> Command:
@@ -471,17 +473,15 @@ class Match:
         folded = self._folded
         table = folded.table
         players = [
-            BotPlayer(
-                number,
-                seat.bot == match_pb2.BOT_LEVEL_RANDOM,
-                seat.reaction_seconds,
-                folded.is_asked(number),
-            )
+            BotPlayer(number, seat.bot, seat.reaction_seconds, folded.is_asked(number))
             for number, seat in table.seats.items()
             if seat.is_servers and not seat.resigned
         ]
         state = pickle.dumps(table.state, pickle.HIGHEST_PROTOCOL)
-        return BotsTable(folded.game.id, state, table.chance_key.hex(), table.played_seq, players)
+        seed, seats = table.chance_key.hex(), len(table.seats)
+        return BotsTable(
+            folded.game.id, state, seed, table.played_seq, players, seats, table.resigned
+        )
 
     def bot_due_micros(self, seat: int, delay_micros: int) -> int | None:
         """When a bot's delay ends, unless it has made its claim. Only play restarts a delay."""

@@ -1,9 +1,7 @@
 """A match with no server: the same engine, a seed for its secret, and a clock that we move."""
 
-from collections.abc import Mapping, Sequence
-from copy import copy
+from collections.abc import Sequence
 from hashlib import blake2b
-from typing import Any
 
 from google.protobuf.message import Message
 
@@ -21,21 +19,14 @@ from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due, tick
+from tablefold.search.position import position_of
+from tablefold.search.simulator import Stuck
+from tablefold.search.thinking import ThinkingBot, think_over
+from tablefold.search.told import Recall
 
 # Any fixed time will do, so that the same seed gives the same bytes. This is the start of 2026.
 START_MICROS = 1_767_225_600_000_000
 _MOST_EVENTS = 100_000
-
-
-class Stuck(AssertionError):
-    """A match will not end: nobody acts and no deadline is running, or it goes on and on."""
-
-
-def config_with(game: AnyGame, config: Message | None, options: Mapping[str, Any]) -> Message:
-    """A copy of `config`, or an empty one, with the options merged into it."""
-    whole: Message = game.config_type() if config is None else copy(config)
-    whole.MergeFrom(game.config_type(**options))
-    return whole
 
 
 def full_lobby(
@@ -100,13 +91,24 @@ def plan_of(
     return plan(player, view, legal, seed, match.table.played_seq)
 
 
-def step(match: FoldedMatch, bots: Sequence[AnyBot], reaction_seconds: float | None = None) -> None:
+def step(
+    match: FoldedMatch,
+    bots: Sequence[AnyBot],
+    reaction_seconds: float | None = None,
+    recall: Recall | None = None,
+) -> None:
     """Append one event: that of the quickest bot, or of a deadline that comes before it."""
     # The server seeds its bots in the same way, so a seeded match goes alike there and here.
     seed = match.table.chance_key.hex()
     plans = quickest_first(
         [plan_of(match, seat, bot, seed, reaction_seconds) for seat, bot in enumerate(bots, 1)]
     )
+    if plans and isinstance(bots[plans[0].seat - 1], ThinkingBot):
+        players = [Player(seat, bot, match.is_asked(seat)) for seat, bot in enumerate(bots, 1)]
+        history = recall or Recall(match)
+        plans = think_over(
+            plans, players, position_of(match), seed, match.table.played_seq, history
+        )
     now, due = match.last.time_micros, next_due(match)
     if plans and (due is None or now + plans[0].delay_micros < due):
         delay_micros, seat, action = plans[0]
@@ -129,10 +131,11 @@ def play(
 ) -> FoldedMatch:
     """Play a match to its close, with one bot a seat, each at its own pace unless one is given."""
     match = start_match(game, len(bots), seed, config, settings)
+    recall = Recall(match)
     while match.table.status != match_pb2.MATCH_STATUS_CLOSED:
         if match.seq >= _MOST_EVENTS:
             raise Stuck(f"{game.id} has no outcome after {match.seq:,} events")
-        step(match, bots, reaction_seconds)
+        step(match, bots, reaction_seconds, recall)
     return match
 
 

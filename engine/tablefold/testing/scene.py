@@ -16,7 +16,8 @@ from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee.folded import clone
 from tablefold.engine.referee.timers import next_due, tick
 from tablefold.engine.rules.prompts import to_micros
-from tablefold.search.headless import config_with, facts_in, send, start_match
+from tablefold.search.headless import facts_in, send, start_match
+from tablefold.search.position import config_with
 
 StateT = TypeVar("StateT")
 ViewT = TypeVar("ViewT", bound=Message)

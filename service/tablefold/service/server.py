@@ -101,9 +101,13 @@ async def serving(
         logs = Logs(connection, for_reads, settings.feed_length)
         workers = Workers(settings.worker_processes)
         stack.push_async_callback(workers.close)
+        searchers = Workers(settings.search_processes, niceness=10)
+        stack.push_async_callback(searchers.close)
         archive, rates = _open_archive(settings, for_reads, stack), Rates(settings, clock)
         pulses = Pulses(connection)
-        around = Surroundings(settings, clock, logs, pulses, Scheduler(), workers, rates, archive)
+        around = Surroundings(
+            settings, clock, logs, pulses, Scheduler(), workers, searchers, rates, archive
+        )
         hub = make_hub(around, Metrics(), is_cluster=endpoint.is_cluster)
         stack.callback(hub.stop)
         follower = FeedFollower(hub, Feeds(connection))

@@ -28,8 +28,8 @@ _TASKS_A_WORKER = 4
 class Workers:
     """The processes start when they are first needed, and again if one dies."""
 
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, niceness: int = 0) -> None:
+        self._count, self._niceness = count, niceness
         self._pool: asyncio.Future[Executor] | None = None
         self._turns: dict[object, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(count * _TASKS_A_WORKER)
@@ -49,7 +49,9 @@ class Workers:
 
     async def _try(self, function: Callable[..., T], *arguments: Any) -> T:
         if self._pool is None:
-            self._pool = asyncio.ensure_future(asyncio.to_thread(_start_pool, self._count))
+            self._pool = asyncio.ensure_future(
+                asyncio.to_thread(_start_pool, self._count, self._niceness)
+            )
         started = self._pool
         try:
             try:
@@ -71,14 +73,17 @@ class Workers:
                 await asyncio.to_thread(self._pool.result().shutdown)
 
 
-def _start_pool(count: int) -> Executor:
+def _start_pool(count: int, niceness: int) -> Executor:
     # Unlike multiprocessing's, loky's workers don't run the script that embeds the server again.
-    pool: Executor = ProcessPoolExecutor(count, initializer=_prepare, initargs=(os.getpid(),))
+    pool: Executor = ProcessPoolExecutor(
+        count, initializer=_prepare, initargs=(os.getpid(), niceness)
+    )
     pool.submit(int)
     return pool
 
 
-def _prepare(server_pid: int) -> None:
+def _prepare(server_pid: int, niceness: int) -> None:
+    os.nice(niceness)
     # Ctrl-C reaches the whole group, and the server must be left to drain.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, _time_out)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-Level = Literal["sensible", "random"]
+Level = Literal["sensible", "random", "search"]
 
 
 def match_id_from(typed: str) -> str:

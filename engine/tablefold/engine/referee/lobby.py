@@ -13,7 +13,7 @@ from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import GameFault, MatchError, OptionError, invalid
-from tablefold.engine.rules.game import AnyGame
+from tablefold.engine.rules.game import AnyGame, require_resampling
 from tablefold.engine.rules.options import apply_options, apply_settings, check_range
 from tablefold.engine.rules.prompts import to_micros
 
@@ -137,7 +137,9 @@ def bot_join(match: FoldedMatch, bot: BotSeat) -> Command:
     """The request for a seat that a bot of the server's makes."""
     _require_room(match)
     if bot.level not in match_pb2.BotLevel.values():
-        raise OptionError(f"A bot's level must be random or sensible, not {bot.level}.")
+        raise OptionError(f"A bot's level must be random, sensible or search, not {bot.level}.")
+    if bot.level == match_pb2.BOT_LEVEL_SEARCH:
+        _require_searchable(match)
     seats = range(1, match.charter.settings.players + 1)
     seat = bot.seat or max(number for number in seats if number not in match.table.seats)
     level = bot.level or match_pb2.BOT_LEVEL_SENSIBLE
@@ -146,6 +148,12 @@ def bot_join(match: FoldedMatch, bot: BotSeat) -> Command:
         check_range("reaction_seconds", bot.reaction_seconds, 0, 60)
         joining.reaction_seconds = bot.reaction_seconds
     return Command(join=joining)
+
+
+def _require_searchable(match: FoldedMatch) -> None:
+    if match.format.version == 1:
+        raise OptionError("This match is in format 1, which has no search bots.")
+    require_resampling(match.game)
 
 
 def add_bot(match: FoldedMatch, bot: BotSeat, cause: Cause) -> None:

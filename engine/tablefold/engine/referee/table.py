@@ -89,6 +89,10 @@ class Table(Struct):
     idle_since_micros: int = 0
     """After an outage, the time of the last other event, moved on by the outages since."""
 
+    @property
+    def resigned(self) -> tuple[int, ...]:
+        return tuple(number for number, seat in self.seats.items() if seat.resigned)
+
     def player(self, number: int) -> Player:
         """As a fact stores it."""
         seat = self.seats[number]

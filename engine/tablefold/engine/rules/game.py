@@ -183,10 +183,17 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
         """What follows "has to", or for a timer of the table, what happens when it runs out."""
         return kind.replace("_", " ").lower()
 
-    # For the checker in tablefold.testing
+    # For the checker in tablefold.testing, and for search
 
     def resample_hidden(self, state: StateT, viewer: int, chance: Chance) -> None:
-        """Turn a copy of the state into another that this viewer can't tell from it."""
+        """Turn a copy of the state into another that this viewer can't tell from it.
+
+        For search, the result must depend only on what the viewer knows, and on `chance`.
+        """
+
+    def appraise(self, state: StateT) -> Mapping[int, float] | None:
+        """How well each seat stands, higher being better. With it, search stops playouts early."""
+        return None
 
     def hidden_parts(self, state: StateT, viewer: int) -> Mapping[str, object]:
         """What this viewer may not know, by name. Resampling must be able to change each."""
@@ -213,3 +220,15 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
 
 
 AnyGame: TypeAlias = Game[Any, Any, Any]
+
+
+def can_resample(game: AnyGame) -> bool:
+    """A game with no secrets says so by a `resample_hidden` that does nothing."""
+    return type(game).resample_hidden is not Game.resample_hidden
+
+
+def require_resampling(game: AnyGame) -> None:
+    if not can_resample(game):
+        raise OptionError(
+            f"{game.id} has no resample_hidden, so it can't be dealt again or searched."
+        )

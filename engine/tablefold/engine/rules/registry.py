@@ -3,19 +3,20 @@
 import logging
 from difflib import get_close_matches
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine.rules.errors import MatchError
 from tablefold.engine.rules.game import AnyGame, Game
+from tablefold.engine.rules.plugins import claims_in, warn_of_rivals
 from tablefold.engine.rules.wording import plain
 
 log = logging.getLogger(__name__)
 
 
 @cache
-def _entries() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group="tablefold.games")}
+def _entries() -> dict[str, list[EntryPoint]]:
+    return claims_in("tablefold.games")
 
 
 @cache
@@ -29,8 +30,10 @@ def find_game(game_id: str) -> AnyGame:
             f"There is no game '{plain(game_id[:100])}'.{hint}"
             f" The games are: {', '.join(sorted(entries))}."
         )
+    entry = entries[game_id][-1]
+    warn_of_rivals(entry, entries[game_id])
     try:
-        game = entries[game_id].load()()
+        game = entry.load()()
     except Exception as error:
         raise _unknown(f"The game {game_id} is installed, but fails to load: {error!r}.") from error
     if not isinstance(game, Game) or game.id != game_id:

@@ -149,6 +149,10 @@ class _BotLevelEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_BotLevel.Val
     """Any legal action."""
     BOT_LEVEL_SENSIBLE: _BotLevel.ValueType  # 2
     """The game's own bot, or the random one if it has none."""
+    BOT_LEVEL_SEARCH: _BotLevel.ValueType  # 3
+    """Searches ahead for about a second a move, in worlds that fit what its seat knows. A game that
+    can't deal its secrets again refuses it.
+    """
 
 class BotLevel(_BotLevel, metaclass=_BotLevelEnumTypeWrapper):
     """How well a bot of the server's plays."""
@@ -159,6 +163,10 @@ BOT_LEVEL_RANDOM: BotLevel.ValueType  # 1
 """Any legal action."""
 BOT_LEVEL_SENSIBLE: BotLevel.ValueType  # 2
 """The game's own bot, or the random one if it has none."""
+BOT_LEVEL_SEARCH: BotLevel.ValueType  # 3
+"""Searches ahead for about a second a move, in worlds that fit what its seat knows. A game that
+can't deal its secrets again refuses it.
+"""
 Global___BotLevel: _TypeAlias = BotLevel  # noqa: Y015
 
 class _Identity:

@@ -15,7 +15,8 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import MatchError
 from tablefold.engine.match import BotsTable, Match
 from tablefold.engine.rules.errors import DamagedLog
-from tablefold.service.runtime.bot_choices import Chosen, choose
+from tablefold.service.runtime.bot_choices import Chosen, choose, has_search
+from tablefold.service.runtime.surroundings import Surroundings
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.statuses import as_match_error
 from tablefold.service.workers import Workers
@@ -45,11 +46,12 @@ class Bots:
             return now + _THINKING_MICROS
         return found[0] if (found := self._next(match)) else None
 
-    def think(self, match: Match, workers: Workers, on_ready: Callable[[], None]) -> None:
+    def think(self, match: Match, around: Surroundings, on_ready: Callable[[], None]) -> None:
         """Start to, if play has moved on."""
         moment = match.bots_moment
         if moment and moment != self._moment and self._thinking is None:
             match_id, table = match.charter.match_id, match.bots_table()
+            workers = around.searchers if has_search(table) else around.workers
             thinking = self._think(match_id, table, moment, workers, on_ready)
             self._thinking = asyncio.create_task(thinking)
 

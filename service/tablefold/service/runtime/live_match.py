@@ -262,7 +262,7 @@ class LiveMatch:
             self._is_crowded = False
         if match is not None and not match.is_closed:
             if match.has_bots:
-                self._bots.think(match, self._around.workers, self.refresh)
+                self._bots.think(match, self._around, self.refresh)
             # The upkeep wakes a stalled match once there is room, and a held one at the pulse.
             self._alarm.set(None if self._is_stalled or self._is_held else self._due)
             if self._subscribers.groups:

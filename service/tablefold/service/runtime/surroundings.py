@@ -30,6 +30,8 @@ class Surroundings:
     pulses: Pulses
     scheduler: Scheduler
     workers: Workers
+    searchers: Workers
+    """Apart, so that no other work waits for a search."""
     rates: Rates
     archive: "Archive | None"
     loading: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_PAGES_LOADING))

@@ -39,6 +39,11 @@ def bot(
 
     if token and (invitations or seats not in (None, 1)):
         raise WrongCall("--token plays one seat that is already taken. Give it alone.")
+    if level == "search":
+        raise WrongCall(
+            "A search bot runs only on the server. Seat one with `tablefold host MATCH add-bot"
+            " --bot-level search`."
+        )
     if invitations and seats not in (None, len(invitations)):
         raise WrongCall(f"Give one --invitation for each of the {seats} seats.")
     run(
