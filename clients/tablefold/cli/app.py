@@ -1,5 +1,7 @@
 """Runs a command, and turns its failure into a sentence and an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -18,6 +20,9 @@ def _report(failure: Failure) -> None:
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Python would scan them over and over, and at exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     # gRPC's core would write its own lines between ours.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -26,7 +31,7 @@ def main() -> None:
         # Importing takes a moment, in which Ctrl-C must be caught too.
         from tablefold.cli.assembly import build_app
 
-        build_app()(prog_name="tablefold")
+        build_app(*sys.argv[1:2])(prog_name="tablefold")
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:

@@ -32,7 +32,8 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-def build_app() -> typer.Typer:
+def build_app(asked_for: str = "") -> typer.Typer:
+    """Leaves the other commands out if a module has the name that is asked for, to start sooner."""
     app = typer.Typer(
         cls=_Commands,
         no_args_is_help=True,
@@ -52,6 +53,7 @@ def build_app() -> typer.Typer:
     ) -> None:
         """A referee for card and board games."""
 
-    for module in iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+    names = [module.name for module in iter_modules(commands.__path__)]
+    for name in [asked_for] if asked_for in names else names:
+        import_module(f"{commands.__name__}.{name}").register(app)
     return app

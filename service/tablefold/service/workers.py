@@ -1,6 +1,7 @@
 """Other processes, for work that is long and can't be sliced: bots' thinking, and large JSON."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import os
@@ -88,7 +89,10 @@ def _prepare(server_pid: int, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, _time_out)
     threading.Thread(target=_follow, args=(server_pid,), daemon=True).start()
+    gc.set_threshold(20_000)
     installed_games()
+    # What is loaded by now lives for ever, and needn't be scanned at every collection, or at exit.
+    gc.freeze()
 
 
 def _follow(server_pid: int) -> None:
