@@ -9,13 +9,18 @@ from tablefold.service.server import serving
 from tests.support.browser import open_chromium
 from tests.support.clock import ManualClock
 from tests.support.postgres import PostgresProcess
-from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.processes import ForkedServer, RedisProcess, ServerProcess
 from tests.support.wire import ADMIN_KEY, Wire
 
 # Bots that never pause outrun the limit for people, and no test needs a long wait after the end.
 QUICK = ("--max-actions-per-second", "100000", "--grace-seconds", "0.3")
 # A server that shares the test's event loop must not take a busy test for a silent Redis.
 PATIENT = {"redis_timeout_seconds": 60}
+
+
+def pytest_configure():
+    # As the command does. At the default, collections take a twelfth of the time in Python.
+    gc.set_threshold(20_000)
 
 
 def pytest_collection_finish():
@@ -74,18 +79,19 @@ def start_redis(tmp_path_factory):
 
 
 @pytest.fixture
-def start_server(tmp_path, start_redis):
+def start_server(request, tmp_path, start_redis):
     """Starts servers of this test's own, which share a Redis of its own unless given another.
 
     `redis_url=""` asks for the server's private Redis.
     """
     ours = []
+    kind = ServerProcess if request.node.get_closest_marker("unforked") else ForkedServer
 
     def start(*flags, redis_url=None, env=None):
         if redis_url is None:
             ours[:] = ours or [start_redis()]
             redis_url = ours[0].url
-        return stack.enter_context(ServerProcess(tmp_path, redis_url, *QUICK, *flags, env=env))
+        return stack.enter_context(kind(tmp_path, redis_url, *QUICK, *flags, env=env))
 
     with ExitStack() as stack:
         yield start

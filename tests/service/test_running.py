@@ -22,6 +22,8 @@ from tests.support.processes import free_port, has_ended, refused_start, wait_un
 from tests.support.tools import make_certificate, require
 from tests.support.wire import Wire, eventually, fails, new_token
 
+pytestmark = pytest.mark.unforked
+
 
 def metrics_at(address):
     with urllib.request.urlopen(f"http://{address}/metrics") as page:

@@ -13,6 +13,7 @@ import psutil
 import redis
 
 from tablefold.service.store.private import find_binary
+from tests.support.forked import ForkedCommand
 
 TABLEFOLD = [sys.executable, "-m", "tablefold.cli"]
 # A test may take several before it listens on any.
@@ -80,9 +81,7 @@ class Process:
         self.log_path.parent.mkdir(parents=True, exist_ok=True)
         with self.log_path.open("ab") as log:
             printed = log.tell()
-            self.popen = subprocess.Popen(
-                self.command, stdout=log, stderr=log, env={**os.environ, **self.env}
-            )
+            self.popen = self._launch(log)
 
         def is_ready():
             assert self.is_running, f"{self.command} stopped:\n{self.log()}"
@@ -109,6 +108,9 @@ class Process:
                 self.popen.wait(20)
             except subprocess.TimeoutExpired:
                 self.kill()
+
+    def _launch(self, log):
+        return subprocess.Popen(self.command, stdout=log, stderr=log, env=os.environ | self.env)
 
 
 class RedisProcess(Process):
@@ -142,6 +144,15 @@ class ServerProcess(Process):
 
     def _is_ready(self, printed):
         return b"Serving gRPC on" in printed
+
+
+class ForkedServer(ServerProcess):
+    """It starts in a fraction of the time, unless it is given variables, which imports may read."""
+
+    def _launch(self, log):
+        if self.env:
+            return super()._launch(log)
+        return ForkedCommand(self.command[len(TABLEFOLD) :], self.log_path)
 
 
 def with_web_port(start, *flags):

@@ -161,6 +161,7 @@ async def test_a_players_token_opens_their_seat_and_is_neither_echoed_nor_logged
     assert not any(token.rpartition(".")[2] in server.log() for token in (good, bad))
 
 
+@pytest.mark.unforked
 async def test_over_tls_sockets_count_as_streams_and_drain(start_web, tmp_path):
     cert, key = make_certificate(tmp_path)
     server = start_web("--tls-cert", cert, "--tls-key", key, "--max-streams", 1)

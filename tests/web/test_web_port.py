@@ -285,6 +285,7 @@ async def test_a_disconnect_frees_its_stream(start_web):
     await eventually(is_let_in, "the stream's place")
 
 
+@pytest.mark.unforked
 async def test_stopping_ends_streams_and_waits_for_no_stalled_caller(start_web):
     server = start_web("--drain-seconds", 0.5)
     async with Wire(server.address) as wire:
