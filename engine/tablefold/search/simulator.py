@@ -3,6 +3,8 @@
 import os
 import pickle
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -68,12 +70,12 @@ class Simulator:
     """
 
     __slots__ = (
+        "_asked",
         "_clock_micros",
         "_draws",
         "_goes",
         "_key",
         "_legal",
-        "_order_draws",
         "_pickled",
         "_prompts",
         "_resigned",
@@ -91,6 +93,7 @@ class Simulator:
     """The result, once the game is over."""
     # Each of these is replaced when play moves on, so that clones can share them until then.
     _prompts: list[OpenPrompt]
+    _asked: set[int]
     _goes: tuple[int, ...]
     _legal: dict[int, Sequence[Legal]]
     _pickled: bytes | None
@@ -154,7 +157,7 @@ class Simulator:
     @property
     def may_pass(self) -> bool:
         """Whether the mover may let its go pass, as play goes on without it."""
-        asked = self.asked
+        asked = self._asked
         return bool(self._goes and self._goes[0] not in asked and (asked or self._next_timer()))
 
     @property
@@ -165,7 +168,7 @@ class Simulator:
     @property
     def asked(self) -> list[int]:
         """The seats that play is waiting for."""
-        return sorted({each.seat for each in self._prompts if each.seat and not each.optional})
+        return sorted(self._asked)
 
     @property
     def state(self) -> Any:
@@ -186,9 +189,9 @@ class Simulator:
         return self.game.view(self._state, viewer)
 
     def history(self, viewer: int) -> list[Message]:
-        """The game's facts so far as this viewer got them, oldest first. Don't change them."""
+        """The game's facts so far as this viewer got them, oldest first."""
         self._check_seat(viewer, ALL)
-        return seen_by(viewer, self._told)
+        return deepcopy(seen_by(viewer, self._told))
 
     # Playing on
 
@@ -238,9 +241,9 @@ class Simulator:
         twin.game, twin.players, twin.outcome = self.game, self.players, self.outcome
         twin._state, twin._pickled = pickle.loads(self._pickled), self._pickled
         twin._seq, twin._clock_micros, twin._told = self._seq, self._clock_micros, self._told
-        twin._key, twin._draws, twin._order_draws = self._key, self._draws, self._order_draws
+        twin._key, twin._draws = self._key, self._draws
         twin._prompts, twin._goes, twin._resigned = self._prompts, self._goes, self._resigned
-        twin._legal = self._legal
+        twin._legal, twin._asked = self._legal, self._asked
         return twin
 
     def redealt(self, viewer: int, seed: int) -> "Simulator":
@@ -251,10 +254,10 @@ class Simulator:
         self._check_seat(viewer, 0)
         twin = self.clone()
         resample(self.game, twin._state, viewer, seed)
-        twin._key, twin._draws, twin._order_draws = _key_from(seed), 0, 0
+        twin._key, twin._draws = _key_from(seed), 0
         twin._told, twin._pickled, twin._legal = None, None, {}
         # Who was passed over for having no legal action is a secret too.
-        twin._draw_goes()
+        twin._open_prompts(self._prompts, acted=False)
         if viewer and viewer == self.mover:
             twin._give_go(viewer)
         twin._find_mover()
@@ -264,7 +267,7 @@ class Simulator:
         self.game, self.players, self.outcome = position.game, position.players, None
         self._state, self._seq, self._resigned = position.state, position.seq, position.resigned
         self._key, self._told = key, told
-        self._clock_micros = self._draws = self._order_draws = 0
+        self._clock_micros = self._draws = 0
         self._prompts, self._goes, self._legal, self._pickled = [], (), {}, None
 
     def _finish(self, event: _Event, kept: list[OpenPrompt], *, acted: bool) -> None:
@@ -275,28 +278,30 @@ class Simulator:
         self._open_prompts(kept, acted=acted)
 
     def _open_prompts(self, kept: list[OpenPrompt], *, acted: bool) -> None:
-        stated = self.game.prompts(self._state) if self.outcome is None else ()
+        if self.outcome is not None:
+            self._prompts, self._asked, self._goes = [], set(), ()
+            return
         self._prompts = carry_over(
-            stated,
+            self.game.prompts(self._state),
             kept,
             seq=self._seq,
             clock_micros=self._clock_micros,
             turn_seconds=0,
             acted=acted,
         )
+        self._asked = {each.seat for each in self._prompts if each.seat and not each.optional}
         self._draw_goes()
 
     def _draw_goes(self) -> None:
-        if self.outcome is not None:
-            self._goes = ()
-            return
-        asked = self.asked
+        asked = sorted(self._asked)
         others = [seat for seat in range(1, self.players + 1) if seat not in asked]
         if len(asked) > 1 or len(others) > 1:
             # Apart from the game's chance, which must draw as it does under the referee.
-            chance = Chance(self._key[::-1], self._order_draws)
-            others, asked = chance.shuffled(others), chance.shuffled(asked)
-            self._order_draws = chance.draws
+            lot = int.from_bytes(blake2b(self._key + self._seq.to_bytes(8)).digest()[:16])
+            for group in others, asked:
+                for place in range(1, len(group)):
+                    lot, other = divmod(lot, place + 1)
+                    group[place], group[other] = group[other], group[place]
         self._goes = (*others, *asked)
 
     def _give_go(self, seat: int) -> None:

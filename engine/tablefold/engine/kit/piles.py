@@ -1,6 +1,5 @@
 """Piles of cards of any kind, as lists with the top card last."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
@@ -16,7 +15,12 @@ def top(pile: Sequence[T], count: int) -> list[T]:
 
 def holds(pile: Iterable[Hashable], cards: Iterable[Hashable]) -> bool:
     """Whether the pile has all of these cards, counting copies."""
-    return Counter(cards) <= Counter(pile)
+    left = list(pile)
+    for card in cards:
+        if card not in left:
+            return False
+        left.remove(card)
+    return True
 
 
 def redeal(piles: Sequence[list[T]], chance: Chance) -> None:

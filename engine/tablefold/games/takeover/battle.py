@@ -3,20 +3,34 @@
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.api.v1 import cards_pb2
 from tablefold.engine import EVERYONE, Context, Refused
-from tablefold.engine.kit import Card, card_message, going_left, holds, rank_of, suit_of
+from tablefold.engine.kit import (
+    Card,
+    card_message,
+    going_left,
+    holds,
+    rank_of,
+    standard_deck,
+    suit_of,
+)
 from tablefold.games.takeover.codes import Ask, Why
 from tablefold.games.takeover.dealing import BATTLEFIELD, DECK, fill_hand, hand, move, spoils
 from tablefold.games.takeover.state import State
 
+ASSASSINS = frozenset(c for c in standard_deck(jokers=1) if rank_of(c) >= cards_pb2.RANK_JACK)
+"""T5, T6"""
+DEPLOYABLE = {
+    suit: frozenset(c for c in standard_deck() if suit_of(c) == suit) - ASSASSINS
+    for suit in cards_pb2.Suit.values()
+}
+"""T3: by the Trigger's suit."""
+
 
 def is_assassin(card: Card) -> bool:
-    """T5, T6"""
-    return rank_of(card) >= cards_pb2.RANK_JACK
+    return card in ASSASSINS
 
 
 def can_deploy(state: State, card: Card) -> bool:
-    """T3"""
-    return not is_assassin(card) and suit_of(card) == suit_of(state.battlefield[0])
+    return card in DEPLOYABLE[suit_of(state.battlefield[0])]
 
 
 def declare_war(state: State, seat: int, context: Context) -> None:

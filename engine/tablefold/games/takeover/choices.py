@@ -7,8 +7,8 @@ from google.protobuf.message import Message
 
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.engine import Legal, Prompt, Ranged
-from tablefold.engine.kit import card_message, card_messages
-from tablefold.games.takeover.battle import can_deploy, is_assassin
+from tablefold.engine.kit import card_message, card_messages, suit_of
+from tablefold.games.takeover.battle import ASSASSINS, DEPLOYABLE
 from tablefold.games.takeover.codes import Ask
 from tablefold.games.takeover.state import State
 
@@ -46,12 +46,12 @@ def legal_actions(state: State, seat: int) -> Iterator[Legal]:
 
 
 def _in_battle(state: State, seat: int) -> Iterator[Legal]:
-    hand = sorted(state.hands[seat])
-    suited = [card for card in hand if can_deploy(state, card)]
+    hand, deployable = sorted(state.hands[seat]), DEPLOYABLE[suit_of(state.battlefield[0])]
+    suited = [card for card in hand if card in deployable]
     for size in range(1, len(suited) + 1):
         for cards in dict.fromkeys(combinations(suited, size)):
             yield pb.Deploy(cards=card_messages(cards))
-    for card in dict.fromkeys(filter(is_assassin, hand)):
+    for card in sorted(ASSASSINS.intersection(hand)):
         yield pb.Assassinate(card=card_message(card))
     if state.treaty is None:
         yield Ranged(pb.OfferTreaty(), "cut", 0, len(state.deck))

@@ -98,12 +98,13 @@ def evolve(state: State, fact: Message) -> None:
 
 
 def _move(state: State, fact: pb.CardsMoved) -> None:
-    cards, source = cards_from(fact.cards), state.pile(fact.source)
+    cards, origin = cards_from(fact.cards[:]), fact.source
+    source, destination = state.pile(origin), state.pile(fact.destination)
     if source is state.deck:
         del source[len(source) - len(cards) :]
     else:
         for card in cards:
             source.remove(card)
-    state.pile(fact.destination).extend(cards)
-    if fact.source.zone == pb.ZONE_HAND and fact.destination.zone == pb.ZONE_BATTLEFIELD:
+    destination.extend(cards)
+    if destination is state.battlefield and origin.zone == pb.ZONE_HAND:
         state.treaties_in_a_row = 0
