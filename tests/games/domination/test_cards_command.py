@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tablefold._input.options import read_options
-from tablefold.cli.commands.cards import cards
+from tablefold.cli.commands.cards.command import cards
 from tablefold.cli.failure import Failure
 from tablefold.engine import OptionError
 from tablefold.games.domination import Domination
