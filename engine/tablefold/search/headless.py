@@ -19,6 +19,8 @@ from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.timers import next_due, tick
+from tablefold.engine.rules.wording import spell_out
+from tablefold.search.blame import BotFault
 from tablefold.search.position import position_of
 from tablefold.search.simulator import Stuck
 from tablefold.search.thinking import ThinkingBot, think_over
@@ -112,9 +114,13 @@ def step(
     now, due = match.last.time_micros, next_due(match)
     if plans and (due is None or now + plans[0].delay_micros < due):
         delay_micros, seat, action = plans[0]
+        if not isinstance(action, match.game.actions):
+            kind = action.DESCRIPTOR.full_name
+            raise BotFault(seat, f"chose a {kind}, which is not an action of {match.game.id}.")
         result = send(match, seat, action, now + delay_micros)
         if not result.HasField("accepted"):
-            raise AssertionError(f"seat {seat}'s bot chose {action!r}, which got {result}")
+            why = result.refused.message or result.WhichOneof("verdict")
+            raise BotFault(seat, f"chose {spell_out(action)}, which was not accepted: {why}")
     elif due is not None:
         tick(match, due)
     else:

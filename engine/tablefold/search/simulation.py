@@ -1,7 +1,8 @@
 """Playtesting: bots play many matches through the real engine, and the results are summed up."""
 
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from functools import partial
 from itertools import islice
 
@@ -9,19 +10,18 @@ from google.protobuf.message import Message
 from msgspec import Struct
 
 from tablefold.api.v1.match_pb2 import MatchSettings
-from tablefold.bots import AnyBot, RandomBot, sensible_bot
+from tablefold.bots import RandomBot, sensible_bot
 from tablefold.engine import AnyGame, Chance, write_archive
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import GameFault
+from tablefold.search.blame import BotFault, watched
 from tablefold.search.differences import Difference, judged, precedence
 from tablefold.search.findings import Comparison, Findings, Summary, Totals, summary_of
 from tablefold.search.headless import play
+from tablefold.search.lookup import find_bot
 from tablefold.search.workers import in_order
 
-BOTS: dict[str, Callable[[str], AnyBot]] = {
-    "sensible": sensible_bot,
-    "random": lambda _: RandomBot(),
-}
+_OUR_BOTS = ("sensible", "random")
 
 
 class SimulationFailed(Exception):
@@ -34,7 +34,7 @@ class Plan(Struct, frozen=True):
     game: AnyGame
     config: Message
     bots: tuple[str, ...]
-    """One of `BOTS` for each seat of the first match."""
+    """A name that `find_bot` knows, for each seat of the first match."""
     seed: int
     turn_seconds: float = 0
 
@@ -50,6 +50,11 @@ class Plan(Struct, frozen=True):
     def summary(self, number: int) -> Summary:
         try:
             return summary_of(self._play(number), self.seating(number))
+        except BotFault as fault:
+            name = self.seating(number)[fault.seat - 1]
+            raise SimulationFailed(
+                f"In match {number}, the bot {name} in seat {fault.seat} {fault}"
+            ) from fault
         except Exception as error:
             cause = error.__cause__ if isinstance(error, GameFault) else error
             raise SimulationFailed(
@@ -58,12 +63,17 @@ class Plan(Struct, frozen=True):
             ) from error
 
     def _play(self, number: int) -> FoldedMatch:
-        seed = seed_of_match(self.seed, number)
-        bots = [BOTS[name](self.game.id) for name in self.seating(number)]
+        seed, game_id = seed_of_match(self.seed, number), self.game.id
         # All at one pace, so that a race goes to the better player and not the quicker one.
-        pace = sensible_bot(self.game.id) if "sensible" in self.bots else bots[0]
+        pace = RandomBot() if set(self.bots) == {"random"} else sensible_bot(game_id)
         settings = MatchSettings(turn_seconds=self.turn_seconds)
-        return play(self.game, bots, seed, self.config, settings, pace.reaction_seconds)
+        # What a bot prints must stay out of the results.
+        with redirect_stdout(sys.stderr):
+            bots = []
+            for seat, name in enumerate(self.seating(number), start=1):
+                bot = find_bot(name, game_id)
+                bots.append(bot if name in _OUR_BOTS else watched(bot, seat))
+            return play(self.game, bots, seed, self.config, settings, pace.reaction_seconds)
 
 
 def seed_of_match(seed: int, number: int) -> int:

@@ -5,6 +5,9 @@ import typer
 
 from tablefold.cli.config import flags
 
+_GAMES = 1000
+_SEARCHED_GAMES = 30
+
 
 def register(app: typer.Typer) -> None:
     app.command()(simulate)
@@ -18,18 +21,29 @@ def simulate(
     ] = None,
     players: flags.Players = None,
     games: Annotated[
-        int, typer.Option(min=1, max=1_000_000, metavar="N", help="How many matches to play.")
-    ] = 1000,
+        int | None,
+        typer.Option(
+            min=1,
+            max=1_000_000,
+            metavar="N",
+            help=f"How many matches to play: {_GAMES:,}, or {_SEARCHED_GAMES} if a bot searches.",
+        ),
+    ] = None,
     seed: flags.Seed = 1,
     options: flags.Options = None,
     config: flags.ConfigFile = None,
-    bot_level: Annotated[
-        str,
+    bot: Annotated[
+        list[str] | None,
         typer.Option(
-            metavar="LEVEL,...",
-            help="sensible or random, for each seat. The last fills the rest, and seats rotate.",
+            metavar="NAME,...",
+            help="For each seat: sensible (the default), random, search, search:STEPS, an installed"
+            " bot's name or module:Class. The last fills the rest, and seats rotate.",
         ),
-    ] = "sensible",
+    ] = None,
+    bot_level: Annotated[
+        str | None,
+        typer.Option(metavar="LEVEL,...", help="As --bot, for sensible, random and search."),
+    ] = None,
     compare: Annotated[
         list[str] | None,
         typer.Option(metavar="KEY=A,B", help="Play each value of an option on the same seeds."),
@@ -53,14 +67,19 @@ def simulate(
     """Playtest a game: let bots play many matches, with no server, and report what happened."""
     from tablefold._input.names import installed_game
     from tablefold.cli.commands.simulate import plans, running
+    from tablefold.cli.commands.simulate.bots import bots_named
     from tablefold.search.workers import core_count
 
     options, save, workers = options or [], save or [], workers or core_count()
+    rules = installed_game(game)
+    bots = bots_named(rules, bot or [], bot_level)
+    searches = any(name.partition(":")[0] == "search" for name in bots)
+    games = games or (_SEARCHED_GAMES if searches else _GAMES)
     variants = plans.variants_of(
-        installed_game(game),
+        rules,
         players=players,
         seed=seed or 0,
-        bots=bot_level,
+        bots=bots,
         options=options,
         file=config,
         compare=compare or [],
@@ -72,4 +91,4 @@ def simulate(
     running.check_saves(save, games, save_dir)
     results = running.play_all(variants, games, workers)
     running.save(results, save, save_dir, workers)
-    running.put_out(render(results), file, is_table=not (json or csv or html))
+    running.put_out(render(results), file, in_utf8=csv or html)

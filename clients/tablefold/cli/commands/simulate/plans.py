@@ -11,12 +11,11 @@ from tablefold._input.complaints import warn
 from tablefold._input.names import names_any
 from tablefold._input.options import read_options
 from tablefold._input.pairs import split_pairs
-from tablefold.bots import RandomBot, sensible_bot
 from tablefold.cli.commands.simulate.pins import check_pins, pin_cards
-from tablefold.cli.failure import Failure, WrongCall
+from tablefold.cli.failure import WrongCall
 from tablefold.engine import AnyGame, check_range, listed
 from tablefold.search.headless import full_lobby
-from tablefold.search.simulation import BOTS, Plan
+from tablefold.search.simulation import Plan
 
 _SETTINGS = ("players", "turn_seconds")
 _MOST_VARIANTS = 12
@@ -37,26 +36,26 @@ def variants_of(
     *,
     players: int | None,
     seed: int,
-    bots: str,
+    bots: Sequence[str],
     options: Sequence[str],
     file: Path | None,
     compare: Sequence[str],
     pins: Sequence[str],
 ) -> list[Variant]:
-    kinds, variants = _bot_kinds(game, bots), []
+    variants = []
     warn_once = cache(warn)
     for name in _compared(compare, players):
         pairs = [*options, name] if name else options
         config, settings = read_options(game, pairs, file, players, warn_once)
         if unused := _drop_server_settings(settings, pairs):
             warn_once(f"{file}: left out, as only a match on a server has them: {listed(unused)}.")
-        seats = settings.players or max(game.min_players, len(kinds))
+        seats = settings.players or max(game.min_players, len(bots))
         check_range("players", seats, game.min_players, game.max_players)
-        if len(kinds) > seats:
-            raise WrongCall(f"--bot-level names {len(kinds)} bots, but there are {seats} seats.")
+        if len(bots) > seats:
+            raise WrongCall(f"You named {len(bots)} bots, but there are {seats} seats.")
         pin_cards(config, pins)
         lobby = full_lobby(game, seats, seed, config, settings)
-        lineup = (*kinds, *kinds[-1:] * (seats - len(kinds)))
+        lineup = (*bots, *[bots[-1]] * (seats - len(bots)))
         plan = Plan(game, config, lineup, seed, settings.turn_seconds)
         variants.append(Variant(name, plan, lobby.codec.config(lobby.charter.config)))
     check_pins([variant.config for variant in variants], pins)
@@ -72,23 +71,6 @@ def _drop_server_settings(settings: Message, pairs: Sequence[str]) -> list[str]:
             raise WrongCall(f"{name} is for matches on a server, not for a simulation.")
         settings.ClearField(name)
     return names
-
-
-def _bot_kinds(game: AnyGame, text: str) -> list[str]:
-    kinds = [kind.strip().lower() for kind in text.split(",")]
-    if not set(kinds) <= set(BOTS):
-        raise WrongCall(
-            f"--bot-level takes {' or '.join(BOTS)}, with commas between, not '{text}'."
-        )
-    if "sensible" in kinds:
-        try:
-            bot = sensible_bot(game.id)
-        except Exception as error:
-            raise Failure(f"The bot of {game.id} fails to load: {error!r}.") from error
-        if type(bot) is RandomBot:
-            warn(f"{game.id} has no bot of its own, so every seat plays at random.")
-            return ["random"] * len(kinds)
-    return kinds
 
 
 def _compared(compare: Sequence[str], players: int | None) -> list[str]:

@@ -49,16 +49,16 @@ def play_all(variants: Sequence[Variant], games: int, workers: int) -> list[Resu
     return [Result(variant, *each) for variant, each in zip(variants, found, strict=True)]
 
 
-def put_out(text: str, file: Path | None, *, is_table: bool) -> None:
+def put_out(text: str, file: Path | None, *, in_utf8: bool) -> None:
     if file is not None:
         write_whole(file, text.encode())
         note(f"Wrote {file}.")
-    elif is_table:
-        sys.stdout.write(text)
-    else:
-        # These are UTF-8, whatever the terminal's encoding.
+    elif in_utf8:
+        # Whatever the terminal's encoding.
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())
+    else:
+        sys.stdout.write(text)
 
 
 def check_saves(wanted: Sequence[str], games: int, folder: Path) -> None:
