@@ -15,7 +15,7 @@ from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.api.v1.move_pb2 import Move
-from tablefold.cli.commands.play import choices
+from tablefold.cli.commands.play import settling
 from tablefold.cli.commands.play.joining import Player, take_seat
 from tablefold.cli.failure import WrongCall
 from tablefold.cli.runtime.own_server import own_server
@@ -58,7 +58,7 @@ def _notices_stay(monkeypatch):
 
 @pytest.fixture
 def no_settling(monkeypatch):
-    monkeypatch.setattr(choices, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(settling, "SETTLE_SECONDS", 0)
 
 
 def own_actions(table):
@@ -150,7 +150,7 @@ async def test_a_cut_is_asked_for_and_checked(client):
 
 
 async def test_a_line_that_changed_under_the_fingers_is_not_sent(client, monkeypatch):
-    monkeypatch.setattr(choices, "SETTLE_SECONDS", 3600)
+    monkeypatch.setattr(settling, "SETTLE_SECONDS", 3600)
     created, rival = await two_seats(
         client, "mad", seed=1, config=mad.Config(players_for_alliances=2)
     )
@@ -183,7 +183,7 @@ async def test_every_page_of_actions_is_offered(monkeypatch):
 async def test_the_lobby_talk_and_resigning_keep_text_as_text(client):
     name, talk = "[b]Zoë[/] <i>李", "[red]ça\x1b[2J <b>да</b> :smile:"
     match_id = (await client.create_match("takeover", players=2)).match.match_id
-    async with sitting_at(client, match_id, (132, 40), name=name) as (table, pilot):
+    async with sitting_at(client, match_id, (160, 40), name=name) as (table, pilot):
         await shown(table, f"Others join with: tablefold play {match_id}")
         await shown(table, f"Seat 1: {name} (you)")
         await shown(table, "Waiting for 1 more player.")
@@ -259,6 +259,9 @@ def test_a_signal_gives_the_terminal_back_and_leaves_nothing(tmp_path):
     with spawned("play", "franchise", stdin=theirs, stdout=theirs, stderr=theirs, env=env) as run:
         os.close(theirs)
         sent = b""
+        while b"Press Enter" not in sent:
+            sent += os.read(ours, 1 << 16)
+        os.write(ours, b"\r")
         while b"Your move" not in sent:
             sent += os.read(ours, 1 << 16)
         children = psutil.Process(run.pid).children(recursive=True)

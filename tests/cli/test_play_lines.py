@@ -51,7 +51,7 @@ def test_the_end_of_input_keeps_the_seat_and_running_again_rejoins(play, server)
         rf"Come back with: tablefold play (\S+) --server {server.address}", first.err
     )
     second = play("resign\nno\nquit\n", match_id)
-    assert "Your move: seal play." in second.out
+    assert "Your move: pick an action card and a square." in second.out
     with Client(server.address) as client:
         players = client.get_match(match_id).match.players
     assert (players[0].name, players[0].resigned) == (name, False)

@@ -8,8 +8,8 @@ from tablefold.api.v1 import cards_pb2
 from tablefold.api.v1.cards_pb2 import PlayingCard
 from tablefold.api.v1.match_pb2 import LegalAction
 from tablefold.bots import RandomBot
-from tablefold.cli.commands.play.choices import _keys_of
 from tablefold.cli.commands.play.extras import fast_plays
+from tablefold.cli.commands.play.keys import keyed
 from tablefold.cli.commands.play.menu import Offer, menu_of
 from tablefold.engine import installed_games
 from tablefold.engine.log.codec import pack
@@ -65,7 +65,7 @@ def test_a_step_whose_actions_start_differently_gives_each_verb():
 
 def test_a_wager_is_its_own_key():
     wagers = [offer(soldier_spy.Wager(difference=n), f"Wager {n}") for n in (0, 2, 9, 10)]
-    assert _keys_of(menu_of(wagers)) == ["0", "2", "9", ""]
+    assert [key for key, _ in keyed(menu_of(wagers))] == ["0", "2", "9", "a"]
 
 
 def test_fast_keys_deploy_all_and_keep_their_ranks():

@@ -80,6 +80,16 @@ def recall(match_id: str, *roles: Role) -> str:
     return next((token for role in roles for token in recall_all(match_id, role)), "")
 
 
+def remember_pause(match_id: str, *, paused: bool) -> None:
+    """Note that this user's table has paused a match, or let it go on."""
+    append(match_id, "host", {"is_paused": paused})
+
+
+def is_left_paused(match_id: str) -> bool:
+    notes = (each for each in entries(match_id) if isinstance(each, dict) and "is_paused" in each)
+    return next((bool(each["is_paused"]) for each in notes), False)
+
+
 def forget(match_id: str) -> None:
     with suppress(OSError):
         _file_of(match_id).unlink()

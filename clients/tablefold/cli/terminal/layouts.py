@@ -1,9 +1,13 @@
 """Any game's layout as text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from rich import box
+from rich.columns import Columns
 from rich.console import Group, RenderableType
 from rich.padding import Padding
+from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
@@ -15,6 +19,7 @@ from tablefold.engine.rules.wording import as_playing_card, plain
 Elements = Mapping[str, Element]
 
 _BAR_CELLS = 10
+_MOST_RULED_ROWS = 4
 _MOST_COLUMNS, _DEEPEST = 40, 30
 _RED_SUITS = cards_pb2.SUIT_DIAMONDS, cards_pb2.SUIT_HEARTS
 _COLORS = {
@@ -37,8 +42,17 @@ _STATES = {
 _STACKED = pb.ELEMENT_KIND_COLUMN, pb.ELEMENT_KIND_MAP, pb.ELEMENT_KIND_GRID
 
 
-def draw_layout(elements: Elements) -> RenderableType:
-    return Group(*_Drawing(elements).blocks(elements["table"], 0))
+@dataclass(frozen=True)
+class Marks:
+    """How a player's choosing shows on the pieces, each of which goes by its name in picks."""
+
+    keys: Mapping[str, str] = field(default_factory=dict)
+    current: str = ""
+    picked: Sequence[str] = ()
+
+
+def draw_layout(elements: Elements, marks: Marks | None = None) -> RenderableType:
+    return Group(*_Drawing(elements, marks or Marks()).blocks(elements["table"], 0))
 
 
 def name_of(element: Element) -> str:
@@ -51,13 +65,17 @@ def name_of(element: Element) -> str:
 class _Drawing:
     """Each element is drawn once at most, whatever a server sends."""
 
-    def __init__(self, elements: Elements) -> None:
+    def __init__(self, elements: Elements, marks: Marks) -> None:
+        self._marks = marks
         self._elements, self._placed = elements, {"table"}
         self._children: dict[str, list[Element]] = {}
 
     def blocks(self, element: Element, depth: int) -> Iterator[RenderableType]:
         if self._fits_a_line(element, depth):
-            if line := self._line(element):
+            pieces = self._children_of(element, depth)
+            if element.kind == pb.ELEMENT_KIND_FAN and any(map(self._key_of, pieces)):
+                yield from self._keyed_fan(element, pieces)
+            elif line := self._line(element):
                 yield line
             return
         children = self._children_of(element, depth)
@@ -65,7 +83,7 @@ class _Drawing:
             inner: list[RenderableType] = [self._grid(element, children, depth)]
         else:
             inner = [block for child in children for block in self.blocks(child, depth + 1)]
-        if heading := _heading(element):
+        if heading := self._marked(element, _heading(element)):
             yield heading
             yield Padding(Group(*inner), (0, 0, 0, 2), expand=False)
         else:
@@ -94,12 +112,37 @@ class _Drawing:
 
     def _grid(self, grid: Element, cells: list[Element], depth: int) -> Table:
         table, columns = Table.grid(padding=(0, 1)), min(max(1, grid.columns), _MOST_COLUMNS)
+        if len(cells) <= columns * _MOST_RULED_ROWS and all(map(_is_square, cells)):
+            table = Table(box=box.SQUARE, show_header=False, show_lines=True, border_style="dim")
         for start in range(0, len(cells), columns):
             row = cells[start : start + columns]
             table.add_row(*(Group(*self.blocks(each, depth + 1)) for each in row))
         return table
 
-    def _line(self, element: Element) -> Text:
+    def _keyed_fan(self, fan: Element, cards: list[Element]) -> Iterator[RenderableType]:
+        """Each card has its key under it."""
+        if heading := _heading(fan):
+            yield heading
+        faces = [self._line(card, with_key=False) for card in cards]
+        yield Columns(
+            Text("\n").join([face, Text(" ") + self._key_of(card)])
+            for card, face in zip(cards, faces, strict=True)
+        )
+
+    def _key_of(self, element: Element) -> Text:
+        name = element.pick_as or element.id
+        key = self._marks.keys.get(name) or ("✓" if name in self._marks.picked else "")
+        return Text.assemble((key, "bold green" if key == "✓" else "bold yellow"))
+
+    def _marked(self, element: Element, words: Text, *, with_key: bool = True) -> Text:
+        name, key = element.pick_as or element.id, self._key_of(element)
+        if key and with_key:
+            words = key if words.plain in ("", "·") else Text.assemble(key, ":", words)
+        if name in self._marks.keys:
+            words.stylize(Style(reverse=name == self._marks.current, meta={"element": name}))
+        return words
+
+    def _line(self, element: Element, *, with_key: bool = True) -> Text:
         children = self._children.get(element.id, [])
         if element.kind == pb.ELEMENT_KIND_ROUTE:
             return self._route(element, children)
@@ -107,8 +150,9 @@ class _Drawing:
         has_names = any(each.title and each.kind != pb.ELEMENT_KIND_CARD for each in children)
         own, held = _own(element), Text("  " if has_names else " ").join(parts)
         if element.kind == pb.ELEMENT_KIND_PLACE and not (own or held):
-            return Text("·", "dim")
-        return Text(" ").join(part for part in (own, held) if part)
+            own = Text.assemble(("·", "dim"))
+        line = Text(" ").join(part for part in (own, held) if part)
+        return self._marked(element, line, with_key=with_key)
 
     def _route(self, route: Element, children: list[Element]) -> Text:
         if not children:
@@ -118,13 +162,17 @@ class _Drawing:
         return Text(plain(f"{start} → {end}: "), "bold") + Text("  ").join(pieces)
 
 
+def _is_square(element: Element) -> bool:
+    return element.kind == pb.ELEMENT_KIND_PLACE
+
+
 def _heading(element: Element) -> Text:
     style = "bold cyan" if element.role == pb.ELEMENT_ROLE_HAND else "bold"
     title = Text(plain(element.title), f"{style} {_COLORS.get(element.color, '')}")
-    return Text(" ").join(part for part in (title, _marks(element)) if part)
+    return Text(" ").join(part for part in (title, _notes(element)) if part)
 
 
-def _marks(element: Element) -> Text:
+def _notes(element: Element) -> Text:
     marks = [*element.badges, *filter(None, map(_STATES.get, element.states))]
     return Text(plain(f"({', '.join(marks)})") if marks else "", "yellow")
 
@@ -159,4 +207,4 @@ def _own(element: Element) -> Text:
         case _:
             return _heading(element)
     rules = Text(text if element.kind == pb.ELEMENT_KIND_CARD else "", "dim")
-    return Text(" ").join(part for part in (shown, _marks(element), rules) if part)
+    return Text(" ").join(part for part in (shown, _notes(element), rules) if part)

@@ -51,8 +51,8 @@ class Line(Static):
 
     def show(self, text: Text) -> None:
         if text != self._shown:
-            self._shown = text
-            self.update(text, layout=self.id == "hint")
+            was, self._shown = self._shown and self._shown.cell_len, text
+            self.update(text, layout=self.id in ("hint", "status") and text.cell_len != was)
 
 
 class Feed(Widget):

@@ -13,6 +13,8 @@ from tablefold.engine.rules.wording import plain
 
 _TAKEOVER_KEYS = {
     "space": "slap a Joker",
+    "y": "accept a treaty",
+    "n": "decline a treaty",
     "d": "deploy all that you can",
     "j": "capture with a Jack",
     "q": "capture with a Queen",
@@ -20,8 +22,6 @@ _TAKEOVER_KEYS = {
     "o": "capture with a Joker",
     "f": "turn the Trigger",
     "p": "offer a treaty",
-    "y": "accept a treaty",
-    "n": "decline a treaty",
 }
 _ASSASSIN_KEYS = {
     cards_pb2.RANK_JACK: "j",

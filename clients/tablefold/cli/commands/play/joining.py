@@ -84,9 +84,9 @@ def _frontend(player: Player) -> Frontend:
         from tablefold.cli.commands.play.lines import play_in_lines
 
         return play_in_lines
-    from tablefold.cli.commands.play.table import Table
+    from tablefold.cli.commands.play.table import play_at_table
 
-    return lambda seat: Table(seat).run_to_the_end()
+    return play_at_table
 
 
 def frontend_if_wanted(player: Player, *, as_json: bool) -> Frontend | None:
@@ -180,6 +180,8 @@ async def _join(client: AsyncClient, match_id: str, player: Player, code: str) -
 def remember_seat(seat: Seat) -> None:
     if not seat.is_temporary:
         _remember_token(seat.match_id, seat.token)
+        if seat.host_token and not tokens.recall(seat.match_id, "host"):
+            tokens.remember(seat.match_id, "host", seat.host_token)
 
 
 def _remember_token(match_id: str, token: str) -> None:
@@ -216,7 +218,9 @@ async def _create(
         tokens.remember(match_id, "host", created.host_token)
         _remember_token(match_id, token)
         note_passes(created.spectator_token, codes)
-    return Seat(client, game, match_id, token, is_temporary=is_temporary)
+    return Seat(
+        client, game, match_id, token, is_temporary=is_temporary, host_token=created.host_token
+    )
 
 
 def _seat_bots(game: GameInfo, settings: MatchSettings, bots: int | None, own: int) -> list[int]:
@@ -257,4 +261,5 @@ def _way_back(seat: Seat, server: str | None) -> str:
     own = [*tokens.recall_all(seat.match_id, "seat"), *guests.seated_in(server, seat.now.match)]
     has_several = len(own) > 1
     which = f" --seat {seat.now.seat}" if has_several and seat.now.seat else ""
-    return f"Your seat is kept. Come back with: {seat.command}{which}"
+    kept = "The match is paused, and your" if tokens.is_left_paused(seat.match_id) else "Your"
+    return f"{kept} seat is kept. Come back with: {seat.command}{which}"

@@ -26,6 +26,7 @@ class _Left(Exception):
 
 async def play_in_lines(seat: Seat) -> None:
     say(f"{seat.game.title}, match {seat.match_id}. {HELP}")
+    await seat.pause.lift()
     dialogue = _Dialogue(seat)
     tasks = [
         asyncio.create_task(seat.follow(dialogue.on_change)),
@@ -57,6 +58,7 @@ class _Dialogue:
         self._told = 0
         self._changed = asyncio.Event()
         self._path: list[Entry] = []
+        self._asked = seat.now.asked
         self._listed: dict[int, Entry] = {}
         # Until it is answered, a list keeps its numbers, so a late answer can't hit another action.
         self._numbers: dict[Hashable, int] = {}
@@ -70,6 +72,8 @@ class _Dialogue:
         self._told = len(seat.events)
         if seat.now.is_lobby:
             say(wording.status(seat.now, seat.seconds_until))
+        if seat.now.asked != self._asked:
+            self._asked, self._path = seat.now.asked, []
         if self._is_waiting:
             self._list(even_if_unasked=bool(self._listed and self._is_typed))
         self._changed.set()

@@ -38,6 +38,14 @@ class Offer(NamedTuple):
         return action
 
 
+class Spot(NamedTuple):
+    """Where a piece lies in a grid or a fan."""
+
+    group: str
+    at: int
+    of: int
+
+
 @dataclass(frozen=True)
 class Entry:
     """A line of a list: an action, or a step towards several."""
@@ -48,7 +56,10 @@ class Entry:
     offer: Offer | None = None
     inner: Sequence["Entry"] = ()
     key: str = ""
-    """Set for a fast play, which is sent as it is listed."""
+    """Set for a fast play, which has a key of its own."""
+    element: str = ""
+    """What a pick calls the piece of the layout that the line selects, if any."""
+    spot: Spot | None = None
 
 
 def menu_of(offers: Sequence[Offer]) -> list[Entry]:

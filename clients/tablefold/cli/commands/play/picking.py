@@ -1,12 +1,13 @@
 """A game's legal actions as lists that follow their picks."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, TypeAlias
 
-from tablefold.api.v1.layout_pb2 import Pick
-from tablefold.cli.commands.play.menu import MORE, Entry, Offer, leaf, menu_of
+from tablefold.api.v1.layout_pb2 import ELEMENT_KIND_FAN, ELEMENT_KIND_GRID, Pick
+from tablefold.cli.commands.play.menu import MORE, Entry, Offer, Spot, leaf, menu_of
 from tablefold.cli.terminal.layouts import Elements, name_of
 from tablefold.engine.rules.wording import plain
 
@@ -16,20 +17,32 @@ _Rest: TypeAlias = tuple[Offer, list[Pick]]
 
 def menu_for(offers: Sequence[Offer], layout: Elements) -> Sequence[Entry]:
     """A game that gives each action only a button is narrowed by its actions' fields instead."""
-    if all(
+    if not layout or all(
         len(each.legal.picks) < 2 and not any(p.element for p in each.legal.picks)
         for each in offers
     ):
         return menu_of(offers)
     names = {each.pick_as or each.id: name_of(each) for each in layout.values()}
-    return _Step([(offer, list(offer.legal.picks)) for offer in offers], names)
+    return _Step([(offer, list(offer.legal.picks)) for offer in offers], names, _spots(layout))
+
+
+def _spots(layout: Elements) -> dict[str, Spot]:
+    """A piece on a square is where the square is. Of pieces that are alike, the first counts."""
+    spots: dict[str, Spot] = {}
+    for group in layout.values():
+        if group.kind in (ELEMENT_KIND_GRID, ELEMENT_KIND_FAN):
+            members = [layout[each] for each in group.children if each in layout]
+            for at, member in enumerate(members):
+                for piece in member, *(layout[each] for each in member.children if each in layout):
+                    spots.setdefault(piece.pick_as or piece.id, Spot(group.id, at, len(members)))
+    return spots
 
 
 class _Step(Sequence[Entry]):
     """It is worked out only when it is entered, since a set can be picked in very many orders."""
 
-    def __init__(self, fitting: list[_Rest], names: dict[str, str]) -> None:
-        self._fitting, self._names = fitting, names
+    def __init__(self, fitting: list[_Rest], names: dict[str, str], spots: dict[str, Spot]) -> None:
+        self._fitting, self._names, self._spots = fitting, names, spots
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -48,12 +61,14 @@ class _Step(Sequence[Entry]):
         return list({entry.meaning: entry for entry in entries}.values())
 
     def _entry(self, key: tuple[str, str], fitting: list[_Rest]) -> Entry:
+        element, choice = key
+        spot = self._spots.get(element)
         # Where a pick leaves one action, its own text says more than the rest of its picks would.
         if len(fitting) == 1 or not fitting[0][1]:
-            return leaf(fitting[0][0])
-        element, choice = key
+            return replace(leaf(fitting[0][0]), element=element, spot=spot)
         name = plain(choice) or self._names.get(element, plain(element))
-        return Entry(f"{name} {MORE}", key, inner=_Step(fitting, self._names))
+        inner = _Step(fitting, self._names, self._spots)
+        return Entry(f"{name} {MORE}", key, inner=inner, element=element, spot=spot)
 
 
 def _next_picks(picks: list[Pick]) -> Iterator[tuple[tuple[str, str], list[Pick]]]:

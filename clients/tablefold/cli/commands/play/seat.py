@@ -13,6 +13,8 @@ from tablefold.api.v1.match_pb2 import Cursor, LegalAction, MatchInfo
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.commands.play.menu import Offer
+from tablefold.cli.commands.play.pausing import Pause
+from tablefold.cli.config import tokens
 from tablefold.cli.terminal.drawing import names_of, needs_layout
 from tablefold.cli.terminal.layouts import Elements
 from tablefold.client import AsyncClient, AsyncSubscription, CursorError, TablefoldError
@@ -28,6 +30,8 @@ class Moment:
     offers: Sequence[Offer] = ()
     layout: Elements = field(default_factory=dict)
     """Only for a game with no drawing of its own."""
+    elements: Elements = field(default_factory=dict)
+    """The layout, whichever drawing the game has."""
 
     @property
     def seat(self) -> int:
@@ -36,6 +40,16 @@ class Moment:
     @property
     def is_lobby(self) -> bool:
         return self.match.status == match_pb2.MATCH_STATUS_LOBBY
+
+    @property
+    def is_paused(self) -> bool:
+        return self.match.status == match_pb2.MATCH_STATUS_PAUSED
+
+    @property
+    def asked(self) -> frozenset[tuple[str, int]]:
+        """Each prompt of the seat's that play is waiting for."""
+        mine = (each for each in self.update.prompts if each.seat == self.seat)
+        return frozenset((each.kind, each.opened_seq) for each in mine if not each.optional)
 
     @property
     def is_stood_in(self) -> bool:
@@ -48,7 +62,14 @@ class Moment:
 
 class Seat:
     def __init__(
-        self, client: AsyncClient, game: GameInfo, match_id: str, token: str, *, is_temporary: bool
+        self,
+        client: AsyncClient,
+        game: GameInfo,
+        match_id: str,
+        token: str,
+        *,
+        is_temporary: bool,
+        host_token: str = "",
     ) -> None:
         self.game = game
         self.match_id = match_id
@@ -63,6 +84,8 @@ class Seat:
         self.is_given_up = False
         self.now = Moment()
         self.events: list[Event] = []
+        self.host_token = host_token or tokens.recall(match_id, "host")
+        self.pause = Pause(client, match_id, self.host_token, is_temporary=is_temporary)
         self._client = client
         self._subscription: AsyncSubscription
         self._server_ahead_seconds = 0.0
@@ -80,7 +103,7 @@ class Seat:
             self.token,
             after=Cursor(),
             with_presence=True,
-            with_layout=needs_layout(self.game.game),
+            with_layout=True,  # Prompts have their words only with one.
         )
         self._subscription, is_live = updates, False
         async with updates:
@@ -97,7 +120,10 @@ class Seat:
                     offers = [Offer(each, self._unpack(each)) for each in await self._all(update)]
                 except CursorError:
                     continue  # A newer update is on its way.
-                self.now = Moment(update, updates.match, updates.view, offers, updates.layout)
+                drawn = updates.layout if needs_layout(self.game.game) else {}
+                self.now = Moment(
+                    update, updates.match, updates.view, offers, drawn, updates.layout
+                )
                 on_change()
 
     async def _all(self, update: Update) -> Sequence[LegalAction]:
@@ -121,7 +147,12 @@ class Seat:
 
     def at_rematch(self, rematch: MatchInfo) -> "Seat":
         seat = Seat(
-            self._client, self.game, rematch.match_id, self.token, is_temporary=self.is_temporary
+            self._client,
+            self.game,
+            rematch.match_id,
+            self.token,
+            is_temporary=self.is_temporary,
+            host_token=self.host_token,
         )
         seat.rematch_of, seat.server_flag = self.match_id, self.server_flag
         return seat

@@ -1,7 +1,7 @@
 """How things stand, in words that the full screen and the line mode share."""
 
 from collections.abc import Callable, Iterable
-from math import ceil
+from math import ceil, inf
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.lobby_pb2 import GameInfo
@@ -17,9 +17,9 @@ _LONGEST_NAME = 12
 
 
 def own_prompts(now: Moment) -> list[Prompt]:
-    """Those that play is waiting for come first."""
+    """Those that play is waiting for come first, and of those the one with least time."""
     mine = (prompt for prompt in now.update.prompts if prompt.seat == now.seat)
-    return sorted(mine, key=lambda prompt: prompt.optional)
+    return sorted(mine, key=lambda prompt: (prompt.optional, prompt.deadline_micros or inf))
 
 
 def status(now: Moment, seconds_until: Callable[[int], float]) -> str:
@@ -29,7 +29,7 @@ def status(now: Moment, seconds_until: Callable[[int], float]) -> str:
     if now.is_lobby:
         free = now.match.settings.players - len(now.match.players)
         return f"Waiting for {counted(free, 'more player') if free else 'the host to start'}."
-    if now.match.status == match_pb2.MATCH_STATUS_PAUSED:
+    if now.is_paused:
         return "The host has paused the match."
 
     def clock(prompts: Iterable[Prompt]) -> str:
@@ -56,7 +56,7 @@ def status(now: Moment, seconds_until: Callable[[int], float]) -> str:
     for timer in prompts:
         left = seconds_until(timer.deadline_micros)
         if not timer.seat and timer.deadline_micros and left <= _NEAR_SECONDS:
-            parts.append(f"{_kind(timer).capitalize()}{clock([timer])}.")
+            parts.append(f"{_kind(timer)[:1].upper()}{_kind(timer)[1:]}{clock([timer])}.")
     return " ".join(parts)
 
 
