@@ -183,7 +183,7 @@ async def test_every_page_of_actions_is_offered(monkeypatch):
 async def test_the_lobby_talk_and_resigning_keep_text_as_text(client):
     name, talk = "[b]Zoë[/] <i>李", "[red]ça\x1b[2J <b>да</b> :smile:"
     match_id = (await client.create_match("takeover", players=2)).match.match_id
-    async with sitting_at(client, match_id, (160, 40), name=name) as (table, pilot):
+    async with sitting_at(client, match_id, (100, 40), name=name) as (table, pilot):
         await shown(table, f"Others join with: tablefold play {match_id}")
         await shown(table, f"Seat 1: {name} (you)")
         await shown(table, "Waiting for 1 more player.")

@@ -82,7 +82,11 @@ class Frame(App[None]):
     CSS_PATH = Path(__file__).with_name("frame.tcss")
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", priority=True),
+        Binding("shift+down", "scroll_drawing(3)"),
+        Binding("shift+up", "scroll_drawing(-3)"),
+    ]
 
     def __init__(self) -> None:
         super().__init__()
@@ -122,6 +126,9 @@ class Frame(App[None]):
         self._board.styles.max_height = max(height, rows - 13)
         self._room = replace(self._room, width=max(WIDTH, main - 2), height=height)
         self._drawing.update(self._room)
+
+    def action_scroll_drawing(self, rows: int) -> None:
+        self._board.scroll_relative(y=rows, animate=False)
 
     def show_title(self, title: str, keys: Mapping[str, str]) -> None:
         self._title.show(Text(plain(title), "bold"))

@@ -15,6 +15,7 @@ _KEYS = {
     "↑ ↓ Enter": "pick any line",
     "/ #": "find a line by typing part of it, such as #12, or qs for Q♠",
     "Esc": "go back a step",
+    "Shift-↑↓": "scroll a drawing that is too tall",
     "t": "talk to the table",
     "e": "read the events so far",
     "b": "come back, if a bot is playing for you",
