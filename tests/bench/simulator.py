@@ -77,8 +77,9 @@ def recorded_steps_a_second(game, games):
         for move in moves:
             make(simulator, move)
         steps += sum(move is not None for move in moves)
-        if (spent := process_time() - began) > SPELL_SECONDS:
-            return steps / spent
+        if process_time() - began > SPELL_SECONDS:
+            break
+    return steps / (process_time() - began)
 
 
 def copying_micros(game):

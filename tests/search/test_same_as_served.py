@@ -7,7 +7,8 @@ from tablefold.api.v1.log_pb2 import Record
 from tablefold.bots import RandomBot, sensible_bot
 from tablefold.client import AsyncClient
 from tablefold.engine import find_game, read_archive
-from tablefold.search.headless import play
+from tablefold.search import find_bot
+from tablefold.search.headless import play, start_match, step
 
 # Seats that act at once differ by their delays, so there must be some. No deadline is this short.
 REACTION_SECONDS = 0.001
@@ -43,3 +44,20 @@ async def test_the_servers_bots_make_a_simulations_moves(server, game_id, player
     simulated = play(find_game(game_id), bots, seed=7, reaction_seconds=REACTION_SECONDS)
     assert len(served) > 10
     assert served == moves(simulated.entries_after(0))
+
+
+async def test_the_servers_search_makes_a_simulations_moves(server):
+    seats = [match_pb2.BotSeat(level=match_pb2.BOT_LEVEL_SEARCH, reaction_seconds=REACTION_SECONDS)]
+    simulated = start_match(find_game("takeover"), 2, 7)
+    for _ in range(2):
+        step(simulated, [find_bot("search", "takeover")] * 2, REACTION_SECONDS)
+    async with AsyncClient(server.address) as client:
+        created = await client.create_match("takeover", players=2, seed=7, bots=seats * 2)
+        match_id, token = created.match.match_id, created.host_token
+        async with await client.subscribe(match_id, token) as updates:
+            async for update in updates:
+                if update.cursor.seq >= simulated.seq:
+                    break
+        await client.abort_match(match_id, token)
+        served = moves(read_archive(await client.export_match(match_id, token)))
+    assert served[:2] == moves(simulated.entries_after(0))

@@ -3,7 +3,7 @@
 from functools import cache
 
 from tablefold.bots.base import AnyBot, RandomBot
-from tablefold.engine.rules.plugins import claims_in, first_of
+from tablefold.engine.rules.plugins import first_named
 
 GROUP = "tablefold.bots"
 
@@ -11,7 +11,6 @@ GROUP = "tablefold.bots"
 @cache
 def sensible_bot(game_id: str) -> AnyBot:
     """The game's own bot, or the random one if it has none."""
-    if game_id not in claims_in(GROUP):
-        return RandomBot()
-    bot: AnyBot = first_of(GROUP, game_id).load()()
+    entry = first_named(GROUP, game_id)
+    bot: AnyBot = entry.load()() if entry else RandomBot()
     return bot

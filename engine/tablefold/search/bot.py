@@ -1,13 +1,14 @@
 """Information-set Monte Carlo tree search, for any game that can resample."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from math import sqrt
 from statistics import fmean, stdev
 
 from google.protobuf.message import Message
 from msgspec import Struct, field
 
-from tablefold.bots import AnyBot, Choice, RandomBot
+from tablefold.bots import AnyBot, Choice, RandomBot, action_of
 from tablefold.engine import Chance, Legal, check_range
 from tablefold.search.thinking import Situation, ThinkingBot
 from tablefold.search.tree import Tree, moves_among, name_of
@@ -58,7 +59,12 @@ class SearchBot(ThinkingBot[Message]):
         if not others or tree.play_out(world, impulse, situation.chance, self._steps) is None:
             return impulse
         count = _affordable(len(others), self._steps // tree.steps)
-        rivals = [_Candidate(move) for move in situation.chance.shuffled(others)[:count]]
+        if not count:
+            return impulse
+        if count < len(others):
+            ranked = [*self._next_best(situation, count), *situation.chance.shuffled(others)]
+            others = list({name_of(move): move for move in ranked}.values())[:count]
+        rivals = [_Candidate(move) for move in others]
         for heats_left in range(count.bit_length(), 0, -1):
             heat_ends = tree.steps + (self._steps - tree.steps) // heats_left
             while tree.steps < heat_ends:
@@ -66,6 +72,23 @@ class SearchBot(ThinkingBot[Message]):
             rivals.sort(key=lambda rival: -fmean(rival.gains or [0]))
             del rivals[max(1, len(rivals) // 2) :]
         return rivals[0].move if self._is_better(rivals[0].gains) else impulse
+
+    def _next_best(self, situation: Situation[Message], count: int) -> list[Message]:
+        """What the guide would choose if its earlier choices were not allowed."""
+        left = {name_of(action_of(each)): each for each in situation.legal}
+        picks = [situation.impulse]
+        left.pop(name_of(situation.impulse), None)
+        # A guide may count on some action being there, and is never asked like this in play.
+        with suppress(Exception):
+            while left and len(picks) <= count:
+                legal = list(left.values())
+                choice = self._guide.choose(
+                    situation.seat, situation.view, legal, True, situation.chance
+                )
+                if choice is None or left.pop(name_of(choice.action), None) is None:
+                    break
+                picks.append(choice.action)
+        return picks[1:]
 
     def _try_in_one_world(
         self, situation: Situation[Message], tree: Tree, rivals: list[_Candidate]
@@ -88,6 +111,6 @@ class SearchBot(ThinkingBot[Message]):
 
 def _affordable(moves: int, playouts: int) -> int:
     """How many moves can be tried enough in the first heat."""
-    while moves > 1 and (moves + 1) * moves.bit_length() * _FEWEST_PLAYOUTS > playouts:
+    while moves and (moves + 1) * moves.bit_length() * _FEWEST_PLAYOUTS > playouts:
         moves -= 1
     return moves

@@ -8,7 +8,7 @@ from tablefold.bots import AnyBot, Bot, RandomBot, sensible_bot
 from tablefold.bots.registry import GROUP
 from tablefold.engine import OptionError, find_game
 from tablefold.engine.rules.game import require_resampling
-from tablefold.engine.rules.plugins import claims_in, first_of
+from tablefold.engine.rules.plugins import claims_in, first_named
 from tablefold.engine.rules.registry import installed_ids
 from tablefold.engine.rules.wording import plain
 from tablefold.search.bot import MOST_STEPS, SearchBot
@@ -30,13 +30,12 @@ def find_bot(name: str, game_id: str) -> AnyBot:
         return _made(name, name)
     # One that has a game's id for its name is that game's sensible bot.
     others = [each for each in claims_in(GROUP) if each == game_id or each not in installed_ids()]
-    if name not in others:
+    if name not in others or (entry := first_named(GROUP, name)) is None:
         known = ", ".join(["sensible", "random", "search", *sorted(set(others) - {game_id})])
         raise OptionError(
             f"There is no bot '{plain(name[:100])}' for {game_id}. Give one of {known},"
             " or module:Class."
         )
-    entry = first_of(GROUP, name)
     return _made(name, f"{entry.module}:{entry.attr}")
 
 

@@ -67,6 +67,8 @@ class Tree:
         """What the first move led to for each seat, or None if `self.steps` reached the most."""
         path: list[tuple[int, _Tally]] = []
         is_in_tree, horizon = True, self.steps + _HORIZON
+        if self.steps >= most_steps:
+            return None
         make(world, first)
         self.steps += 1
         while world.outcome is None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import entry_points
 from typing import Any
 
 from google.protobuf import descriptor_pool, message_factory
@@ -18,6 +17,7 @@ from tablefold._input.fields import fields_of
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.cli.terminal.layouts import Elements, draw_layout
+from tablefold.engine.rules.plugins import first_named
 from tablefold.engine.rules.wording import as_playing_card, plain
 
 Drawing = Callable[[Any, int, Mapping[int, str]], RenderableType]
@@ -62,12 +62,10 @@ def draw(
 
 @cache
 def _drawing_of(game_id: str) -> Drawing:
-    for entry in entry_points(group="tablefold.tables", name=game_id):
-        try:
+    if entry := first_named("tablefold.tables", game_id):
+        with suppress(ImportError):
             drawing: Drawing = entry.load()
-        except ImportError:
-            break
-        return drawing
+            return drawing
     return draw_fields
 
 

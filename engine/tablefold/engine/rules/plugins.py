@@ -16,8 +16,9 @@ def claims_in(group: str) -> dict[str, list[EntryPoint]]:
     return dict(claims)
 
 
-def first_of(group: str, name: str) -> EntryPoint:
-    claims = claims_in(group)[name]
+def first_named(group: str, name: str) -> EntryPoint | None:
+    if not (claims := claims_in(group).get(name)):
+        return None
     warn_of_rivals(claims[0], claims)
     return claims[0]
 

@@ -40,6 +40,7 @@ class Law(StrEnum):
     FACT_LEAK = "fact-leak"
     SEALED_LEAK = "sealed-leak"
     DELAY_LEAK = "delay-leak"
+    BOT_PEEKS = "bot-peeks"
     WHOLE_VIEW = "whole-view"
     RESAMPLING = "resampling"
     LAYOUT = "layout"
