@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import TypeAlias
 
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.engine import EVERYONE, NOBODY, Audience, Context, only
 from tablefold.engine.kit import Card, card_messages, standard_deck, top
 from tablefold.games.takeover.state import HAND_SIZE, State
 
-Zone = pb.Zone.ValueType
+Zone: TypeAlias = pb.Zone.ValueType
 
 DECK = pb.Place(zone=pb.ZONE_DECK)
 BATTLEFIELD = pb.Place(zone=pb.ZONE_BATTLEFIELD)

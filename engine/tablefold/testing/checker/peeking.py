@@ -16,8 +16,8 @@ from tablefold.search.simulator import world_of
 from tablefold.search.thinking import think_over
 from tablefold.search.told import Recall
 from tablefold.testing.checker.laws.worlds import twin_of
-from tablefold.testing.checker.report import CheckFailed, Law
-from tablefold.testing.checker.steps import brief, playing
+from tablefold.testing.checker.report import CheckFailed, Law, brief
+from tablefold.testing.checker.steps import playing
 
 # So that a few decisions reach from the start of a match to its end.
 _ONE_POSITION_IN = 4
