@@ -84,9 +84,10 @@ def has_archive(client: Client) -> bool:
 
 
 def count(database: sqlite3.Connection, match: MatchInfo) -> None:
-    # Whoever chose the seed knew the deal, an imported match was refereed elsewhere, and a win
-    # over the server's bots is practice.
-    if match.seeded or match.imported or any(player.bot for player in match.players):
+    # Whoever chose the seed or forked the match knew the deal, an imported match was refereed
+    # elsewhere, and a win over the server's bots is practice.
+    is_known = match.seeded or match.HasField("origin")
+    if is_known or match.imported or any(player.bot for player in match.players):
         return
     players = {player.seat: player for player in match.players}
     # A match that has just started, or was aborted, has no standings.

@@ -1,9 +1,11 @@
 """Looking back over a match."""
 
 import re
+from dataclasses import replace
 
 from playwright.async_api import expect
 
+from tablefold.api.v1.match_pb2 import BOT_LEVEL_RANDOM
 from tests.page.visitor import PHONE
 from tests.support.playing import finished
 
@@ -85,3 +87,26 @@ async def test_the_download_is_the_export(site, wire, visit):
     download = await saving.value
     assert download.suggested_filename == f"soldier-spy-{table.id}.tfm"
     assert (await download.path()).read_bytes() == await wire.export(table)
+
+
+async def test_play_from_here_seats_the_visitor_at_the_same_table(site, wire, visit):
+    table = await finished(wire, "franchise", 3, seed=2)
+    ann = await visit(site.url)
+    await ann.go(f"replay/{table.id}?at=8&eyes=2")
+    await expect(ann.locator(".hand .piece").first).to_be_visible()
+    hand = await ann.locator(".hand .piece").all_inner_texts()
+    await ann.press("Play from here")
+    await expect(ann.get_by_label("Seat 2")).to_have_value("me")
+    await ann.get_by_label("Seat 1").select_option("BOT_LEVEL_RANDOM")
+    await ann.get_by_label("Seat 3").select_option("friend")
+    await ann.press("Start")
+
+    await expect(ann.locator(".mark.own")).to_be_visible()
+    await expect(ann.button("Start")).to_be_disabled()
+    await ann.get_by_label("The kind of bot").select_option("BOT_LEVEL_RANDOM")
+    await ann.press("Add a bot")
+    await expect(ann.locator(".hand .piece")).to_contain_text(hand, use_inner_text=True)
+    fork = (await wire.get(replace(table, id=ann.match_id))).match
+    assert [player.bot for player in fork.players] == [BOT_LEVEL_RANDOM, 0, BOT_LEVEL_RANDOM]
+    await ann.get_by_role("link", name="an earlier match, at event 8").click()
+    await ann.wait_for_url(f"**/replay/{table.id}?at=8")

@@ -1,7 +1,8 @@
 """What a release promises to keep: `python -m tests.release.record`, just before it is made.
 
 Promises are only added to. A released format's fixtures are never recorded again. Until it is
-released, `--fixtures-only` records the newest format's, if its folder is missing, and nothing else.
+released, `--fixtures-only` records the newest format's, if its folder is missing, and likewise
+the positions, and nothing else.
 """
 
 import asyncio
@@ -19,6 +20,7 @@ from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.move_pb2 import HostOrder, Move
 from tablefold.engine import installed_games
 from tablefold.engine.log.formats import FORMAT_VERSION
+from tests.release.positions import POSITIONS, record_forks, record_shapes
 from tests.release.surface import surface
 from tests.support.playing import play_one_move
 from tests.support.processes import RedisProcess, ServerProcess
@@ -147,9 +149,14 @@ def record_surface():
 def main():
     if sys.argv[1:] != ["--fixtures-only"]:
         record_surface()
+        record_shapes()
     if not (folder := HERE / f"format-{FORMAT_VERSION}").exists():
         folder.mkdir()
         asyncio.run(record_format(folder))
+    if not POSITIONS.exists():
+        POSITIONS.mkdir()
+        record_shapes()
+        record_forks(folder)
 
 
 if __name__ == "__main__":

@@ -161,6 +161,7 @@ PROBES = {
         KEY,
         unary("lobby", "CreateMatch", lobby_pb2.CreateMatchRequest, game="takeover"),
     ),
+    "ForkMatch": (WATCH, unary("lobby", "ForkMatch", lobby_pb2.ForkMatchRequest)),
     "JoinMatch": (OPEN, unary("lobby", "JoinMatch", lobby_pb2.JoinMatchRequest)),
     "LeaveMatch": (SEAT, unary("lobby", "LeaveMatch", lobby_pb2.LeaveMatchRequest)),
     "GetMatch": (OPEN, unary("lobby", "GetMatch", lobby_pb2.GetMatchRequest)),
@@ -198,7 +199,7 @@ PROBES = {
         unary("players", "ListRatings", players_pb2.ListRatingsRequest, game="mad"),
     ),
 }
-ONLY_WHEN_CLOSED = ("DeleteMatch", "ExportMatch", "PurgeMatch")
+ONLY_WHEN_CLOSED = ("DeleteMatch", "ExportMatch", "ForkMatch", "PurgeMatch")
 # A backup must hold every secret, and a restore answers only with counts.
 WHOLE_COPIES = ("Backup", "Restore")
 
@@ -295,6 +296,8 @@ async def test_the_api_key_guards_creating_and_listing_and_nothing_else(start_se
                 wire, table, "", metadata=[("authorization", "Bearer sesame")]
             )
             assert await PROBES[name][1](wire, table, "", metadata=AS_OPERATOR)
+        with fails("API_KEY_INVALID"):
+            await PROBES["ForkMatch"][1](wire, table, table.host)
         for name in needing(ADMIN):
             for header in (("authorization", "Bearer sesame"), ("tablefold-admin-key", "sesame")):
                 with fails("ADMIN_KEY_INVALID"):

@@ -27,6 +27,15 @@ async def create_with_labels(wire, count):
     await wire.create("no such game", labels=labels(count))
 
 
+async def fork_with_bots(wire, count):
+    await wire.lobby.ForkMatch(lobby_pb2.ForkMatchRequest(match_id="none", bots=[{}] * count))
+
+
+async def fork_with_labels(wire, count):
+    request = lobby_pb2.ForkMatchRequest(match_id="none", settings={"labels": labels(count)})
+    await wire.lobby.ForkMatch(request)
+
+
 async def list_matches(wire, count):
     request = lobby_pb2.ListMatchesRequest(game="no such game", labels=labels(count))
     await wire.lobby.ListMatches(request)
@@ -65,6 +74,8 @@ async def play(name, item, wire, count):
 LISTS = {
     "CreateMatchRequest.bots": (1000, create_with_bots, "UNKNOWN_GAME"),
     "CreateMatchRequest.settings.labels": (16, create_with_labels, "UNKNOWN_GAME"),
+    "ForkMatchRequest.bots": (1000, fork_with_bots, "UNKNOWN_MATCH"),
+    "ForkMatchRequest.settings.labels": (16, fork_with_labels, "UNKNOWN_MATCH"),
     "ListMatchesRequest.labels": (1000, list_matches, "UNKNOWN_GAME"),
     "WatchMatchesRequest.labels": (1000, watch_matches, "UNKNOWN_GAME"),
     "WatchResultsRequest.labels": (1000, watch_results, "UNKNOWN_GAME"),

@@ -152,6 +152,37 @@ class AsyncClient:
             request.settings.players = players
         return await self._transport.call(lambda to: to.lobby.CreateMatch, request)
 
+    async def fork_match(
+        self,
+        parent: str | bytes,
+        token: str = "",
+        *,
+        seq: int = 0,
+        redeal: bool = False,
+        settings: MatchSettings | None = None,
+        seed: int | None = None,
+        bots: int | Iterable[BotSeat] = 0,
+        host_token: str = "",
+        request_id: str = "",
+    ) -> lobby_pb2.ForkMatchResponse:
+        """Create a match from the position after event `seq` of a closed one, or from its start.
+
+        `parent` is a match's id, with a `token` that may watch it, or the content of a .tfm file.
+        """
+        request = lobby_pb2.ForkMatchRequest(
+            match_id=parent if isinstance(parent, str) else "",
+            file=b"" if isinstance(parent, str) else parent,
+            token=token,
+            seq=seq,
+            redeal=redeal,
+            settings=settings,
+            seed=seed,
+            bots=[BotSeat()] * bots if isinstance(bots, int) else bots,
+            host_token=host_token or new_token(),
+            request_id=request_id or new_request_id(),
+        )
+        return await self._transport.call(lambda to: to.lobby.ForkMatch, request)
+
     async def join_match(
         self,
         match_id: str,

@@ -253,6 +253,7 @@ class Client(_Wrapper[AsyncClient]):
     message_type = _direct(AsyncClient.message_type)
 
     create_match = _blocking(AsyncClient.create_match)
+    fork_match = _blocking(AsyncClient.fork_match)
     join_match = _blocking(AsyncClient.join_match)
     leave_match = _blocking(AsyncClient.leave_match)
     get_match = _blocking(AsyncClient.get_match)

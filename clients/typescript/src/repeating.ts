@@ -8,12 +8,15 @@ const withId = <Part extends { requestId?: string }>(part?: Part) => ({
   requestId: part?.requestId || randomId(),
 });
 
+const withHost = (request: { hostToken?: string }) => ({
+  ...request,
+  hostToken: request.hostToken || randomId(),
+});
+
 /** Fills in the token or id by which the server knows a retry, if the caller gave none. */
 export const IDENTIFY: Record<string, (request: never) => object> = {
-  CreateMatch: (request: api.CreateMatchRequest) => ({
-    ...request,
-    hostToken: request.hostToken || randomId(),
-  }),
+  CreateMatch: withHost,
+  ForkMatch: withHost,
   JoinMatch: (request: api.JoinMatchRequest) => ({
     ...request,
     token: request.token || randomId(),

@@ -13,6 +13,7 @@ from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine.log import hashes
 from tablefold.engine.log.records import Entry, read_format
+from tablefold.engine.present.vetting import vet
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.commands import execute
 from tablefold.engine.referee.folded import FoldedMatch
@@ -32,6 +33,8 @@ class AuditReport(Struct, frozen=True):
     """What is wrong with it."""
     undecided: int = 0
     """Events from rules that this release no longer has. Only their marks and fold were checked."""
+    position_given: bool = False
+    """It is a fork or a scene. Nothing proves its first position, or any dice that were loaded."""
 
     @property
     def passed(self) -> bool:
@@ -59,7 +62,7 @@ def audit(
                 raise DamagedLog(cursor.seq, why)
     except DamagedLog as damage:
         return AuditReport(len(log), damage.seq, damage.why)
-    return AuditReport(len(log), undecided=undecided)
+    return AuditReport(len(log), undecided=undecided, position_given=match.given is not None)
 
 
 def _decide_again(log: Sequence[Entry], games: Callable[[str], AnyGame]) -> tuple[FoldedMatch, int]:
@@ -125,7 +128,12 @@ def _check_creation(stored: FoldedMatch) -> None:
         stored.keyed,
         record.time_micros,
         stored.format,
+        None if stored.given is None else (info.origin, stored.given),
     )
+    if stored.given is not None:
+        vet(game, info.config, info.settings.players, stored.given)
+        if bool(stored.given.dice) != info.origin.loaded_dice:
+            raise DamagedLog(1, "it does not say truly whether its dice are loaded")
     # A config is compared as a message, since its bytes are not canonical. One from older rules
     # lacks the options that have been added since.
     is_complete = again.codec.config(again.charter.config) == again.codec.config(info.config)

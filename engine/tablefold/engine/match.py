@@ -110,6 +110,7 @@ class BotsTable(NamedTuple):
     pickled_state: bytes
     seed: str
     played_seq: int
+    """As the game numbers it."""
     players: list[BotPlayer]
     seats: int
     resigned: tuple[int, ...]
@@ -479,9 +480,8 @@ class Match:
         ]
         state = pickle.dumps(table.state, pickle.HIGHEST_PROTOCOL)
         seed, seats = table.chance_key.hex(), len(table.seats)
-        return BotsTable(
-            folded.game.id, state, seed, table.played_seq, players, seats, table.resigned
-        )
+        played_seq = table.played_seq + folded.seq_offset
+        return BotsTable(folded.game.id, state, seed, played_seq, players, seats, table.resigned)
 
     def bot_due_micros(self, seat: int, delay_micros: int) -> int | None:
         """When a bot's delay ends, unless it has made its claim. Only play restarts a delay."""

@@ -32,8 +32,8 @@ def config_with(game: AnyGame, config: Message | None, options: Mapping[str, Any
 
 def position_of(match: FoldedMatch) -> Position:
     """It shares the match's state."""
-    table = match.table
-    return Position(match.game, table.state, match.seq, len(table.seats), table.resigned)
+    table, seq = match.table, match.seq + match.seq_offset
+    return Position(match.game, table.state, seq, len(table.seats), table.resigned)
 
 
 class _Forgetful(Chance):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from google.protobuf.message import Message
@@ -15,9 +17,11 @@ from tablefold.engine.present.position import legal_for
 from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee.folded import clone
 from tablefold.engine.referee.timers import next_due, tick
+from tablefold.engine.rules.chance import LoadedChance
 from tablefold.engine.rules.prompts import to_micros
 from tablefold.search.headless import facts_in, send, start_match
 from tablefold.search.position import config_with
+from tablefold.testing.scene_file import scene_file
 
 StateT = TypeVar("StateT")
 ViewT = TypeVar("ViewT", bound=Message)
@@ -34,14 +38,6 @@ class Facts(list[Message]):
         found = self.of(kind)
         assert len(found) == 1, f"expected one {kind.__name__} in {self!r}"
         return found[0]
-
-
-class _LoadedChance(Chance):
-    __slots__ = ("rolls",)
-    rolls: list[int]
-
-    def die(self) -> int:
-        return self.rolls.pop(0) if self.rolls else super().die()
 
 
 class Scene(Generic[StateT, ViewT]):
@@ -62,11 +58,14 @@ class Scene(Generic[StateT, ViewT]):
     ) -> None:
         self._game = game
         self._rolls: list[int] = []
+        self._rolled: dict[int, list[int]] = {}
+        """The loaded dice that each event took."""
         settings = MatchSettings(turn_seconds=turn_seconds)
         config = config_with(game, config, options)
         self._match = start_match(game, players or game.min_players, seed, config, settings)
         self._match.make_chance = self._loaded_chance
         self._now = self._match.last.time_micros
+        self._given = self._match.fork()
         self.setup = Facts(facts_in(self._match, self._match.entries_after(0)))
         """The facts that set the match up."""
 
@@ -78,6 +77,7 @@ class Scene(Generic[StateT, ViewT]):
         state: StateT = clone(self.state)
         yield state
         self._match = self._match.fork(state)
+        self._given = self._match.fork()
 
     def load_dice(self, *rolls: int) -> None:
         """Fix the next results of `chance.die()`."""
@@ -163,6 +163,14 @@ class Scene(Generic[StateT, ViewT]):
         """The last event's line of text, as this viewer got it."""
         return event_for(self._match, self._match.last, viewer).text
 
+    def export(self, path: str | PathLike[str]) -> None:
+        """Write a .tfm file: the last position that was given, and all that has happened since.
+
+        It warns of a position that breaks the game's invariants, and raises `ValueError` for one
+        that can't be stored.
+        """
+        Path(path).write_bytes(scene_file(self._given, self._match, self._rolled))
+
     def _send(self, seat: int, action: Message | None, seen: int | None) -> MoveResult:
         return send(self._match, seat, action, self._now, seen)
 
@@ -176,6 +184,6 @@ class Scene(Generic[StateT, ViewT]):
         return Facts(facts_in(self._match, self._match.entries_after(seq)))
 
     def _loaded_chance(self, key: bytes, draws: int) -> Chance:
-        chance = _LoadedChance(key, draws)
-        chance.rolls = self._rolls
+        chance = LoadedChance(key, draws, self._rolls)
+        self._rolled[self.seq + 1] = chance.rolled
         return chance

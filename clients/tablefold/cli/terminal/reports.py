@@ -10,6 +10,7 @@ from tablefold.api.v1.match_pb2 import MatchInfo, MatchStatus
 from tablefold.api.v1.players_pb2 import QueueResponse, RematchResponse
 from tablefold.cli.terminal.output import note, say, say_json, to_dict
 from tablefold.engine import AuditReport
+from tablefold.engine.present.narration import origin_in_words
 
 
 def status_of(match: MatchInfo) -> str:
@@ -28,7 +29,11 @@ def label_list(labels: Mapping[str, str]) -> str:
 
 
 def marks_of(match: MatchInfo) -> str:
-    marks = {"imported": match.imported, "unlisted": match.settings.unlisted}
+    marks = {
+        "fork": match.HasField("origin"),
+        "imported": match.imported,
+        "unlisted": match.settings.unlisted,
+    }
     return ",".join(mark for mark, applies in marks.items() if applies)
 
 
@@ -38,6 +43,16 @@ def why_not_verified(report: AuditReport) -> str:
     return report.problem or (
         f"Only partly verified. {report.undecided} of its {report.events} events are from older"
         " rules, which this release can't decide again: only their marks and folding were checked."
+    )
+
+
+def what_was_given(match: MatchInfo) -> str:
+    """What a match with an origin does not prove, though it verifies."""
+    origin = match.origin
+    unproved = "that position, and those dice, are" if origin.loaded_dice else "that position is"
+    given = " Its position was given." if origin.parent_match_id else ""
+    return (
+        f"{origin_in_words(origin)}{given} So {unproved} not proved: only the play from there is."
     )
 
 

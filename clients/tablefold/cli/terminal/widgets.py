@@ -225,14 +225,16 @@ class Ask(_Dialog[str]):
     AUTO_FOCUS = "Input"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss('')")]
 
-    def __init__(self, question: str, check: Callable[[str], object] = str) -> None:
+    def __init__(
+        self, question: str, check: Callable[[str], object] = str, value: str = ""
+    ) -> None:
         super().__init__()
-        self._question, self._check = question, check
+        self._question, self._check, self._value = question, check, value
         self._problem = Static(key_hints({"Enter": "done", "Esc": "cancel"}))
 
     def compose(self) -> ComposeResult:
         question = Static(Text(self._question, "bold"))
-        yield Container(question, Input(compact=True), self._problem, classes="dialog")
+        yield Container(question, Input(self._value, compact=True), self._problem, classes="dialog")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:

@@ -3,6 +3,7 @@
 import type { api } from "tablefold";
 import { type Child, h, type Props } from "../ui/dom.js";
 import { capitalized } from "../words/phrases.js";
+import { levelOptions } from "./levels.js";
 import type { Plan } from "./starting.js";
 
 const CLOCKS: Record<string, api.MatchSettings> = {
@@ -37,6 +38,7 @@ export function optionFields(game: api.GameInfo): Child {
     h("label", {}, "Players", select({ name: "players" }, counts)),
     h("label", {}, "Clock", select({ name: "clock" }, Object.keys(CLOCKS))),
     h("label", {}, "Who can watch", select({ name: "audience" }, Object.keys(AUDIENCES))),
+    h("label", {}, "Bots", h("select", { name: "level" }, levelOptions())),
     h("label", {}, "Bots move", select({ name: "pace" }, Object.keys(PACES))),
     own.length > 0 && h("details", {}, h("summary", {}, "The game's options"), own),
   ];
@@ -53,7 +55,8 @@ export function planFrom(game: api.GameInfo, form: HTMLFormElement): Plan {
   }
   const chosen = { ...CLOCKS[field("clock")], ...AUDIENCES[field("audience")] };
   const settings = { players: Number(field("players")), ...chosen };
-  return { config, settings, bot: PACES[field("pace")] };
+  const bot = { ...PACES[field("pace")], level: field("level") as api.BotLevel };
+  return { config, settings, bot };
 }
 
 /** An option that is a list or a message needs a program to set it. */

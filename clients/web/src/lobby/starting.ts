@@ -14,7 +14,10 @@ export interface Plan {
   bot?: api.BotSeat;
 }
 
-const LAST_WORD_SECONDS = 30;
+export const AMONG_PEOPLE: api.MatchSettings = {
+  arbitration: "ARBITRATION_REACTION",
+  lastWordSeconds: 30,
+};
 
 export async function startMatch(
   game: api.GameInfo,
@@ -24,11 +27,7 @@ export async function startMatch(
 ) {
   const withFriends = opponents === "friends";
   const players = plan.settings?.players || (withFriends ? game.maxPlayers! : game.minPlayers!);
-  const amongPeople: api.MatchSettings = {
-    hostStarts: true,
-    arbitration: "ARBITRATION_REACTION",
-    lastWordSeconds: LAST_WORD_SECONDS,
-  };
+  const amongPeople = { ...AMONG_PEOPLE, hostStarts: true };
   const bots = { bots: players - 1, friends: 0, "only bots": players }[opponents];
   const host = newToken();
   const { match } = await client.lobby.createMatch(
@@ -47,7 +46,7 @@ export async function startMatch(
   location.hash = href("match", matchId);
 }
 
-export async function takeSeat(matchId: string, invitationCode = ""): Promise<void> {
+export async function takeSeat(matchId: string, invitationCode = "", seat = 0): Promise<void> {
   // A saved token that still works has a seat already, taken in another tab or by a lost call.
   const { seat: saved } = keysOf(matchId);
   if (saved && (await unless(["TOKEN_INVALID"], client.lobby.getMatch({ matchId, token: saved }))))
@@ -55,7 +54,7 @@ export async function takeSeat(matchId: string, invitationCode = ""): Promise<vo
   const token = newToken();
   saveKeys(matchId, { seat: token });
   const [name, entropy] = [playerName(), randomBytes(32)];
-  await client.lobby.joinMatch({ matchId, token, name, invitationCode, entropy });
+  await client.lobby.joinMatch({ matchId, token, name, seat, invitationCode, entropy });
 }
 
 export function playerName(): string {

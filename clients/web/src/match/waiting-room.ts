@@ -1,6 +1,7 @@
 // A match that has not started: who is there, the link to send, and a seat to take.
 
 import type { api } from "tablefold";
+import { levelOptions } from "../lobby/levels.js";
 import { nameField, topBar } from "../lobby/parts.js";
 import { href } from "../route.js";
 import type { Visitor } from "../site/visitor.js";
@@ -8,6 +9,7 @@ import { type Moment, presenceMark } from "../table/felt.js";
 import { type Child, h } from "../ui/dom.js";
 import { linkField } from "../ui/link.js";
 import type { Screen } from "../ui/screen.js";
+import { originNote } from "../words/origin.js";
 import { counted } from "../words/phrases.js";
 import { rulesOf } from "../words/rules.js";
 import { Host } from "./host.js";
@@ -27,7 +29,7 @@ export function drawWaitingRoom(room: Room): Child {
   const free = settings.players! - players.length;
   const button = (name: string, text: string, work: () => Promise<unknown>, disabled = false) =>
     h(name, { key: text, disabled, onclick: () => screen.attempt(work) }, text);
-  const isShort = players.length < game.minPlayers!;
+  const isShort = players.length < (match.origin ? settings.players! : game.minPlayers!);
   const waiting =
     free > 0 && (isShort || !settings.hostStarts)
       ? "Waiting for more players."
@@ -38,6 +40,7 @@ export function drawWaitingRoom(room: Room): Child {
       "main.page.narrow",
       {},
       h("h1", {}, `A table for ${game.title}`),
+      originNote(match),
       !seat && (free > 0 ? joinForm(room) : h("p", {}, "Every seat is taken.")),
       h(
         "section.panel",
@@ -54,11 +57,11 @@ export function drawWaitingRoom(room: Room): Child {
           {},
           host && [
             button("button.primary", "Start", () => host.order({ start: {} }), isShort),
-            button("button", "Add a bot", () => host.order({ addBot: {} }), free === 0),
             button("button", "Cancel the table", () => host.cancel()),
           ],
           !host && seat > 0 && button("button", "Leave the table", room.leave),
         ),
+        host && free > 0 && botForm(screen, host),
         // They come last, since ten seats would push the buttons off a phone's screen.
         h("h2", {}, "Players"),
         h(
@@ -83,6 +86,20 @@ function joinForm({ screen, visitor, join }: Room): Child {
     { onsubmit },
     nameField(visitor),
     h("button.primary", {}, "Take a seat"),
+  );
+}
+
+function botForm(screen: Screen, host: Host): Child {
+  const onsubmit = (event: Event) => {
+    event.preventDefault();
+    const level = new FormData(event.target as HTMLFormElement).get("level") as api.BotLevel;
+    screen.attempt(() => host.order({ addBot: { level } }));
+  };
+  return h(
+    "form.add-bot",
+    { onsubmit },
+    h("select", { name: "level", "aria-label": "The kind of bot" }, levelOptions()),
+    h("button", {}, "Add a bot"),
   );
 }
 

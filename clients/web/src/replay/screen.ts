@@ -13,6 +13,7 @@ import { linkField } from "../ui/link.js";
 import { eventText } from "../words/events.js";
 import { problemText } from "../words/problems.js";
 import { download } from "./download.js";
+import { playFromHere } from "./fork.js";
 import { drawRaces, type Race, racesIn } from "./races.js";
 import { type Frame, Reel } from "./reel.js";
 
@@ -163,8 +164,9 @@ export class ReplayScreen extends TableScreen {
     const banks = (update.banks ?? []).map((each) => ({ ...each, deadlineMicros: undefined }));
     const verified = this.route.query.get("verified") ?? "";
     const verdict = this.#access!.match.imported && VERDICTS.get(verified);
+    const unproved = match.origin && verified === "yes" ? " Its first position is not proved." : "";
     const banner = [
-      verdict && h("p.verdict", { "data-verified": verified }, verdict),
+      verdict && h("p.verdict", { "data-verified": verified }, verdict, unproved),
       match.outcome && drawStandings(match, 0),
     ];
     return this.frame({
@@ -213,10 +215,22 @@ export class ReplayScreen extends TableScreen {
       ),
       step("Step forward", "›", 1),
       h("label", {}, "Eyes", h("select", { value: this.#eyes, onchange }, eyes)),
+      this.#isClosed && this.#forkButton(),
       !match.outcome &&
         !match.imported &&
         h("a.button", { href: href("match", match.matchId!) }, "Live"),
     );
+  }
+
+  #forkButton(): Child {
+    const frame = this.#frame!;
+    const onclick = () => {
+      this.#pause();
+      const parent = { matchId: this.route.id, token: this.#access!.token };
+      this.attempt(() => playFromHere(parent, frame, Number(this.#eyes) || 0));
+    };
+    const disabled = frame.layout.size === 0 || Boolean(frame.match.outcome?.standings);
+    return h("button.fork", { onclick, disabled }, "Play from here");
   }
 
   #share(game: api.GameInfo): void {

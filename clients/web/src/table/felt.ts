@@ -2,6 +2,7 @@
 
 import type { api } from "tablefold";
 import { type Child, h } from "../ui/dom.js";
+import { originNote } from "../words/origin.js";
 import { isWaitedFor, promptsOf } from "../words/prompts.js";
 import { clock } from "./clocks.js";
 import { childrenOf, drawElement, type Scene } from "./elements.js";
@@ -30,7 +31,7 @@ export function drawFelt(scene: Scene, moment: Moment, banner?: Child): Child {
   return h(
     "section.felt",
     { "aria-label": "The table", tabindex: 0 },
-    h("div.banner", {}, banner),
+    h("div.banner", {}, originNote(moment.match), banner),
     h(
       "div.status",
       {},

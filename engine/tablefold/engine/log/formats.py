@@ -56,6 +56,7 @@ _SECOND_FACTS = _FIRST_FACTS | {
     event_pb2.PlayerMuted,
     event_pb2.PlayerReturned,
     event_pb2.StandInSeated,
+    log_pb2.PositionGiven,
 }
 _SECOND_FIELDS = frozenset(
     f"tablefold.api.v1.{name}"
@@ -64,6 +65,7 @@ _SECOND_FIELDS = frozenset(
         "HostOrder.mute",
         "HostOrder.unmute",
         "MatchInfo.imported",
+        "MatchInfo.origin",
         "MatchInfo.warnings",
         "MatchSettings.bank_seconds",
         "MatchSettings.count_outages",

@@ -1,12 +1,13 @@
 """Reading the parts of a stored record."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 from msgspec import Struct
 
 from tablefold.api.v1 import event_pb2
-from tablefold.api.v1.log_pb2 import MatchKeyed, Record
+from tablefold.api.v1.log_pb2 import MatchKeyed, PositionGiven, Record
 from tablefold.api.v1.match_pb2 import MatchInfo
 from tablefold.engine.log import hashes
 from tablefold.engine.log.codec import Packed
@@ -61,6 +62,15 @@ def read_charter(first: bytes) -> tuple[MatchInfo, MatchKeyed]:
     if found != [True, True] or len(keyed.secret) != hashes.SECRET_BYTES:
         raise DamagedLog(1, "it does not create a match")
     return created.match, keyed
+
+
+def read_position(first: bytes) -> PositionGiven:
+    """That of a match with an origin."""
+    record, position = _first_record(first)[0], PositionGiven()
+    with suppress(DecodeError):
+        if len(record.facts) == 3 and record.facts[2].body.Unpack(position):
+            return position
+    raise DamagedLog(1, "it lacks the position that the match starts from")
 
 
 def stored_facts(record: Record) -> list[Fact]:

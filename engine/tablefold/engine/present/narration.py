@@ -7,7 +7,7 @@ from itertools import groupby
 from google.protobuf.message import Message
 
 from tablefold.api.v1 import event_pb2
-from tablefold.api.v1.match_pb2 import Outcome
+from tablefold.api.v1.match_pb2 import Origin, Outcome
 from tablefold.api.v1.move_pb2 import RaceLost
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.rules.game import AnyGame, Names
@@ -59,7 +59,8 @@ def _sentence(game: AnyGame, fact: Message, names: Names, by_operator: bool) -> 
     match fact:
         case event_pb2.MatchCreated(match=info):
             seeded = ", with a chosen seed" if info.seeded else ""
-            return f"A match of {game.title} is set up for {info.settings.players} players{seeded}."
+            said = f"A match of {game.title} is set up for {info.settings.players} players{seeded}."
+            return f"{said} {origin_in_words(info.origin)}" if info.HasField("origin") else said
         case event_pb2.PlayerJoined(player=player):
             return f"{player.name} takes seat {player.seat}."
         case event_pb2.PlayerLeft(player=player, removed=removed):
@@ -105,6 +106,14 @@ def _sentence(game: AnyGame, fact: Message, names: Names, by_operator: bool) -> 
         case event_pb2.MatchClosed():
             return "The match is closed, and its secret revealed."
     return ""
+
+
+def origin_in_words(origin: Origin) -> str:
+    if not origin.parent_match_id:
+        return f"Its position was given{', and its dice are loaded' if origin.loaded_dice else ''}."
+    redealt = ", with what was hidden dealt again" if origin.redealt else ""
+    parent = plain(origin.parent_match_id)
+    return f"It is a fork of match {parent} at event {origin.cursor.seq}{redealt}."
 
 
 def _winners(outcome: Outcome, names: Names) -> str:

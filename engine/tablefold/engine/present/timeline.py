@@ -3,12 +3,13 @@
 from cachetools import LRUCache
 
 from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_CHANGES
-from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1.log_pb2 import PositionGiven, Record
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.log.records import Entry
 from tablefold.engine.present.layouts import Layouts
 from tablefold.engine.present.position import Drawing, whole_update
 from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.given import position_of
 
 EVENTS_BETWEEN_SNAPSHOTS = 32
 _SNAPSHOT_BYTES = 32 << 20
@@ -51,6 +52,10 @@ class Playhead:
         info = info or self._match.table.roster_seq == self.seq
         drawing = Drawing(self._layouts, layout == LAYOUT_MODE_CHANGES) if layout else None
         return whole_update(self._match, viewer, view=view, legal=legal, info=info, drawing=drawing)
+
+    def position(self) -> PositionGiven:
+        """For a fork, once play has started."""
+        return position_of(self._match)
 
     def step(self, entry: Entry) -> None:
         """Go on by the next entry of the log, which the whole match has folded and checked."""

@@ -9,7 +9,7 @@ from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.log_pb2 import Record
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.engine.log.records import Entry, Fact
-from tablefold.engine.referee import banks
+from tablefold.engine.referee import banks, given
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import AnyCommand, RequestDigest
 from tablefold.engine.referee.table import PAUSED, PLAY_KINDS
@@ -69,6 +69,9 @@ class Draft(Context):
         self._match, self._kind, self._digest = match, kind, cause.digest
         self._runs_game = kind in PLAY_KINDS
         self._facts: list[Fact] = []
+        if match.given is not None and match.table.started_seq:
+            given.count_on(self, match)
+            self.chance = given.chance_of(match, self.seq)
 
     def emit(self, fact: Message, *, to: Audience, cover: Message | None = None) -> None:
         if len(self._facts) >= MAX_FACTS_IN_AN_EVENT:
@@ -104,7 +107,7 @@ class Draft(Context):
         else:
             is_refusal = isinstance(error, Refused) and self._kind == event_pb2.EVENT_KIND_ACTION
         if self._facts or not is_refusal:
-            self._match.rewind(self.seq - 1)
+            self._match.rewind(self.record.seq - 1)
         if isinstance(error, Exception) and not is_refusal:
             raise GameFault(self._match.game.id) from error
 
@@ -117,7 +120,7 @@ class Draft(Context):
             else:
                 acted = self._kind == event_pb2.EVENT_KIND_ACTION
                 open_prompts = match.prompts_now(
-                    open_prompts, self.seq, self.clock_micros, acted=acted
+                    open_prompts, record.seq, record.clock_micros, acted=acted
                 )
         if table.outcome is not None:
             open_prompts = []

@@ -6,7 +6,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.v1.move_pb2 import Move, Refusal
 from tablefold.api.v1.play_pb2 import CheckMoveResponse
-from tablefold.engine.referee import moves
+from tablefold.engine.referee import given, moves
 from tablefold.engine.referee.draft import Cause
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.table import PLAYING
@@ -30,6 +30,7 @@ class _Rehearsal(Context):
         self.seq, self.seen, self.rules_version = match.seq + 1, seen, match.rules_version
         self.clock_micros, self._open_prompts = match.clock_at(time_micros), match.open_prompts
         self.chance = Chance.from_seed("dry run")
+        given.count_on(self, match)
 
     def emit(self, fact: Message, *, to: Audience, cover: Message | None = None) -> None:
         raise _Accepted

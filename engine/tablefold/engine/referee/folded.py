@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tablefold.api.v1 import event_pb2, match_pb2
-from tablefold.api.v1.log_pb2 import MatchKeyed, Record
+from tablefold.api.v1.log_pb2 import MatchKeyed, PositionGiven, Record
 from tablefold.api.v1.match_pb2 import Cursor, MatchInfo
 from tablefold.api.v1.move_pb2 import MoveResult, RaceLost
 from tablefold.engine.log import hashes
@@ -23,15 +23,17 @@ from tablefold.engine.log.records import (
     Fact,
     read_charter,
     read_format,
+    read_position,
     stored_facts,
     stored_prompts,
 )
+from tablefold.engine.log.states import decode_state
 from tablefold.engine.referee.history import History
 from tablefold.engine.referee.requests import NO_DIGEST, RequestDigest, digest_of, unwrapped
 from tablefold.engine.referee.table import PLAY_KINDS, Table
 from tablefold.engine.referee.window import Claim, Window
 from tablefold.engine.rules.chance import Chance
-from tablefold.engine.rules.errors import DamagedLog
+from tablefold.engine.rules.errors import DamagedLog, MatchError
 from tablefold.engine.rules.game import AnyGame
 from tablefold.engine.rules.prompts import OpenPrompt, carry_over, to_micros
 from tablefold.engine.rules.registry import find_game
@@ -73,6 +75,8 @@ class FoldedMatch:
         self.charter = charter
         """The match as it was created."""
         self.keyed = keyed
+        self.given: PositionGiven | None = None
+        """What it starts from, if its charter has an origin."""
         settings = charter.settings
         self.turn_seconds = settings.turn_seconds
         self.has_stand_ins = settings.out_of_time == match_pb2.OUT_OF_TIME_STAND_IN
@@ -120,6 +124,8 @@ class FoldedMatch:
             if isinstance(value, float) and not math.isfinite(value * 1e6):
                 raise DamagedLog(1, f"its {field.name} is not a length of time")
         match = cls(games(charter.game), charter, keyed, read_format(first.data))
+        if charter.HasField("origin") and match.format.version > 1:
+            match.given = read_position(first.data)
         match.fold(first)
         for entry in entries:
             match.fold(entry)
@@ -147,6 +153,18 @@ class FoldedMatch:
         if self._facts is None:
             self._facts = stored_facts(self.last)
         return self._facts
+
+    @property
+    def seq_offset(self) -> int:
+        """What the game adds to the log's numbers, since a given state holds earlier ones."""
+        return 0 if self.given is None else self.given.seq - self.table.started_seq
+
+    @property
+    def clock_offset(self) -> int:
+        """What the game adds to the match clock, likewise."""
+        if self.given is None:
+            return 0
+        return self.given.clock_micros - self.history.clocks[self.table.started_seq - 1]
 
     def is_asked(self, seat: int) -> bool:
         """Whether play is waiting for this seat."""
@@ -190,6 +208,8 @@ class FoldedMatch:
             for stored in record.facts[:]:
                 self.apply(self.codec.fact(stored.body))
             self.append(record, entry)
+        except MatchError as error:
+            raise DamagedLog(seq, f"it can't be folded. {error.message.rstrip('.')}") from error
         except Exception as error:
             raise DamagedLog(seq, f"it can't be folded ({type(error).__name__})") from error
         if self.format.later_fields:
@@ -220,7 +240,10 @@ class FoldedMatch:
             entropies = [seat.entropy for seat in table.seats.values()]
             table.chance_key = hashes.chance_key(self.keyed, entropies)
             config = self.game.config_type.FromString(self.charter.config.value)
-            table.state = self.game.initial_state(config, len(table.seats))
+            if self.given is None:
+                table.state = self.game.initial_state(config, len(table.seats))
+            else:
+                table.state = decode_state(self.game, config, len(table.seats), self.given.state)
         elif isinstance(fact, event_pb2.OutageEnded):
             table.idle_since_micros = self.idle_since_micros + fact.until_micros - fact.from_micros
 

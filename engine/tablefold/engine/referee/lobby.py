@@ -3,13 +3,14 @@
 from google.protobuf import any_pb2
 
 from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2
-from tablefold.api.v1.log_pb2 import Command, MatchKeyed, SeatKeyed
-from tablefold.api.v1.match_pb2 import BotSeat, MatchInfo, MatchSettings, Outcome, Player
+from tablefold.api.v1.log_pb2 import Command, MatchKeyed, PositionGiven, SeatKeyed
+from tablefold.api.v1.match_pb2 import BotSeat, MatchInfo, MatchSettings, Origin, Outcome, Player
 from tablefold.engine.log import hashes
 from tablefold.engine.log.codec import codec_of, pack
 from tablefold.engine.log.formats import Format, newest_format
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.given import running_prompts
 from tablefold.engine.referee.table import LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import GameFault, MatchError, OptionError, invalid
@@ -33,6 +34,7 @@ def create(
     keyed: MatchKeyed,
     time_micros: int,
     log_format: Format | None = None,
+    start_from: tuple[Origin, PositionGiven] | None = None,
 ) -> FoldedMatch:
     """A new match with its first event. The caller supplies the secret, as the engine has none.
 
@@ -51,10 +53,19 @@ def create(
     apply_settings(charter.settings, game.min_players, game.max_players)
     charter.config.CopyFrom(configured(game, config, charter.settings.players))
     match = FoldedMatch(game, charter, keyed, log_format or newest_format())
+    if start_from is not None:
+        if settings.rated:
+            raise OptionError("A match that starts from a given position can't be rated.")
+        charter.origin.CopyFrom(start_from[0])
+        # The position was reached under this config, without any option that is newer than it.
+        charter.config.CopyFrom(config or charter.config)
+        match.given = start_from[1]
     with Draft(match, event_pb2.EVENT_KIND_CREATED, Cause(time_micros)) as draft:
         draft.record.format_version = match.format.version
         draft.emit(event_pb2.MatchCreated(match=charter), to=EVERYONE)
         draft.emit(keyed, to=NOBODY)
+        if match.given is not None:
+            draft.emit(match.given, to=NOBODY)
     return match
 
 
@@ -215,7 +226,13 @@ def start(match: FoldedMatch, cause: Cause) -> None:
         draft.emit(event_pb2.MatchStarted(players=players), to=EVERYONE)
         # The key of chance exists only now that every player's entropy is in.
         draft.chance = match.make_chance(match.table.chance_key, 0)
-        match.game.start(match.table.state, draft)
+        if (position := match.given) is None:
+            match.game.start(match.table.state, draft)
+        else:
+            draft.chance.draws = position.draws
+            draft.kept_prompts = running_prompts(position, draft.seq, draft.clock_micros)
+            for seat in position.resigned_seats:
+                draft.emit(event_pb2.PlayerResigned(seat=seat), to=EVERYONE)
 
 
 def vacate(match: FoldedMatch, seat: int, cause: Cause, *, removed: bool) -> None:

@@ -77,7 +77,7 @@ def _act(match: FoldedMatch, move: Move, cause: Cause) -> RaceLost | None:
         return lost
     require_play(match, seat, PLAYING)
     with Draft(match, event_pb2.EVENT_KIND_ACTION, cause) as draft:
-        draft.seen = seen
+        draft.seen -= match.seq - seen
         if is_back:
             _give_back(draft, seat)
         match.game.decide(table.state, seat, action, draft)
@@ -107,9 +107,11 @@ def lost_race(match: FoldedMatch, action: Message, seen: int, cause: Cause) -> R
     if table.state is None or table.seats[seat].resigned:
         return None
     try:
-        winner = match.game.beaten_by(table.state, seat, action, seen)
+        winner = match.game.beaten_by(table.state, seat, action, seen + match.seq_offset)
         if winner is None:
             return None
+        # What was taken before a given position was taken, in this log, by its start.
+        winner = max(winner - match.seq_offset, table.started_seq)
         moment = cause.moment_micros
         if moment is None:
             moment = match.clock_at(cause.time_micros)

@@ -6,7 +6,7 @@ from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.lobby import abort, add_bot, configured, require_status, start, vacate
-from tablefold.engine.referee.requests import ABANDONED, BY_OPERATOR, DECLINED, RESERVED
+from tablefold.engine.referee.requests import ABANDONED, BY_OPERATOR, DECLINED, RESERVED, SCENE_ENDS
 from tablefold.engine.referee.table import ENDED, LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import MatchError, invalid
@@ -78,6 +78,8 @@ def _require_unrated(match: FoldedMatch, order: HostOrder, what: str) -> None:
 def _why_aborted(request_id: str) -> str:
     if request_id == DECLINED:
         return "The rematch was declined."
+    if request_id == SCENE_ENDS:
+        return "The scene goes no further."
     if request_id.startswith(ABANDONED):
         return "The match was abandoned."
     return f"The {'operator' if request_id.startswith(BY_OPERATOR) else 'host'} aborted the match."
@@ -86,6 +88,11 @@ def _why_aborted(request_id: str) -> str:
 def _start_early(match: FoldedMatch, cause: Cause) -> None:
     require_status(match, "start", LOBBY)
     game, players = match.game, len(match.table.seats)
+    if match.given is not None and players < (seats := match.charter.settings.players):
+        raise MatchError(
+            errors_pb2.ERROR_REASON_WRONG_STATUS,
+            f"Can't start: the position is for {seats} players, and there are {players}.",
+        )
     if players < game.min_players:
         raise MatchError(
             errors_pb2.ERROR_REASON_WRONG_STATUS,

@@ -21,7 +21,7 @@ NO_DIGEST: RequestDigest = 0, 0
 RESERVED = "tablefold-server/"
 """A server gives commands in others' names, and the start of their request ids says why."""
 ABANDONED, BY_OPERATOR = f"{RESERVED}abandoned/", f"{RESERVED}operator/"
-DECLINED = f"{RESERVED}declined"
+DECLINED, SCENE_ENDS = f"{RESERVED}declined", f"{RESERVED}scene-ends"
 BY_STAND_IN, ON_RETURN = f"{RESERVED}stand-in/", f"{RESERVED}return/"
 
 

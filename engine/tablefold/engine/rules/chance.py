@@ -56,3 +56,20 @@ class Chance:
             other = self.below(place + 1)
             result[place], result[other] = result[other], result[place]
         return result
+
+
+class LoadedChance(Chance):
+    """Its dice are taken off the front of `rolls` while there are any, and those draw nothing."""
+
+    __slots__ = ("rolled", "rolls")
+
+    def __init__(self, key: bytes, draws: int, rolls: list[int]) -> None:
+        super().__init__(key, draws)
+        self.rolls = rolls
+        self.rolled: list[int] = []
+
+    def die(self) -> int:
+        if not self.rolls:
+            return super().die()
+        self.rolled.append(roll := self.rolls.pop(0))
+        return roll

@@ -13,7 +13,7 @@ from tablefold.engine.rules.prompts import OpenPrompt
 
 class Context(ABC):
     seq: int
-    """The number of the event being decided."""
+    """The number of the event being decided. In a fork, it counts on from the parent's."""
     seen: int
     """The last event that the sender saw."""
     clock_micros: int
@@ -22,6 +22,8 @@ class Context(ABC):
     """The rules to decide by: the game's current ones, except in the audit of an older match."""
     chance: Chance
     _open_prompts: Sequence[OpenPrompt]
+    _seq_offset = 0
+    """How far `seq` and `seen` are ahead of the log's numbers, which the prompts have."""
 
     @abstractmethod
     def emit(self, fact: Message, *, to: Audience, cover: Message | None = None) -> None:
@@ -35,7 +37,7 @@ class Context(ABC):
         asked = False
         for prompt in self._open_prompts:
             if prompt.seat == seat and (not kinds or prompt.kind in kinds):
-                if prompt.opened_seq <= self.seen:
+                if prompt.opened_seq + self._seq_offset <= self.seen:
                     return
                 asked = True
         if asked:

@@ -153,7 +153,7 @@ class Event(_message.Message):
     def facts(self) -> _containers.RepeatedCompositeFieldContainer[_any_pb2.Any]:
         """What happened, a step at a time: the game's facts, and those of this file and RaceLost. A fact
         that this viewer may not see is left out, or given in its face-down form. A match that is
-        seen whole also has MatchKeyed and SeatKeyed, of log.proto.
+        seen whole also has MatchKeyed, SeatKeyed and PositionGiven, of log.proto.
         """
 
     @_builtins.property

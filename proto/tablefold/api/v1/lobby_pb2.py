@@ -28,7 +28,7 @@ from tablefold.api.v1 import match_pb2 as tablefold_dot_api_dot_v1_dot_match__pb
 from tablefold.api.v1 import move_pb2 as tablefold_dot_api_dot_v1_dot_move__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ctablefold/api/v1/lobby.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a google/protobuf/descriptor.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\"\xd2\x02\n\x08GameInfo\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0e\n\x06\x63redit\x18\x04 \x01(\t\x12\r\n\x05rules\x18\x05 \x01(\t\x12\x13\n\x0bmin_players\x18\x06 \x01(\r\x12\x13\n\x0bmax_players\x18\x07 \x01(\r\x12\x15\n\rrules_version\x18\x08 \x01(\r\x12-\n\x07options\x18\t \x03(\x0b\x32\x1c.tablefold.api.v1.OptionInfo\x12\x13\n\x0b\x63onfig_type\x18\n \x01(\t\x12\x11\n\tview_type\x18\x0b \x01(\t\x12\x14\n\x0c\x61\x63tion_types\x18\x0c \x03(\t\x12\x12\n\nfact_types\x18\r \x03(\t\x12\x37\n\x0b\x64\x65scriptors\x18\x0e \x01(\x0b\x32\".google.protobuf.FileDescriptorSet\"\x8b\x01\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x15\n\rdefault_value\x18\x03 \x01(\t\x12\x10\n\x03min\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07\x63hoices\x18\x06 \x03(\tB\x06\n\x04_minB\x06\n\x04_max\"S\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x18\n\x10with_descriptors\x18\x03 \x01(\x08\"W\n\x11ListGamesResponse\x12)\n\x05games\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.GameInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xe8\x01\n\x12\x43reateMatchRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x31\n\x08settings\x18\x02 \x01(\x0b\x32\x1f.tablefold.api.v1.MatchSettings\x12$\n\x06\x63onfig\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x11\n\x04seed\x18\x04 \x01(\x04H\x00\x88\x01\x01\x12\'\n\x04\x62ots\x18\x05 \x03(\x0b\x32\x19.tablefold.api.v1.BotSeat\x12\x12\n\nhost_token\x18\x06 \x01(\t\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\x07\n\x05_seed\"\xa1\x01\n\x13\x43reateMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x12\n\nhost_token\x18\x02 \x01(\t\x12\x17\n\x0fspectator_token\x18\x03 \x01(\t\x12\x31\n\x0binvitations\x18\x04 \x03(\x0b\x32\x1c.tablefold.api.v1.Invitation\"(\n\nInvitation\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\"\x8c\x01\n\x10JoinMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\x12\x0c\n\x04seat\x18\x05 \x01(\r\x12\x17\n\x0finvitation_code\x18\x06 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x07 \x01(\x0c\"\\\n\x11JoinMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\r\n\x05token\x18\x03 \x01(\t\"4\n\x11LeaveMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x14\n\x12LeaveMatchResponse\"2\n\x0fGetMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\xa9\x01\n\x10GetMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12(\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x31\n\x0binvitations\x18\x04 \x03(\x0b\x32\x1c.tablefold.api.v1.Invitation\"\xb8\x02\n\x12ListMatchesRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12-\n\x06status\x18\x02 \x01(\x0e\x32\x1d.tablefold.api.v1.MatchStatus\x12@\n\x06labels\x18\x03 \x03(\x0b\x32\x30.tablefold.api.v1.ListMatchesRequest.LabelsEntry\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x11\n\tplayer_id\x18\x06 \x01(\t\x12\x1b\n\x13\x63reated_from_micros\x18\x07 \x01(\x03\x12\x1d\n\x15\x63reated_before_micros\x18\x08 \x01(\x03\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\\\n\x13ListMatchesResponse\x12,\n\x07matches\x18\x01 \x03(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"a\n\x12ManageMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12*\n\x05order\x18\x03 \x01(\x0b\x32\x1b.tablefold.api.v1.HostOrder\"U\n\x13ManageMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x12\n\nseat_token\x18\x02 \x01(\t\"5\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x15\n\x13\x44\x65leteMatchResponse2\xd6\x05\n\x0cLobbyService\x12T\n\tListGames\x12\".tablefold.api.v1.ListGamesRequest\x1a#.tablefold.api.v1.ListGamesResponse\x12Z\n\x0b\x43reateMatch\x12$.tablefold.api.v1.CreateMatchRequest\x1a%.tablefold.api.v1.CreateMatchResponse\x12T\n\tJoinMatch\x12\".tablefold.api.v1.JoinMatchRequest\x1a#.tablefold.api.v1.JoinMatchResponse\x12W\n\nLeaveMatch\x12#.tablefold.api.v1.LeaveMatchRequest\x1a$.tablefold.api.v1.LeaveMatchResponse\x12Q\n\x08GetMatch\x12!.tablefold.api.v1.GetMatchRequest\x1a\".tablefold.api.v1.GetMatchResponse\x12Z\n\x0bListMatches\x12$.tablefold.api.v1.ListMatchesRequest\x1a%.tablefold.api.v1.ListMatchesResponse\x12Z\n\x0bManageMatch\x12$.tablefold.api.v1.ManageMatchRequest\x1a%.tablefold.api.v1.ManageMatchResponse\x12Z\n\x0b\x44\x65leteMatch\x12$.tablefold.api.v1.DeleteMatchRequest\x1a%.tablefold.api.v1.DeleteMatchResponseB\x02P\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ctablefold/api/v1/lobby.proto\x12\x10tablefold.api.v1\x1a\x19google/protobuf/any.proto\x1a google/protobuf/descriptor.proto\x1a\x1ctablefold/api/v1/match.proto\x1a\x1btablefold/api/v1/move.proto\"\xd2\x02\n\x08GameInfo\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0e\n\x06\x63redit\x18\x04 \x01(\t\x12\r\n\x05rules\x18\x05 \x01(\t\x12\x13\n\x0bmin_players\x18\x06 \x01(\r\x12\x13\n\x0bmax_players\x18\x07 \x01(\r\x12\x15\n\rrules_version\x18\x08 \x01(\r\x12-\n\x07options\x18\t \x03(\x0b\x32\x1c.tablefold.api.v1.OptionInfo\x12\x13\n\x0b\x63onfig_type\x18\n \x01(\t\x12\x11\n\tview_type\x18\x0b \x01(\t\x12\x14\n\x0c\x61\x63tion_types\x18\x0c \x03(\t\x12\x12\n\nfact_types\x18\r \x03(\t\x12\x37\n\x0b\x64\x65scriptors\x18\x0e \x01(\x0b\x32\".google.protobuf.FileDescriptorSet\"\x8b\x01\n\nOptionInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x15\n\rdefault_value\x18\x03 \x01(\t\x12\x10\n\x03min\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x0f\n\x07\x63hoices\x18\x06 \x03(\tB\x06\n\x04_minB\x06\n\x04_max\"S\n\x10ListGamesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x18\n\x10with_descriptors\x18\x03 \x01(\x08\"W\n\x11ListGamesResponse\x12)\n\x05games\x18\x01 \x03(\x0b\x32\x1a.tablefold.api.v1.GameInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xe8\x01\n\x12\x43reateMatchRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\x31\n\x08settings\x18\x02 \x01(\x0b\x32\x1f.tablefold.api.v1.MatchSettings\x12$\n\x06\x63onfig\x18\x03 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x11\n\x04seed\x18\x04 \x01(\x04H\x00\x88\x01\x01\x12\'\n\x04\x62ots\x18\x05 \x03(\x0b\x32\x19.tablefold.api.v1.BotSeat\x12\x12\n\nhost_token\x18\x06 \x01(\t\x12\x12\n\nrequest_id\x18\x07 \x01(\tB\x07\n\x05_seed\"\xa1\x01\n\x13\x43reateMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x12\n\nhost_token\x18\x02 \x01(\t\x12\x17\n\x0fspectator_token\x18\x03 \x01(\t\x12\x31\n\x0binvitations\x18\x04 \x03(\x0b\x32\x1c.tablefold.api.v1.Invitation\"\xfe\x01\n\x10\x46orkMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x0c\n\x04\x66ile\x18\x03 \x01(\x0c\x12\x0b\n\x03seq\x18\x04 \x01(\r\x12\x0e\n\x06redeal\x18\x05 \x01(\x08\x12\x31\n\x08settings\x18\x06 \x01(\x0b\x32\x1f.tablefold.api.v1.MatchSettings\x12\x11\n\x04seed\x18\x07 \x01(\x04H\x00\x88\x01\x01\x12\'\n\x04\x62ots\x18\x08 \x03(\x0b\x32\x19.tablefold.api.v1.BotSeat\x12\x12\n\nhost_token\x18\t \x01(\t\x12\x12\n\nrequest_id\x18\n \x01(\tB\x07\n\x05_seed\"\x9f\x01\n\x11\x46orkMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x12\n\nhost_token\x18\x02 \x01(\t\x12\x17\n\x0fspectator_token\x18\x03 \x01(\t\x12\x31\n\x0binvitations\x18\x04 \x03(\x0b\x32\x1c.tablefold.api.v1.Invitation\"(\n\nInvitation\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\"\x8c\x01\n\x10JoinMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x11\n\tplayer_id\x18\x04 \x01(\t\x12\x0c\n\x04seat\x18\x05 \x01(\r\x12\x17\n\x0finvitation_code\x18\x06 \x01(\t\x12\x0f\n\x07\x65ntropy\x18\x07 \x01(\x0c\"\\\n\x11JoinMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\r\n\x05token\x18\x03 \x01(\t\"4\n\x11LeaveMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x14\n\x12LeaveMatchResponse\"2\n\x0fGetMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\xa9\x01\n\x10GetMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12(\n\x06\x63ursor\x18\x03 \x01(\x0b\x32\x18.tablefold.api.v1.Cursor\x12\x31\n\x0binvitations\x18\x04 \x03(\x0b\x32\x1c.tablefold.api.v1.Invitation\"\xb8\x02\n\x12ListMatchesRequest\x12\x0c\n\x04game\x18\x01 \x01(\t\x12-\n\x06status\x18\x02 \x01(\x0e\x32\x1d.tablefold.api.v1.MatchStatus\x12@\n\x06labels\x18\x03 \x03(\x0b\x32\x30.tablefold.api.v1.ListMatchesRequest.LabelsEntry\x12\x11\n\tpage_size\x18\x04 \x01(\r\x12\x12\n\npage_token\x18\x05 \x01(\t\x12\x11\n\tplayer_id\x18\x06 \x01(\t\x12\x1b\n\x13\x63reated_from_micros\x18\x07 \x01(\x03\x12\x1d\n\x15\x63reated_before_micros\x18\x08 \x01(\x03\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\\\n\x13ListMatchesResponse\x12,\n\x07matches\x18\x01 \x03(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"a\n\x12ManageMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12*\n\x05order\x18\x03 \x01(\x0b\x32\x1b.tablefold.api.v1.HostOrder\"U\n\x13ManageMatchResponse\x12*\n\x05match\x18\x01 \x01(\x0b\x32\x1b.tablefold.api.v1.MatchInfo\x12\x12\n\nseat_token\x18\x02 \x01(\t\"5\n\x12\x44\x65leteMatchRequest\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\"\x15\n\x13\x44\x65leteMatchResponse2\xac\x06\n\x0cLobbyService\x12T\n\tListGames\x12\".tablefold.api.v1.ListGamesRequest\x1a#.tablefold.api.v1.ListGamesResponse\x12Z\n\x0b\x43reateMatch\x12$.tablefold.api.v1.CreateMatchRequest\x1a%.tablefold.api.v1.CreateMatchResponse\x12T\n\tForkMatch\x12\".tablefold.api.v1.ForkMatchRequest\x1a#.tablefold.api.v1.ForkMatchResponse\x12T\n\tJoinMatch\x12\".tablefold.api.v1.JoinMatchRequest\x1a#.tablefold.api.v1.JoinMatchResponse\x12W\n\nLeaveMatch\x12#.tablefold.api.v1.LeaveMatchRequest\x1a$.tablefold.api.v1.LeaveMatchResponse\x12Q\n\x08GetMatch\x12!.tablefold.api.v1.GetMatchRequest\x1a\".tablefold.api.v1.GetMatchResponse\x12Z\n\x0bListMatches\x12$.tablefold.api.v1.ListMatchesRequest\x1a%.tablefold.api.v1.ListMatchesResponse\x12Z\n\x0bManageMatch\x12$.tablefold.api.v1.ManageMatchRequest\x1a%.tablefold.api.v1.ManageMatchResponse\x12Z\n\x0b\x44\x65leteMatch\x12$.tablefold.api.v1.DeleteMatchRequest\x1a%.tablefold.api.v1.DeleteMatchResponseB\x02P\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -50,34 +50,38 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATEMATCHREQUEST']._serialized_end=1060
   _globals['_CREATEMATCHRESPONSE']._serialized_start=1063
   _globals['_CREATEMATCHRESPONSE']._serialized_end=1224
-  _globals['_INVITATION']._serialized_start=1226
-  _globals['_INVITATION']._serialized_end=1266
-  _globals['_JOINMATCHREQUEST']._serialized_start=1269
-  _globals['_JOINMATCHREQUEST']._serialized_end=1409
-  _globals['_JOINMATCHRESPONSE']._serialized_start=1411
-  _globals['_JOINMATCHRESPONSE']._serialized_end=1503
-  _globals['_LEAVEMATCHREQUEST']._serialized_start=1505
-  _globals['_LEAVEMATCHREQUEST']._serialized_end=1557
-  _globals['_LEAVEMATCHRESPONSE']._serialized_start=1559
-  _globals['_LEAVEMATCHRESPONSE']._serialized_end=1579
-  _globals['_GETMATCHREQUEST']._serialized_start=1581
-  _globals['_GETMATCHREQUEST']._serialized_end=1631
-  _globals['_GETMATCHRESPONSE']._serialized_start=1634
-  _globals['_GETMATCHRESPONSE']._serialized_end=1803
-  _globals['_LISTMATCHESREQUEST']._serialized_start=1806
-  _globals['_LISTMATCHESREQUEST']._serialized_end=2118
-  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._serialized_start=2073
-  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._serialized_end=2118
-  _globals['_LISTMATCHESRESPONSE']._serialized_start=2120
-  _globals['_LISTMATCHESRESPONSE']._serialized_end=2212
-  _globals['_MANAGEMATCHREQUEST']._serialized_start=2214
-  _globals['_MANAGEMATCHREQUEST']._serialized_end=2311
-  _globals['_MANAGEMATCHRESPONSE']._serialized_start=2313
-  _globals['_MANAGEMATCHRESPONSE']._serialized_end=2398
-  _globals['_DELETEMATCHREQUEST']._serialized_start=2400
-  _globals['_DELETEMATCHREQUEST']._serialized_end=2453
-  _globals['_DELETEMATCHRESPONSE']._serialized_start=2455
-  _globals['_DELETEMATCHRESPONSE']._serialized_end=2476
-  _globals['_LOBBYSERVICE']._serialized_start=2479
-  _globals['_LOBBYSERVICE']._serialized_end=3205
+  _globals['_FORKMATCHREQUEST']._serialized_start=1227
+  _globals['_FORKMATCHREQUEST']._serialized_end=1481
+  _globals['_FORKMATCHRESPONSE']._serialized_start=1484
+  _globals['_FORKMATCHRESPONSE']._serialized_end=1643
+  _globals['_INVITATION']._serialized_start=1645
+  _globals['_INVITATION']._serialized_end=1685
+  _globals['_JOINMATCHREQUEST']._serialized_start=1688
+  _globals['_JOINMATCHREQUEST']._serialized_end=1828
+  _globals['_JOINMATCHRESPONSE']._serialized_start=1830
+  _globals['_JOINMATCHRESPONSE']._serialized_end=1922
+  _globals['_LEAVEMATCHREQUEST']._serialized_start=1924
+  _globals['_LEAVEMATCHREQUEST']._serialized_end=1976
+  _globals['_LEAVEMATCHRESPONSE']._serialized_start=1978
+  _globals['_LEAVEMATCHRESPONSE']._serialized_end=1998
+  _globals['_GETMATCHREQUEST']._serialized_start=2000
+  _globals['_GETMATCHREQUEST']._serialized_end=2050
+  _globals['_GETMATCHRESPONSE']._serialized_start=2053
+  _globals['_GETMATCHRESPONSE']._serialized_end=2222
+  _globals['_LISTMATCHESREQUEST']._serialized_start=2225
+  _globals['_LISTMATCHESREQUEST']._serialized_end=2537
+  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._serialized_start=2492
+  _globals['_LISTMATCHESREQUEST_LABELSENTRY']._serialized_end=2537
+  _globals['_LISTMATCHESRESPONSE']._serialized_start=2539
+  _globals['_LISTMATCHESRESPONSE']._serialized_end=2631
+  _globals['_MANAGEMATCHREQUEST']._serialized_start=2633
+  _globals['_MANAGEMATCHREQUEST']._serialized_end=2730
+  _globals['_MANAGEMATCHRESPONSE']._serialized_start=2732
+  _globals['_MANAGEMATCHRESPONSE']._serialized_end=2817
+  _globals['_DELETEMATCHREQUEST']._serialized_start=2819
+  _globals['_DELETEMATCHREQUEST']._serialized_end=2872
+  _globals['_DELETEMATCHRESPONSE']._serialized_start=2874
+  _globals['_DELETEMATCHRESPONSE']._serialized_end=2895
+  _globals['_LOBBYSERVICE']._serialized_start=2898
+  _globals['_LOBBYSERVICE']._serialized_end=3710
 # @@protoc_insertion_point(module_scope)

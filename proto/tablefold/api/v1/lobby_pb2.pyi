@@ -310,6 +310,115 @@ class CreateMatchResponse(_message.Message):
 Global___CreateMatchResponse: _TypeAlias = CreateMatchResponse  # noqa: Y015
 
 @_typing.final
+class ForkMatchRequest(_message.Message):
+    """Asks for a fork. It has its parent's game, config and seats. The server fills any seat that is out
+    of play there.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_ID_FIELD_NUMBER: _builtins.int
+    TOKEN_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    REDEAL_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    HOST_TOKEN_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    match_id: _builtins.str
+    """The parent, which must be closed."""
+    token: _builtins.str
+    """Any token of the parent's, or none if anyone may watch it."""
+    file: _builtins.bytes
+    """In place of those two, the parent as a .tfm file, which must verify. A server that has an API
+    key takes a file only with it.
+    """
+    seq: _builtins.int
+    """Take the position just after this event. Zero asks for the start of play."""
+    redeal: _builtins.bool
+    """Deal again all that a spectator could not see there."""
+    seed: _builtins.int
+    """Fixes every shuffle and die from here on, and a redeal."""
+    host_token: _builtins.str
+    """The token of the fork's host."""
+    request_id: _builtins.str
+    """As in CreateMatchRequest. A repeated call gets its fork even once the parent is deleted."""
+    @_builtins.property
+    def settings(self) -> _match_pb2.MatchSettings:
+        """Unset, it has the parent's, but for `labels`, `rated`, `verified_only`, `invitation_only` and
+        `host_starts`. It can't be rated. Whatever is asked, it is no more open to spectators than its
+        parent, and is unlisted unless its parent was listed and open to anyone.
+        """
+
+    @_builtins.property
+    def bots(self) -> _containers.RepeatedCompositeFieldContainer[_match_pb2.BotSeat]:
+        """Seats for the server to play. Those that name no seat take the highest that are in play."""
+
+    def __init__(
+        self,
+        *,
+        match_id: _builtins.str = ...,
+        token: _builtins.str = ...,
+        file: _builtins.bytes = ...,
+        seq: _builtins.int = ...,
+        redeal: _builtins.bool = ...,
+        settings: _match_pb2.MatchSettings | None = ...,
+        seed: _builtins.int | None = ...,
+        bots: _abc.Iterable[_match_pb2.BotSeat] | None = ...,
+        host_token: _builtins.str = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed", "settings", b"settings"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "bots", b"bots", "file", b"file", "host_token", b"host_token", "match_id", b"match_id", "redeal", b"redeal", "request_id", b"request_id", "seed", b"seed", "seq", b"seq", "settings", b"settings", "token", b"token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+
+Global___ForkMatchRequest: _TypeAlias = ForkMatchRequest  # noqa: Y015
+
+@_typing.final
+class ForkMatchResponse(_message.Message):
+    """The fork, and its keys."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MATCH_FIELD_NUMBER: _builtins.int
+    HOST_TOKEN_FIELD_NUMBER: _builtins.int
+    SPECTATOR_TOKEN_FIELD_NUMBER: _builtins.int
+    INVITATIONS_FIELD_NUMBER: _builtins.int
+    host_token: _builtins.str
+    """For ManageMatch and DeleteMatch. It also watches as a spectator."""
+    spectator_token: _builtins.str
+    """Set if spectators need a token."""
+    @_builtins.property
+    def match(self) -> _match_pb2.MatchInfo:
+        """The fork. Its `origin` names the parent."""
+
+    @_builtins.property
+    def invitations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Invitation]:
+        """Set if seats need invitations: one for each seat that is not a bot's."""
+
+    def __init__(
+        self,
+        *,
+        match: _match_pb2.MatchInfo | None = ...,
+        host_token: _builtins.str = ...,
+        spectator_token: _builtins.str = ...,
+        invitations: _abc.Iterable[Global___Invitation] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["match", b"match"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["host_token", b"host_token", "invitations", b"invitations", "match", b"match", "spectator_token", b"spectator_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForkMatchResponse: _TypeAlias = ForkMatchResponse  # noqa: Y015
+
+@_typing.final
 class Invitation(_message.Message):
     """The right to one seat."""
 

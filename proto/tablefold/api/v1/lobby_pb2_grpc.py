@@ -48,6 +48,11 @@ class LobbyServiceStub:
                 request_serializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.CreateMatchRequest.SerializeToString,
                 response_deserializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.CreateMatchResponse.FromString,
                 _registered_method=True)
+        self.ForkMatch = channel.unary_unary(
+                '/tablefold.api.v1.LobbyService/ForkMatch',
+                request_serializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.ForkMatchRequest.SerializeToString,
+                response_deserializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.ForkMatchResponse.FromString,
+                _registered_method=True)
         self.JoinMatch = channel.unary_unary(
                 '/tablefold.api.v1.LobbyService/JoinMatch',
                 request_serializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.JoinMatchRequest.SerializeToString,
@@ -96,6 +101,14 @@ class LobbyServiceServicer:
 
     def CreateMatch(self, request, context):
         """Creates a match. Needs the API key, if the server has one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ForkMatch(self, request, context):
+        """Creates a match that starts from the position at one event of a closed match. Needs what
+        CreateMatch does, and the right to watch that match.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -155,6 +168,11 @@ def add_LobbyServiceServicer_to_server(servicer, server):
                     servicer.CreateMatch,
                     request_deserializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.CreateMatchRequest.FromString,
                     response_serializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.CreateMatchResponse.SerializeToString,
+            ),
+            'ForkMatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.ForkMatch,
+                    request_deserializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.ForkMatchRequest.FromString,
+                    response_serializer=tablefold_dot_api_dot_v1_dot_lobby__pb2.ForkMatchResponse.SerializeToString,
             ),
             'JoinMatch': grpc.unary_unary_rpc_method_handler(
                     servicer.JoinMatch,
@@ -245,6 +263,33 @@ class LobbyService:
             '/tablefold.api.v1.LobbyService/CreateMatch',
             tablefold_dot_api_dot_v1_dot_lobby__pb2.CreateMatchRequest.SerializeToString,
             tablefold_dot_api_dot_v1_dot_lobby__pb2.CreateMatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ForkMatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/tablefold.api.v1.LobbyService/ForkMatch',
+            tablefold_dot_api_dot_v1_dot_lobby__pb2.ForkMatchRequest.SerializeToString,
+            tablefold_dot_api_dot_v1_dot_lobby__pb2.ForkMatchResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -41,6 +41,10 @@ class LobbyServiceStub:
     """Lists the games that this server has, with their options."""
     CreateMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.CreateMatchRequest, _lobby_pb2.CreateMatchResponse]
     """Creates a match. Needs the API key, if the server has one."""
+    ForkMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.ForkMatchRequest, _lobby_pb2.ForkMatchResponse]
+    """Creates a match that starts from the position at one event of a closed match. Needs what
+    CreateMatch does, and the right to watch that match.
+    """
     JoinMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.JoinMatchRequest, _lobby_pb2.JoinMatchResponse]
     """Takes a seat."""
     LeaveMatch: _grpc.UnaryUnaryMultiCallable[_lobby_pb2.LeaveMatchRequest, _lobby_pb2.LeaveMatchResponse]
@@ -67,6 +71,10 @@ class LobbyServiceAsyncStub(LobbyServiceStub):
     """Lists the games that this server has, with their options."""
     CreateMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.CreateMatchRequest, _lobby_pb2.CreateMatchResponse]  # type: ignore[assignment]
     """Creates a match. Needs the API key, if the server has one."""
+    ForkMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.ForkMatchRequest, _lobby_pb2.ForkMatchResponse]  # type: ignore[assignment]
+    """Creates a match that starts from the position at one event of a closed match. Needs what
+    CreateMatch does, and the right to watch that match.
+    """
     JoinMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.JoinMatchRequest, _lobby_pb2.JoinMatchResponse]  # type: ignore[assignment]
     """Takes a seat."""
     LeaveMatch: _aio.UnaryUnaryMultiCallable[_lobby_pb2.LeaveMatchRequest, _lobby_pb2.LeaveMatchResponse]  # type: ignore[assignment]
@@ -102,6 +110,16 @@ class LobbyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_lobby_pb2.CreateMatchResponse, _abc.Awaitable[_lobby_pb2.CreateMatchResponse]]:
         """Creates a match. Needs the API key, if the server has one."""
+
+    @_abc_1.abstractmethod
+    def ForkMatch(
+        self,
+        request: _lobby_pb2.ForkMatchRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_lobby_pb2.ForkMatchResponse, _abc.Awaitable[_lobby_pb2.ForkMatchResponse]]:
+        """Creates a match that starts from the position at one event of a closed match. Needs what
+        CreateMatch does, and the right to watch that match.
+        """
 
     @_abc_1.abstractmethod
     def JoinMatch(

@@ -541,6 +541,7 @@ class MatchInfo(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     IMPORTED_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """Its id."""
     game: _builtins.str
@@ -577,6 +578,12 @@ class MatchInfo(_message.Message):
         Left out of lists and results.
         """
 
+    @_builtins.property
+    def origin(self) -> Global___Origin:
+        """Set if it starts from a position that was given, and not from a deal: it is a fork, or a scene.
+        Its creator could know all that was hidden there. It is never rated.
+        """
+
     def __init__(
         self,
         *,
@@ -592,14 +599,55 @@ class MatchInfo(_message.Message):
         outcome: Global___Outcome | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         imported: _builtins.bool = ...,
+        origin: Global___Origin | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "outcome", b"outcome", "settings", b"settings"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "origin", b"origin", "outcome", b"outcome", "settings", b"settings"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "config", b"config", "created_micros", b"created_micros", "game", b"game", "imported", b"imported", "match_id", b"match_id", "outcome", b"outcome", "players", b"players", "seeded", b"seeded", "settings", b"settings", "status", b"status", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commitment", b"commitment", "config", b"config", "created_micros", b"created_micros", "game", b"game", "imported", b"imported", "match_id", b"match_id", "origin", b"origin", "outcome", b"outcome", "players", b"players", "seeded", b"seeded", "settings", b"settings", "status", b"status", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___MatchInfo: _TypeAlias = MatchInfo  # noqa: Y015
+
+@_typing.final
+class Origin(_message.Message):
+    """Where a match's given position comes from. Its log does not prove that play could reach it.
+
+    The event numbers inside the game's own views and facts count on from that position's, and so
+    differ from those of the match's log.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENT_MATCH_ID_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    REDEALT_FIELD_NUMBER: _builtins.int
+    LOADED_DICE_FIELD_NUMBER: _builtins.int
+    parent_match_id: _builtins.str
+    """For a fork, its parent's id. Empty for a scene. One from a file may be any text."""
+    redealt: _builtins.bool
+    """What a spectator could not see there was dealt again."""
+    loaded_dice: _builtins.bool
+    """Some of its dice were given too."""
+    @_builtins.property
+    def cursor(self) -> Global___Cursor:
+        """For a fork, the parent's event after which the position was taken."""
+
+    def __init__(
+        self,
+        *,
+        parent_match_id: _builtins.str = ...,
+        cursor: Global___Cursor | None = ...,
+        redealt: _builtins.bool = ...,
+        loaded_dice: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "loaded_dice", b"loaded_dice", "parent_match_id", b"parent_match_id", "redealt", b"redealt"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Origin: _TypeAlias = Origin  # noqa: Y015
 
 @_typing.final
 class Prompt(_message.Message):

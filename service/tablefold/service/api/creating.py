@@ -1,15 +1,25 @@
-"""Turning a `CreateMatchRequest` into a match, once, however often it is sent."""
+"""Turning a request into a match, once, however often it is sent."""
 
 import hashlib
 import json
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from copy import copy
+from typing import TypeVar
+
+from google.protobuf.message import Message
 
 from tablefold.api.v1 import errors_pb2, match_pb2
-from tablefold.api.v1.lobby_pb2 import CreateMatchRequest, CreateMatchResponse
+from tablefold.api.v1.lobby_pb2 import (
+    CreateMatchRequest,
+    CreateMatchResponse,
+    ForkMatchRequest,
+    ForkMatchResponse,
+)
 from tablefold.api.v1.log_pb2 import MatchKeyed
-from tablefold.engine import MatchError, OptionError, find_game
+from tablefold.api.v1.match_pb2 import BotSeat, MatchSettings
+from tablefold.engine import AnyGame, MatchError, OptionError, find_game
 from tablefold.engine.log.codec import codec_of
 from tablefold.engine.log.hashes import SECRET_BYTES, token_hash
 from tablefold.engine.match import Match
@@ -21,87 +31,110 @@ from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.settings import Settings
 from tablefold.service.statuses import log_fault
 
+Response = TypeVar("Response", CreateMatchResponse, ForkMatchResponse)
+
 
 class Creation:
-    def __init__(self, request: CreateMatchRequest, settings: Settings) -> None:
+    """What any request for a new match comes to: its id, its keys and its answer."""
+
+    def __init__(self, request: CreateMatchRequest | ForkMatchRequest, settings: Settings) -> None:
         _check_sizes(request, settings)
-        self._request, self._settings = request, settings
-        self._game = find_game(request.game)
+        self._settings = settings
+        self._seed = request.seed if request.HasField("seed") else None
         self._host_token = access.own_or_new_token(request.host_token, "host_token")
         self.match_id = access.derive_match_id(self._host_token, request.request_id)
 
-    def run(self, transaction: Transaction, time_micros: int) -> CreateMatchResponse:
-        if transaction.found is None:
-            transaction.found = self._create(time_micros)
-        match = transaction.match
-        # The first release stored the hash of the request as it came.
-        if not match.was_created_by([self._request_hash, _hash(self._request)]):
+    def keyed(self, asked: MatchSettings, game: AnyGame, request_hash: bytes) -> MatchKeyed:
+        settings = self._settings
+        keyed = MatchKeyed(
+            secret=secrets.token_bytes(SECRET_BYTES),
+            seed=self._seed,
+            host_token_hash=token_hash(self._host_token),
+            lobby_micros=to_micros(settings.lobby_seconds),
+            max_events=settings.max_events,
+            grace_micros=to_micros(settings.grace_seconds),
+            request_hash=request_hash,
+        )
+        if asked.spectators == match_pb2.SPECTATORS_TOKEN:
+            keyed.spectator_token_hash = token_hash(self._derived("spectator"))
+        if asked.invitation_only:
+            for seat in range(min(asked.players or game.min_players, game.max_players)):
+                code = invitations.first_code(self._host_token, self.match_id, seat + 1)
+                keyed.invitation_hashes.append(token_hash(code))
+        return keyed
+
+    def seat_bots(self, match: Match, bots: Sequence[BotSeat], time_micros: int) -> None:
+        players = match.charter.settings.players
+        if len(bots) > players:
+            raise OptionError(f"There are {len(bots)} bots for {players} seats.")
+        for bot in sorted(bots, key=lambda bot: not bot.seat):
+            decision = match.decide(0, match.bot_join(bot), time_micros)
+            for fault in decision.faults:
+                log_fault(fault, self.match_id)
+            if isinstance(decision.verdict, MatchError):
+                raise decision.verdict
+
+    def answer(self, response: Response, match: Match, *request_hashes: bytes) -> Response:
+        """Fills in the response, if the match is the one that this request made."""
+        if not match.was_created_by(request_hashes):
             raise MatchError(
                 errors_pb2.ERROR_REASON_REQUEST_ID_REUSED,
                 "This host token and request id have created another match. Change either.",
             )
-        response = CreateMatchResponse(match=match.info(), host_token=self._host_token)
+        response.match.CopyFrom(match.info())
+        response.host_token = self._host_token
         if match.charter.settings.spectators == match_pb2.SPECTATORS_TOKEN:
             response.spectator_token = self._derived("spectator")
         bots = {player.seat for player in response.match.players if player.bot}
         response.invitations.extend(invitations.invitations(match, self._host_token, but_for=bots))
         return response
 
-    def _create(self, time_micros: int) -> Match:
-        request, game, settings = self._request, self._game, self._settings
-        keyed = MatchKeyed(
-            secret=secrets.token_bytes(SECRET_BYTES),
-            seed=request.seed if request.HasField("seed") else None,
-            host_token_hash=token_hash(self._host_token),
-            lobby_micros=to_micros(settings.lobby_seconds),
-            max_events=settings.max_events,
-            grace_micros=to_micros(settings.grace_seconds),
-            request_hash=self._request_hash,
-        )
-        if request.settings.spectators == match_pb2.SPECTATORS_TOKEN:
-            keyed.spectator_token_hash = token_hash(self._derived("spectator"))
-        if request.settings.invitation_only:
-            for seat in range(min(request.settings.players or game.min_players, game.max_players)):
-                code = invitations.first_code(self._host_token, self.match_id, seat + 1)
-                keyed.invitation_hashes.append(token_hash(code))
-        config = request.config if request.HasField("config") else None
-        match = Match.create(game, self.match_id, request.settings, config, keyed, time_micros)
-        players = match.charter.settings.players
-        if len(request.bots) > players:
-            raise OptionError(f"There are {len(request.bots)} bots for {players} seats.")
-        for bot in sorted(request.bots, key=lambda bot: not bot.seat):
-            decision = match.decide(0, match.bot_join(bot), time_micros)
-            for fault in decision.faults:
-                log_fault(fault, self.match_id)
-            if isinstance(decision.verdict, MatchError):
-                raise decision.verdict
-        return match
-
     def _derived(self, purpose: str) -> str:
         return access.derive_token(self._host_token, self.match_id, purpose)
 
-    @cached_property
-    def _request_hash(self) -> bytes:
-        """The same in whatever order a client or a protobuf runtime writes the maps."""
-        request = CreateMatchRequest()
-        request.CopyFrom(self._request)
-        if request.HasField("config"):
-            with suppress(MatchError):
-                config = codec_of(self._game).config(request.config)
-                request.config.Pack(config, deterministic=True)
-        labels = sorted(request.settings.labels.items())
-        if labels:
-            request.settings.ClearField("labels")
-        return _hash(request, json.dumps(labels).encode() if labels else b"")
+
+class FreshDeal(Creation):
+    def __init__(self, request: CreateMatchRequest, settings: Settings) -> None:
+        check_packed("The config", request.config, settings.max_config_bytes)
+        super().__init__(request, settings)
+        self._request, self._game = request, find_game(request.game)
+
+    def run(self, transaction: Transaction, now: int) -> CreateMatchResponse:
+        request, game = self._request, self._game
+        request_hash = hash_of_request(_with_canonical_config(request, game))
+        if transaction.found is None:
+            keyed = self.keyed(request.settings, game, request_hash)
+            config = request.config if request.HasField("config") else None
+            match = Match.create(game, self.match_id, request.settings, config, keyed, now)
+            self.seat_bots(match, request.bots, now)
+            transaction.found = match
+        # The first release stored the hash of the request as it came.
+        return self.answer(CreateMatchResponse(), transaction.match, request_hash, _hash(request))
 
 
-def _hash(request: CreateMatchRequest, labels: bytes = b"") -> bytes:
+def _with_canonical_config(request: CreateMatchRequest, game: AnyGame) -> CreateMatchRequest:
+    request = copy(request)
+    if request.HasField("config"):
+        with suppress(MatchError):
+            request.config.Pack(codec_of(game).config(request.config), deterministic=True)
+    return request
+
+
+def hash_of_request(request: CreateMatchRequest | ForkMatchRequest) -> bytes:
+    """The same in whatever order a client or a protobuf runtime writes the labels."""
+    if not (labels := sorted(request.settings.labels.items())):
+        return _hash(request)
+    request = copy(request)
+    request.settings.ClearField("labels")
+    return _hash(request, json.dumps(labels).encode())
+
+
+def _hash(request: Message, labels: bytes = b"") -> bytes:
     return hashlib.sha256(request.SerializeToString(deterministic=True) + labels).digest()[:16]
 
 
-def _check_sizes(request: CreateMatchRequest, settings: Settings) -> None:
+def _check_sizes(request: CreateMatchRequest | ForkMatchRequest, settings: Settings) -> None:
     check_size("bots", len(request.bots), MOST_ITEMS, "items")
-    check_packed("The config", request.config, settings.max_config_bytes)
     labels = request.settings.labels
     check_size("The match", len(labels), settings.max_labels, "labels")
     for text in (*labels, *labels.values()):

@@ -14,7 +14,7 @@ CREDENTIALS = "player", "has_key", "is_operator"
 """What a handler can be told, by having a parameter of that name."""
 
 _NEED_API_KEY = {"WatchMatches", "WatchResults"}
-_CREATE, _LIST = {"CreateMatch", "Queue", "Rematch"}, {"ListMatches", "ListRatings"}
+_CREATE, _LIST = {"CreateMatch", "ForkMatch", "Queue", "Rematch"}, {"ListMatches", "ListRatings"}
 """These need it too, but the operator can open them to verified players."""
 _GUARDED = _NEED_API_KEY | _CREATE | _LIST
 
@@ -56,5 +56,5 @@ class Gate:
         rates = self._allowances.rates
         # A ticket or a rematch is charged as a creation only if it comes to one.
         if name != "Queue":
-            rate = rates.creates if name == "CreateMatch" else rates.lists
+            rate = rates.creates if name in ("CreateMatch", "ForkMatch") else rates.lists
             self._allowances.charge_now(rate, player.hashed)

@@ -5,15 +5,15 @@ import secrets
 from tablefold.api.v1 import errors_pb2, match_pb2
 from tablefold.api.v1 import lobby_pb2 as pb
 from tablefold.api.v1.log_pb2 import Command
-from tablefold.api.v1.match_pb2 import Player
+from tablefold.api.v1.match_pb2 import MatchSettings, Player
 from tablefold.engine import MatchError, installed_games
 from tablefold.engine.match import Match, hosts_order
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.access import SignedIn
-from tablefold.service.api import checks
+from tablefold.service.api import checks, forking
 from tablefold.service.api.catalogue import game_info
-from tablefold.service.api.creating import Creation
+from tablefold.service.api.creating import FreshDeal
 from tablefold.service.api.finding import Search
 from tablefold.service.api.invitations import invitations
 from tablefold.service.runtime import appends, deleting
@@ -51,11 +51,17 @@ class LobbyService:
     async def create_match(
         self, request: pb.CreateMatchRequest, *, has_key: bool
     ) -> pb.CreateMatchResponse:
-        # A site's ladders and leagues go by these.
-        if not has_key and (request.settings.rated or request.settings.labels):
-            raise access.no_api_key("A match that is rated, or has labels,")
-        creation = Creation(request, self._hub.settings)
+        _check_right_to(request.settings, has_key=has_key)
+        creation = FreshDeal(request, self._hub.settings)
         return await self._hub.command(creation.match_id, creation.run)
+
+    async def fork_match(
+        self, request: pb.ForkMatchRequest, player: SignedIn | None, *, has_key: bool
+    ) -> pb.ForkMatchResponse:
+        _check_right_to(request.settings, has_key=has_key)
+        if request.file and not has_key:
+            raise access.no_api_key("A fork of a file")
+        return await forking.fork_match(self._hub, request, player)
 
     async def join_match(
         self, request: pb.JoinMatchRequest, player: SignedIn | None
@@ -185,3 +191,9 @@ class LobbyService:
     def _charge(self, listed: str) -> None:
         """These calls have no token, so all their callers count as one."""
         self._hub.allowances.charge_now(self._hub.allowances.rates.reads, listed)
+
+
+def _check_right_to(settings: MatchSettings, *, has_key: bool) -> None:
+    # A site's ladders and leagues go by these.
+    if not has_key and (settings.rated or settings.labels):
+        raise access.no_api_key("A match that is rated, or has labels,")

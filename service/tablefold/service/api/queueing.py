@@ -14,7 +14,7 @@ from tablefold.engine.log.hashes import token_hash
 from tablefold.engine.rules.prompts import to_micros
 from tablefold.service.access import SignedIn
 from tablefold.service.api import checks
-from tablefold.service.api.creating import Creation
+from tablefold.service.api.creating import FreshDeal
 from tablefold.service.api.open_streams import Reader
 from tablefold.service.archive.rating_fold import Strength
 from tablefold.service.players.queue import Queue
@@ -133,7 +133,7 @@ async def last_word(hub: Hub, answer: Answer, player: SignedIn) -> QueueResponse
         )
     if not isinstance(answer, Plan):
         return QueueResponse()
-    creation = Creation(CreateMatchRequest.FromString(answer.request), hub.settings)
+    creation = FreshDeal(CreateMatchRequest.FromString(answer.request), hub.settings)
 
     def work(transaction: Transaction, now: int) -> QueueResponse:
         if transaction.found is None:

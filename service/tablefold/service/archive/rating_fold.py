@@ -31,7 +31,7 @@ def rated_players(info: MatchInfo) -> list[Key]:
     keys = [(info.game, player.player_id) for player in info.players]
     counts = (
         info.settings.rated
-        and not (info.seeded or info.imported)
+        and not (info.seeded or info.imported or info.HasField("origin"))
         and all(player.identity == match_pb2.IDENTITY_VERIFIED for player in info.players)
         and len(set(keys)) == len(keys) == len(info.outcome.standings) > 1
     )

@@ -52,9 +52,10 @@ def new(
     """Create a match, and print its id. Its host token is remembered."""
     from tablefold._input.pairs import read_labels
     from tablefold.api.v1.match_pb2 import Arbitration, MatchSettings, Spectators
-    from tablefold.cli.commands.new.match import announce, options_for
+    from tablefold.cli.commands.new.match import options_for
     from tablefold.cli.config.connection import connect
     from tablefold.cli.config.flag_values import bot_seat
+    from tablefold.cli.config.hosting import announce
 
     flagged = MatchSettings(
         players=players or 0,

@@ -6,8 +6,9 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from tablefold.api.v1 import event_pb2
+from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.event_pb2 import Event
+from tablefold.cli.commands.replay import seating
 from tablefold.cli.commands.replay.races import races_in
 from tablefold.cli.commands.replay.source import Replay
 from tablefold.cli.terminal.drawing import draw, elements_of, names_of, needs_layout
@@ -21,6 +22,7 @@ _HINTS = {
     "g": "go to",
     "p n": "races",
     "v": "viewer",
+    "f": "play from here",
 }
 
 
@@ -37,14 +39,24 @@ class Browser(Frame):
         Binding("p", "race(-1)"),
         Binding("v", "viewer(1)"),
         Binding("V", "viewer(-1)"),
+        Binding("f", "fork"),
         Binding("q,x", "quit"),
     ]
 
     def __init__(
-        self, replay: Replay, viewer: int, seq: int | None, *, layout: bool = False
+        self,
+        replay: Replay,
+        viewer: int,
+        seq: int | None,
+        *,
+        layout: bool = False,
+        has_server: bool = True,
     ) -> None:
         super().__init__()
         self._replay, self._viewer = replay, viewer
+        self._has_server = has_server
+        self.seating: seating.Seating | None = None
+        """Once it has quit: the fork that was asked for, if any."""
         self._with_layout = layout or needs_layout(replay.match.game)
         self._events_by_viewer: dict[int, list[Event]] = {}
         events = self._events()
@@ -89,6 +101,28 @@ class Browser(Frame):
         viewers = self._replay.viewers
         self._viewer = viewers[(viewers.index(self._viewer) + direction) % len(viewers)]
         self._go(self._seq)
+
+    def action_fork(self) -> None:
+        replay, seq = self._replay, self._seq
+        update = replay.update_at(seq, self._viewer)
+        if replay.match.status != match_pb2.MATCH_STATUS_CLOSED:
+            self.hint.show(Text("Only a closed match can be played from here.", "bold yellow"))
+            return
+        if not update.HasField("view") or update.match.outcome.standings:
+            self.hint.show(Text("Go to an event between the start and the result.", "bold yellow"))
+            return
+
+        def read(text: str) -> seating.Seating:
+            seats = len(update.match.players)
+            return seating.read_seating(text, seq, seats, friends_can_join=self._has_server)
+
+        def play(answer: str | None) -> None:
+            if answer:
+                self.seating = read(answer)
+                self.exit()
+
+        ask = Ask(seating.question(seq), read, seating.suggestion(update, self._viewer))
+        self.push_screen(ask, play)
 
     def _events(self) -> list[Event]:
         if self._viewer not in self._events_by_viewer:

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from tablefold.cli.config import flags
 from tablefold.cli.config.flags import Json, Kinds, Seats, Server, Token
 
 Target = Annotated[
@@ -123,7 +124,7 @@ def browse(
     from tablefold.cli.commands.replay.opening import open_replay
 
     with open_replay(target, server, token) as replay:
-        browse_replay(replay, replay.viewer(as_), at, layout=layout, as_json=as_json)
+        browse_replay(replay, replay.viewer(as_), at, server, layout=layout, as_json=as_json)
 
 
 def verify(
@@ -165,8 +166,53 @@ def export(
     verifying.export(archive_of(match_id, server, token), file, as_json=as_json)
 
 
+def fork(
+    target: Target,
+    at: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="SEQ", help="Just after this event. By default, the start."),
+    ] = None,
+    redeal: Annotated[
+        bool, typer.Option("--redeal", help="Deal again all that was hidden there.")
+    ] = False,
+    bots: Annotated[
+        int,
+        typer.Option(min=0, max=1000, metavar="N", help="Seats for the server, from the highest."),
+    ] = 0,
+    bot_seats: Annotated[
+        list[int] | None,
+        typer.Option(
+            "--bot-seat", min=1, max=1000, metavar="N", help="Seat a bot here too. Give any number."
+        ),
+    ] = None,
+    bot_level: Annotated[flags.Level | None, flags.level_option("--bot-level")] = None,
+    bot_delay: Annotated[float | None, flags.delay_option("--bot-delay")] = None,
+    seed: flags.Seed = None,
+    server: Server = None,
+    token: Token = None,
+    api_key: flags.ApiKey = None,
+    player_token: flags.PlayerToken = None,
+    as_json: Json = False,
+) -> None:
+    """Create a match that plays on from one event of a closed match, and print its id."""
+    from tablefold.cli.commands.replay.opening import open_replay
+    from tablefold.cli.config.connection import connect
+    from tablefold.cli.config.flag_values import bot_seat
+    from tablefold.cli.config.hosting import announce
+
+    seated = [bot_seat(bot_level, bot_delay, seat) for seat in [*(bot_seats or ()), *[0] * bots]]
+    with open_replay(target, server, token, player_token) as replay:
+        replay.require_event(at or 1)
+        parent = replay.as_parent()
+    with connect(server, api_key, player_token=player_token) as client:
+        created = client.fork_match(*parent, seq=at or 0, redeal=redeal, seed=seed, bots=seated)
+        if as_json:
+            client.load_types()
+        announce(client, created, as_json=as_json)
+
+
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, help="Read, check or export a match's log.")
-    for command in (log, show, diff, races, browse, verify, export):
+    group = typer.Typer(no_args_is_help=True, help="Read, check, export or fork a match's log.")
+    for command in (log, show, diff, races, browse, verify, export, fork):
         group.command()(command)
     app.add_typer(group, name="replay")

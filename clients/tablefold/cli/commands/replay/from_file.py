@@ -17,7 +17,7 @@ from tablefold.engine.rules.errors import DamagedLog
 
 class FileReplay(Replay):
     def __init__(self, content: bytes) -> None:
-        self._log = read_archive(content)
+        self._content, self._log = content, read_archive(content)
         self._whole, self._snapshots = Match.load(self._log), Snapshots()
         self.match, self.last_seq = self._whole.info(), self._whole.seq
         if self.match.status != match_pb2.MATCH_STATUS_CLOSED:
@@ -53,6 +53,9 @@ class FileReplay(Replay):
     def view_in(self, update: Update) -> Message | None:
         view_type: type[Message] = find_game(self.match.game).view_type
         return view_type.FromString(update.view.value) if update.HasField("view") else None
+
+    def as_parent(self) -> tuple[bytes, str]:
+        return self._content, ""
 
 
 @contextmanager

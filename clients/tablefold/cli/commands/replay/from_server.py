@@ -63,6 +63,9 @@ class ServerReplay(Replay):
     def view_in(self, update: Update) -> Message | None:
         return self._client.unpack(update.view) if update.HasField("view") else None
 
+    def as_parent(self) -> tuple[str, str]:
+        return self._match_id, self._token_for(ALL)
+
     def export(self) -> bytes:
         return self._client.export_match(self._match_id, self._token_for(ALL))
 

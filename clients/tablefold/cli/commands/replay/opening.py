@@ -16,14 +16,16 @@ def _is_file(target: str) -> bool:
 
 
 @contextmanager
-def open_replay(target: str, server: str | None, token: str | None) -> Iterator[Replay]:
+def open_replay(
+    target: str, server: str | None, token: str | None, player_token: str | None = None
+) -> Iterator[Replay]:
     if _is_file(target):
         yield FileReplay(Path(target).read_bytes())
         return
     from tablefold.cli.commands.replay.from_server import ServerReplay
     from tablefold.cli.config.connection import connect
 
-    with connect(server) as client:
+    with connect(server, player_token=player_token) as client:
         yield ServerReplay(client, match_id_from(target), token)
 
 

@@ -45,6 +45,10 @@ class Replay(ABC):
     def view_in(self, update: Update) -> Message | None:
         """The game's view, if the match had started."""
 
+    @abstractmethod
+    def as_parent(self) -> tuple[str | bytes, str]:
+        """How `fork_match` is told of it: its id or its file, and a token."""
+
     @property
     def viewers(self) -> list[int]:
         """Whose eyes the caller may look through. The first is the default."""

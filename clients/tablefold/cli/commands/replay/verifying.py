@@ -12,7 +12,7 @@ from tablefold.cli.config.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.cli.files import write_whole
 from tablefold.cli.terminal.output import say, say_json
-from tablefold.cli.terminal.reports import why_not_verified
+from tablefold.cli.terminal.reports import what_was_given, why_not_verified
 from tablefold.engine import AuditReport, MatchError, audit, counted, read_archive
 from tablefold.engine.log.records import read_charter
 from tablefold.engine.rules.errors import DamagedLog
@@ -71,6 +71,8 @@ def verify(
     say(f"Verified: {match.game} {match.match_id}, {counted(report.events, 'event')}.")
     say("The secret matches its commitment, the marks are unbroken, and every event")
     say("is what the rules and that secret give.")
+    if report.position_given:
+        say(what_was_given(match))
     if match.seeded:
         say(f"Its creator chose the seed, {keyed.seed}, and so could know every shuffle and die.")
     if kept_seq:

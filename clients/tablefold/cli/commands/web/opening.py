@@ -6,7 +6,7 @@ from pathlib import Path
 from tablefold.cli.failure import Failure
 from tablefold.cli.files import read_match_file
 from tablefold.cli.terminal.output import note
-from tablefold.cli.terminal.reports import why_not_verified
+from tablefold.cli.terminal.reports import what_was_given, why_not_verified
 from tablefold.engine import (
     ALL,
     SPECTATOR,
@@ -38,6 +38,8 @@ def open_file(file: Path) -> tuple[list[Entry], bool]:
     charter = match.charter
     if report.passed:
         note(f"Verified: {charter.game} {charter.match_id}, {counted(len(log), 'event')}.")
+        if report.position_given:
+            note(what_was_given(charter))
         if charter.seeded:
             note("Its creator chose the seed, and so could know every shuffle and die.")
         return log, True

@@ -205,6 +205,7 @@ var METHODS = {
   "LobbyService": {
     "ListGames": "unary",
     "CreateMatch": "unary",
+    "ForkMatch": "unary",
     "JoinMatch": "unary",
     "LeaveMatch": "unary",
     "GetMatch": "unary",
@@ -257,11 +258,13 @@ var withId = (part) => ({
   ...part,
   requestId: part?.requestId || randomId()
 });
+var withHost = (request) => ({
+  ...request,
+  hostToken: request.hostToken || randomId()
+});
 var IDENTIFY = {
-  CreateMatch: (request) => ({
-    ...request,
-    hostToken: request.hostToken || randomId()
-  }),
+  CreateMatch: withHost,
+  ForkMatch: withHost,
   JoinMatch: (request) => ({
     ...request,
     token: request.token || randomId()
@@ -1535,6 +1538,16 @@ function creditOf({ credit }) {
   return credit && h("p.faint", {}, `Design: ${credit}`);
 }
 
+// src/lobby/levels.ts
+var LEVELS = {
+  BOT_LEVEL_SENSIBLE: "Sensible bot",
+  BOT_LEVEL_SEARCH: "Search bot, which thinks ahead",
+  BOT_LEVEL_RANDOM: "Random bot"
+};
+function levelOptions() {
+  return Object.entries(LEVELS).map(([value, text]) => h("option", { value }, text));
+}
+
 // src/lobby/options.ts
 var CLOCKS = {
   "No clock": {},
@@ -1568,6 +1581,7 @@ function optionFields(game) {
     h("label", {}, "Players", select({ name: "players" }, counts)),
     h("label", {}, "Clock", select({ name: "clock" }, Object.keys(CLOCKS))),
     h("label", {}, "Who can watch", select({ name: "audience" }, Object.keys(AUDIENCES))),
+    h("label", {}, "Bots", h("select", { name: "level" }, levelOptions())),
     h("label", {}, "Bots move", select({ name: "pace" }, Object.keys(PACES))),
     own.length > 0 && h("details", {}, h("summary", {}, "The game's options"), own)
   ];
@@ -1583,7 +1597,8 @@ function planFrom(game, form) {
   }
   const chosen = { ...CLOCKS[field("clock")], ...AUDIENCES[field("audience")] };
   const settings = { players: Number(field("players")), ...chosen };
-  return { config, settings, bot: PACES[field("pace")] };
+  const bot = { ...PACES[field("pace")], level: field("level") };
+  return { config, settings, bot };
 }
 function settable({ options = [] }) {
   return options.filter(
@@ -1699,15 +1714,14 @@ function newToken() {
 }
 
 // src/lobby/starting.ts
-var LAST_WORD_SECONDS = 30;
+var AMONG_PEOPLE = {
+  arbitration: "ARBITRATION_REACTION",
+  lastWordSeconds: 30
+};
 async function startMatch(game, opponents, signal, plan = {}) {
   const withFriends = opponents === "friends";
   const players = plan.settings?.players || (withFriends ? game.maxPlayers : game.minPlayers);
-  const amongPeople = {
-    hostStarts: true,
-    arbitration: "ARBITRATION_REACTION",
-    lastWordSeconds: LAST_WORD_SECONDS
-  };
+  const amongPeople = { ...AMONG_PEOPLE, hostStarts: true };
   const bots = { bots: players - 1, friends: 0, "only bots": players }[opponents];
   const host = newToken();
   const { match } = await client.lobby.createMatch(
@@ -1725,14 +1739,14 @@ async function startMatch(game, opponents, signal, plan = {}) {
   if (bots < players) await takeSeat(matchId);
   location.hash = href("match", matchId);
 }
-async function takeSeat(matchId, invitationCode = "") {
+async function takeSeat(matchId, invitationCode = "", seat = 0) {
   const { seat: saved } = keysOf(matchId);
   if (saved && await unless(["TOKEN_INVALID"], client.lobby.getMatch({ matchId, token: saved })))
     return;
   const token = newToken();
   saveKeys(matchId, { seat: token });
   const [name, entropy] = [playerName(), randomBytes(32)];
-  await client.lobby.joinMatch({ matchId, token, name, invitationCode, entropy });
+  await client.lobby.joinMatch({ matchId, token, name, seat, invitationCode, entropy });
 }
 function playerName() {
   return savedName() || "Guest";
@@ -2090,6 +2104,24 @@ function runClocks(signal) {
   signal.addEventListener("abort", () => clearInterval(timer));
 }
 
+// src/words/origin.ts
+function originNote({ origin }) {
+  if (!origin) return void 0;
+  const { parentMatchId, cursor, redealt, loadedDice } = origin;
+  if (!parentMatchId) {
+    const dice = loadedDice ? ", with loaded dice" : "";
+    return h("p.origin", {}, `It starts from a position that was given${dice}.`);
+  }
+  const moment = href("replay", encodeURIComponent(parentMatchId), { at: cursor?.seq ?? 0 });
+  return h(
+    "p.origin",
+    {},
+    "A fork of ",
+    h("a", { href: moment }, `an earlier match, at event ${cursor?.seq}`),
+    redealt ? ", dealt again." : "."
+  );
+}
+
 // src/words/prompts.ts
 function promptsOf(prompts, seat) {
   const own = prompts.filter((prompt) => seat > 0 && prompt.seat === seat);
@@ -2359,7 +2391,7 @@ function drawFelt(scene, moment, banner) {
   return h(
     "section.felt",
     { "aria-label": "The table", tabindex: 0 },
-    h("div.banner", {}, banner),
+    h("div.banner", {}, originNote(moment.match), banner),
     h(
       "div.status",
       {},
@@ -3116,7 +3148,7 @@ function drawWaitingRoom(room) {
   const host = Host.of(matchId);
   const free = settings.players - players.length;
   const button2 = (name, text, work, disabled = false) => h(name, { key: text, disabled, onclick: () => screen2.attempt(work) }, text);
-  const isShort = players.length < game.minPlayers;
+  const isShort = players.length < (match.origin ? settings.players : game.minPlayers);
   const waiting = free > 0 && (isShort || !settings.hostStarts) ? "Waiting for more players." : "Waiting for the host to start.";
   return [
     topBar(),
@@ -3124,6 +3156,7 @@ function drawWaitingRoom(room) {
       "main.page.narrow",
       {},
       h("h1", {}, `A table for ${game.title}`),
+      originNote(match),
       !seat && (free > 0 ? joinForm(room) : h("p", {}, "Every seat is taken.")),
       h(
         "section.panel",
@@ -3139,11 +3172,11 @@ function drawWaitingRoom(room) {
           {},
           host && [
             button2("button.primary", "Start", () => host.order({ start: {} }), isShort),
-            button2("button", "Add a bot", () => host.order({ addBot: {} }), free === 0),
             button2("button", "Cancel the table", () => host.cancel())
           ],
           !host && seat > 0 && button2("button", "Leave the table", room.leave)
         ),
+        host && free > 0 && botForm(screen2, host),
         // They come last, since ten seats would push the buttons off a phone's screen.
         h("h2", {}, "Players"),
         h(
@@ -3167,6 +3200,19 @@ function joinForm({ screen: screen2, visitor: visitor2, join }) {
     { onsubmit },
     nameField(visitor2),
     h("button.primary", {}, "Take a seat")
+  );
+}
+function botForm(screen2, host) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const level = new FormData(event.target).get("level");
+    screen2.attempt(() => host.order({ addBot: { level } }));
+  };
+  return h(
+    "form.add-bot",
+    { onsubmit },
+    h("select", { name: "level", "aria-label": "The kind of bot" }, levelOptions()),
+    h("button", {}, "Add a bot")
   );
 }
 function seatLine({ screen: screen2, seat, present }, player, host) {
@@ -3389,6 +3435,82 @@ async function download(matchId, token, name) {
   URL.revokeObjectURL(link.href);
 }
 
+// src/replay/fork.ts
+var [ME, FRIEND] = ["me", "friend"];
+async function playFromHere(parent, frame, eyes) {
+  const players = (frame.match.players ?? []).filter(({ resigned }) => !resigned);
+  const chosen = await askWhoPlays(players, suggestedSeat(players, frame, eyes));
+  if (!chosen) return;
+  const seats = players.map(({ seat }) => ({ seat, who: chosen.get(`seat ${seat}`) }));
+  const own = seats.find(({ who }) => who === ME)?.seat;
+  const withFriends = seats.some(({ who }) => who === FRIEND);
+  const host = newToken();
+  const { match } = await client.lobby.forkMatch({
+    ...parent,
+    seq: frame.seq,
+    redeal: chosen.has("redeal"),
+    settings: { unlisted: true, ...withFriends && AMONG_PEOPLE },
+    bots: seats.filter(({ who }) => who !== ME && who !== FRIEND).map(({ seat, who }) => ({ seat, level: who })),
+    hostToken: host
+  });
+  const matchId = match.matchId;
+  saveKeys(matchId, { host });
+  if (match.players?.some(({ seat }) => seat === own)) {
+    await new Host(matchId).order({ abort: {} });
+    throw new TablefoldError("INVALID_ARGUMENT", `Seat ${own} is out of play. Choose another.`);
+  }
+  if (own) await takeSeat(matchId, "", own);
+  location.hash = href("match", matchId);
+}
+function suggestedSeat(players, { update: update2 }, eyes) {
+  const playing = players.map(({ seat }) => seat);
+  const asked = (update2.prompts ?? []).filter(({ optional }) => !optional).map(({ seat }) => seat);
+  return [eyes, ...asked, ...playing].find((seat) => playing.includes(seat)) ?? 0;
+}
+async function askWhoPlays(players, own) {
+  let chosen;
+  const onclick = (event) => {
+    chosen = new FormData(event.target.form);
+  };
+  await dialog(
+    "Play from here",
+    [
+      h("p.faint", {}, "A new match starts from this moment, with no clock. Who takes each seat?"),
+      players.map((player) => seatField(player, player.seat === own)),
+      h(
+        "label.switch",
+        {},
+        h("input", { name: "redeal", type: "checkbox" }),
+        "Deal the hidden cards again"
+      )
+    ],
+    [h("button.primary", { onclick }, "Start"), h("button", {}, "Go back")]
+  );
+  return chosen;
+}
+function seatField({ seat, name }, isOwn) {
+  const value = isOwn ? ME : "BOT_LEVEL_SENSIBLE";
+  return h(
+    "label",
+    {},
+    `Seat ${seat}, in place of ${name}`,
+    h(
+      "select",
+      { name: `seat ${seat}`, value, onchange: leaveOtherSeat },
+      h("option", { value: ME }, "Me"),
+      h("option", { value: FRIEND }, "A friend"),
+      levelOptions()
+    )
+  );
+}
+function leaveOtherSeat(event) {
+  const changed = event.target;
+  if (changed.value !== ME) return;
+  for (const other of changed.form.querySelectorAll("select")) {
+    if (other !== changed && other.value === ME) other.value = "BOT_LEVEL_SENSIBLE";
+  }
+}
+
 // src/replay/races.ts
 function racesIn(events, match) {
   const losses = /* @__PURE__ */ new Map();
@@ -3599,8 +3721,9 @@ var ReplayScreen = class extends TableScreen {
     const banks = (update2.banks ?? []).map((each) => ({ ...each, deadlineMicros: void 0 }));
     const verified = this.route.query.get("verified") ?? "";
     const verdict = this.#access.match.imported && VERDICTS.get(verified);
+    const unproved = match.origin && verified === "yes" ? " Its first position is not proved." : "";
     const banner = [
-      verdict && h("p.verdict", { "data-verified": verified }, verdict),
+      verdict && h("p.verdict", { "data-verified": verified }, verdict, unproved),
       match.outcome && drawStandings(match, 0)
     ];
     return this.frame({
@@ -3647,8 +3770,19 @@ var ReplayScreen = class extends TableScreen {
       ),
       step("Step forward", "›", 1),
       h("label", {}, "Eyes", h("select", { value: this.#eyes, onchange }, eyes)),
+      this.#isClosed && this.#forkButton(),
       !match.outcome && !match.imported && h("a.button", { href: href("match", match.matchId) }, "Live")
     );
+  }
+  #forkButton() {
+    const frame = this.#frame;
+    const onclick = () => {
+      this.#pause();
+      const parent = { matchId: this.route.id, token: this.#access.token };
+      this.attempt(() => playFromHere(parent, frame, Number(this.#eyes) || 0));
+    };
+    const disabled = frame.layout.size === 0 || Boolean(frame.match.outcome?.standings);
+    return h("button.fork", { onclick, disabled }, "Play from here");
   }
   #share(game) {
     const { match, token } = this.#access;
