@@ -104,7 +104,7 @@ def test_host_gives_every_order(client):
         ("games takeovr", 2, "Did you mean takeover?"),
         ("demo takeovr", 2, "Did you mean takeover?"),
         ("new takeover --players 11", 2, "players must be from 2 to 10, not 11"),
-        ("new takeover -o decks=99", 2, "decks must be from 1 to 8"),
+        ("new takeover -o decks=99", 2, "decks must be from 1 to 32"),
         ("new takeover --label x", 2, "--label takes KEY=VALUE"),
         ("new takeover --label x=\udcff", 2, "not valid text"),
         ("new takeover --bot-delay nan", 2, "--bot-delay"),

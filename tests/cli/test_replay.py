@@ -194,7 +194,7 @@ def test_verify_names_a_forged_event_and_log_does_not_trip_on_it(replay, file, s
 
 
 def test_verify_does_not_pass_a_match_of_rules_that_it_no_longer_has(replay, file, monkeypatch):
-    monkeypatch.setattr(Takeover, "rules_version", 2)
+    monkeypatch.setattr(Takeover, "rules_version", Takeover.rules_version + 1)
     assert "Only partly verified. 14 of its 14 events" in replay("verify", file, code=1)
     assert len(replay("log", file, "--json")) == LAST
 

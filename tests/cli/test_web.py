@@ -184,7 +184,7 @@ def test_a_file_from_older_rules_is_shown_whole_but_not_verified(
     file, sitting, monkeypatch, capsys
 ):
     file.write_bytes(write_archive(sitting.log))
-    monkeypatch.setattr(Takeover, "rules_version", 2)
+    monkeypatch.setattr(Takeover, "rules_version", Takeover.rules_version + 1)
     assert open_file(file) == (read_archive(file.read_bytes()), False)
     assert capsys.readouterr().err.startswith("Only partly verified.")
 

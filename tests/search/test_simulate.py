@@ -188,7 +188,7 @@ def test_the_page_without_matplotlib_names_the_extra():
         (["--players", 2, "--bot-level", "random,random,random"], "3 bots, but there are 2 seats"),
         (["--compare", "decks=1"], "KEY=A,B"),
         (["--compare", "decks=1,1"], "different values"),
-        (["--compare", "decks=1,99"], "decks must be from 1 to 8"),
+        (["--compare", "decks=1,99"], "decks must be from 1 to 32"),
         (["--compare", "decks=1,2", "--compare", "players=2,3"], "once"),
         (["--compare", "players=2,3", "--players", 2], "either"),
         (["-o", "arbitration=reaction"], "not for a simulation"),

@@ -40,8 +40,8 @@ def test_each_reason_has_the_status_code_that_the_contract_gives_it(pytestconfig
     [
         ({"game": "takover"}, "UNKNOWN_GAME", "Did you mean takeover?"),
         ({"players": 11}, "INVALID_OPTION", "players must be from 2 to 10, not 11"),
-        ({"config": takeover.Config(decks=9)}, "INVALID_OPTION", "decks must be from 1 to 8"),
-        ({"config": takeover.Config(decks=1), "players": 4}, "INVALID_OPTION", "from 2 to 8"),
+        ({"config": takeover.Config(decks=33)}, "INVALID_OPTION", "decks must be from 1 to 32"),
+        ({"config": takeover.Config(decks=1), "players": 10}, "INVALID_OPTION", "from 2 to 32"),
         ({"turn_seconds": float("nan")}, "INVALID_OPTION", "turn_seconds"),
         ({"arbitration": 9}, "INVALID_OPTION", "arbitration must be one of"),
         ({"config": mad.Config()}, "WRONG_GAME", "not the config of takeover"),

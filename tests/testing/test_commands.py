@@ -60,7 +60,7 @@ def test_a_failure_gives_a_command_that_fails_alike_and_other_games_are_still_ch
         (["takeover", "-o", "turn_seconds=3"], "turn_seconds is a match's setting"),
         (["domination", "-o", "card_set=no\x1bne.toml"], r"Can't read no\x1bne.toml"),
         (["takeover", "--matches", "1,000"], "1000."),
-        (["takeover", "-o", "decks=99"], "decks must be from 1 to 8"),
+        (["takeover", "-o", "decks=99"], "decks must be from 1 to 32"),
         (["takeover", "--thoroughness", "nan"], "Invalid value"),
     ],
 )

@@ -13,7 +13,15 @@ from tests.games.takeover.positions import assassinate, deploy, hand, named, spo
 @pytest.mark.rule("T1")
 @pytest.mark.parametrize(
     ("players", "options", "cards"),
-    [(3, {}, 54), (4, {}, 108), (10, {}, 216), (2, {"decks": 3, "jokers_per_deck": 0}, 156)],
+    [
+        (4, {"decks": 1}, 54),
+        (9, {"decks": 1}, 54),
+        (2, {"decks": 32}, 1728),
+        (3, {}, 54),
+        (4, {}, 108),
+        (10, {}, 216),
+        (2, {"decks": 3, "jokers_per_deck": 0}, 156),
+    ],
 )
 def test_the_decks_are_shuffled_into_one_and_each_player_gets_five(players, options, cards):
     scene = Scene(Takeover(), players, **options)
@@ -28,7 +36,9 @@ def test_the_decks_are_shuffled_into_one_and_each_player_gets_five(players, opti
     ("players", "options", "words"),
     [
         (11, {}, "players must be from 2 to 10, not 11"),
-        (7, {"decks": 2}, "With 7 players, decks must be from 3 to 8, not 2"),
+        (10, {"decks": 1}, "With 10 players, decks must be from 2 to 32, not 1"),
+        (9, {"decks": 1, "jokers_per_deck": 0}, "With 9 players, decks must be from 2 to 32"),
+        (2, {"decks": 33}, "decks must be from 1 to 32, not 33"),
     ],
 )
 def test_an_option_out_of_range_is_refused(players, options, words):

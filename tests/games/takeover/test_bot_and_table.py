@@ -13,7 +13,8 @@ from tablefold.engine.kit import card_messages, parse_cards
 from tablefold.engine.present.position import view_for
 from tablefold.games.takeover import Takeover
 from tablefold.search.headless import play, start_match, step
-from tests.games.takeover.positions import assassinate, deploy, war
+from tests.bench.bots.takeover import absurd_moves
+from tests.games.takeover.positions import assassinate, deploy, hand, war
 
 
 def choice_of(scene, seat):
@@ -22,17 +23,55 @@ def choice_of(scene, seat):
 
 
 def test_the_bot_builds_a_small_pile_and_captures_a_large_one():
-    scene = war("4♠", "6♠ 7♠ K♦", "2♠ 3♠ 5♠")
+    scene = war("4♠", "6♠ 7♠ K♦", "2♠ 3♠ 5♠ 8♠ 9♠", then="A♠")
     assert choice_of(scene, 1).action == deploy("6♠ 7♠")
-    scene.act(2, deploy("2♠ 3♠ 5♠"))
+    scene.act(2, deploy("2♠ 3♠ 5♠ 8♠ 9♠"))
+    scene.act(2, deploy("A♠"))
     assert choice_of(scene, 1).action == assassinate("K♦")
 
 
-def test_the_bot_makes_peace_only_when_it_has_no_play():
+def test_the_bot_makes_peace_when_it_has_no_play():
     scene = war("4♠", "", "")
-    assert choice_of(scene, 1).action == pb.OfferTreaty()
+    assert choice_of(scene, 1).action == pb.OfferTreaty(cut=43)
     scene.act(1, pb.OfferTreaty())
     assert choice_of(scene, 2).action == pb.AnswerTreaty(accept=True)
+
+
+@pytest.mark.parametrize("accept", [True, False])
+def test_the_bot_keeps_its_assassin_through_a_treaty_while_the_pile_is_small(accept):
+    scene = war("4♠", "2♥ K♦ 3♥ 4♥ 5♥", "")
+    scene.act(1, choice_of(scene, 1).action)
+    scene.act(2, pb.AnswerTreaty(accept=accept))
+    assert "K♦" in hand(scene, 1)
+    scene.act(2, pb.OfferTreaty())
+    assert choice_of(scene, 1).action == pb.AnswerTreaty(accept=False)
+
+
+def test_the_bot_draws_the_last_card_only_with_the_lead():
+    def plays(seat_with_spoils):
+        scene = war("4♠", "6♠ 7♠", "K♦", deck_size=2)
+        with scene.given() as state:
+            state.spoils[seat_with_spoils].append(state.out.pop())
+        return choice_of(scene, 1).action
+
+    assert (plays(1), plays(2)) == (deploy("6♠ 7♠"), deploy("7♠"))
+
+
+def test_the_check_for_absurd_moves_catches_a_random_bot():
+    config = pb.Config(end_when_spent=False)
+    matches = (play(Takeover(), [RandomBot()] * 2, seed, config) for seed in range(10))
+    assert {move for match in matches for move in absurd_moves(match)} >= {
+        "offered a treaty with no card left to play",
+        "accepted a treaty in place of a capture",
+        "offered a treaty in place of a deploy",
+        "captured a small pile that it could have added to",
+    }
+
+
+def test_a_coup_is_told_with_all_that_it_gains():
+    scene = war("Joker", "", "")
+    told = list(Takeover().describe(scene.act(2, pb.Slap()), {1: "Ann", 2: "Bo"}))
+    assert told[:2] == ["Bo slaps first, and seizes every hand.", "Bo takes 11 cards."]
 
 
 def test_the_bot_beats_a_random_one_with_the_same_reactions():

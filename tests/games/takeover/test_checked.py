@@ -20,6 +20,7 @@ def test_every_number_of_players(players):
     "options",
     [
         {"decks": 2},
+        {"end_when_spent": False},
         {"jokers_per_deck": 0},
         {"jokers_per_deck": 4},
         {"trigger_seconds": 0.1, "treaty_seconds": 0.1, "idle_seconds": 1},
@@ -28,3 +29,8 @@ def test_every_number_of_players(players):
 )
 def test_each_option(options):
     check_game(Takeover(), players=2, seeds=3, **options)
+
+
+@pytest.mark.parametrize("players", [4, 9])
+def test_a_crowded_table_with_one_deck(players):
+    check_game(Takeover(), players=players, seeds=2, thoroughness=0.02, decks=1)

@@ -57,6 +57,28 @@ def test_twelve_treaties_with_no_card_between_end_the_match():
     assert scene.outcome.reason == "STALEMATE"
 
 
+def after_the_last_spade(next_card, **options):
+    """Only clubs are left in the hands and the deck, but for the card under the next draw."""
+    scene = war("4♠", "6♠", "", then=f"10♣ {next_card}", deck_size=2, **options)
+    scene.act(1, deploy("6♠"))
+    return scene
+
+
+@pytest.mark.rule("T17")
+def test_the_match_ends_once_no_card_is_left_to_play():
+    assert after_the_last_spade("2♥").outcome.reason == "NO_PLAY_LEFT"
+    assert after_the_last_spade("2♠").outcome is None
+    assert after_the_last_spade("K♥").outcome is None
+    assert war("4♠", "", "", then="2♥", deck_size=1).outcome.reason == "NO_PLAY_LEFT"
+
+
+@pytest.mark.rule("T17")
+def test_without_that_option_only_treaties_end_it():
+    scene = after_the_last_spade("2♥", end_when_spent=False)
+    make_peace(scene, 12)
+    assert scene.outcome.reason == "STALEMATE"
+
+
 @pytest.mark.rule("T17")
 def test_an_idle_table_is_scored_as_it_stands():
     scene = war("4♠", "", "K♦", idle_seconds=60)

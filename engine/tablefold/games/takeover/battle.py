@@ -1,5 +1,7 @@
 """Triggers, deploys, Assassins and coups, and the races between them."""
 
+from itertools import chain
+
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.api.v1 import cards_pb2
 from tablefold.engine import EVERYONE, Context, Refused
@@ -46,6 +48,7 @@ def turn_trigger(state: State, seat: int, context: Context) -> None:
     move([trigger], DECK, BATTLEFIELD, context)
     opened = pb.BattleOpened(seat=seat, trigger=card_message(trigger), seq=context.seq)
     context.emit(opened, to=EVERYONE)
+    _end_if_spent(state, context)
 
 
 def deploy(state: State, seat: int, cards: list[Card], context: Context) -> None:
@@ -56,6 +59,15 @@ def deploy(state: State, seat: int, cards: list[Card], context: Context) -> None
         raise Refused(Why.WRONG_CARD, "Deploy one or more cards of the Trigger's suit, Ace to 10.")
     _play(state, seat, cards, context)
     fill_hand(state, seat, context)
+    _end_if_spent(state, context)
+
+
+def _end_if_spent(state: State, context: Context) -> None:
+    """T17: no treaty could bring anyone a card to play."""
+    if state.config.end_when_spent and state.phase == pb.PHASE_BATTLE and state.deck:
+        left = chain(state.deck, *state.hands.values())
+        if not any(is_assassin(card) or can_deploy(state, card) for card in left):
+            context.emit(pb.ForcesSpent(), to=EVERYONE)
 
 
 def assassinate(state: State, seat: int, card: Card, context: Context) -> None:

@@ -26,6 +26,7 @@ class Why(StrEnum):
 
 class Ending(StrEnum):
     DECK_EMPTY = "DECK_EMPTY"
+    NO_PLAY_LEFT = "NO_PLAY_LEFT"
     STALEMATE = "STALEMATE"
     IDLE = "IDLE"
     LAST_PLAYER = "LAST_PLAYER"

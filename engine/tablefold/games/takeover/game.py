@@ -1,6 +1,7 @@
 """Takeover's traits, and where each of its rules lives."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import ceil
 
 from google.protobuf.message import Message
 
@@ -19,14 +20,14 @@ from tablefold.engine import (
     check_range,
     rank,
 )
-from tablefold.engine.kit import cards_from
+from tablefold.engine.kit import cards_from, standard_deck
 from tablefold.engine.layout import Element, Pick
 from tablefold.games.takeover import battle, choices, dealing, table, text, treaty, view
 from tablefold.games.takeover.codes import Ask, Ending
 from tablefold.games.takeover.figures import figures
 from tablefold.games.takeover.state import HAND_SIZE, State, evolve
 
-MAX_DECKS = 8
+MAX_DECKS = 32
 PLAYERS_TO_A_DECK = 3
 TREATIES_TO_STALEMATE = 12
 
@@ -39,15 +40,18 @@ class Takeover(Game[State, pb.Config, pb.View]):
     rules = text.RULES
     min_players = 2
     max_players = 10
+    rules_version = 2
+    audited_versions = (1,)
 
     config_type = pb.Config
     view_type = pb.View
     options = (
-        Option("decks", "Decks; by default, and at least, one for three players.", None, 1, 8),
+        Option("decks", "Decks; by default, one for three players.", None, 1, MAX_DECKS),
         Option("jokers_per_deck", "Jokers in each deck.", 2, 0, 4),
         Option("trigger_seconds", "Time for a captor to turn the next Trigger.", 3, 0.1, 60),
         Option("treaty_seconds", "Time to answer a treaty.", 5, 0.1, 60),
         Option("idle_seconds", "The match ends after this long with no action.", 300, 1, 86_400),
+        Option("end_when_spent", "The match ends once no card is left that can be played.", True),
     )
     actions = (
         pb.DeclareWar,
@@ -70,14 +74,16 @@ class Takeover(Game[State, pb.Config, pb.View]):
         pb.DeckCut,
         pb.SeatWithdrawn,
         pb.TableIdled,
+        pb.ForcesSpent,
     )
     contested = (pb.Assassinate, pb.Slap)
     sealed = (pb.OfferTreaty,)
-    limit_endings = (Ending.STALEMATE, Ending.IDLE)
+    limit_endings = (Ending.NO_PLAY_LEFT, Ending.STALEMATE, Ending.IDLE)
 
     def configure(self, config: pb.Config, players: int) -> None:
-        fewest = -(-players // PLAYERS_TO_A_DECK)
-        config.decks = config.decks or fewest
+        """T1: the deal must leave a card in the deck for each player."""
+        config.decks = config.decks or ceil(players / PLAYERS_TO_A_DECK)
+        fewest = ceil(players * (HAND_SIZE + 1) / len(standard_deck(config.jokers_per_deck)))
         check_range(f"With {players} players, decks", config.decks, fewest, MAX_DECKS)
 
     def initial_state(self, config: pb.Config, players: int) -> State:
@@ -149,6 +155,8 @@ class Takeover(Game[State, pb.Config, pb.View]):
             ending, why = Ending.LAST_PLAYER, "Everyone else has left the match."
         elif not state.deck:
             ending, why = Ending.DECK_EMPTY, "The deck is empty."
+        elif state.spent:
+            ending, why = Ending.NO_PLAY_LEFT, "No card is left that anyone could play."
         elif state.treaties_in_a_row >= TREATIES_TO_STALEMATE:
             ending, why = Ending.STALEMATE, "Twelve treaties in a row end the war."
         elif state.idled:

@@ -39,6 +39,7 @@ class State(Struct):
     treaties_in_a_row: int = 0
     resigned: list[int] = field(default_factory=list)
     idled: bool = False
+    spent: bool = False
 
     @property
     def playing(self) -> list[int]:
@@ -93,6 +94,8 @@ def evolve(state: State, fact: Message) -> None:
                 treaty.accepted = [seat for seat in treaty.accepted if seat != fact.seat]
         case pb.TableIdled():
             state.idled = True
+        case pb.ForcesSpent():
+            state.spent = True
         case _:
             raise UnknownFact(fact)
 

@@ -30,8 +30,14 @@ def _cards(cards: Iterable[PlayingCard]) -> str:
 def describe(facts: Sequence[Message], names: Names) -> Iterator[str]:
     # A deal goes a card at a time, which reads better summed up at the end.
     draws: dict[int, pb.CardsMoved] = {}
+    moves = [fact for fact in facts if isinstance(fact, pb.CardsMoved)]
     for fact in facts:
-        if isinstance(fact, pb.CardsMoved) and fact.destination.zone == pb.ZONE_HAND:
+        if isinstance(fact, pb.BattleCaptured):
+            gain = sum(move.count for move in moves if move.destination.zone == pb.ZONE_SPOILS)
+            if fact.coup:
+                yield f"{names[fact.seat]} slaps first, and seizes every hand."
+            yield f"{names[fact.seat]} takes {counted(gain, 'card')}."
+        elif isinstance(fact, pb.CardsMoved) and fact.destination.zone == pb.ZONE_HAND:
             drawn = draws.setdefault(fact.destination.seat, pb.CardsMoved())
             drawn.count += fact.count
             drawn.cards.extend(fact.cards)
@@ -48,14 +54,10 @@ def _sentence(fact: Message, names: Names) -> str:
         case pb.CardsMoved(source=source, destination=destination):
             if source.zone == pb.ZONE_HAND and destination.zone == pb.ZONE_BATTLEFIELD:
                 return f"{names[source.seat]} plays {_cards(fact.cards)}."
-            if source.zone == pb.ZONE_BATTLEFIELD:
-                return f"{names[destination.seat]} takes {counted(fact.count, 'card')}."
         case pb.BattleOpened(trigger=trigger):
             if trigger.rank == RANK_JOKER:
                 return f"{names[fact.seat]} turns a Joker: coup d'état!"
             return f"{names[fact.seat]} turns {card_name(trigger)} as the Trigger."
-        case pb.BattleCaptured(coup=True):
-            return f"{names[fact.seat]} slaps first, and seizes every hand."
         case pb.TreatyOffered():
             cut = f", cutting {fact.cut}" if fact.cut else ""
             return f"{names[fact.seat]} offers a treaty{cut}."

@@ -24,6 +24,7 @@ Refusal reasons:
 
 Outcome reasons:
   DECK_EMPTY     the last card was drawn
+  NO_PLAY_LEFT   no card in the deck or in any hand could be played
   STALEMATE      twelve treaties in a row, with no card played
   IDLE           nobody acted for `idle_seconds`
   LAST_PLAYER    everyone else resigned
@@ -127,9 +128,10 @@ class Config(_message.Message):
     TRIGGER_SECONDS_FIELD_NUMBER: _builtins.int
     TREATY_SECONDS_FIELD_NUMBER: _builtins.int
     IDLE_SECONDS_FIELD_NUMBER: _builtins.int
+    END_WHEN_SPENT_FIELD_NUMBER: _builtins.int
     decks: _builtins.int
-    """How many decks are shuffled together: 1-8. By default, and at least, one for every three
-    players, rounded up.
+    """How many decks are shuffled together: 1-32, and enough to leave a card in the deck for each
+    player after the deal. By default, one for every three players, rounded up.
     """
     jokers_per_deck: _builtins.int
     """Jokers in each deck: 0-4, default 2."""
@@ -139,6 +141,10 @@ class Config(_message.Message):
     """How long a player has to answer a treaty: 0.1-60, default 5."""
     idle_seconds: _builtins.float
     """The match ends after this long with no action: 1-86,400, default 300."""
+    end_when_spent: _builtins.bool
+    """The match ends as soon as no card in the deck or in any hand could be played: default true.
+    It is unset, and so off, in matches that were made under rules version 1.
+    """
     def __init__(
         self,
         *,
@@ -147,13 +153,16 @@ class Config(_message.Message):
         trigger_seconds: _builtins.float | None = ...,
         treaty_seconds: _builtins.float | None = ...,
         idle_seconds: _builtins.float | None = ...,
+        end_when_spent: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_decks", b"_decks", "_idle_seconds", b"_idle_seconds", "_jokers_per_deck", b"_jokers_per_deck", "_treaty_seconds", b"_treaty_seconds", "_trigger_seconds", b"_trigger_seconds", "decks", b"decks", "idle_seconds", b"idle_seconds", "jokers_per_deck", b"jokers_per_deck", "treaty_seconds", b"treaty_seconds", "trigger_seconds", b"trigger_seconds"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_decks", b"_decks", "_end_when_spent", b"_end_when_spent", "_idle_seconds", b"_idle_seconds", "_jokers_per_deck", b"_jokers_per_deck", "_treaty_seconds", b"_treaty_seconds", "_trigger_seconds", b"_trigger_seconds", "decks", b"decks", "end_when_spent", b"end_when_spent", "idle_seconds", b"idle_seconds", "jokers_per_deck", b"jokers_per_deck", "treaty_seconds", b"treaty_seconds", "trigger_seconds", b"trigger_seconds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decks", b"_decks", "_idle_seconds", b"_idle_seconds", "_jokers_per_deck", b"_jokers_per_deck", "_treaty_seconds", b"_treaty_seconds", "_trigger_seconds", b"_trigger_seconds", "decks", b"decks", "idle_seconds", b"idle_seconds", "jokers_per_deck", b"jokers_per_deck", "treaty_seconds", b"treaty_seconds", "trigger_seconds", b"trigger_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_decks", b"_decks", "_end_when_spent", b"_end_when_spent", "_idle_seconds", b"_idle_seconds", "_jokers_per_deck", b"_jokers_per_deck", "_treaty_seconds", b"_treaty_seconds", "_trigger_seconds", b"_trigger_seconds", "decks", b"decks", "end_when_spent", b"end_when_spent", "idle_seconds", b"idle_seconds", "jokers_per_deck", b"jokers_per_deck", "treaty_seconds", b"treaty_seconds", "trigger_seconds", b"trigger_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__decks: _TypeAlias = _typing.Literal["decks"]  # noqa: Y015
     _WhichOneofArgType__decks: _TypeAlias = _typing.Literal["_decks", b"_decks"]  # noqa: Y015
+    _WhichOneofReturnType__end_when_spent: _TypeAlias = _typing.Literal["end_when_spent"]  # noqa: Y015
+    _WhichOneofArgType__end_when_spent: _TypeAlias = _typing.Literal["_end_when_spent", b"_end_when_spent"]  # noqa: Y015
     _WhichOneofReturnType__idle_seconds: _TypeAlias = _typing.Literal["idle_seconds"]  # noqa: Y015
     _WhichOneofArgType__idle_seconds: _TypeAlias = _typing.Literal["_idle_seconds", b"_idle_seconds"]  # noqa: Y015
     _WhichOneofReturnType__jokers_per_deck: _TypeAlias = _typing.Literal["jokers_per_deck"]  # noqa: Y015
@@ -164,6 +173,8 @@ class Config(_message.Message):
     _WhichOneofArgType__trigger_seconds: _TypeAlias = _typing.Literal["_trigger_seconds", b"_trigger_seconds"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__decks) -> _WhichOneofReturnType__decks | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__end_when_spent) -> _WhichOneofReturnType__end_when_spent | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__idle_seconds) -> _WhichOneofReturnType__idle_seconds | None: ...
     @_typing.overload
@@ -631,6 +642,23 @@ class TableIdled(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TableIdled: _TypeAlias = TableIdled  # noqa: Y015
+
+@_typing.final
+class ForcesSpent(_message.Message):
+    """Fact: the deck and the hands have no Assassin, and nothing to deploy on this Trigger."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ForcesSpent: _TypeAlias = ForcesSpent  # noqa: Y015
 
 @_typing.final
 class View(_message.Message):
