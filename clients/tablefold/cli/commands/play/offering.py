@@ -10,7 +10,6 @@ from tablefold.cli.commands.play.picking import menu_for
 from tablefold.cli.commands.play.seat import Moment
 
 RACE_KEY = "space"
-_MOST_RACES = 3
 
 
 class Offering:
@@ -30,9 +29,10 @@ class Offering:
             return _by_picks(offers, now)
         menu = menu_of(offers)
         listed = {entry.meaning for entry in menu}
-        races = [leaf(each) for each in _live_races(now) if each.meaning not in listed]
+        # Only the first, as the game's order says which matters most to this seat.
+        race = [leaf(each) for each in _live_races(now)[:1] if each.meaning not in listed]
         # A game's first answer is its most passive, and keeps its key.
-        return [*menu[:1], *races[:_MOST_RACES], *menu[1:]]
+        return [*menu[:1], *race, *menu[1:]]
 
 
 def _by_picks(offers: Sequence[Offer], now: Moment) -> Sequence[Entry]:
