@@ -7,6 +7,7 @@ from tablefold.api.v1.match_pb2 import BotSeat
 from tablefold.cli.commands.play.joining import Player, take_seat
 from tablefold.cli.commands.play.table import Table
 from tablefold.cli.terminal.widgets import Ask
+from tests.support.polling import pauses
 
 
 def screen_of(app):
@@ -15,9 +16,10 @@ def screen_of(app):
 
 
 async def until(condition):
+    pause = pauses()
     async with asyncio.timeout(60):
         while not condition():
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(next(pause))
 
 
 async def shown(app, words):

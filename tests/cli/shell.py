@@ -4,12 +4,15 @@ import io
 import json
 import subprocess
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
 from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
+import typer
 
 from tablefold.cli import main
+from tablefold.cli.assembly import build_app
 from tests.support.processes import TABLEFOLD
 
 
@@ -28,10 +31,17 @@ class Run(NamedTuple):
         return [json.loads(line) for line in self.out.splitlines()]
 
 
+@cache
+def _built_once(*asked_for):
+    """Typer takes longer to make a command and its parsers than most commands take to run."""
+    return typer.main.get_command(build_app(*asked_for))
+
+
 def tablefold(*arguments, code=0):
     out, err = io.StringIO(), io.StringIO()
     with (
         patch("sys.argv", ["tablefold", *map(str, arguments)]),
+        patch("tablefold.cli.assembly.build_app", _built_once),
         redirect_stdout(out),
         redirect_stderr(err),
         pytest.raises(SystemExit) as ending,

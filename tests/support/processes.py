@@ -14,6 +14,7 @@ import redis
 
 from tablefold.service.store.private import find_binary
 from tests.support.forked import ForkedCommand
+from tests.support.polling import pauses
 
 TABLEFOLD = [sys.executable, "-m", "tablefold.cli"]
 # A test may take several before it listens on any.
@@ -31,10 +32,10 @@ def free_port():
 
 
 def wait_until(condition, what="a condition", seconds=60):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, pauses()
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.01)
+        time.sleep(next(pause))
     return result
 
 

@@ -22,6 +22,7 @@ from tablefold.api.v1 import (
     replay_pb2,
     replay_pb2_grpc,
 )
+from tests.support.polling import pauses
 
 ADMIN_KEY = "the-operators-key"
 AS_OPERATOR = [("tablefold-admin-key", ADMIN_KEY)]
@@ -73,10 +74,11 @@ def fails(reason, saying=""):
 
 async def eventually(condition, what="a condition", seconds=60):
     """Awaits `condition()` again and again until it gives something true."""
+    pause = pauses()
     try:
         async with asyncio.timeout(seconds):
             while not (result := await condition()):
-                await asyncio.sleep(0.01)
+                await asyncio.sleep(next(pause))
     except TimeoutError:
         pytest.fail(f"gave up waiting for {what}")
     return result
