@@ -142,7 +142,10 @@ async def test_three_of_thirteen_cards_are_picked_by_keys_that_stay_put():
         offer(f"Pass {' '.join(three)}", *({"element": each, "any_order": True} for each in three))
         for three in combinations(names, 3)
     ]
-    async with staged(drawn(layout.table(hand), passes, "pass three cards")) as (table, pilot):
+    async with staged(drawn(layout.table(layout.row("own", hand)), passes, "pass three cards")) as (
+        table,
+        pilot,
+    ):
         await pilot.press("5", "f", "5", "2")
         await shown(table, f"▸ {names[12]}, {names[1]} …")
         faces, keys = (row.split() for row in screen_of(table).splitlines()[2:4])

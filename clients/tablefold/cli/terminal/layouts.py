@@ -72,9 +72,8 @@ class _Drawing:
 
     def blocks(self, element: Element, depth: int) -> Iterator[RenderableType]:
         if self._fits_a_line(element, depth):
-            pieces = self._children_of(element, depth)
-            if element.kind == pb.ELEMENT_KIND_FAN and any(map(self._key_of, pieces)):
-                yield from self._keyed_fan(element, pieces)
+            if self._is_keyed_fan(element, depth):
+                yield from self._keyed_fan(element, self._children_of(element, depth))
             elif line := self._line(element):
                 yield line
             return
@@ -106,6 +105,7 @@ class _Drawing:
         return all(
             not (each.kind == pb.ELEMENT_KIND_CARD and each.text)
             and each.role != pb.ELEMENT_ROLE_PLAYER
+            and not self._is_keyed_fan(each, depth + 1)
             and self._fits_a_line(each, depth + 1)
             for each in children
         )
@@ -118,6 +118,10 @@ class _Drawing:
             row = cells[start : start + columns]
             table.add_row(*(Group(*self.blocks(each, depth + 1)) for each in row))
         return table
+
+    def _is_keyed_fan(self, element: Element, depth: int) -> bool:
+        cards = self._children_of(element, depth)
+        return element.kind == pb.ELEMENT_KIND_FAN and any(map(self._key_of, cards))
 
     def _keyed_fan(self, fan: Element, cards: list[Element]) -> Iterator[RenderableType]:
         """Each card has its key under it."""
@@ -168,6 +172,8 @@ def _is_square(element: Element) -> bool:
 
 def _heading(element: Element) -> Text:
     style = "bold cyan" if element.role == pb.ELEMENT_ROLE_HAND else "bold"
+    if _is_square(element) and not (element.x or element.y):
+        style = "dim"  # What is on a square matters more than its name.
     title = Text(plain(element.title), f"{style} {_COLORS.get(element.color, '')}")
     return Text(" ").join(part for part in (title, _notes(element)) if part)
 
