@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
+from tablefold._input.game_files import is_game_file, load_game_file
 from tablefold.engine import AnyGame, find_game
 from tablefold.engine.rules.registry import installed_ids
 
@@ -32,11 +34,16 @@ def game_id_among(typed: str, ids: Collection[str]) -> str:
 
 
 def installed_game(typed: str) -> AnyGame:
+    """The game that a user named, by its id or its file."""
+    if is_game_file(typed):
+        return load_game_file(Path(typed))
     return find_game(game_id_among(typed, installed_ids()))
 
 
 def looks_like_a_game(target: str) -> bool:
     """A mistyped game should be told so, and not be looked for on a server as a match."""
+    if is_game_file(target):
+        return True
     ids = installed_ids()
     return bool(get_close_matches(game_id_among(target, ids).lower(), ids, 1, 0.75))
 

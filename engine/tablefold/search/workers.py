@@ -16,6 +16,8 @@ from multiprocessing import get_context, parent_process, resource_tracker
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
+from tablefold._input.game_files import load_again, loaded_files
+
 TaskT = TypeVar("TaskT")
 ResultT = TypeVar("ResultT")
 
@@ -51,6 +53,7 @@ def in_order(
             idle = [stack.enter_context(_worker()) for _ in range(workers)]
         with _deaths_reported():
             for pipe in idle:
+                pipe.send(loaded_files())
                 pipe.send(work)
         for place in range(len(tasks)):
             while place not in answers:
@@ -104,6 +107,7 @@ def _interrupts_held() -> Iterator[None]:
 def _serve(pipe: Connection) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
+        load_again(pipe.recv())
         work = pipe.recv()
         while True:
             pipe.send(_answer(work, pipe.recv()))

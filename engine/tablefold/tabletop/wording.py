@@ -87,11 +87,11 @@ class _Narrator:
             case pb.Placed() if fact.square not in self._chosen:
                 return f"{fact.piece} goes on {fact.square}." if fact.piece else ""
             case pb.Rolled() if fact.faces:
-                who = f"Seat {fact.seat}" if fact.seat else f"The {spaced(fact.dice)}"
-                if not all(fact.faces):
-                    return f"{who} rolls {counted(len(fact.faces), 'die', 'dice')}."
-                verb = ":" if not fact.seat else " shows" if fact.shown else " rolls"
-                return f"{who}{verb} {listed(fact.faces)}."
+                if not fact.seat:
+                    return f"{capital(spaced(fact.dice))}: {listed(fact.faces)}."
+                hidden = counted(len(fact.faces), "die", "dice")
+                what = listed(fact.faces) if all(fact.faces) else hidden
+                return f"Seat {fact.seat} {'shows' if fact.shown else 'rolls'} {what}."
             case pb.Said():
                 return fact.text
             case pb.Withdrawn(resigned=False):
@@ -103,9 +103,9 @@ class _Narrator:
         moves = (each for each in later if isinstance(each, pb.Moved) and each.chosen)
         move = next((each for each in moves if each.from_seat in (fact.seat, 0)), None)
         words, hidden = [word for word in fact.choices if word], list(fact.choices).count("")
-        if fact.opened and move and move.to_seat not in (0, fact.seat):
+        if move and move.to_seat not in (0, fact.seat):
             return ""  # The move says who gave what to whom.
-        if move and move.to_seat in (0, fact.seat) and (move.from_seat or not fact.opened):
+        if move and (move.from_seat or not fact.opened):
             self._told.append(move)
             if hidden:
                 words = [*(move.pieces or [self._count(move.from_zone, hidden)]), *words]
@@ -138,7 +138,7 @@ class _Narrator:
             return ""
         in_words = self._contents.values[name].in_words
         each_one = (
-            f"Seat {fact.seat} {in_words(fact)}" if fact.seat else in_words(fact)
+            f"{in_words(fact)} for Seat {fact.seat}" if fact.seat else in_words(fact)
             for fact in facts
             if isinstance(fact, pb.Valued)
         )

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from loky import ProcessPoolExecutor
 
+from tablefold._input.game_files import GameFile, load_again, loaded_files
 from tablefold.engine import installed_games
 
 log = logging.getLogger(__name__)
@@ -77,19 +78,20 @@ class Workers:
 def _start_pool(count: int, niceness: int) -> Executor:
     # Unlike multiprocessing's, loky's workers don't run the script that embeds the server again.
     pool: Executor = ProcessPoolExecutor(
-        count, initializer=_prepare, initargs=(os.getpid(), niceness)
+        count, initializer=_prepare, initargs=(os.getpid(), niceness, loaded_files())
     )
     pool.submit(int)
     return pool
 
 
-def _prepare(server_pid: int, niceness: int) -> None:
+def _prepare(server_pid: int, niceness: int, game_files: list[GameFile]) -> None:
     os.nice(niceness)
     # Ctrl-C reaches the whole group, and the server must be left to drain.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, _time_out)
     threading.Thread(target=_follow, args=(server_pid,), daemon=True).start()
     gc.set_threshold(20_000)
+    load_again(game_files)
     installed_games()
     # What is loaded by now lives for ever, and needn't be scanned at every collection, or at exit.
     gc.freeze()

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from tablefold._input.usage import variable_behind
+from tablefold.cli.config.flags import GameFiles
 from tablefold.cli.failure import Failure, WrongCall
 from tablefold.service import Settings, StartError
 from tablefold.service.platforms import require_unix
@@ -21,8 +22,8 @@ class LogLevel(StrEnum):
     ERROR = "error"
 
 
-def serve(context: typer.Context, log_level: LogLevel, **flags: Any) -> None:
-    """Run a server. Each flag is also an environment variable, such as TABLEFOLD_REDIS_URL."""
+def serve(context: typer.Context, log_level: LogLevel, game: GameFiles, **flags: Any) -> None:
+    """Run a server. Each flag but --game is also a variable, such as TABLEFOLD_REDIS_URL."""
     require_unix()
     from tablefold.service import Server, process
 
@@ -71,6 +72,7 @@ def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
 def register(app: typer.Typer) -> None:
     flags = [_flag(f.name, f.type, f.default, f.metadata["about"]) for f in fields(Settings)]
     flags.append(_flag("log_level", LogLevel, LogLevel.INFO, "How much to log, on stderr."))
+    flags.append(Parameter("game", Parameter.KEYWORD_ONLY, default=None, annotation=GameFiles))
     flags.append(Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context))
     serve.__signature__ = Signature(flags)  # type: ignore[attr-defined]
     serve.__annotations__ = {flag.name: flag.annotation for flag in flags}

@@ -14,6 +14,25 @@ def match_id_from(typed: str) -> str:
 
 
 GameId = Annotated[str, typer.Argument(metavar="GAME", help="The game's id.")]
+GameOrFile = Annotated[str, typer.Argument(metavar="GAME", help="The game's id, or its FILE.py.")]
+
+
+def _load_games(files: list[Path] | None) -> None:
+    for file in files or ():
+        from tablefold._input.game_files import load_game_file
+
+        load_game_file(file)
+
+
+GameFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--game",
+        metavar="FILE.py",
+        help="Run this file, to know its game too. Give any number.",
+        callback=_load_games,
+    ),
+]
 MATCH_ARGUMENT = typer.Argument(
     metavar="MATCH", help="The match's id.", callback=lambda typed: typed and match_id_from(typed)
 )

@@ -13,22 +13,31 @@ from tablefold.engine.rules.wording import plain
 
 log = logging.getLogger(__name__)
 
+_added: dict[str, AnyGame] = {}
+
 
 @cache
 def _entries() -> dict[str, list[EntryPoint]]:
     return claims_in("tablefold.games")
 
 
+def add_game(game: AnyGame) -> None:
+    """From now on, this process counts it among the installed games."""
+    _added[game.id] = game
+
+
 @cache
 def find_game(game_id: str) -> AnyGame:
     """The installed game with this id."""
+    if game_id in _added:
+        return _added[game_id]
     entries = _entries()
     if game_id not in entries:
-        nearest = get_close_matches(game_id[:100].lower(), entries, n=1)
+        nearest = get_close_matches(game_id[:100].lower(), installed_ids(), n=1)
         hint = f" Did you mean {nearest[0]}?" if nearest else ""
         raise _unknown(
             f"There is no game '{plain(game_id[:100])}'.{hint}"
-            f" The games are: {', '.join(sorted(entries))}."
+            f" The games are: {', '.join(installed_ids())}."
         )
     entry = entries[game_id][-1]
     warn_of_rivals(entry, entries[game_id])
@@ -43,7 +52,7 @@ def find_game(game_id: str) -> AnyGame:
 
 def installed_ids() -> list[str]:
     """The games' ids, without loading any."""
-    return sorted(_entries())
+    return sorted([*_entries(), *_added])
 
 
 def installed_games() -> list[AnyGame]:

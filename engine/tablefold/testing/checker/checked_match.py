@@ -1,5 +1,6 @@
 """One checked match: cheap checks after every event, costly ones at a sample of its positions."""
 
+import shlex
 from collections import Counter
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from google.protobuf.message import Message
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tablefold._input.game_files import file_of
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.engine import ALL, SPECTATOR, AnyGame, Chance, audit
@@ -217,6 +219,7 @@ class _Trial:
     def _located(self, law: str, why: str) -> CheckFailed:
         terms, players, seed = self._terms, self._players, self._seed
         options = text_format.MessageToString(terms.config, as_one_line=True, as_utf8=True)
+        named = shlex.quote(str(file_of(terms.game) or terms.game.id))
         return CheckFailed(
             str(law),
             f"{terms.game.id} breaks the law '{law}' with {players} players and seed {seed},"
@@ -224,6 +227,6 @@ class _Trial:
             f"To see it again{f', with the options {options:.200}' if options else ''}:\n"
             f"  check_game(game, players={players}, seeds=[{seed}],"
             f" thoroughness={terms.thoroughness})\n"
-            f"  python -m tablefold.testing check {terms.game.id} --players {players} --seed {seed}"
+            f"  python -m tablefold.testing check {named} --players {players} --seed {seed}"
             f" --matches 1 --thoroughness {terms.thoroughness}",
         )

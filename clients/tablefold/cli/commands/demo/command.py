@@ -11,7 +11,7 @@ def register(app: typer.Typer) -> None:
 
 
 def demo(
-    game_id: flags.GameId = "takeover",
+    game_id: flags.GameOrFile = "takeover",
     players: flags.Players = None,
     seed: flags.Seed = None,
     fast: Annotated[bool, typer.Option("--fast", help="The bots don't pause.")] = False,

@@ -10,7 +10,7 @@ def register(app: typer.Typer) -> None:
 
 
 def new(
-    game: flags.GameId,
+    game: flags.GameOrFile,
     players: flags.Players = None,
     options: flags.Options = None,
     config_file: flags.ConfigFile = None,

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from google.protobuf.message import Message
 
+from tablefold._input.game_files import is_game_file
 from tablefold._input.names import installed_game
 from tablefold._input.options import fill_config
 from tablefold.api.v1 import errors_pb2, match_pb2
@@ -64,6 +65,8 @@ async def play_match(
 
 async def play_game(server: str | None, api_key: str | None, new: NewMatch, player: Player) -> None:
     frontend = _frontend(player)
+    if is_game_file(new.game_id):
+        new = replace(new, game_id=installed_game(new.game_id).id)
     async with AsyncExitStack() as stack:
         if server:
             client = connect_async(server, api_key, player_token=player.player_token)

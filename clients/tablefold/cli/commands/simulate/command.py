@@ -14,7 +14,7 @@ def register(app: typer.Typer) -> None:
 
 
 def simulate(
-    game: flags.GameId,
+    game: flags.GameOrFile,
     file: Annotated[
         Path | None,
         typer.Argument(metavar="FILE", help="Where --json, --csv or --html goes, if not stdout."),
