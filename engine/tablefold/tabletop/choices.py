@@ -1,6 +1,7 @@
 """What a seat may choose in an action, and each choice in words."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
 from math import comb
@@ -113,8 +114,10 @@ class Several(Menu, Generic[T]):
 
     def __init__(self, items: Iterable[T], sizes: range) -> None:
         items = list(items)
-        self._words = sorted(_word(each, "") for each in items)
-        self._items = {_word(each, ""): each for each in items}
+        words = [_word(each, "") for each in items]
+        self._items = dict(zip(words, items, strict=True))
+        # Copies go together, so that each set has one spelling.
+        self._words = list(Counter(words).elements())
         self._sizes = range(max(0, sizes.start), min(sizes.stop, len(items) + 1))
         if sum(comb(len(items), size) for size in self._sizes) > MOST_CHOICES:
             raise mistake(f"That is over {MOST_CHOICES:,} sets. Ask for one piece at a time.")
@@ -132,7 +135,7 @@ class Several(Menu, Generic[T]):
             return NOT_THERE
         if not holds(self._words, answer.several):
             return NOT_THERE
-        return [self._items[word] for word in answer.several]
+        return [self._items[word] for word in sorted(answer.several, key=self._words.index)]
 
 
 def several(items: Iterable[T], count: int, most: int | None = None) -> Iterable[list[T]]:

@@ -18,7 +18,6 @@ class Answer(Struct, frozen=True, gc=False):
 
     choices: tuple[str, ...] = ()
     several: tuple[str, ...] = ()
-    """Sorted."""
     number: int | None = None
 
     @property

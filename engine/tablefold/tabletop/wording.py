@@ -117,10 +117,13 @@ class _Narrator:
         source, target = _zone(fact.from_zone, fact.from_seat), _zone(fact.to_zone, fact.to_seat)
         was_seen = self._contents.zones[fact.from_zone].seen_by == "everyone"
         is_named = fact.pieces and not (was_seen and fact.count > _MOST_NAMED)
-        what = listed(fact.pieces) if is_named else self._count(fact.from_zone, fact.count)
+        names = list(fact.pieces)
+        if self._contents.zones[fact.to_zone].seen_by == "owner":
+            names.sort(key=self._contents.order.__getitem__)
+        what = listed(names) if is_named else self._count(fact.from_zone, fact.count)
         giver, taker = fact.from_seat, fact.to_seat
         if giver and taker and giver != taker:
-            return f"Seat {giver} gives Seat {taker} {what}."
+            return f"Seat {giver} gives {what} to Seat {taker}."
         if giver:
             where = f"their {spaced(fact.to_zone)}" if taker else target
             return f"Seat {giver} puts {what} {'under' if fact.under else 'on'} {where}."
