@@ -2,11 +2,21 @@
 
 from enum import StrEnum
 from pathlib import Path
+from runpy import run_path
 
 from tablefold import tabletop as tt
 from tablefold.tabletop import CARDS, Card, Piece, Seat
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+TicTacToe = run_path(EXAMPLES / "tic_tac_toe.py")["TicTacToe"]
+Hearts = run_path(EXAMPLES / "hearts.py")["Hearts"]
+Snap = run_path(EXAMPLES / "snap.py")["Snap"]
+
+
+def cards(names):
+    return [Card.named(name) for name in names.split()]
+
+
 
 
 class Bust(StrEnum):
