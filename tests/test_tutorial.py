@@ -18,7 +18,7 @@ from tablefold.client import AsyncClient
 from tablefold.engine import Context, Game
 from tests.support.toy import TUTORIAL, install_toy
 
-PAGE = (TUTORIAL.parent / "writing-a-game.md").read_text(encoding="utf-8")
+PAGE = (TUTORIAL.parent / "game-interface.md").read_text(encoding="utf-8")
 SOURCE = TUTORIAL / "src" / "toy_cards"
 
 

@@ -8,7 +8,7 @@ class Snap(Tabletop):
     """
 
     min_players, max_players = 2, 6
-    pace = Option("Milliseconds between cards.", 1500, min=50, max=10_000)
+    interval = Option("Milliseconds between cards.", 1500, min=50, max=10_000)
 
     deck = Zone(CARDS)
     pile = Zone(Card, seen_by="everyone", stacked=True)
@@ -17,7 +17,7 @@ class Snap(Tabletop):
 
     def setup(self) -> None:
         self.deck.shuffle()
-        self.after(self.pace / 1000, self.turn_a_card)
+        self.after(self.interval / 1000, self.turn_a_card)
 
     @timer
     def turn_a_card(self) -> None:
@@ -28,10 +28,10 @@ class Snap(Tabletop):
         self.deck.deal(1, to=self.pile)
         if any(each.suit == card.suit or each.rank == card.rank for each in last):
             self.offer(self.seats, self.snap)
-        self.after(self.pace / 1000, self.turn_a_card)
+        self.after(self.interval / 1000, self.turn_a_card)
 
     @race()
     def snap(self, seat: Seat) -> None:
         self.score[seat] += len(self.pile)
         self.pile.move_all(to=self.taken)
-        self.after(self.pace / 1000, self.turn_a_card)
+        self.after(self.interval / 1000, self.turn_a_card)

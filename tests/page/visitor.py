@@ -67,7 +67,10 @@ class Visitor:
     async def set_up(self, game, way, **chosen):
         """Fills in the game's form. `chosen` goes by the names of its fields."""
         await self.go(f"game/{game}")
-        await self.locator("summary").click()
+        await expect(self.button(way)).to_be_visible()
+        # A game with no options has nothing to unfold.
+        for summary in await self.locator("summary").all():
+            await summary.click()
         for name, value in chosen.items():
             if await (menu := self.locator(f"select[name={name}]")).count():
                 await menu.select_option(str(value))

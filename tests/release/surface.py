@@ -17,6 +17,7 @@ PACKAGES = [
     "engine.layout",
     "search",
     "service",
+    "tabletop",
     "testing",
 ]
 # Programs are only given these, so their constructors may change.
@@ -30,6 +31,9 @@ NOT_CONSTRUCTED = {
     "tablefold.engine.layout.Element",
     "tablefold.search.Situation",
     "tablefold.service.Server",
+    "tablefold.tabletop.Action",
+    "tablefold.tabletop.Pieces",
+    "tablefold.tabletop.Timer",
     "tablefold.testing.CheckReport",
 }
 

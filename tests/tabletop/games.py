@@ -17,8 +17,6 @@ def cards(names):
     return [Card.named(name) for name in names.split()]
 
 
-
-
 class Bust(StrEnum):
     ON_ONE = "one"
     ON_SIX = "six"

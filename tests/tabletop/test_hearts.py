@@ -164,11 +164,13 @@ def test_a_seat_remembers_the_cards_that_it_passed_and_no_others(seat):
 
 def test_a_seat_that_fails_to_follow_is_never_imagined_with_that_suit():
     scene = ending("A♣ 3♦ 9♥", "2♥ 3♥ 4♥", "3♣ 4♣ 5♣", "6♣ 7♣ 8♣")
-    with scene.given() as state:
-        state.known = {"deck": state.known["deck"]}
+
+    def imagined_suits():
+        return {card.suit for w in worlds(scene.state, 1) for card in GAME.at(w).hand[SEATS[1]]}
+
+    assert imagined_suits() == set(Suit)
     play(scene, "A♣ 2♥")
-    for world in worlds(scene.state, 1):
-        assert Suit.CLUBS not in {card.suit for card in GAME.at(world).hand[SEATS[1]]}
+    assert imagined_suits() == set(Suit) - {Suit.CLUBS}
 
 
 def test_an_imagined_world_depends_only_on_what_the_seat_knows():

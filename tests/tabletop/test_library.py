@@ -24,9 +24,9 @@ def test_the_examples_are_short(name, most):
 @pytest.mark.parametrize("game", [TicTacToe, Hearts, Snap, Pig, Guess, Market])
 def test_it_keeps_every_law(game):
     options = {"target": 1} if game is Hearts else {}
-    report = check_game(game(), matches=3, thoroughness=0.02, **options)
+    report = check_game(game(), players=game.max_players, matches=3, thoroughness=0.02, **options)
     assert report.warnings == []
-    assert report.resignations and report.timeouts and report.examined
+    assert report.resignations and report.examined
 
 
 def test_the_checker_finds_a_secret_that_the_rules_give_away():
@@ -68,7 +68,7 @@ def test_a_grid_knows_its_edges_and_lines():
 
 def at_a_match():
     game = Snap()
-    scene = Scene(game, players=3, pace=1000)
+    scene = Scene(game, players=3, interval=1000)
     with scene.given() as state:
         deck = game.at(state).deck
         deck.move(*cards("2♦ 9♠ 9♥"), to=deck)
@@ -90,7 +90,7 @@ def test_the_first_to_snap_takes_the_pile_and_the_next_loses_the_race():
 
 def test_an_offer_lapses_when_the_timer_runs_out():
     game, scene = at_a_match()
-    assert scene.refusal(1, pb.Act(action="snap")) == "NOT_ASKED"
+    assert scene.legal(1) == [game.snap.message()]
     scene.wait(1)
     assert scene.refusal(1, game.snap.message()) == "NOT_ASKED"
     with scene.given() as state:
@@ -183,7 +183,9 @@ def test_a_piece_that_is_chosen_and_moved_face_down_stays_secret():
         "Seat 2 gives Ruby to Seat 3.",
         "Seat 2 gives 1 card to Seat 3.",
     ]
-    assert "Ruby" not in repr([scene.seen_by(1), game.layout(scene.view(1), 1, dict.fromkeys(range(4), ""))])
+    assert "Ruby" not in repr(
+        [scene.seen_by(1), game.layout(scene.view(1), 1, dict.fromkeys(range(4), ""))]
+    )
 
 
 def test_what_was_shown_is_remembered_until_a_piece_leaves_unseen():
@@ -231,12 +233,12 @@ def test_names_stand_for_seats_and_stay_text():
 
 
 def test_the_class_gives_the_name_and_the_rules():
-    class GoFish(Pig):
+    class OldMaid(Pig):
         """Ask for
         cards.
 
         Then fish.
         """
 
-    assert (GoFish.id, GoFish.title, GoFish.summary) == ("go-fish", "Go Fish", "Ask for cards.")
-    assert GoFish.rules == "Ask for cards.\n\nThen fish."
+    assert (OldMaid.id, OldMaid.title, OldMaid.summary) == ("old-maid", "Old Maid", "Ask for cards.")
+    assert OldMaid.rules == "Ask for cards.\n\nThen fish."

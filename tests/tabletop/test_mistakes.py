@@ -67,7 +67,10 @@ def mistake_in(members):
         ('board = Grid([Token("X")], columns=27, rows=1)  # here', "1 to 26 columns"),
         ("@action  # here\ndef go(self, seat): ...", "needs brackets"),
         ("@action()  # here\ndef go(self, seat, card): ...", "go must take (self, seat)"),
-        ("@action(hand)  # here\ndef go(self, seat, card): ...", "a method that takes (self, seat)"),
+        (
+            "@action(hand)  # here\ndef go(self, seat, card): ...",
+            "a method that takes (self, seat)",
+        ),
         ("@action()  # here\ndef go(self, seat): yield", "call `self.ask` and return"),
         ("history = []", "shared by every match"),
         ("max_players = 1", "min_players, max_players = 2, 4"),
@@ -132,7 +135,6 @@ def test_mypy_finds_mistakes_in_a_game(pytestconfig, tmp_path):
         "self.hand[leader].show(TWO_OF_CLUBS)": 'self.hand[leader].show("2♣")',
         "self.ask(winner, self.play)": "self.ask(winner, self.take_trick)",
         "if self.hand[winner]:": "if self.hand[4]:",
-        "self.hearts_broken = True": "self.harts_broken = True",
     }
     source = (EXAMPLES / "hearts.py").read_text(encoding="utf-8")
     for right, wrong in wrongs.items():

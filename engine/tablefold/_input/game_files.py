@@ -1,15 +1,18 @@
 """A Python file that stands for a game. Only a name that the user typed ever gets here."""
 
+import shlex
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 from tablefold._input.complaints import Failure, WrongCall
-from tablefold.engine import AnyGame, Game, listed
+from tablefold.api.v1 import errors_pb2
+from tablefold.engine import AnyGame, Game, MatchError, listed
 from tablefold.engine.rules.registry import add_game, installed_ids
 
 _MOST_BYTES = 1 << 20
@@ -55,8 +58,25 @@ def load_again(files: Iterable[GameFile]) -> None:
         _load(file)
 
 
-def file_of(game: AnyGame) -> Path | None:
+def typed_name(game: AnyGame) -> str:
+    """What stands for the game in a command: its file, or else its id."""
+    return shlex.quote(str(_file_of(game) or game.id))
+
+
+def _file_of(game: AnyGame) -> Path | None:
     return next((file.path for file, each in _loaded.items() if each.id == game.id), None)
+
+
+@contextmanager
+def asking_for_its_file() -> Iterator[None]:
+    """Around opening a replay, which names its game but holds no code."""
+    try:
+        yield
+    except MatchError as error:
+        if error.reason != errors_pb2.ERROR_REASON_UNKNOWN_GAME:
+            raise
+        hint = "If it is a game in a file that you trust, add --game FILE.py."
+        raise MatchError(error.reason, f"{error.message} {hint}") from None
 
 
 def _load(file: GameFile) -> AnyGame:
@@ -76,7 +96,7 @@ def _load(file: GameFile) -> AnyGame:
     except (Exception, SystemExit) as error:
         raise Failure(_located(error, file)) from error
     if game_id in installed_ids():
-        rival = file_of(game) or "an installed game"
+        rival = _file_of(game) or "an installed game"
         raise Failure(f'{path}: {rival} has the id {game_id}. Add `id = "my-{game_id}"` to yours.')
     add_game(game)
     _loaded[file] = game

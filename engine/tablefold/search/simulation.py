@@ -9,6 +9,7 @@ from itertools import islice
 from google.protobuf.message import Message
 from msgspec import Struct
 
+from tablefold._input.game_files import typed_name
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.bots import RandomBot, sensible_bot
 from tablefold.engine import AnyGame, Chance, write_archive
@@ -59,7 +60,7 @@ class Plan(Struct, frozen=True):
             cause = error.__cause__ if isinstance(error, GameFault) else error
             raise SimulationFailed(
                 f"Match {number} failed with {cause!r}."
-                f" `python -m tablefold.testing check {self.game.id}` may tell you more."
+                f" `python -m tablefold.testing check {typed_name(self.game)}` may tell you more."
             ) from error
 
     def _play(self, number: int) -> FoldedMatch:

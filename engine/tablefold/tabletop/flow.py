@@ -9,8 +9,8 @@ from tablefold.tabletop.choices import NOT_THERE, pieces_in
 from tablefold.tabletop.contents import Contents
 from tablefold.tabletop.mistakes import mistake
 from tablefold.tabletop.pieces import Seat
+from tablefold.tabletop.rules import Rules
 from tablefold.tabletop.state import Answer, Question
-from tablefold.tabletop.table import Table
 
 IDLE = "IDLE"
 _MOST_IDLE_MOVES = 200
@@ -22,18 +22,20 @@ def kind_of(actions: list[str]) -> str:
 
 
 class Flow:
-    __slots__ = ("_contents", "_game", "_state", "_table", "_where")
+    __slots__ = ("_contents", "_game", "_looker", "_state", "_table", "_where")
 
-    def __init__(self, contents: Contents, game: object, table: Table, where: str) -> None:
-        """`game` is what the rules get as `self`, and `where` the line of its class."""
-        self._contents, self._game, self._table, self._state = contents, game, table, table.state
+    def __init__(self, contents: Contents, game: Rules, looker: Rules, where: str) -> None:
+        """Rules get `game` as `self`, and lists of choices get `looker`, which can't change it."""
+        self._contents, self._game, self._looker = contents, game, looker
+        self._table, self._state = game._table, game._table.state
         self._where = where
+        """The line of the rule that ran last, or at first of the class."""
 
     def default_for(self, question: Question) -> tuple[Action[Any], Answer]:
         """The first choice of the first action that has any."""
         actions = [self._contents.actions[name] for name in question.actions]
         for action in actions:
-            if (answer := action.menu(self._game, question.seat).default()) is not None:
+            if (answer := action.menu(self._looker, question.seat).default()) is not None:
                 return action, answer
         raise mistake(
             f"Seat {question.seat} is asked to {' or '.join(question.actions)}, but has nothing to"
@@ -42,7 +44,7 @@ class Flow:
         )
 
     def take(self, seat: int, action: Action[Any], answer: Answer, by_default: bool) -> None:
-        choice = action.menu(self._game, seat).choice_for(answer)
+        choice = action.menu(self._looker, seat).choice_for(answer)
         if choice is NOT_THERE:
             raise Refused("NOT_A_CHOICE", f"That is not one of the ways to {action.title} now.")
         if action.kind is pb.Seal:
@@ -110,7 +112,7 @@ class Flow:
         for question in sorted(questions, key=lambda each: each.seat):
             seat, answer = question.seat, question.sealed
             assert answer is not None
-            if (choice := action.menu(self._game, seat).choice_for(answer)) is NOT_THERE:
+            if (choice := action.menu(self._looker, seat).choice_for(answer)) is NOT_THERE:
                 why = f"Seat {seat}'s sealed choice is no longer one of its choices."
                 raise mistake(f"{why} Leave them as they are until all have chosen.", action.where)
             chosen[Seat(seat)] = choice

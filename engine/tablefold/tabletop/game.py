@@ -96,8 +96,7 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         return game
 
     def _flow(self, state: State, context: Context | None = None) -> Flow:
-        game = self._in(state, context)
-        return Flow(self._contents, game, game._table, self._where)
+        return Flow(self._contents, self._in(state, context), self._in(state), self._where)
 
     # Deciding
 

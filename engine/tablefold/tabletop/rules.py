@@ -36,7 +36,7 @@ class Rules:
     @property
     @final
     def seats(self) -> list[Seat]:
-        """Those that are still in the game, in order. One that resigned stays, and is played for."""
+        """Those that are still in the game. One that resigned stays, and is played for."""
         return self._table.seats
 
     @property

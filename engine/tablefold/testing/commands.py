@@ -39,7 +39,8 @@ app = typer.Typer(
 )
 
 Games = Annotated[
-    list[str] | None, typer.Argument(metavar="GAME", help="An id or FILE.py. By default, every installed game.")
+    list[str] | None,
+    typer.Argument(metavar="GAME", help="An id or FILE.py. By default, every installed game."),
 ]
 
 

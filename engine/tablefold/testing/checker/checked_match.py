@@ -1,6 +1,5 @@
 """One checked match: cheap checks after every event, costly ones at a sample of its positions."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -10,7 +9,7 @@ from google.protobuf.message import Message
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tablefold._input.game_files import file_of
+from tablefold._input.game_files import typed_name
 from tablefold.api.v1 import event_pb2, match_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.engine import ALL, SPECTATOR, AnyGame, Chance, audit
@@ -219,7 +218,7 @@ class _Trial:
     def _located(self, law: str, why: str) -> CheckFailed:
         terms, players, seed = self._terms, self._players, self._seed
         options = text_format.MessageToString(terms.config, as_one_line=True, as_utf8=True)
-        named = shlex.quote(str(file_of(terms.game) or terms.game.id))
+        named = typed_name(terms.game)
         return CheckFailed(
             str(law),
             f"{terms.game.id} breaks the law '{law}' with {players} players and seed {seed},"

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from google.protobuf.message import Message
 
+from tablefold._input.game_files import asking_for_its_file
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
 from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_WHOLE
@@ -18,7 +19,8 @@ from tablefold.engine.rules.errors import DamagedLog
 class FileReplay(Replay):
     def __init__(self, content: bytes) -> None:
         self._content, self._log = content, read_archive(content)
-        self._whole, self._snapshots = Match.load(self._log), Snapshots()
+        with asking_for_its_file():
+            self._whole, self._snapshots = Match.load(self._log), Snapshots()
         self.match, self.last_seq = self._whole.info(), self._whole.seq
         if self.match.status != match_pb2.MATCH_STATUS_CLOSED:
             raise DamagedLog(self.last_seq + 1, "the file is cut off before it")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from tablefold._input.game_files import asking_for_its_file
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.cli.config.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure, WrongCall
@@ -52,7 +53,8 @@ def verify(
         match, keyed = read_charter(log[0].data)
         if checkpoint is not None:
             cursors = [*cursors, _kept_in(checkpoint, match.match_id)]
-        report = audit(log, cursors)
+        with asking_for_its_file():
+            report = audit(log, cursors)
     except DamagedLog as cut:
         report = AuditReport(cut.seq - 1, cut.seq, cut.why)
     except MatchError as error:

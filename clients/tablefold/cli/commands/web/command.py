@@ -17,7 +17,8 @@ def register(app: typer.Typer) -> None:
 
 def web(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="An exported match to replay, or a game's FILE.py.")
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="An exported match to replay, or a game's FILE.py."),
     ] = None,
     game: GameFiles = None,
     host: Annotated[
@@ -56,6 +57,10 @@ def web(
     from tablefold.cli.runtime.event_loop import run
 
     if file is None:
-        run(serve_games(Place(host, _PORT if port is None else port, not no_browser), data_dir, game_id))
+        run(
+            serve_games(
+                Place(host, _PORT if port is None else port, not no_browser), data_dir, game_id
+            )
+        )
     else:
         run(serve_file(Place(host, port or 0, not no_browser), file))

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from tablefold._input.game_files import asking_for_its_file
 from tablefold.cli.failure import Failure
 from tablefold.cli.files import read_match_file
 from tablefold.cli.terminal.output import note
@@ -27,7 +28,8 @@ def open_file(file: Path) -> tuple[list[Entry], bool]:
     try:
         content = read_match_file(file)
         try:
-            report = audit(log := read_archive(content))
+            with asking_for_its_file():
+                report = audit(log := read_archive(content))
         except DamagedLog as cut:
             report, (log, _) = AuditReport(cut.seq - 1, cut.seq, cut.why), split_archive(content)
             if not log:

@@ -32,7 +32,9 @@ async def serve_games(place: Place, folder: Path | None, game_id: str = "") -> N
     """With a game's id, the page opens at that game."""
     # A folder takes one server at a time, so `serve` keeps its own and can run beside this.
     folder = folder or data_folder(Settings()).with_name("tablefold-web")
-    await _serve(place, folder, Hub, game_id and f"#/game/{game_id}", f"Matches are kept in {folder}.")
+    await _serve(
+        place, folder, Hub, game_id and f"#/game/{game_id}", f"Matches are kept in {folder}."
+    )
 
 
 async def serve_file(place: Place, file: Path) -> None:
