@@ -240,5 +240,6 @@ def test_the_class_gives_the_name_and_the_rules():
         Then fish.
         """
 
-    assert (OldMaid.id, OldMaid.title, OldMaid.summary) == ("old-maid", "Old Maid", "Ask for cards.")
+    assert (OldMaid.id, OldMaid.title) == ("old-maid", "Old Maid")
+    assert OldMaid.summary == "Ask for cards."
     assert OldMaid.rules == "Ask for cards.\n\nThen fish."

@@ -44,7 +44,7 @@ class Option(Part[V]):
     def on(self, table: Table) -> V:
         number = table.state.numbers[self.name]
         kind: Any = type(self._default)
-        value: V = self._members[number - 1] if self._members else kind(number)
+        value: V = kind(self._members[number - 1] if self._members else number)
         return value
 
     def take_from(self, config: Message, state: State) -> None:
