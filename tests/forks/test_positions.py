@@ -180,6 +180,20 @@ def test_a_bad_position_is_refused_and_its_log_does_not_verify(change, why):
     assert audit(forge(records, SECRET)).bad_seq == 1
 
 
+def test_a_position_brings_no_endless_flight_and_no_cards_of_its_own():
+    branch = branch_of(released("mad"), 57)
+    nukes = msgpack.decode(branch.position.state)["nukes"]
+    nukes[min(nukes)]["distance"] = 10**9
+    with pytest.raises(MatchError, match="a nuke is off the map"):
+        forks.prepare(changed(branch, {"nukes": nukes}), None)
+
+    branch = branch_of(released("domination"), 15)
+    cards = msgpack.decode(branch.position.state)["cards"]
+    cards[min(cards)] = cards[max(cards)]
+    with pytest.raises(MatchError, match="a card was rewritten"):
+        forks.prepare(changed(branch, {"cards": cards}), None)
+
+
 def test_a_position_for_other_seats_is_refused():
     branch = branch_of(released("takeover"), 5)
     del branch.parent.players[-1]

@@ -145,6 +145,8 @@ class Domination(Game[State, pb.Config, pb.View]):
         return view.reveals(fact, viewer)
 
     def check_invariants(self, state: State) -> None:
+        known = {card.name: card for card in vocabulary.all_cards(state.config.card_set)}
+        assert state.cards == {name: known[name] for name in state.supply}, "a card was rewritten"
         found = Counter(state.supply) + Counter(state.scrapheap)
         for player in state.players.values():
             found.update(player.owned)

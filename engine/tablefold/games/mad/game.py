@@ -263,6 +263,7 @@ class Mad(Game[State, pb.Config, pb.View]):
             piles.append(list(nuke.cards))
             assert nuke.target in state.rivals(nuke.sender), "a nuke has no target"
             assert nuke.distance > 0 or state.phase == pb.PHASE_LAST_CHANCE, "a nuke did not hit"
+            assert nuke.distance < world.LONGEST_ROUTE, "a nuke is off the map"
         cards = sorted(card for pile in piles for card in pile)
         assert cards == [card for deck in DECKS for card in whole_deck(deck)], "cards made or lost"
 

@@ -22,7 +22,7 @@ _HINTS = {
     "g": "go to",
     "p n": "races",
     "v": "viewer",
-    "f": "play from here",
+    "f": "fork",
 }
 
 
