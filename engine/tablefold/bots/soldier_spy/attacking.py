@@ -1,127 +1,121 @@
-"""The bot's own round: the attack with the best expected gain, until none is worth making."""
+"""The bot's own round: the attack with the best expected gain, until none is worth making.
 
-from collections.abc import Iterable, Sequence
+It looks or exchanges first, where that makes for a better attack.
+"""
+
+from collections.abc import Iterator, Sequence
 
 from google.protobuf.message import Message
+from msgspec.structs import replace
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
-from tablefold.api.v1.cards_pb2 import RANK_JACK, SUIT_DIAMONDS, SUIT_HEARTS
-from tablefold.bots.soldier_spy.beliefs import Beliefs, Clues, Spot, plain_strength
-from tablefold.bots.soldier_spy.fights import FACE_WORTH, Assault, Fighter, gains
+from tablefold.api.v1.cards_pb2 import SUIT_SPADES
+from tablefold.bots.soldier_spy.beliefs import FACES, Beliefs, Spot
+from tablefold.bots.soldier_spy.fights import cost_of_showing, worth
+from tablefold.bots.soldier_spy.strikes import Strike, Strikes, best_of
 
-_WORTH_OF_AN_ACTION = 3
-_CHANCE_PAST_A_JACK = 0.2
+_COST_OF_AN_EXCHANGE = 2
+_STRONG_ENOUGH_TO_MOVE = 8
 
 
 class Commander:
     def __init__(self, seat: int, view: pb.View) -> None:
-        self._seat, self._view, self._beliefs = seat, view, Beliefs(view)
-        self._spots = spots = self._beliefs.spots
-        spared = {seat, *(each.seat for each in view.seats if each.resigned)}
-        living = [spot for spot in spots.values() if not spot.view.dead]
-        self._enemies = [spot for spot in living if spot.seat not in spared]
-        jacks = (spot for spot in self._enemies if spot.view.card.rank == RANK_JACK)
-        self._warded = {jack.seat for jack in jacks if not jack.view.tapped}
-        place = list(view.order).index(seat) + 1
-        self._order = [*view.order[place:], *view.order[:place]]
-        self._boldness = self._boldness_now(living)
-
-    def _boldness_now(self, living: list[Spot]) -> float:
-        """Whoever would lose the count must make something die before a stalemate."""
-        view = self._view
-        if not view.quiet_turns or len(living) < len(self._spots):
-            return 0
-        counts = dict.fromkeys((each.seat for each in view.seats if each.commanders), 0.0)
-        for spot in (spot for spot in living if spot.seat in counts):
-            odds = self._beliefs.odds(spot.clues)
-            counts[spot.seat] += sum(plain_strength(card) * p for card, p in odds)
-        ours = counts.pop(self._seat, 0)
-        if all(ours > theirs + 1e-6 for theirs in counts.values()):
-            return 0
-        return _WORTH_OF_AN_ACTION if view.quiet_turns == 1 else FACE_WORTH
+        self._view, self._beliefs = view, Beliefs(view)
+        self._strikes = Strikes(seat, self._beliefs)
 
     def choose(self, actions: Sequence[Message]) -> Message:
+        """A plan may not be ours, as when we stand in for a person, so each step is checked."""
         if self._view.HasField("plan"):
-            return self._carry_on(actions)
-        best: tuple[tuple[int, float], Message] = (-pb.STAGE_LOOKS, 0), pb.EndRound()
-        for action in actions:
-            if isinstance(action, pb.PlanAttack):
-                lead = self._spots[action.lead]
-                stage = _stage(lead, action.ballista)
-                gain, _ = self._best([lead], action.ballista, self._in_reach(lead, stage))
-                # The long variant can't go back to an earlier stage.
-                merit = (-stage if self._view.config.long_variant else 0, gain)
-                if gain > 0 and stage >= self._view.stage and merit > best[0]:
-                    best = merit, action
-        return best[1]
+            step = self._carry_on(self._view.plan)
+            return step if step is not None and _is_listed(step, actions) else pb.DropPlan()
+        return next((step for step in self._openings(actions) if step in actions), pb.EndRound())
 
-    def _carry_on(self, actions: Sequence[Message]) -> Message:
-        plan, spots = self._view.plan, self._spots
-        targets = [spots[each.target] for each in actions if isinstance(each, pb.DeclareAttack)]
-        if not targets:
-            return pb.DropPlan()
-        team = [spots[handle] for handle in plan.cards]
-        most, target = self._best(team, plan.ballista, targets)
-        choice: Message = pb.DeclareAttack(target=target)
+    def _best_for_each_card(self) -> list[Strike]:
+        return [s for s in map(self._strikes.best_led_by, self._strikes.able) if s]
+
+    def _openings(self, actions: Sequence[Message]) -> Iterator[Message]:
+        strikes = self._best_for_each_card()
+        best = best_of(strikes)
+        if exchange := self._exchange(actions, best.gain if best else 0):
+            yield exchange
+        if best is None:
+            return
+        if self._view.config.long_variant:
+            # It can't go back to an earlier stage.
+            best = min(strikes, key=lambda strike: (strike.stage, -strike.gain))
+        elif spade := self._spade_to_give_up(best, strikes):
+            yield pb.PlanLook(spade=spade.handle)
+        yield pb.PlanAttack(lead=best.team[0].handle, ballista=best.ballista)
+
+    def _carry_on(self, plan: pb.Plan) -> Message | None:
+        team = tuple(self._beliefs.spots[handle] for handle in plan.cards)
+        if plan.look:
+            strike = best_of(self._best_for_each_card())
+            return pb.Look(target=strike.target.handle) if strike and _is_blind(strike) else None
+        if plan.split_target:
+            strike = self._strikes.second_part(team[0], plan.split_target, plan.split_share)
+        else:
+            strike = self._strikes.best_from(team, plan.ballista)
+        if strike is None:
+            return None
+        if len(strike.team) > len(team):
+            return pb.JoinAttack(card=strike.team[len(team)].handle)
+        if strike.split_target != plan.split_target:
+            return pb.SplitAttack(target=strike.split_target, share=strike.split_share)
+        return pb.DeclareAttack(target=strike.target.handle)
+
+    def _spade_to_give_up(self, best: Strike, strikes: list[Strike]) -> Spot | None:
+        """A look before a blind attack doubles its chance of finding the face card."""
+        if not _is_blind(best):
+            return None
+
+        def cost(spade: Spot) -> float:
+            forgone = (each.gain for each in strikes if each.team[0].position == spade.position)
+            return worth(spade, self._beliefs) + max(forgone, default=0)
+
+        busy = {spot.position for spot in best.team}
+        spades = (
+            spot
+            for spot in self._strikes.able
+            if spot.suit == SUIT_SPADES and spot.card not in FACES and spot.position not in busy
+        )
+        spade = min(spades, key=cost, default=None)
+        if spade and cost(spade) < best.target.face_chance * self._strikes.gain_if_face(best):
+            return spade
+        return None
+
+    def _exchange(self, actions: Sequence[Message], to_beat: float) -> Message | None:
+        """One that takes a card to where it has a better attack than any that we have now."""
+        spots, strikes = self._beliefs.spots, self._strikes
+        movers = {
+            spot.handle
+            for spot in strikes.fresh
+            if spot.suit == SUIT_SPADES or spot.view.strength >= _STRONG_ENOUGH_TO_MOVE
+        }
+        gains: dict[tuple[int, int], float] = {}
+        choice, best = None, (to_beat + _COST_OF_AN_EXCHANGE, 0.0)
         for action in actions:
-            if isinstance(action, pb.JoinAttack):
-                helper = spots[action.card]
-                if helper.view.suit == SUIT_HEARTS:
-                    shared = [t for t in targets if t.position != helper.position]
-                else:
-                    near = self._in_reach(helper, pb.STAGE_HAND_TO_HAND)
-                    shared = [t for t in targets if t in near]
-                gain, _ = self._best([*team, helper], plan.ballista, shared)
-                is_free = helper.position == team[0].position and not self._view.config.long_variant
-                gain -= 0.01 if is_free else _WORTH_OF_AN_ACTION
-                if gain > most:
-                    most, choice = gain, action
+            if not isinstance(action, pb.ExchangeCards):
+                continue
+            one, other = (spots[handle] for handle in action.cards)
+            cost = cost_of_showing(spots[action.queen], self._beliefs) if action.queen else 0
+            for comes, goes in ((one, other), (other, one)):
+                if comes.handle not in movers or not strikes.has_action(goes.position):
+                    continue
+                if (move := (comes.handle, goes.position)) not in gains:
+                    strike = strikes.best_led_by(replace(comes, position=goes.position))
+                    gains[move] = strike.gain if strike and len(strike.team) == 1 else 0
+                if (merit := (gains[move] - cost, -worth(goes, self._beliefs))) > best:
+                    choice, best = action, merit
         return choice
 
-    def _in_reach(self, lead: Spot, stage: int) -> list[Spot]:
-        by_hand = stage == pb.STAGE_HAND_TO_HAND
-        if not by_hand and self._view.effect != pb.EFFECT_FOG:
-            return self._enemies
-        unit = self._view.seats[self._seat - 1].units[lead.position - 1]
-        reach = {(place.seat, place.position) for place in unit.reach}
-        near = [spot for spot in self._enemies if (spot.seat, spot.position) in reach]
-        if by_hand and lead.view.suit == SUIT_DIAMONDS:
-            return [spot for spot in near if not spot.view.attacked_by_diamond]
-        return near
 
-    def _best(self, team: list[Spot], ballista: int, targets: Iterable[Spot]) -> tuple[float, int]:
-        """The greatest expected gain, and its target's handle."""
-        view, lead = self._view, team[0]
-        blind = Assault(
-            tuple(Fighter(spot.clues.card, spot.view.suit, spot.view.strength) for spot in team),
-            lead_is_shown=lead.view.shown,
-            target_is_known=False,
-            is_shot=ballista != 0,
-            underdogs=view.config.underdogs,
-            effect=view.effect,
-            effect_suit=view.environment.suit,
-            boldness=self._boldness,
-        )
-        against = gains(blind), gains(blind._replace(target_is_known=True))
-        is_spell = _stage(lead, ballista) == pb.STAGE_SPELLS
-        expected: dict[Clues, float] = {}
-        best = float("-inf"), 0
-        for target in targets:
-            clues = target.clues
-            if clues not in expected:
-                table = against[clues.card != 0]
-                # Rounded, because Python versions sum floats differently.
-                expected[clues] = round(sum(table[c] * p for c, p in self._beliefs.odds(clues)), 9)
-            gain = expected[clues]
-            if is_spell and target.seat in self._warded:
-                gain *= _CHANCE_PAST_A_JACK
-            # Among equals, the next player to move is the greatest threat.
-            gain -= 1e-4 * self._order.index(target.seat)
-            best = max(best, (gain, target.view.handle))
-        return best
+def _is_blind(strike: Strike) -> bool:
+    return 0 < strike.target.face_chance < 1 and not strike.split_target
 
 
-def _stage(lead: Spot, ballista: int) -> int:
-    if ballista:
-        return pb.STAGE_SHOTS
-    return pb.STAGE_SPELLS if lead.view.suit == SUIT_HEARTS else pb.STAGE_HAND_TO_HAND
+def _is_listed(step: Message, actions: Sequence[Message]) -> bool:
+    """A split is listed with its lowest share."""
+    return (
+        pb.SplitAttack(target=step.target, share=1) if isinstance(step, pb.SplitAttack) else step
+    ) in actions

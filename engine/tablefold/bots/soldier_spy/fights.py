@@ -1,105 +1,176 @@
-"""What an attack is likely to gain, and what to wager in a duel."""
+"""What cards are worth, and how a fight is likely to end."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
-from tablefold.api.v1 import cards_pb2
 from tablefold.api.v1.cards_pb2 import SUIT_CLUBS, SUIT_DIAMONDS, SUIT_SPADES
-from tablefold.bots.soldier_spy.beliefs import Beliefs, is_ballista, is_face, plain_strength, role
-from tablefold.engine.kit import Card, rank_of, standard_deck, suit_of
+from tablefold.bots.soldier_spy.beliefs import (
+    BALLISTAS,
+    FACES,
+    KINGS,
+    PLAIN_STRENGTHS,
+    ROLES,
+    Beliefs,
+    Spot,
+    rounded,
+)
+from tablefold.engine.kit import Card, suit_of
 
-FACE_WORTH = 30
+FACE_STRENGTH = 10
+BALLISTA_STRENGTH = 5
+BALLISTA_WORTH = 4
+_FACE_WORTHS = (0, 80, 40, 33, 30)
+"""By how many its army has."""
+_KILLER_WORTH = 8
+_RISK_OF_BEING_SHOWN = 0.3
+
+
+class Conditions(NamedTuple):
+    """The options and the environment, as far as they change a fight."""
+
+    wagers: int
+    underdogs: bool
+    effect: int
+    effect_suit: int
+
+    @classmethod
+    def of(cls, view: pb.View) -> "Conditions":
+        # A match from rules version 1 has no option for its wagers.
+        wagers = view.config.wagers or pb.WAGERS_DISTINCT
+        return cls(wagers, view.config.underdogs, view.effect, view.environment.suit)
 
 
 class Fighter(NamedTuple):
     card: Card
     suit: int
     strength: int
+    worth: float
+    immune_to: tuple[int, ...]
 
 
 class Assault(NamedTuple):
     """All that decides an attack but the target."""
 
     fighters: tuple[Fighter, ...]
-    lead_is_shown: bool
-    target_is_known: bool
     is_shot: bool
-    underdogs: bool
-    effect: int
-    effect_suit: int
-    boldness: float
-    """The worth of any death at all, which puts off a stalemate."""
+    share: int
+    lead_is_known: bool
+    conditions: Conditions
 
 
-def worth(card: Card) -> float:
-    return FACE_WORTH if is_face(card) else 1 + plain_strength(card) / 2
+class Prospect(NamedTuple):
+    kill_chance: float
+    spoils: float
+    """The worth that is likely to be killed, face cards aside."""
+    loss: float
+
+
+def face_worth(commanders: int) -> float:
+    return _FACE_WORTHS[min(commanders, len(_FACE_WORTHS) - 1)]
+
+
+def plain_worth(card: Card, wagers: int) -> float:
+    """For any but a face card. Those that can kill one by themselves are worth most."""
+    if card in BALLISTAS:
+        return BALLISTA_WORTH
+    never_loses = ROLES[card] == SUIT_SPADES and wagers == pb.WAGERS_OPEN
+    strength = PLAIN_STRENGTHS[card]
+    return _KILLER_WORTH if never_loses or strength == FACE_STRENGTH else 1 + strength / 2
+
+
+def worth(spot: Spot, beliefs: Beliefs) -> float:
+    """For a card that is known."""
+    if spot.card in FACES:
+        return face_worth(beliefs.commanders[spot.seat])
+    return plain_worth(spot.card, beliefs.view.config.wagers)
+
+
+def cost_of_showing(spot: Spot, beliefs: Beliefs) -> float:
+    """A face card is safest while nobody knows which of its unit it is."""
+    if spot.card not in FACES or spot.view.shown:
+        return 0
+    return _RISK_OF_BEING_SHOWN * worth(spot, beliefs) * (1 - 1 / spot.suspects)
 
 
 def is_duel(lead_suit: int, target_suit: int) -> bool:
     return SUIT_SPADES in (lead_suit, target_suit) and SUIT_CLUBS not in (lead_suit, target_suit)
 
 
-def _is_immune(card: Card, suit: int) -> bool:
-    return rank_of(card) == cards_pb2.RANK_KING and suit_of(card) == suit
+def duel_chance(
+    wagers: int, *, by_spade: bool, lead_is_known: bool, target_is_known: bool
+) -> float:
+    """The attacker's. Whoever knows both cards names the difference; the fractions are guesses."""
+    if by_spade and wagers == pb.WAGERS_OPEN:
+        return 1
+    if by_spade and wagers == pb.WAGERS_SEALED:
+        return 1 if target_is_known else 0.25 if lead_is_known else 0.6
+    if lead_is_known:
+        return 0
+    return 0.75 if target_is_known else 0.55 if by_spade else 0.45
 
 
-def _defence(assault: Assault, card: Card) -> int:
-    plain = plain_strength(card)
-    if is_ballista(card):
+def strength_of(card: Card, suit: int, conditions: Conditions) -> int:
+    """`suit` is the one that it fights as, which for an exposed Spade is Clubs."""
+    plain, effect = PLAIN_STRENGTHS[card], conditions.effect
+    if card in BALLISTAS:
         return plain
-    if assault.effect == pb.EFFECT_ECLIPSE and not is_face(card):
+    if effect == pb.EFFECT_ECLIPSE and card not in FACES:
         return 12 - plain
-    if suit_of(card) != assault.effect_suit:
+    if suit != conditions.effect_suit:
         return plain
-    if assault.effect == pb.EFFECT_FATIGUE:
+    if effect == pb.EFFECT_FATIGUE:
         return max(1, plain - 2)
-    return plain + 3 if assault.effect == pb.EFFECT_RALLY and plain <= 5 else plain
+    return plain + 3 if effect == pb.EFFECT_RALLY and plain <= 5 else plain
 
 
-def _gain(assault: Assault, target: Card) -> float:
-    lead, prize = assault.fighters[0], worth(target) + assault.boldness
-    if is_duel(lead.suit, role(target)):
-        # A defender who knows both cards names the difference, and the attacker may not.
-        wins = 0.02 if assault.lead_is_shown else 0.8 if assault.target_is_known else 0.55
-        won = 0 if _is_immune(target, lead.suit) else prize
-        lost = 0 if _is_immune(lead.card, role(target)) else worth(lead.card) - assault.boldness
-        return wins * won - (1 - wins) * lost
-    defence, total, gain = _defence(assault, target), 0, 0.0
-    for card, suit, strength in assault.fighters:
-        if assault.underdogs and is_face(target) and plain_strength(card) <= 3:
-            strength = 10
-        strength += assault.is_shot and suit == SUIT_DIAMONDS
-        total += 0 if _is_immune(target, suit) else strength
-        if strength < defence:
-            gain -= worth(card) - assault.boldness
-    return gain + (prize if total >= defence else 0)
+def blow(assault: Assault, fighter: Fighter, at_a_face: bool) -> int:
+    """The Strength that one attacker fights with."""
+    if assault.share:
+        return assault.share
+    is_underdog = assault.conditions.underdogs and at_a_face and PLAIN_STRENGTHS[fighter.card] <= 3
+    shoots_well = assault.is_shot and fighter.suit == SUIT_DIAMONDS
+    return (FACE_STRENGTH if is_underdog else fighter.strength) + shoots_well
 
 
-@lru_cache(maxsize=4096)
-def gains(assault: Assault) -> dict[Card, float]:
-    """What it gains against each card that the target could be."""
-    return {card: _gain(assault, card) for card in standard_deck()}
+def fight(
+    assault: Assault, suit: int, defence: int, is_face: bool, immune_to: tuple[int, ...]
+) -> tuple[bool, float]:
+    """By Strength: whether the defender dies, and the worth of the attackers that do."""
+    total, loss = 0, 0.0
+    for fighter in assault.fighters:
+        strength = blow(assault, fighter, is_face)
+        if fighter.suit not in immune_to:
+            total += strength
+        if strength < defence and suit not in fighter.immune_to:
+            loss += fighter.worth
+    return total >= defence, loss
 
 
-def best_wager(beliefs: Beliefs, allowed: list[int]) -> int:
-    """The defender names the middle of what is likely, and the attacker what best beats that."""
-    attack = beliefs.view.attacks[0]
-    lead, target = beliefs.spots[attack.attackers[0]], beliefs.spots[attack.target]
-    differences = [0.0] * 9
-    for one, p in beliefs.odds(lead.clues):
-        for other, q in beliefs.odds(target.clues):
-            differences[abs(plain_strength(one) - plain_strength(other))] += p * q
-    tie = lead.view.suit == SUIT_SPADES
-
-    def attacker_wins(defender: int, attacker: int) -> float:
-        chances = enumerate(differences)
-        return sum(p for n, p in chances if abs(attacker - n) < abs(defender - n) + tie)
-
-    if attack.wagers:
-        return max(allowed, key=lambda ours: round(attacker_wins(attack.wagers[0], ours), 9))
-
-    def at_worst(ours: int) -> float:
-        return round(max(attacker_wins(ours, n) for n in (ours - 1, ours + 1) if n in allowed), 9)
-
-    return min(allowed, key=at_worst)
+@lru_cache(maxsize=8192)
+def prospect(
+    assault: Assault, cards: tuple[Card, ...], immune_to: tuple[int, ...], known_as: int | None
+) -> Prospect:
+    """Against one of these cards. `known_as` is the suit that it fights as, if it is known."""
+    lead, conditions = assault.fighters[0], assault.conditions
+    duel = duel_chance(
+        conditions.wagers,
+        by_spade=lead.suit == SUIT_SPADES,
+        lead_is_known=assault.lead_is_known,
+        target_is_known=known_as is not None,
+    )
+    kills = spoils = losses = 0.0
+    for card in cards:
+        suit = ROLES[card] if known_as is None else known_as
+        is_fresh_king = known_as is None and card in KINGS
+        immunities = (*immune_to, suit_of(card)) if is_fresh_king else immune_to
+        if is_duel(lead.suit, suit):
+            kill = 0 if lead.suit in immunities else duel
+            loss = 0 if suit in lead.immune_to else (1 - duel) * lead.worth
+        else:
+            defence = strength_of(card, suit, conditions)
+            kill, loss = fight(assault, suit, defence, card in FACES, immunities)
+        kills, losses = kills + kill, losses + loss
+        if kill and card not in FACES:
+            spoils += kill * plain_worth(card, conditions.wagers)
+    return Prospect(*(rounded(each / len(cards)) for each in (kills, spoils, losses)))
