@@ -8,6 +8,7 @@ from tablefold.bots import sensible_bot
 from tablefold.engine import find_game, read_archive, write_archive
 from tablefold.engine.referee.lobby import configured
 from tablefold.search.headless import step
+from tablefold.tabletop.state import State
 from tests.games.ours import GAMES
 from tests.support.forking import branch_of, closed, started
 
@@ -53,6 +54,7 @@ def _shape_of_record(kind, path, within):
 
 
 def shapes():
+    yield from shape_of(inspect.type_info(State), "tabletop")
     for game in map(find_game, GAMES):
         config = game.config_type.FromString(configured(game, None, game.min_players).value)
         state = game.initial_state(config, game.min_players)
