@@ -20,8 +20,8 @@ def test_a_pass_says_why_exactly_when_it_is_the_only_choice():
             legal = [each for each in scene.legal(seat) if not isinstance(each, pb.ProposeStop)]
             if pb.Pass() in legal:
                 view, is_forced = scene.view(seat), len(legal) == 1
-                words = GAME.describe_action(pb.Pass(), view), GAME.describe_prompt(kind, view)
-                assert ["nobody can tell" in each for each in words] == [is_forced] * 2
+                assert ("you have no" in GAME.describe_action(pb.Pass(), view)) == is_forced
+                assert ("nobody can tell" in GAME.describe_prompt(kind, view)) == is_forced
                 met[kind, is_forced] += 1
             scene.act(seat, any_of(legal, chance))
     assert len(met) == 4

@@ -240,7 +240,7 @@ def describe_action(action: Message, view: pb.View) -> str:
         case pb.Hide():
             return f"Hide behind {card(action.ballista)}"
         case pb.Pass() if lacking := what_is_lacking(view):
-            return f"Pass: you have {lacking} (asked so that nobody can tell)"
+            return f"Pass: you have {lacking}"
         case pb.Wager():
             return f"Wager {action.difference}"
         case pb.Sacrifice():
