@@ -15,6 +15,7 @@ PACKAGES = [
     "engine",
     "engine.kit",
     "engine.layout",
+    "rl",
     "search",
     "service",
     "tabletop",
