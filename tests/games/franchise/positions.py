@@ -2,6 +2,7 @@
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.games.franchise import Franchise
+from tablefold.games.franchise.choices import default_action
 from tablefold.games.franchise.pieces import card_message, square_message
 from tablefold.testing.scene import Scene
 
@@ -60,8 +61,8 @@ def play_round(scene, *plays, dice=()):
 
 
 def take_defaults(scene):
-    """Answer every open prompt with the first legal action. Gives the last one's facts."""
-    return [scene.act(seat, scene.legal(seat)[0]) for seat, _ in scene.asked][-1]
+    """Answer every open prompt with its default. Gives the last one's facts."""
+    return [scene.act(seat, default_action(scene.state, seat)) for seat, _ in scene.asked][-1]
 
 
 def shown(scene, name):

@@ -5,6 +5,7 @@ from tablefold.engine import Chance
 from tablefold.games.franchise import Franchise
 from tablefold.games.franchise.pieces import Cards
 from tablefold.search.headless import play
+from tests.bench.bots.franchise import absurd_moves
 from tests.games.franchise.positions import A, B, at, card, position, seal
 
 
@@ -31,3 +32,11 @@ def test_it_takes_a_resource_for_its_own_company():
 def test_it_wastes_a_rivals_card_on_a_square_that_the_rival_has():
     scene = position(cubes={"C3": [B], "E5": [A]})
     assert choice(scene, ["B"], ["A1", "C3", "E5"]) == seal("B on C3")
+
+
+def test_the_check_for_absurd_moves_catches_a_random_bot():
+    matches = (play(Franchise(), [RandomBot()] * 3, seed) for seed in range(3))
+    assert {move for match in matches for move in absurd_moves(match)} >= {
+        "gave a square to a company that it has no stock in",
+        "passed up a free stock",
+    }

@@ -58,7 +58,7 @@ def test_one_invests_only_when_asked_and_only_in_a_company_in_play():
     scene = position(4, invest_every=1)
     assert scene.refusal(1, pb.Invest(company=A)) == scene.refusal(1, pb.Pass()) == "NOT_ASKED"
     take_defaults(scene)
-    assert scene.legal(1) == [pb.Pass(), *(pb.Invest(company=each) for each in range(1, 5))]
+    assert scene.legal(1) == [*(pb.Invest(company=each) for each in range(1, 5)), pb.Pass()]
     for company in (0, E, 99):
         assert scene.refusal(1, pb.Invest(company=company)) == "BAD_COMPANY"
 

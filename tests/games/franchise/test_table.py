@@ -8,21 +8,21 @@ from tablefold.engine import ALL, SPECTATOR, Chance
 from tablefold.games.franchise import Franchise
 from tablefold.games.franchise.pieces import Cards
 from tablefold.testing.scene import Scene
-from tests.games.franchise.positions import A, B, C, at, card, position
+from tests.games.franchise.positions import A, B, C, at, card, play_round, position
 
 NAMES = {1: "[red]Zoë", 2: "名前" * 20, 3: "x" * 64, 4: "Di", 5: "Ed", 6: "Flo"}
 
 
-def lines(scene, viewer):
+def lines(scene, viewer, room=(78, 14)):
     """Drawn on a wide screen, so that nothing is made to fit."""
     console = Console(width=200, color_system=None)
     with console.capture() as capture:
-        console.print(draw(scene.view(viewer), viewer, NAMES))
+        console.print(draw(scene.view(viewer), viewer, NAMES).draw(*room))
     return capture.get().splitlines()
 
 
-def fits(drawn):
-    return len(drawn) <= 14 and max(map(cell_len, drawn)) <= 78
+def fits(drawn, room=(78, 14)):
+    return len(drawn) <= room[1] and max(map(cell_len, drawn)) <= room[0]
 
 
 @pytest.mark.parametrize("players", [3, 4, 5, 6])
@@ -34,7 +34,8 @@ def test_it_fits_all_through_a_match(players):
             scene.resign(seat)
         else:
             scene.act(seat, chance.choice(scene.legal(seat)))
-        assert fits(lines(scene, chance.choice([seat, seat, SPECTATOR, ALL])))
+        room = chance.choice([(78, 14), (78, 14), (98, 24), (110, 31)])
+        assert fits(lines(scene, chance.choice([seat, seat, SPECTATOR, ALL]), room), room)
     assert all(fits(lines(scene, viewer)) for viewer in (1, SPECTATOR, ALL))
 
 
@@ -56,3 +57,22 @@ def test_it_shows_the_map_the_values_and_names_as_text():
     assert drawn[1].startswith("A ●#A2⌂AB ·** @   ·")
     assert "A    $4M  1 sq ●" in drawn[1]
     assert any("[red]Zoë" in line for line in drawn)
+
+
+def test_the_reveal_stays_while_the_next_plays_are_sealed():
+    scene = position(cubes={"C3": [A]})
+    play_round(scene, "B on C3", "HQ A on D4", dice=(2, 5))
+    scene.act(1, scene.legal(1)[0])
+    small, large = ("\n".join(lines(scene, 1, room)) for room in ((78, 14), (110, 31)))
+    for drawn in (small, large):
+        assert "played B C3" in drawn and "played ⌂A D4" in drawn
+        assert "Battle C3: A 2, B 5" in drawn
+    assert "\nJ ·      ·      ·" in large
+
+
+def test_a_crowded_table_has_the_battles_in_brief():
+    scene = position(6, cubes={"C3": [A], "E5": [A, B]})
+    play_round(scene, "B on C3", dice=(2, 5, 3, 3))
+    assert lines(scene, 1)[12].startswith("Battles C3:B E5:tie")
+    play_round(scene, dice=(6, 1))
+    assert lines(scene, 1)[12].startswith("Battles E5:A ")

@@ -1,6 +1,7 @@
 """Franchise's table: the map, with the companies and seats beside it and the hand below."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import zip_longest
 
 from rich.console import RenderableType
@@ -8,11 +9,11 @@ from rich.text import Text
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.cli.tables.parts import (
+    Sized,
     fitted,
     seat_name,
 )
 
-MAP_WIDTH = 43
 PANEL_WIDTH = 35
 NAME_WIDTH = 10
 ROWS = "ABCDEFGHIJ"
@@ -29,21 +30,35 @@ CITY, HQ, BOTH = "#", "⌂", "@"
 
 
 def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType:
+    return Sized(partial(_draw, view, viewer, names))
+
+
+def _draw(
+    view: pb.View, viewer: int, names: Mapping[int, str], width: int, height: int
+) -> RenderableType:
     own = next((seat for seat in view.seats if seat.seat == viewer), pb.SeatView())
+    cell_width = min((width - PANEL_WIDTH - 3) // len(ROWS), 7)
+    map_width, is_tall = cell_width * len(ROWS) + 3, height >= 2 * len(ROWS) + 4
     stocks = {held.company: held.stocks for held in own.holdings}
+    hand = [_hand(own.hand)] if own.hand.actions and view.phase != pb.PHASE_OVER else []
+    board = [*_map(view, own, cell_width, is_tall), _legend()]
+    gap = [Text()] if is_tall or len(view.companies) + len(view.seats) < 12 else []
     panel = [
         _heading(view),
         *(_company(held, stocks.get(held.company, 0)) for held in view.companies),
-        *([Text()] if len(view.companies) + len(view.seats) < 12 else []),
+        *gap,
         *(_seat(view, seat, names, seat is own) for seat in view.seats),
     ]
+    rolls = [_rolls(battle) for battle in view.last_battles]
+    if rolls and len(panel) + 1 + len(rolls) <= height - len(hand):
+        panel += [Text(), *rolls]
+    else:
+        board.append(_battles_in_brief(view))
     lines = [
-        fitted(left, MAP_WIDTH) + fitted(right, PANEL_WIDTH)
-        for left, right in zip_longest([*_map(view, own), *_legend()], panel, fillvalue=Text())
+        fitted(left, map_width) + fitted(right, PANEL_WIDTH)
+        for left, right in zip_longest(board, panel, fillvalue=Text())
     ]
-    if own.hand.actions and view.phase != pb.PHASE_OVER:
-        lines.append(_hand(own.hand))
-    return Text("\n", no_wrap=True, overflow="crop").join(lines)
+    return Text("\n", no_wrap=True, overflow="crop").join([*lines, *hand])
 
 
 def _letter(company: int) -> str:
@@ -68,24 +83,26 @@ def _money(dollars: int) -> str:
     return f"${dollars // 1_000_000}M"
 
 
-def _map(view: pb.View, own: pb.SeatView) -> Iterator[Text]:
+def _map(view: pb.View, own: pb.SeatView, cell_width: int, is_tall: bool) -> Iterator[Text]:
     squares = {(each.square.row, each.square.column): each for each in view.squares}
     choosing = own.seat in view.waiting and view.phase == pb.PHASE_SEALING
     playable = {(at.row, at.column) for at in own.hand.locations if choosing}
-    yield Text("  " + "".join(f"{column:<4}" for column in range(1, 11)), "dim")
+    yield Text("  " + "".join(f"{column:<{cell_width}}" for column in range(1, 11)), "dim")
     for row, letter in enumerate(ROWS, start=1):
         line = Text.assemble((f"{letter} ", "dim"))
         for column in range(1, 11):
-            cell = _cell(squares.get((row, column), pb.SquareView()))
+            cell = _cell(squares.get((row, column), pb.SquareView()), max(4, cell_width - 1))
             if (row, column) in playable:
                 cell.stylize("underline")
                 cell.stylize_before("on #444444")
-            line += cell
+            line += fitted(cell, cell_width)
         yield line
+        if is_tall:
+            yield Text()
 
 
-def _cell(there: pb.SquareView) -> Text:
-    """Four columns, filled from the left: the resource, the buildings, and two for the cubes."""
+def _cell(there: pb.SquareView, width: int) -> Text:
+    """Filled from the left: the resource, the buildings, and all but two columns for the cubes."""
     cell = Text.assemble(RESOURCES.get(there.resource, ""))
     if there.hq or there.city:
         sign = (BOTH if there.city else HQ) if there.hq else CITY
@@ -98,17 +115,30 @@ def _cell(there: pb.SquareView) -> Text:
         more = " " if count == 1 else str(count) if count < 10 else "+"
         cell.append(_letter(there.controller) + more, f"black on {COLOURS[there.controller]}")
     else:
-        cell += Text("**", "bold") if len(owners) > 2 else Text().join(map(_named, owners))
-    return fitted(cell, 4)
+        cell += Text("**", "bold") if len(owners) > width - 2 else Text().join(map(_named, owners))
+    return fitted(cell, width)
 
 
-def _legend() -> Iterator[Text]:
-    line = Text(" ")
-    for resource, sign in RESOURCES.items():
-        name = pb.Resource.Name(resource).removeprefix("RESOURCE_").lower()
-        line += Text.assemble(" ", sign, (f" {name} ", "dim"))
-    yield line
-    yield Text(f"  {CITY} city  {HQ} HQ  {BOTH} both  AB ** contested", "dim")
+def _legend() -> Text:
+    words = ("beef", "potato", "sugar", "wheat")
+    tiles = (Text.assemble(s, (w, "dim")) for s, w in zip(RESOURCES.values(), words, strict=True))
+    return Text(" ").join([*tiles, Text(f"{CITY}city {HQ}HQ", "dim")])
+
+
+def _winner(battle: pb.BattleFought) -> Text:
+    highest = max(roll.die + roll.bonus for roll in battle.rolls)
+    best = [roll.company for roll in battle.rolls if roll.die + roll.bonus == highest]
+    return _named(best[0]) if len(best) == 1 else Text("tie")
+
+
+def _battles_in_brief(view: pb.View) -> Text:
+    won = [Text.assemble(f"{_square(each.square)}:", _winner(each)) for each in view.last_battles]
+    return Text(" ").join([Text("Battles", "dim"), *won] if won else [])
+
+
+def _rolls(battle: pb.BattleFought) -> Text:
+    totals = (_named(roll.company) + Text(f" {roll.die + roll.bonus}") for roll in battle.rolls)
+    return Text.assemble(("Battle ", "dim"), f"{_square(battle.square)}: ", Text(", ").join(totals))
 
 
 def _heading(view: pb.View) -> Text:
@@ -140,15 +170,20 @@ def _seat(view: pb.View, seat: pb.SeatView, names: Mapping[int, str], is_own: bo
         return line + Text(" ").join(_named(h.company, str(h.stocks)) for h in seat.holdings)
     if seat.resigned:
         return line.append("resigned", "dim")
-    ready = "sealed" if view.phase == pb.PHASE_SEALING else "decided"
-    is_choosing = seat.seat in view.waiting
-    line.append(*(("choosing ", "yellow") if is_choosing else (f"{ready:<9}", "green")))
     if seat.HasField("sealed_play"):
-        line += Text.assemble(_card(seat.sealed_play.card), " ", _square(seat.sealed_play.square))
-    elif seat.HasField("last_play"):
-        last = seat.last_play
-        line += Text.assemble(("last ", "dim"), _card(last.card), " ", _square(last.square))
+        doing = _play(seat.sealed_play)
+    elif seat.seat in view.waiting:
+        doing = Text("choosing", "yellow")
+    else:
+        doing = Text("sealed" if view.phase == pb.PHASE_SEALING else "decided", "green")
+    line += fitted(doing, 9)
+    if seat.HasField("last_play"):
+        line += Text.assemble(("played ", "dim"), _play(seat.last_play))
     return line
+
+
+def _play(play: pb.Play) -> Text:
+    return Text.assemble(_card(play.card), " ", _square(play.square))
 
 
 def _hand(hand: pb.Cards) -> Text:

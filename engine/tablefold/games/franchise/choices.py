@@ -16,13 +16,17 @@ def prompts(state: State) -> Iterator[Prompt]:
     return (Prompt(seat, kind, state.round) for seat in state.waiting)
 
 
+def default_action(state: State, seat: int) -> Message:
+    """C3"""
+    return pb.Pass() if state.phase == pb.PHASE_INVESTING else next(legal_actions(state, seat))
+
+
 def legal_actions(state: State, seat: int) -> Iterator[Message]:
-    """The first is the default."""
     if seat not in state.waiting:
         return
     if state.phase == pb.PHASE_INVESTING:
-        yield pb.Pass()
         yield from (pb.Invest(company=company) for company in state.companies)
+        yield pb.Pass()
         return
     hand = state.seats[seat].hand.in_order()
     for card in dict.fromkeys(hand.actions):

@@ -114,7 +114,7 @@ class Franchise(Game[State, pb.Config, pb.View]):
             rounds.carry_on(state, context)
 
     def default_action(self, state: State, prompt: Prompt) -> Message:
-        return next(choices.legal_actions(state, prompt.seat))
+        return choices.default_action(state, prompt.seat)
 
     def evolve(self, state: State, fact: Message) -> None:
         evolve(state, fact)
@@ -145,7 +145,7 @@ class Franchise(Game[State, pb.Config, pb.View]):
         return text.describe(facts, names)
 
     def describe_action(self, action: Message, view: pb.View) -> str:
-        return text.describe_action(action)
+        return text.describe_action(action, view)
 
     def layout(self, view: pb.View, viewer: int, names: Names) -> Element:
         return table.draw(view, viewer, names)

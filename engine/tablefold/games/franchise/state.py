@@ -51,6 +51,7 @@ class State(Struct):
     round: int = 0
     waiting: list[int] = field(default_factory=list)
     resigned: list[int] = field(default_factory=list)
+    last_battles: list[pb.BattleFought] = field(default_factory=list)
 
     @property
     def playing(self) -> list[int]:
@@ -79,6 +80,9 @@ def evolve(state: State, fact: Message) -> None:
         case pb.PlayRevealed():
             seat = state.seats[fact.seat]
             seat.sealed, seat.last_play = None, play_from(fact.play)
+            state.last_battles = []
+        case pb.BattleFought():
+            state.last_battles.append(fact)
         case pb.CubePlaced():
             insort(state.cubes.setdefault(square_from(fact.square), []), fact.company)
         case pb.CubeRemoved():
@@ -111,7 +115,7 @@ def evolve(state: State, fact: Message) -> None:
             state.waiting = [seat for seat in state.waiting if seat != fact.seat]
         case pb.MarketClosed():
             state.phase, state.waiting = pb.PHASE_OVER, []
-        case pb.PlayWasted() | pb.BattleFought() | pb.RoundEnded() | pb.PortfolioRevealed():
+        case pb.PlayWasted() | pb.RoundEnded() | pb.PortfolioRevealed():
             pass  # These only tell the viewers.
         case _:
             raise UnknownFact(fact)

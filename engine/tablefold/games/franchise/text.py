@@ -112,10 +112,24 @@ def _on_the_map(fact: Message) -> str:
     return ""
 
 
-def describe_action(action: Message) -> str:
+def _about(square: pb.Square, view: pb.View) -> str:
+    """As in "beef, city, held by A"."""
+    there = next((each for each in view.squares if each.square == square), pb.SquareView())
+    owners = listed(map(letter, dict.fromkeys(there.cubes)))
+    parts = (
+        there.resource and pb.Resource.Name(there.resource).removeprefix("RESOURCE_").lower(),
+        there.city and "city",
+        there.hq and f"HQ {letter(there.hq)}",
+        f"{'held' if there.controller else 'contested'} by {owners}" if there.cubes else "free",
+    )
+    return ", ".join(part for part in parts if part)
+
+
+def describe_action(action: Message, view: pb.View) -> str:
     match action:
         case pb.SealPlay():
-            return play_name(action)
+            return f"{play_name(action)} ({_about(action.square, view)})"
         case pb.Invest():
-            return f"Invest in {letter(action.company)}"
+            held = next(each for each in view.companies if each.company == action.company)
+            return f"Invest in {letter(action.company)} (worth {money(held.value_dollars)})"
     return "Pass"

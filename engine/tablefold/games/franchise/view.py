@@ -29,6 +29,7 @@ def view(state: State, viewer: int) -> pb.View:
         companies=companies.values(),
         deck=cards_message(state.deck, face_up=viewer == ALL),
         discard_size=len(state.discard.actions),
+        last_battles=state.last_battles,
     )
     for square in sorted({*state.resources, *state.cubes, *state.cities, *state.hqs}):
         seen.squares.add(

@@ -1071,6 +1071,7 @@ class View(_message.Message):
     SQUARES_FIELD_NUMBER: _builtins.int
     DECK_FIELD_NUMBER: _builtins.int
     DISCARD_SIZE_FIELD_NUMBER: _builtins.int
+    LAST_BATTLES_FIELD_NUMBER: _builtins.int
     phase: Global___Phase.ValueType
     """What the table is waiting for."""
     round: _builtins.int
@@ -1103,6 +1104,10 @@ class View(_message.Message):
     def deck(self) -> Global___Cards:
         """The two decks, top last. Face down unless the match is seen whole."""
 
+    @_builtins.property
+    def last_battles(self) -> _containers.RepeatedCompositeFieldContainer[Global___BattleFought]:
+        """The battles that followed the last reveal, in the order that they were fought."""
+
     def __init__(
         self,
         *,
@@ -1116,10 +1121,11 @@ class View(_message.Message):
         squares: _abc.Iterable[Global___SquareView] | None = ...,
         deck: Global___Cards | None = ...,
         discard_size: _builtins.int = ...,
+        last_battles: _abc.Iterable[Global___BattleFought] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["config", b"config", "deck", b"deck"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["companies", b"companies", "config", b"config", "deck", b"deck", "discard_size", b"discard_size", "next_investment_round", b"next_investment_round", "phase", b"phase", "round", b"round", "seats", b"seats", "squares", b"squares", "waiting", b"waiting"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["companies", b"companies", "config", b"config", "deck", b"deck", "discard_size", b"discard_size", "last_battles", b"last_battles", "next_investment_round", b"next_investment_round", "phase", b"phase", "round", b"round", "seats", b"seats", "squares", b"squares", "waiting", b"waiting"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
