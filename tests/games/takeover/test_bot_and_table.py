@@ -85,15 +85,15 @@ def test_the_bot_beats_a_random_one_with_the_same_reactions():
     assert wins >= 68
 
 
-def lines_of(view, viewer, names):
+def lines_of(view, viewer, names, room=(78, 14)):
     console = Console(width=200)
-    lines = console.render_lines(draw(view, viewer, names), pad=False)
+    lines = console.render_lines(draw(view, viewer, names).draw(*room), pad=False)
     return ["".join(segment.text for segment in line) for line in lines]
 
 
-def assert_fits(lines):
-    assert len(lines) <= 14
-    assert max(map(cell_len, lines)) <= 78
+def assert_fits(lines, room=(78, 14)):
+    assert len(lines) <= room[1]
+    assert max(map(cell_len, lines)) <= room[0]
 
 
 @pytest.mark.parametrize("players", [2, 10])
@@ -103,14 +103,24 @@ def test_the_table_fits_all_through_a_match(players):
     while match.table.outcome is None:
         step(match, [TakeoverBot()] * players)
         viewer = (1, SPECTATOR, ALL)[match.seq % 3]
-        lines = lines_of(view_for(match, viewer), viewer, names)
-        assert_fits(lines)
+        room = ((78, 14), (110, 31), (78, 14), (78, 24))[match.seq % 4]
+        lines = lines_of(view_for(match, viewer), viewer, names, room)
+        assert_fits(lines, room)
         assert "[red]名" in lines[-1]
 
 
 def test_a_long_pile_shows_its_trigger_and_its_newest_cards():
     pile = card_messages(parse_cards("K♠" + " 10♠" * 78 + " A♠"))
-    lines = lines_of(pb.View(phase=pb.PHASE_BATTLE, deck_size=400, battlefield=pile), 0, {})
+    view = pb.View(phase=pb.PHASE_BATTLE, deck_size=400, battlefield=pile, seats=[{"seat": 1}])
+    lines = lines_of(view, 0, {})
     assert_fits(lines)
-    assert "│K♠ │ +68 │10♠│" in lines[1]
-    assert lines[1].endswith("│A♠ │")
+    assert "│K♠ │ +68 │10♠│" in lines[2]
+    assert lines[2].endswith("│A♠ │")
+
+
+def test_a_large_terminal_shows_the_hand_as_cards_and_an_offer_comes_first():
+    scene = war("4♠", "K♦", "")
+    scene.act(2, pb.OfferTreaty())
+    lines = lines_of(scene.view(1), 1, {}, (110, 31))
+    assert lines[0].startswith("Answer the treaty.")
+    assert any(line.startswith("Your hand   │  ♦  │") for line in lines)
