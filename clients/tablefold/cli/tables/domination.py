@@ -1,17 +1,18 @@
-"""Domination's table: the Supply, the text of the cards that matter now, and the two armies."""
+"""Domination's table: what is asked, the two armies, the Supply, and the text of its cards."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import TypeAlias
 
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.cli.tables.parts import (
-    HEIGHT,
     WIDTH,
+    Sized,
     cropped,
     seat_name,
 )
@@ -33,35 +34,71 @@ _UNIT_LETTERS = {
     cards.CARD_KIND_INFANTRY: "I",
 }
 
+# Rich needs one to wrap text. Nothing is printed to it.
+_CONSOLE = Console()
+
 _NAME_WIDTH = 14
 _FIXED_PILES = 4
 _ROWS_OF_PILES = 4
+_PILES_TO_END = 4
+_PILE_WIDTH = 30
 
 
 def draw(view: pb.View, viewer: int, names: Mapping[int, str]) -> RenderableType:
+    return Sized(partial(_draw, view, viewer, names))
+
+
+def _draw(
+    view: pb.View, viewer: int, names: Mapping[int, str], width: int, height: int
+) -> RenderableType:
     piles = {pile.card.name: pile for pile in view.supply}
-    supply = list(_supply(view))
-    players = [line for seat in view.seats for line in _seat(view, seat, viewer, names, piles)]
-    room = HEIGHT - len(supply) - len(players) - 1
-    texts = [line for name in _in_focus(view, piles) for line in _card_text(piles[name])]
-    texts = [*texts, *[Text()] * room][:room]
-    return Group(*(cropped(line) for line in (*supply, *texts, *players, _status(view, names))))
+    seats = [list(_seat(view, seat, viewer, names, piles, width)) for seat in view.seats]
+    status = _wrapped(_status(view, names), width)
+    top = [*status, *seats[0], *seats[1]]
+    listing = [Text(), *_listing(view, width)]
+    if len(top) + len(listing) <= height:
+        return Group(*(cropped(line, width) for line in top + listing))
+    if view.phase == pb.PHASE_BUY and viewer in view.waiting:
+        # The buyer needs the cards' text more than the names of the units.
+        top = [*status, seats[0][0], seats[1][0]]
+    lines = [*top, *_supply(view, width)]
+    for name in _in_focus(view, piles):
+        text = _card_text(piles[name], width)
+        if len(lines) + len(text) <= height:
+            lines += text
+    # A steady height keeps the choices below from jumping about.
+    return Group(*(cropped(line, width) for line in [*lines, *[Text()] * height][:height]))
 
 
-def _supply(view: pb.View) -> Iterator[Text]:
-    fixed, chosen = view.supply[:_FIXED_PILES], view.supply[_FIXED_PILES:]
-    # Their first words tell the fixed piles apart, and leave room for all four on a line.
-    cells = (
+def _wrapped(text: Text, width: int) -> list[Text]:
+    return list(text.wrap(_CONSOLE, width))
+
+
+def _fixed_piles(view: pb.View) -> Text:
+    """Their first words tell them apart, and leave room for all four on a line."""
+    return Text("  ").join(
         _pile(pile, pile.card.name.split()[0], width)
-        for pile, width in zip(fixed, (15, 19, 18, 20), strict=False)
+        for pile, width in zip(view.supply[:_FIXED_PILES], (15, 19, 18, 20), strict=True)
     )
-    yield Text("  ").join(cells)
+
+
+def _listing(view: pb.View, width: int) -> Iterator[Text]:
+    """Every pile on a line of its own, with its text."""
+    for pile in view.supply:
+        cell = _pile(pile, pile.card.name, _PILE_WIDTH)
+        for line in _wrapped(Text(pile.text, "italic"), width - _PILE_WIDTH - 2):
+            yield Text("  ").join((cell, line))
+            cell = Text(" " * _PILE_WIDTH)
+
+
+def _supply(view: pb.View, width: int) -> Iterator[Text]:
+    yield _fixed_piles(view)
+    chosen, more = view.supply[_FIXED_PILES:], min((width - WIDTH) // 3, 8)
     for row in range(_ROWS_OF_PILES):
-        cells = (
-            _pile(pile, pile.card.name, width)
-            for pile, width in zip(chosen[row::_ROWS_OF_PILES], (26, 26, 22), strict=False)
+        yield Text("  ").join(
+            _pile(pile, pile.card.name, least + more)
+            for pile, least in zip(chosen[row::_ROWS_OF_PILES], (26, 26, 22), strict=False)
         )
-        yield Text("  ").join(cells)
 
 
 def _pile(pile: pb.Pile, name: str, width: int) -> Text:
@@ -83,27 +120,29 @@ def _strength(card: cards.Card) -> str:
 def _in_focus(view: pb.View, piles: _Piles) -> list[str]:
     """The cards whose text is of most use now, best first."""
     seat = view.seats[(view.waiting[0] if view.waiting else view.active_seat) - 1]
+    money = seat.resources + sum(piles[name].card.resources for name in seat.hand)
     for_sale = sorted(
         (name for name, pile in piles.items() if pile.count),
-        key=lambda name: (piles[name].card.cost > seat.resources, -piles[name].card.cost),
+        key=lambda name: (piles[name].card.cost > money, -piles[name].card.cost),
     )
     at_hand = [*seat.ready, *seat.hand, *reversed(seat.played), *seat.deployed]
     wanted = [view.step.card, *(() if view.phase == pb.PHASE_BUY else at_hand), *for_sale]
     return [n for n in dict.fromkeys(wanted) if n and piles[n].text and not piles[n].card.resources]
 
 
-def _card_text(pile: pb.Pile) -> Iterator[Text]:
-    line = Text.assemble(" ", (pile.card.name, _INKS[pile.card.kind]), (f": {pile.text}", "italic"))
-    if line.cell_len <= WIDTH:
-        yield line
-    else:
-        space = line.plain.rfind(" ", 0, WIDTH)
-        yield line[:space]
-        yield Text.assemble("  ", line[space:])
+def _card_text(pile: pb.Pile, width: int) -> list[Text]:
+    text = Text.assemble((pile.card.name, _INKS[pile.card.kind]), (f": {pile.text}", "italic"))
+    first, *rest = _wrapped(text, width - 2)
+    return [Text(" ") + first, *(Text("  ") + line for line in rest)]
 
 
 def _seat(
-    view: pb.View, seat: pb.SeatView, viewer: int, names: Mapping[int, str], piles: _Piles
+    view: pb.View,
+    seat: pb.SeatView,
+    viewer: int,
+    names: Mapping[int, str],
+    piles: _Piles,
+    width: int,
 ) -> Iterator[Text]:
     name = seat_name(seat.seat, names, _NAME_WIDTH, "bold cyan" if seat.seat == viewer else "bold")
     shield = f" overrun -{seat.lower_overrun}" if seat.lower_overrun else ""
@@ -115,12 +154,12 @@ def _seat(
         (f"  Att {seat.attack}", "bold red"),
         (f"  Def {seat.defence}{shield}", "bold blue"),
     )
-    yield _row("Army", seat.deployed, piles) if not seat.resigned else Text("  resigned", "dim")
+    yield Text("  resigned", "dim") if seat.resigned else _row("Army", seat.deployed, piles, width)
     if seat.hand:
-        yield _row("Hand", seat.hand, piles)
+        yield _row("Hand", seat.hand, piles, width)
 
 
-def _row(title: str, names: Iterable[str], piles: _Piles) -> Text:
+def _row(title: str, names: Iterable[str], piles: _Piles, room: int) -> Text:
     """Cards with their counts, their names cut as short as they must be to fit."""
     counts = Counter(names)
     for width in range(32, 1, -1):
@@ -129,7 +168,7 @@ def _row(title: str, names: Iterable[str], piles: _Piles) -> Text:
             label = Text(name, _INKS[piles[name].card.kind])
             row += Text.assemble(" ", cropped(label, width), f"×{count} " if count > 1 else " ")
         row.rstrip()
-        if row.cell_len <= WIDTH:
+        if row.cell_len <= room:
             break
     return row
 
@@ -143,5 +182,10 @@ def _status(view: pb.View, names: Mapping[int, str]) -> Text:
     if view.HasField("step"):
         return status.append(f"  {view.question}", "yellow")
     if view.phase == pb.PHASE_ACTION:
-        return status.append(f"  Actions: {seat.actions}, with ${seat.resources} so far.", "yellow")
-    return status.append(f"  Buys: {seat.buys}, with ${seat.resources} to spend.", "yellow")
+        status.append(f"  Actions: {seat.actions}, with ${seat.resources} so far.", "yellow")
+    else:
+        status.append(f"  Buys: {seat.buys}, with ${seat.resources} to spend.", "yellow")
+    if empty := sum(not pile.count for pile in view.supply):
+        ink = "bold red" if empty >= _PILES_TO_END - 1 else "dim"
+        status.append(f"  Empty piles: {empty} of {_PILES_TO_END}.", ink)
+    return status

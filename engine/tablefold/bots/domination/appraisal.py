@@ -10,7 +10,7 @@ UNITS = (cards.CARD_KIND_MECH, cards.CARD_KIND_VEHICLE, cards.CARD_KIND_INFANTRY
 _PLAYED = (cards.CARD_KIND_SUPPORT, cards.CARD_KIND_SUPPORT_ATTACK)
 
 # For each point or card, once.
-_FOR_ITSELF = {
+FOR_ITSELF = {
     cards.EFFECT_KIND_DRAW: 1.2,
     cards.EFFECT_KIND_ACTIONS: 0.8,
     cards.EFFECT_KIND_BUYS: 1.1,
@@ -26,11 +26,19 @@ _FOR_ITSELF = {
     cards.EFFECT_KIND_DEPLOY: 1.1,
     cards.EFFECT_KIND_BLOCK: 1.2,
 }
-_TO_THE_OPPONENT = {
+TO_THE_OPPONENT = {
     cards.EFFECT_KIND_SCRAP: 2.0,
     cards.EFFECT_KIND_DISCARD: 1.4,
     cards.EFFECT_KIND_DAMAGE: 2.7,
     cards.EFFECT_KIND_RETURN: 2.2,
+}
+KIND_NEEDED = {
+    cards.CONDITION_WITH_MECH: cards.CARD_KIND_MECH,
+    cards.CONDITION_WITH_VEHICLE: cards.CARD_KIND_VEHICLE,
+    cards.CONDITION_WITH_INFANTRY: cards.CARD_KIND_INFANTRY,
+    cards.CONDITION_FACING_MECH: cards.CARD_KIND_MECH,
+    cards.CONDITION_FACING_VEHICLE: cards.CARD_KIND_VEHICLE,
+    cards.CONDITION_FACING_INFANTRY: cards.CARD_KIND_INFANTRY,
 }
 # A deployed unit's ability works turn after turn.
 _LASTING = 1.4
@@ -40,6 +48,7 @@ class Appraisal:
     def __init__(self, seat: int, view: pb.View) -> None:
         self.view = view
         self.own, self.other = view.seats[seat - 1], view.seats[2 - seat]
+        self._worths: dict[str, float] = {}
 
     @cached_property
     def known(self) -> dict[str, cards.Card]:
@@ -49,8 +58,19 @@ class Appraisal:
     def owned_by_either(self) -> set[str]:
         return {each.card for seat in self.view.seats for each in seat.owned}
 
+    @cached_property
+    def _kinds_in_play(self) -> set[int]:
+        return {card.kind for card in self.known.values()}
+
     def worth(self, name: str) -> float:
-        card = self.known[name]
+        if name not in self._worths:
+            self._worths[name] = self._worth(self.known[name])
+        return self._worths[name]
+
+    def _worth(self, card: cards.Card) -> float:
+        is_unanswered = cards.CARD_KIND_SUPPORT_ATTACK not in self._kinds_in_play
+        if card.trigger == cards.TRIGGER_SUPPORT_ATTACK and is_unanswered:
+            return 0
         if card.kind == cards.CARD_KIND_RESOURCE:
             return 2.2 * card.resources - 1.4
         if card.kind not in UNITS:
@@ -84,9 +104,12 @@ class Appraisal:
         return sum(map(self._of_effect, effects))
 
     def _of_effect(self, effect: cards.Effect) -> float:
+        needed = (effect.only, effect.per, KIND_NEEDED.get(effect.condition))
+        if any(kind and kind not in self._kinds_in_play for kind in needed):
+            return 0
         if effect.kind == cards.EFFECT_KIND_CHOOSE:
             return max(self.of_effects(choice.effects) for choice in effect.choices) + 0.3
-        each = (_TO_THE_OPPONENT if effect.opponent else _FOR_ITSELF)[effect.kind]
+        each = (TO_THE_OPPONENT if effect.opponent else FOR_ITSELF)[effect.kind]
         each += 0.5 * effect.max_cost + 1.8 * effect.aimed + 1.0 * effect.from_discard
         each *= 0.75 if effect.only else 1
         each += self.of_effects(effect.then)
@@ -96,12 +119,3 @@ class Appraisal:
         if effect.per:
             times *= 1 + 0.5 * sum(self.known[n].kind == effect.per for n in self.own.deployed)
         return each * times * (0.45 if effect.condition else 1)
-
-    @cached_property
-    def cards_to_the_end(self) -> int:
-        """How many more must leave the Supply for four piles to be empty."""
-        return sum(sorted(pile.count for pile in self.view.supply)[:4])
-
-    @property
-    def lead(self) -> int:
-        return self.own.score - self.other.score

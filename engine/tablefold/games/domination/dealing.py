@@ -77,7 +77,7 @@ def set_up(state: State, first_seat: int, context: Context) -> None:
 
 def _lay_supply(config: pb.Config, context: Context) -> None:
     """D2"""
-    laid = pb.SupplyLaid()
+    laid = pb.SupplyLaid(tells_of_kept_bonuses=context.rules_version >= 2)
     for pile, size in FIXED_PILES.items():
         laid.piles.add(card=getattr(config.card_set, pile).name, count=size)
     for option, kinds in CHOSEN_PILES.items():

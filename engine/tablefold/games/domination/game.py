@@ -35,6 +35,8 @@ class Domination(Game[State, pb.Config, pb.View]):
     rules = text.RULES
     min_players = 2
     max_players = 2
+    rules_version = 2
+    audited_versions = (1,)
 
     config_type = pb.Config
     view_type = pb.View
@@ -55,6 +57,7 @@ class Domination(Game[State, pb.Config, pb.View]):
         pb.TurnEnded,
         pb.StepsQueued,
         pb.StepTaken,
+        pb.StepDeclined,
         pb.ActionSpent,
         pb.CardBought,
         pb.AbilityUsed,

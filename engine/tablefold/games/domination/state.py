@@ -136,13 +136,16 @@ def evolve(state: State, fact: Message) -> None:
             state.players[fact.seat].ready.remove(fact.card)
         case pb.SupportBlocked():
             state.players[fact.seat].blocking = True
-        case pb.ChoiceMade():
+        case pb.ChoiceMade() | pb.StepDeclined():
             pass
         case pb.SupplyLaid():
             known = {card.name: card for card in all_cards(state.config.card_set)}
             state.supply = {pile.card: pile.count for pile in fact.piles}
             state.cards = {name: known[name] for name in state.supply}
-            state.texts = {name: card_text(card) for name, card in state.cards.items()}
+            state.texts = {
+                name: card_text(card, tells_of_kept_bonuses=fact.tells_of_kept_bonuses)
+                for name, card in state.cards.items()
+            }
         case pb.SeatWithdrawn():
             state.resigned.append(fact.seat)
         case _:

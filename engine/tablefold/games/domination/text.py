@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from google.protobuf.message import Message
 
+from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import Names, counted, listed
 from tablefold.games.domination.cards import wording
@@ -55,13 +56,28 @@ def card_list(names: Iterable[str]) -> str:
 def describe(facts: Sequence[Message], names: Names) -> Iterator[str]:
     # A purchase has its own sentence, so its card's move needs none.
     sentences = [
-        _sentence(fact, names)
-        for before, fact in zip([None, *facts], facts, strict=False)
-        if not isinstance(before, pb.CardBought)
+        _choice(fact, facts[at:], names)
+        if isinstance(fact, pb.ChoiceMade)
+        else _sentence(fact, names)
+        for at, fact in enumerate(facts)
+        if not (at and isinstance(facts[at - 1], pb.CardBought))
     ]
     yield from filter(None, sentences)
     if not any(sentences) and any(isinstance(fact, pb.StepTaken) for fact in facts):
-        yield "Play goes on."
+        # Under rules version 1, the facts of a pass don't say whose it was, or on what.
+        yield "The player who was asked passes."
+
+
+def _choice(made: pb.ChoiceMade, later: Sequence[Message], names: Names) -> str:
+    chosen = next(fact.steps for fact in later if isinstance(fact, pb.StepsQueued))
+    what = wording.effects_text((step.effect for step in chosen), None)
+    return f"{names[made.seat]} chooses for {made.card}: {what}."
+
+
+def _declined(step: pb.Step) -> str:
+    if step.kind == pb.STEP_KIND_EFFECT:
+        return f"passes on {step.card}'s offer to {wording.VERBS[step.effect.kind]}"
+    return f"passes on {'Reactions' if step.kind == pb.STEP_KIND_REACTIONS else 'abilities'}"
 
 
 def _sentence(fact: Message, names: Names) -> str:
@@ -83,8 +99,8 @@ def _sentence(fact: Message, names: Names) -> str:
             return f"{names[fact.seat]} buys {fact.card} for {fact.cost}."
         case pb.AbilityUsed():
             return f"{names[fact.seat]} uses {fact.card}."
-        case pb.ChoiceMade():
-            return f"{names[fact.seat]} takes choice {fact.choice} of {fact.card}."
+        case pb.StepDeclined(step=step):
+            return f"{names[step.seat]} {_declined(step)}."
         case pb.BonusGained():
             return f"{names[fact.seat]} gets {wording.bonus_text(fact.kind, fact.amount)}."
         case pb.SupportBlocked():
@@ -121,6 +137,16 @@ def _about(pile: pb.Pile) -> str:
     return f"({'. '.join(filter(None, (wording.kind_text(pile.card), pile.text)))})"
 
 
+def _as_used(view: pb.View) -> cards.Card:
+    """The step's card, with an ability for any attack narrowed to this one."""
+    card = _pile(view.step.card, view).card
+    if card.kind not in UNITS:
+        return card
+    is_attacking = view.step.seat == view.active_seat
+    side = cards.TRIGGER_ATTACKING if is_attacking else cards.TRIGGER_DEFENDING
+    return cards.Card(kind=card.kind, trigger=side)
+
+
 def describe_action(action: Message, view: pb.View) -> str:
     match action:
         case pb.PlayCard():
@@ -136,13 +162,12 @@ def describe_action(action: Message, view: pb.View) -> str:
         case pb.EndTurn():
             return "End the turn"
         case pb.UseAbility():
-            return f"Use {action.card}"
+            return f"Use {action.card} ({_pile(action.card, view).text})"
         case pb.React():
-            return f"React with {action.card}"
+            return f"React with {action.card} ({_pile(action.card, view).text})"
         case pb.Choose():
-            card = _pile(view.step.card, view).card
             chosen = view.step.effect.choices[action.choice - 1]
-            return wording.capital(wording.effects_text(chosen.effects, card))
+            return wording.capital(wording.effects_text(chosen.effects, _as_used(view)))
         case pb.Scrap(zone=pb.ZONE_DECK):
             return "Scrap the top card of your draw deck"
         case pb.Scrap():

@@ -50,7 +50,10 @@ def _enter(state: State, phase: pb.Phase.ValueType, context: Context) -> None:
 def decline(state: State, context: Context) -> None:
     if not state.steps:
         _enter(state, pb.PHASE_BUY, context)
-    elif state.steps[-1].kind == pb.STEP_KIND_REACTIONS:
+        return
+    if context.rules_version >= 2:
+        context.emit(pb.StepDeclined(step=state.steps[-1]), to=EVERYONE)
+    if state.steps[-1].kind == pb.STEP_KIND_REACTIONS:
         reactions.close(state, state.steps[-1], context)
     else:
         steps.take(context)

@@ -8,6 +8,7 @@ from tablefold.games.domination.cards.vocabulary import (
     COMBAT_BONUSES,
     TURN_BONUSES,
     UNITS,
+    all_effects,
     may_stop,
 )
 
@@ -38,7 +39,7 @@ _CONDITIONS = {
     cards.CONDITION_FACING_VEHICLE: "facing a Vehicle",
     cards.CONDITION_FACING_INFANTRY: "facing Infantry",
 }
-_VERBS = {
+VERBS = {
     cards.EFFECT_KIND_GAIN: "gain",
     cards.EFFECT_KIND_SCRAP: "scrap",
     cards.EFFECT_KIND_DISCARD: "discard",
@@ -59,13 +60,15 @@ def kind_text(card: cards.Card) -> str:
     return KINDS[card.kind] + (f" {card.attack}/{card.defence}" if card.kind in UNITS else "")
 
 
-def card_text(card: cards.Card) -> str:
+def card_text(card: cards.Card, *, tells_of_kept_bonuses: bool = True) -> str:
     if card.kind == cards.CARD_KIND_RESOURCE:
         return f"+{counted(card.resources, 'resource')}."
     sentences = [_clause(bonus, None) for bonus in card.bonuses]
     clauses = [_clause(effect, card) for effect in card.effects]
     if clauses and not _is_played(card):
         clauses[0] = f"{TRIGGERS[card.trigger]}: {clauses[0]}"
+    if tells_of_kept_bonuses and _may_come_later(card):
+        clauses.append("a bonus that can't count now is kept until it can")
     return " ".join(f"{capital(clause)}." for clause in sentences + clauses)
 
 
@@ -98,7 +101,7 @@ def pick_text(effect: cards.Effect) -> str:
     if may_stop(effect):
         what = f"up to {what}" if effect.amount > 1 else what
     may = "you may " if may_stop(effect) and effect.amount == 1 else ""
-    return f"{may}{_VERBS[effect.kind]} {what}{_whence(effect)}"
+    return f"{may}{VERBS[effect.kind]} {what}{_whence(effect)}"
 
 
 def _whence(effect: cards.Effect) -> str:
@@ -133,7 +136,7 @@ def _clause(effect: cards.Effect, card: cards.Card | None) -> str:
 
 
 def _bare_clause(effect: cards.Effect, card: cards.Card | None) -> str:
-    if effect.kind in _VERBS:
+    if effect.kind in VERBS:
         if effect.opponent and not effect.aimed:
             return f"the opponent must {pick_text(effect)}"
         return pick_text(effect)
@@ -145,6 +148,14 @@ def _bare_clause(effect: cards.Effect, card: cards.Card | None) -> str:
         case cards.EFFECT_KIND_CHOOSE:
             return "either " + ", or ".join(effects_text(c.effects, card) for c in effect.choices)
     return bonus_text(effect.kind, effect.amount)
+
+
+def _may_come_later(card: cards.Card) -> bool:
+    """Whether it gives a bonus, and can be used in either player's turn."""
+    in_any_attack = card.kind in UNITS and not card.trigger
+    return (in_any_attack or card.trigger == cards.TRIGGER_UNIT_DAMAGED) and any(
+        effect.kind in COMBAT_BONUSES + TURN_BONUSES for effect in all_effects(card.effects)
+    )
 
 
 def _comes_later(effect: cards.Effect, card: cards.Card) -> bool:

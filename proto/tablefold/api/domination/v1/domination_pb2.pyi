@@ -611,6 +611,11 @@ class SupplyLaid(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PILES_FIELD_NUMBER: _builtins.int
+    TELLS_OF_KEPT_BONUSES_FIELD_NUMBER: _builtins.int
+    tells_of_kept_bonuses: _builtins.bool
+    """The cards' text says when a bonus may be kept for a later turn. It is unset in a match that
+    began under rules version 1, whose views stay as they were.
+    """
     @_builtins.property
     def piles(self) -> _containers.RepeatedCompositeFieldContainer[Global___CardCount]:
         """The 16 piles, before the players take their cards."""
@@ -619,10 +624,11 @@ class SupplyLaid(_message.Message):
         self,
         *,
         piles: _abc.Iterable[Global___CardCount] | None = ...,
+        tells_of_kept_bonuses: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["piles", b"piles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["piles", b"piles", "tells_of_kept_bonuses", b"tells_of_kept_bonuses"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -823,6 +829,32 @@ class StepTaken(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StepTaken: _TypeAlias = StepTaken  # noqa: Y015
+
+@_typing.final
+class StepDeclined(_message.Message):
+    """Fact: a seat passed on the next step, or on what was left of it. StepTaken follows. Events that
+    were decided under rules version 1 lack it.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STEP_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def step(self) -> Global___Step:
+        """The step, whose seat passed."""
+
+    def __init__(
+        self,
+        *,
+        step: Global___Step | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["step", b"step"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["step", b"step"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StepDeclined: _TypeAlias = StepDeclined  # noqa: Y015
 
 @_typing.final
 class ActionSpent(_message.Message):
