@@ -207,6 +207,21 @@ def test_what_was_shown_is_remembered_until_a_piece_leaves_unseen():
     assert imagined_purses() == {(RUBY,), (JADE,)}
 
 
+def test_a_seat_that_is_asked_is_imagined_with_something_to_choose():
+    class Picky(Market):
+        def gems(self, seat):
+            return [gem for gem in self.purse[seat] if gem == RUBY]
+
+        @tt.action(gems)
+        def flaunt(self, seat, gem): ...
+
+    game, state = Picky(), market()[1].state
+    game.at(state).ask(BO, game.flaunt)
+    for seed in range(20):
+        game.resample_hidden(state, 1, Chance.from_seed(seed))
+        assert RUBY in game.at(state).purse[BO]
+
+
 def test_sets_with_copies_are_listed_once_and_picked_in_any_order():
     game, scene = market()
     sales = [action for action in scene.legal(1) if action.action == "sell"]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import combinations, islice
 from math import comb
 from typing import Any, Final, Generic, TypeVar
@@ -33,8 +34,18 @@ def _word(one: object, where: str) -> str:
     )
 
 
+@lru_cache(maxsize=10_000)
+def _answer_of_square(square: Square) -> Answer:
+    return Answer((str(square),))
+
+
 def answer_of(choice: object, where: str = "") -> Answer:
     """A tuple is picked in order, and a list in any order."""
+    # The usual two come first, since search spends much of its time here.
+    if isinstance(choice, Piece):
+        return Answer((choice.name,))
+    if isinstance(choice, Square):
+        return _answer_of_square(choice)
     if not isinstance(choice, tuple | list):
         return Answer((_word(choice, where),))
     steps = choice if isinstance(choice, tuple) else (choice,)
@@ -144,6 +155,8 @@ def several(items: Iterable[T], count: int, most: int | None = None) -> Iterable
 
 
 def menu_of(choices: object, where: str) -> Menu:
+    if type(choices) is list:
+        return Listed(choices, where)
     if isinstance(choices, Menu):
         return choices
     if isinstance(choices, range) and choices.step == 1:

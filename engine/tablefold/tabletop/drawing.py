@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
-from tablefold.engine import Names, layout
+from tablefold.engine import Names, layout, listed
 from tablefold.engine.kit import parse_cards
 from tablefold.engine.layout import Choice, Element, Pick, State
 from tablefold.tabletop.actions import Sent
@@ -13,6 +13,7 @@ from tablefold.tabletop.contents import Contents
 from tablefold.tabletop.pieces import CARDS, Card, Seat, Token
 from tablefold.tabletop.wording import capital, spaced, with_names
 
+_MIDDLE, _SPREAD, _IN_HAND = 0, -1, -2
 _MOST_SIDE_BY_SIDE = 6
 _PLAYING_CARDS = {card.name: parse_cards(card.name)[0] for card in CARDS}
 
@@ -26,8 +27,7 @@ def _drawn(contents: Contents, zone: pb.Zone) -> list[str]:
     declared = contents.zones[zone.name]
     if zone.name.startswith("_"):
         return []
-    is_pile = declared.stacked or declared.seen_by == "nobody"
-    return list(zone.pieces[-1:] if is_pile else zone.pieces)
+    return list(zone.pieces[-1:] if declared.is_pile else zone.pieces)
 
 
 class Drawing:
@@ -38,61 +38,74 @@ class Drawing:
         self._ids = layout.Ids()
 
     def table(self) -> Element:
-        view, viewer = self._view, self._viewer
         values: defaultdict[int, list[Element]] = defaultdict(list)
-        things: defaultdict[int, list[Element]] = defaultdict(list)
-        hands = []
-        for value in view.values:
+        for value in self._view.values:
             if not value.name.startswith("_"):
                 text = with_names(self._contents.values[value.name].in_words(value), self._names)
                 key = f"value {value.name} {value.seat}"
                 values[value.seat].append(layout.counter(key, _title(value.name), text))
-        things[0] += self._grid()
-        for zone in view.zones:
-            if zone.name.startswith("_"):
-                continue
-            if zone.seat == viewer and self._contents.zones[zone.name].seen_by == "owner":
-                hands.append(self._zone(zone, f"Your {spaced(zone.name)}"))
-            else:
-                things[zone.seat].append(self._zone(zone, _title(zone.name)))
-        for dice in view.dice:
-            things[dice.seat].append(self._dice(dice))
-        seats = range(1, view.players + 1)
+        seats, things = range(1, self._view.players + 1), self._things()
+        if not things[_MIDDLE] and not things[_SPREAD]:
+            # With nothing else there, what the seats have is in the middle of the table.
+            things[_SPREAD] = [
+                layout.row(f"things {seat}", *things.pop(seat), title=self._names[seat], seat=seat)
+                for seat in seats
+                if things[seat]
+            ]
+        # Side by side, two spreads of cards would look like one.
+        together = things[_MIDDLE] + things[_SPREAD][:1]
+        rows = [layout.row("middle", *together), *things[_SPREAD][1:]]
         return layout.table(
             layout.row("status", *values[0], role="status") if values[0] else None,
             *(self._seat(seat, values[seat] + things[seat]) for seat in seats),
-            layout.row("middle", *things[0], role="board") if things[0] else None,
-            layout.row("hands", *hands, role="hand") if hands else None,
+            layout.column("board", *rows, role="board") if together else None,
+            layout.row("hands", *things[_IN_HAND], role="hand") if things[_IN_HAND] else None,
         )
 
+    def _things(self) -> defaultdict[int, list[Element]]:
+        """By the seat that they lie in front of, or else by where they lie."""
+        things: defaultdict[int, list[Element]] = defaultdict(list)
+        things[_MIDDLE] += self._grid()
+        for zone in self._view.zones:
+            declared = self._contents.zones[zone.name]
+            if zone.name.startswith("_"):
+                continue
+            if zone.seat == self._viewer and declared.seen_by == "owner":
+                things[_IN_HAND].append(self._zone(zone, f"Your {spaced(zone.name)}"))
+            else:
+                where = zone.seat or (_MIDDLE if declared.is_pile else _SPREAD)
+                things[where].append(self._zone(zone, _title(zone.name)))
+        for dice in self._view.dice:
+            things[dice.seat or _MIDDLE].append(self._dice(dice))
+        return things
+
     def _seat(self, seat: int, parts: list[Element]) -> Element:
-        view = self._view
-        asked = [each for each in view.questions if each.seat == seat and not each.is_offer]
-        gone = [
-            "resigned" if each.resigned else "out" for each in view.withdrawn if each.seat == seat
-        ]
-        chosen = [
-            f"chose {', '.join(q.answer)}" if q.answer else "ready" for q in asked if q.sealed
-        ]
-        states: tuple[State, ...] = (
-            ("out",) if gone else ("active",) if asked and not chosen else ()
-        )
+        badges: list[str] = []
+        states: tuple[State, ...] = ()
+        for question in self._view.questions:
+            if question.seat == seat and question.sealed:
+                badges.append(f"chose {listed(question.answer)}" if question.answer else "ready")
+            elif question.seat == seat and not question.is_offer:
+                states = ("active",)
+        for withdrawn in self._view.withdrawn:
+            if withdrawn.seat == seat:
+                badges.append("resigned" if withdrawn.resigned else "out")
+                states = ("out",)
         return layout.row(
             f"pick {Seat(seat)}",
             *parts,
             title=self._names[seat],
             role="player",
             seat=seat,
-            badges=(*gone, *chosen),
+            badges=tuple(badges),
             states=states,
         )
 
     def _zone(self, zone: pb.Zone, title: str) -> Element:
         declared, key = self._contents.zones[zone.name], f"zone {zone.name} {zone.seat}"
-        is_face_down = declared.seen_by == "nobody"
-        states: tuple[State, ...] = ("face_down",) if is_face_down else ()
+        states: tuple[State, ...] = ("face_down",) if declared.seen_by == "nobody" else ()
         pieces = [self._piece(name, states) for name in _drawn(self._contents, zone)]
-        if is_face_down or declared.stacked or len(pieces) < zone.count:
+        if declared.is_pile or not pieces:
             return layout.pile(key, *pieces, count=zone.count, title=title)
         if declared.seen_by == "owner" or zone.count > _MOST_SIDE_BY_SIDE:
             return layout.fan(key, *pieces, title=title)

@@ -89,7 +89,7 @@ def _moved(contents: Contents, state: State, fact: pb.Moved) -> None:
 
 
 def _shuffled(contents: Contents, state: State, fact: pb.Shuffled) -> None:
-    state.pieces[place_of(fact.zone, fact.seat)] = list(fact.pieces)
+    state.pieces[place_of(fact.zone, fact.seat)][:] = fact.pieces
 
 
 def _lacked(contents: Contents, state: State, fact: pb.Lacked) -> None:

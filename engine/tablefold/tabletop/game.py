@@ -22,10 +22,9 @@ from tablefold.tabletop.options import config_type_of
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.rules import Rules
 from tablefold.tabletop.state import Question, State
-from tablefold.tabletop.table import Recorder, Table
+from tablefold.tabletop.table import MOST_PLAYERS, Recorder, Table
 from tablefold.tabletop.views import view_of
 
-_MOST_PLAYERS = 20
 _USUAL_FACTS = (pb.Asked, pb.Acted, pb.Cancelled, pb.Said, pb.Withdrawn, pb.Ended)
 
 
@@ -61,10 +60,8 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
     def __new__(cls) -> Self:
         # Only now, since a class that others build on need not be whole.
         low, high = getattr(cls, "min_players", None), getattr(cls, "max_players", None)
-        if not (
-            isinstance(low, int) and isinstance(high, int) and 0 < low <= high <= _MOST_PLAYERS
-        ):
-            why = f"Say how many play, from 1 to {_MOST_PLAYERS}"
+        if not (isinstance(low, int) and isinstance(high, int) and 0 < low <= high <= MOST_PLAYERS):
+            why = f"Say how many play, from 1 to {MOST_PLAYERS}"
             raise mistake(f"{why}, as in `min_players, max_players = 2, 4`.", cls._where)
         if inspect.isabstract(cls):
             raise mistake("Add `def setup(self)`, which asks for the first move.", cls._where)

@@ -33,7 +33,10 @@ def note_move(contents: Contents, state: State, fact: pb.Moved, names: list[str]
     source, target = contents.zones[fact.from_zone], contents.zones[fact.to_zone]
     giver, taker = fact.from_seat, fact.to_seat
     here, there = place_of(source.name, giver), place_of(target.name, taker)
-    if target.seen_by == "everyone" and here not in state.known:
+    state.lacking.pop(there, None)
+    if target.seen_by == "everyone":
+        for viewer, knew in state.known.pop(here, {}).items():
+            _learn(state.known, here, viewer, _without(knew, names))
         return
     is_all = len(names) == len(state.pieces[here])
     before = state.known.pop(here, {})
@@ -42,16 +45,12 @@ def note_move(contents: Contents, state: State, fact: pb.Moved, names: list[str]
         knew, sees_target = before.get(viewer, []), target.shows(taker, viewer)
         if sees_target or source.shows(giver, viewer):
             followed = names
-            for name in names:
-                if name in knew:
-                    knew.remove(name)
-            _learn(state.known, here, viewer, knew)
+            _learn(state.known, here, viewer, _without(knew, names))
         else:
             # They can't tell which pieces went, unless all did.
             followed = knew if is_all else []
         if not sees_target:
             _learn(learned, there, viewer, followed)
-    state.lacking.pop(there, None)
 
 
 def note_showing(contents: Contents, state: State, fact: pb.Shown) -> None:
@@ -61,6 +60,13 @@ def note_showing(contents: Contents, state: State, fact: pb.Shown) -> None:
         if not zone.shows(fact.seat, viewer):
             new = Counter(fact.pieces) - Counter(known_to(state, place, viewer))
             _learn(state.known, place, viewer, new.elements())
+
+
+def _without(known: list[str], gone: list[str]) -> list[str]:
+    for name in gone:
+        if name in known:
+            known.remove(name)
+    return known
 
 
 def _learn(knowledge: Knowledge, place: str, viewer: int, names: Iterable[str]) -> None:

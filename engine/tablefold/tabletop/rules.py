@@ -1,6 +1,7 @@
 """What a game's rules call on `self`, apart from its own parts."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, final
@@ -56,9 +57,8 @@ class Rules:
     def left_of(self, seat: Seat, places: int = 1) -> Seat:
         """The next seat that is still in, or the one so many on. Negative goes right."""
         seats = self._table.seats
-        before = sum(each < seat for each in seats)
         is_between = seat not in seats and places > 0
-        return seats[(before + places - is_between) % len(seats)]
+        return seats[(bisect_left(seats, seat) + places - is_between) % len(seats)]
 
     @final
     def ask(self, seats: Seat | Iterable[Seat], *actions: Action[Any], prompt: str = "") -> None:
@@ -118,20 +118,21 @@ class Rules:
         is_offer: bool,
     ) -> None:
         table, state = self._table, self._table.state
-        if not actions or not all(isinstance(each, Action) for each in actions):
+        if set(map(type, actions)) != {Action}:
             raise mistake("Name methods that have `@action`, as in `self.ask(seat, self.play)`.")
         if (is_offer or len(actions) > 1) and any(each.kind is pb.Seal for each in actions):
             raise mistake("A sealed action is asked alone, as in `self.ask(self.seats, self.bid)`.")
-        seats = sorted({table.checked(seat) for seat in ([who] if isinstance(who, int) else who)})
+        seats = [table.checked(who)] if isinstance(who, int) else sorted({*map(table.checked, who)})
         if state.ending is not None:
             return
         if out := [seat for seat in seats if seat in state.out]:
             raise mistake(f"Seat {out[0]} is out. Ask `self.left_of(seat)`, or `self.seats`.")
+        *others, last = (each.prompt or each.title for each in actions)
         table.emit(
             pb.Asked(
                 seats=[seat for seat in seats if not (is_offer and seat in state.resigned)],
                 actions=[each.name for each in actions],
                 is_offer=is_offer,
-                prompt=prompt or " or ".join(each.prompt or each.title for each in actions),
+                prompt=prompt or (f"{', '.join(others)} or {last}" if others else last),
             )
         )

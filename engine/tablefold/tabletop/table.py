@@ -1,6 +1,6 @@
 """What a game's parts work on: one position, and the way to change it."""
 
-from abc import ABC
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -12,6 +12,9 @@ from tablefold.tabletop.pieces import Piece, Seat
 from tablefold.tabletop.state import State
 
 T = TypeVar("T")
+
+MOST_PLAYERS = 20
+_SEATS = [Seat(number) for number in range(1, MOST_PLAYERS + 1)]
 
 
 class Recorder(Protocol):
@@ -48,8 +51,8 @@ class Table:
     @property
     def seats(self) -> list[Seat]:
         """Those that are still in the game."""
-        state = self.state
-        return [Seat(seat) for seat in range(1, state.players + 1) if seat not in state.out]
+        seats, out = _SEATS[: self.state.players], self.state.out
+        return [seat for seat in seats if seat not in out] if out else seats
 
     def checked(self, seat: int) -> int:
         if not (isinstance(seat, int) and 0 < seat <= self.state.players):
@@ -80,10 +83,14 @@ class Part(Declaration, ABC, Generic[T]):
     per_seat: ClassVar[bool] = False
 
     def __get__(self, game: Any, owner: type | None = None) -> T:
-        return self if game is None else self.on(game._table)  # type: ignore[return-value]
+        if game is None:
+            return self  # type: ignore[return-value]
+        # The next look finds it there, unless this has a `__set__`.
+        seen = game.__dict__[self.name] = self.on(game._table)
+        return seen
 
-    def on(self, table: Table) -> T:
-        raise NotImplementedError
+    @abstractmethod
+    def on(self, table: Table) -> T: ...
 
     def lay_out(self, state: State) -> None:
         """Put what it starts with into a new state."""

@@ -10,7 +10,9 @@ from tablefold.engine import ALL, SPECTATOR, Chance, sees
 from tablefold.engine.kit import holds
 from tablefold.tabletop.contents import Contents
 from tablefold.tabletop.knowledge import known_to
-from tablefold.tabletop.state import State, place_of
+from tablefold.tabletop.state import Question, State, place_of
+
+_MOST_TRIES = 200
 
 
 def _unknown(contents: Contents, state: State, viewer: int) -> dict[str, list[str]]:
@@ -57,9 +59,18 @@ def resample(contents: Contents, game: object, state: State, viewer: int, chance
     """`game` looks at `state`, to list the choices that a seat may have sealed."""
     if viewer == ALL:
         return
-    _deal_again(contents, state, viewer, chance)
-    for place, name in _covered_dice(contents, state, viewer).items():
-        state.dice[place] = contents.dice[name].rolled(len(state.dice[place]), chance)
+
+    def can_answer(question: Question) -> bool:
+        menus = (contents.actions[name].menu(game, question.seat) for name in question.actions)
+        return question.is_offer or any(menu.default() is not None for menu in menus)
+
+    # Everyone can tell that a seat which is asked has something to choose.
+    for _ in range(_MOST_TRIES):
+        _deal_again(contents, state, viewer, chance)
+        for place, name in _covered_dice(contents, state, viewer).items():
+            state.dice[place] = contents.dice[name].rolled(len(state.dice[place]), chance)
+        if all(map(can_answer, state.questions)):
+            break
     for question in state.questions:
         if question.sealed is not None and question.seat != viewer:
             menu = contents.actions[question.actions[0]].menu(game, question.seat)
@@ -79,7 +90,8 @@ def _deal_again(contents: Contents, state: State, viewer: int, chance: Chance) -
     for place, names in dealt.items():
         names += known_to(state, place, viewer)
         names.sort(key=contents.order.__getitem__)
-        state.pieces[place] = names if zones[place].seen_by == "owner" else chance.shuffled(names)
+        is_ordered = zones[place].seen_by == "owner"
+        state.pieces[place][:] = names if is_ordered else chance.shuffled(names)
     # What the others remember is a secret too, so they are left with what is public.
     remembered = {
         place: {

@@ -41,7 +41,7 @@ class AnyZone(Part[T]):
             raise mistake(f"A zone holds pieces, so make {pieces.__name__} a subclass of Piece.")
         self.first = () if isinstance(pieces, type) else checked_pieces(pieces)
         self.kinds = (pieces,) if isinstance(pieces, type) else tuple(set(map(type, self.first)))
-        self.seen_by, self.stacked = seen_by, stacked
+        self.seen_by, self.is_pile = seen_by, stacked or seen_by == "nobody"
 
     def shows(self, owner: int, viewer: int) -> bool:
         if self.seen_by == "everyone" or viewer == ALL:
@@ -61,15 +61,13 @@ class AnyZone(Part[T]):
 class Pieces(Sequence[P]):
     """What is in one zone, with the top last. A zone that its owner sees is kept in order."""
 
-    __slots__ = ("_owner", "_place", "_table", "_zone")
+    __slots__ = ("_names", "_owner", "_place", "_table", "_zone")
 
     def __init__(self, table: Table, zone: AnyZone[Any], owner: int) -> None:
         self._table, self._zone, self._owner = table, zone, owner
         self._place = place_of(zone.name, owner)
-
-    @property
-    def _names(self) -> list[str]:
-        return self._table.state.pieces[self._place]
+        self._names = table.state.pieces[self._place]
+        """The state's own list, which is only ever changed in place."""
 
     def __len__(self) -> int:
         return len(self._names)
@@ -87,7 +85,11 @@ class Pieces(Sequence[P]):
     @overload
     def __getitem__(self, index: slice) -> list[P]: ...
     def __getitem__(self, index: int | slice) -> P | list[P]:
-        return list(self)[index]
+        pieces: Any = self._table.pieces
+        found: P | list[P] = (
+            pieces[self._names[index]] if isinstance(index, int) else [*self][index]
+        )
+        return found
 
     def __repr__(self) -> str:
         return f"<{self._place}: {' '.join(self._names)}>"
