@@ -6,7 +6,9 @@ from tablefold.bots.soldier_spy import SoldierSpyBot
 from tablefold.engine import Chance
 from tablefold.engine.present.position import legal_for, view_for
 from tablefold.games.soldier_spy import SoldierSpy
+from tablefold.search import SearchBot
 from tablefold.search.headless import facts_in, play, start_match, step
+from tablefold.testing import check_bot
 from tablefold.testing.scene import Facts
 from tests.bench.bots.soldier_spy import absurd_moves
 from tests.games.soldier_spy.positions import War
@@ -161,6 +163,18 @@ def test_it_takes_as_long_to_pass_with_a_defence_as_with_none():
     assert patience[True] == patience[False]
 
 
+def test_a_search_that_it_guides_cannot_peek():
+    check_bot(
+        SoldierSpy(), SearchBot(SoldierSpyBot(), steps=1), decisions=20, wagers=pb.WAGERS_SEALED
+    )
+
+
+def test_an_army_with_a_commander_is_appraised_above_a_larger_one_with_none():
+    war = War("J♦" + ALONE, "Q♣" + ALONE, "10♦ 9♦ | 10♥ 9♥ | 10♠ 9♠ | -")
+    worths = SoldierSpy().appraise(war.state)
+    assert worths[1] > worths[2] > worths[3]
+
+
 def test_the_figures_add_up_to_what_happened():
     game = SoldierSpy()
     match = play(game, [SoldierSpyBot()] * 2, 1)
@@ -172,4 +186,7 @@ def test_the_figures_add_up_to_what_happened():
 
     kills = sum(len(fact.killers) for fact in facts if isinstance(fact, pb.CardKilled))
     assert total("Kills, by rank") == total("Kills, by suit") == kills > 0
+    duels = [figure for figure in figures if figure.measure == "Duels won, by attacker"]
+    assert len(duels) == sum(isinstance(fact, pb.DuelResolved) for fact in facts) > 0
+    assert all(figure.value for figure in duels if "Spade" in figure.label)
     assert total("Survival, by rank") == total("Survival, by suit") == 32 - len(state.cleared)

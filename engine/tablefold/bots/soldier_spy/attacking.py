@@ -26,7 +26,7 @@ class Commander:
     def choose(self, actions: Sequence[Message]) -> Message:
         """A plan may not be ours, as when we stand in for a person, so each step is checked."""
         if self._view.HasField("plan"):
-            step = self._carry_on(self._view.plan)
+            step = self._carry_on(self._view.plan, actions)
             return step if step is not None and _is_listed(step, actions) else pb.DropPlan()
         return next((step for step in self._openings(actions) if step in actions), pb.EndRound())
 
@@ -34,20 +34,21 @@ class Commander:
         return [s for s in map(self._strikes.best_led_by, self._strikes.able) if s]
 
     def _openings(self, actions: Sequence[Message]) -> Iterator[Message]:
+        """The best first. A search asks for the next best by leaving that out of `actions`."""
         strikes = self._best_for_each_card()
         best = best_of(strikes)
         if exchange := self._exchange(actions, best.gain if best else 0):
             yield exchange
-        if best is None:
-            return
+        strikes.sort(key=lambda strike: -strike.gain)
         if self._view.config.long_variant:
             # It can't go back to an earlier stage.
-            best = min(strikes, key=lambda strike: (strike.stage, -strike.gain))
-        elif spade := self._spade_to_give_up(best, strikes):
+            strikes.sort(key=lambda strike: strike.stage)
+        elif best and (spade := self._spade_to_give_up(best, strikes)):
             yield pb.PlanLook(spade=spade.handle)
-        yield pb.PlanAttack(lead=best.team[0].handle, ballista=best.ballista)
+        for strike in strikes:
+            yield pb.PlanAttack(lead=strike.team[0].handle, ballista=strike.ballista)
 
-    def _carry_on(self, plan: pb.Plan) -> Message | None:
+    def _carry_on(self, plan: pb.Plan, actions: Sequence[Message]) -> Message | None:
         team = tuple(self._beliefs.spots[handle] for handle in plan.cards)
         if plan.look:
             strike = best_of(self._best_for_each_card())
@@ -55,7 +56,8 @@ class Commander:
         if plan.split_target:
             strike = self._strikes.second_part(team[0], plan.split_target, plan.split_share)
         else:
-            strike = self._strikes.best_from(team, plan.ballista)
+            listed = {each.target for each in actions if isinstance(each, pb.DeclareAttack)}
+            strike = self._strikes.best_from(team, plan.ballista, listed)
         if strike is None:
             return None
         if len(strike.team) > len(team):

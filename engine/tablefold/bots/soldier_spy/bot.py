@@ -21,6 +21,8 @@ _PATIENCE = {pb.PHASE_SETUP: 0.5, pb.PHASE_ROUND: 0.7}
 class SoldierSpyBot(Bot[pb.View]):
     """Counts the cards that it has seen, hunts face cards, and shields its own."""
 
+    search_steps = 1_200
+
     def choose(
         self, seat: int, view: pb.View, legal: Sequence[Legal], asked: bool, chance: Chance
     ) -> Choice:

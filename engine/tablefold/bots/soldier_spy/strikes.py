@@ -1,6 +1,6 @@
 """The attacks that a card could lead: alone, joined by others, split, or to draw out a Jack."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
@@ -97,9 +97,13 @@ class Strikes:
         can_shoot = ballista and self._view.effect != pb.EFFECT_STORM
         return best_of([own, self.best_from((lead,), ballista)]) if ballista and can_shoot else own
 
-    def best_from(self, team: tuple[Spot, ...], ballista: int) -> Strike | None:
-        """The best attack that begins with these cards."""
+    def best_from(
+        self, team: tuple[Spot, ...], ballista: int, among: Collection[int] = ()
+    ) -> Strike | None:
+        """The best attack that begins with these cards, at one of these handles if any is given."""
         lead, targets = team[0], self._in_reach(team, ballista)
+        if among:
+            targets = [spot for spot in targets if spot.handle in among]
         strikes = [self._aimed(team, ballista, targets), *self._joint(team, ballista, targets)]
         if len(team) == 1 and not ballista:
             if lead.suit == SUIT_CLUBS:

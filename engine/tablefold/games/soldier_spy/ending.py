@@ -2,11 +2,12 @@
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import EVERYONE, Context, Outcome, Refused, rank
-from tablefold.games.soldier_spy.cards import plain_strength
+from tablefold.games.soldier_spy.cards import FACES, plain_strength
 from tablefold.games.soldier_spy.codes import Ending, Why
 from tablefold.games.soldier_spy.planning import require_no_plan
 from tablefold.games.soldier_spy.state import State
 
+_SHOWN_FACE_WORTH, _HIDDEN_FACE_WORTH = 25, 40
 _ENDINGS = {
     pb.END_REASON_LAST_COMMANDER: (Ending.LAST_COMMANDER, "Only one army has a commander."),
     pb.END_REASON_NO_COMMANDERS: (Ending.NO_COMMANDERS, "No army has a commander."),
@@ -59,6 +60,17 @@ def answer_stop(state: State, seat: int, accept: bool, context: Context) -> None
 def stop_if_agreed(state: State, context: Context) -> None:
     if (stop := state.round.stop) and not stop.waiting:
         end(state, pb.END_REASON_AGREED_TIE if stop.tie else pb.END_REASON_AGREED_COUNT, context)
+
+
+def appraise(state: State) -> dict[int, float]:
+    """Face cards decide the war, and one that has been shown is the first to be hunted."""
+    worths = dict.fromkeys(state.seats, 0.0)
+    for seat in filter(state.is_commanded, state.playing):
+        for piece in state.army(seat):
+            worths[seat] += plain_strength(piece.card)
+            if piece.card in FACES:
+                worths[seat] += _SHOWN_FACE_WORTH if piece.shown else _HIDDEN_FACE_WORTH
+    return worths
 
 
 def outcome(state: State) -> Outcome | None:

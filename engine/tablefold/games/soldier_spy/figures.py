@@ -1,4 +1,4 @@
-"""What a playtest measures: kills and survival, by rank and suit."""
+"""What a playtest measures: kills and survival, by rank and suit, and who wins duels."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.api.v1.cards_pb2 import Suit
 from tablefold.engine import Figure
 from tablefold.engine.kit import card_name, cards_from, rank_of
-from tablefold.games.soldier_spy.cards import FACES, ROLES
+from tablefold.games.soldier_spy.cards import FACES, ROLES, SPADES
 from tablefold.games.soldier_spy.state import State
 
 
@@ -29,6 +29,7 @@ def figures(state: State, facts: Sequence[Message]) -> Iterator[Figure]:
     yield Figure("In a match", "turns", state.turn)
     for label, kind in (("attacks", pb.AttackDeclared), ("duels", pb.DuelResolved)):
         yield Figure("In a match", label, sum(isinstance(fact, kind) for fact in facts))
+    yield from _duels(facts)
     for handle, card in sorted(dealt.items(), key=lambda item: (rank_of(item[1]), item[1])):
         survived = handle in state.pieces and not state.pieces[handle].dead
         rank = card_name(card)[:-1]
@@ -38,3 +39,15 @@ def figures(state: State, facts: Sequence[Message]) -> Iterator[Figure]:
         yield Figure("Survival, by rank", rank, survived)
         yield Figure("Kills, by suit", suit, kills[handle])
         yield Figure("Survival, by suit", suit, survived)
+
+
+def _duels(facts: Sequence[Message]) -> Iterator[Figure]:
+    for fact in facts:
+        if isinstance(fact, pb.DuelStarted):
+            attacker = fact.attacker
+        elif isinstance(fact, pb.DuelResolved):
+            if attacker.suit != SPADES:
+                label = "another suit"
+            else:
+                label = "a shown Spade" if attacker.HasField("card") else "an unshown Spade"
+            yield Figure("Duels won, by attacker", label, fact.winner.handle == attacker.handle)

@@ -149,6 +149,9 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         knowledge.resample_hidden(state, viewer, chance)
 
+    def appraise(self, state: State) -> Mapping[int, float]:
+        return ending.appraise(state)
+
     def hidden_parts(self, state: State, viewer: int) -> Mapping[str, object]:
         return knowledge.hidden_parts(state, viewer)
 
