@@ -1,6 +1,5 @@
 """What a game's parts work on: one position, and the way to change it."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -77,7 +76,7 @@ class Declaration:
         return self.name.strip("_").replace("_", " ")
 
 
-class Part(Declaration, ABC, Generic[T]):
+class Part(Declaration, Generic[T]):
     """A part of the table. In a game's rules, it reads as a `T` in the present position."""
 
     per_seat: ClassVar[bool] = False
@@ -89,8 +88,8 @@ class Part(Declaration, ABC, Generic[T]):
         seen = game.__dict__[self.name] = self.on(game._table)
         return seen
 
-    @abstractmethod
-    def on(self, table: Table) -> T: ...
+    def on(self, table: Table) -> T:
+        raise NotImplementedError
 
     def lay_out(self, state: State) -> None:
         """Put what it starts with into a new state."""
