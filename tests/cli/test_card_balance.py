@@ -12,6 +12,7 @@ from tablefold.games.domination.cards.vocabulary import all_cards
 from tests.cli.shell import tablefold
 
 CANNON = ("Glass Cannon", "mech", 2, 9, 1)
+SIX_SUPPORTS = "Triage,Sandbags,Refit,Barrage,Blockade,Reserves"
 UNIT = '\n[[cards]]\nname = "{}"\nkind = "{}"\ncost = {}\nattack = {}\ndefence = {}\n'
 
 
@@ -98,6 +99,7 @@ def test_cards_are_ranked_by_wins_and_judged_against_their_yardsticks(card_set, 
         (["--card", "Lite Tank"], "The nearest is 'Light Tank'"),
         (["--card", "Barrage", "--all"], "either"),
         (["--all", "-o", "turn_seconds=5"], "-o takes only"),
+        (["--card", "Feint", "-o", f"supports={SIX_SUPPORTS}"], "leaves no pile for 'Feint'"),
         (["--all", "-o", "max_turns=1"], "max_turns must be from 10"),
     ],
 )

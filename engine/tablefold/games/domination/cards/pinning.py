@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
-from tablefold.games.domination.cards.mistakes import folded
+from tablefold.games.domination.cards.mistakes import Spot, folded, quoted
 from tablefold.games.domination.cards.reading import built_in_set
-from tablefold.games.domination.cards.vocabulary import CHOSEN_PILES
+from tablefold.games.domination.cards.vocabulary import CHOSEN_PILES, PILES_OF_A_FAMILY
 
 
 def card_named(name: str, among: Iterable[cards.Card]) -> cards.Card | None:
@@ -24,4 +24,7 @@ def pin(config: pb.Config, name: str) -> None:
     for option, kinds in CHOSEN_PILES.items():
         piles = getattr(config, option)
         if card.kind in kinds and folded(name) not in map(folded, piles):
+            if len(piles) >= PILES_OF_A_FAMILY:
+                full = f"{PILES_OF_A_FAMILY} are named, which leaves no pile for"
+                raise Spot(option).mistake(f"{full} {quoted(card.name)}.")
             piles.append(card.name)
