@@ -29,7 +29,7 @@ class Bot(ABC, Generic[ViewT]):
 
     reaction_seconds: ClassVar[float] = 0.8
     """Its human-like pace, unless another is asked for."""
-    search_steps: ClassVar[int] = 10_000
+    search_steps: ClassVar[int] = 5_000
     """The budget of a search that it guides. Aim at about a second."""
     guides_playouts: ClassVar[bool] = True
     """Whether a search plays out by it, or at random, which is quicker."""

@@ -14,6 +14,8 @@ _BARE = pb.SquareView()
 
 
 class FranchiseBot(Bot[pb.View]):
+    search_steps = 1_200
+
     def choose(
         self, seat: int, view: pb.View, legal: Sequence[Legal], asked: bool, chance: Chance
     ) -> Choice:

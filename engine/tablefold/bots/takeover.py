@@ -26,6 +26,8 @@ AT_LEISURE = 1.5
 class TakeoverBot(Bot[pb.View]):
     """Builds the pile, and keeps its Assassin until the pile is worth one."""
 
+    search_steps = 10_000
+
     def choose(
         self, seat: int, view: pb.View, legal: Sequence[Legal], asked: bool, chance: Chance
     ) -> Choice | None:

@@ -21,6 +21,7 @@ _BOTHER = 0.01
 
 class DominationBot(Bot[pb.View]):
     reaction_seconds = 0.6
+    search_steps = 2_500
 
     def choose(
         self, seat: int, view: pb.View, legal: Sequence[Legal], asked: bool, chance: Chance

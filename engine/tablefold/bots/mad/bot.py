@@ -23,6 +23,8 @@ _COURTING = (pb.OfferAlliance, pb.AcceptAlliance)
 class MadBot(Bot[pb.View]):
     """Plays to outlast the rest, and keeps an ally for as long as that helps."""
 
+    search_steps = 6_000
+
     def choose(
         self, seat: int, view: pb.View, legal: Sequence[Legal], asked: bool, chance: Chance
     ) -> Choice | None:
