@@ -123,7 +123,7 @@ class Market(tt.Tabletop):
         return [(gem, other) for gem in self.purse[seat] for other in self.seats if other != seat]
 
     def lots(self, seat):
-        return tt.several(self.purse[seat], 1, 3)
+        return tt.several(self.purse[seat], 0, 3)
 
     def victims(self, seat):
         return [other for other in self.seats if other != seat and self.purse[other]]

@@ -18,7 +18,7 @@ from tablefold.engine import find_game
 from tablefold.engine.rules import registry
 from tablefold.tabletop.rules import Rules
 from tablefold.testing import check_game, commands
-from tests.cli.shell import tablefold
+from tests.cli.shell import spawned, tablefold
 from tests.support.wire import ADMIN_KEY
 from tests.tabletop.games import EXAMPLES
 
@@ -129,6 +129,13 @@ def test_a_file_that_is_missing_or_not_text_or_a_rival(mine):
     copy.write_text(mine.read_text(), encoding="utf-8-sig", newline="\r\n")
     run = tablefold("serve", "--game", mine, "--game", copy, code=1)
     assert f"{mine} has the id mine" in run.complaint
+
+
+def test_web_opens_the_page_at_the_game(mine):
+    with spawned("web", mine, "--port", 0, "--data-dir", "data", "--no-browser") as process:
+        assert process.stdout.readline().endswith("/#/game/mine\n")
+        process.terminate()
+        process.wait()
 
 
 def test_a_server_runs_only_the_files_that_it_was_given(mine, tmp_path, start_server):

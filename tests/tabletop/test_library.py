@@ -226,6 +226,7 @@ def test_sets_with_copies_are_listed_once_and_picked_in_any_order():
     game, scene = market()
     sales = [action for action in scene.legal(1) if action.action == "sell"]
     assert [" ".join(each.several) for each in sales] == [
+        "",
         "Ruby",
         "Jade",
         "Ruby Jade",
@@ -233,7 +234,8 @@ def test_sets_with_copies_are_listed_once_and_picked_in_any_order():
         "Ruby Jade Jade",
     ]
     button, view = Choice("Sell"), scene.view(1)
-    assert game.picks(sales[2], view, 1) == [button, any_order(["pick Ruby", "pick Jade"]), button]
+    assert game.picks(sales[0], view, 1) == [button, any_order([]), button]
+    assert game.picks(sales[3], view, 1) == [button, any_order(["pick Ruby", "pick Jade"]), button]
     gift = game.give.message((JADE, BO))
     assert game.picks(gift, view, 1) == [Choice("Give"), "pick Jade", "pick Seat 2"]
     scene.act(1, game.sell.message([JADE, RUBY]))

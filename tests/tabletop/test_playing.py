@@ -45,13 +45,12 @@ def test_in_the_terminal_and_on_from_a_fork(site, game, tmp_path, forget_games):
         assert tablefold("replay", "verify", each, *file, *where).out.startswith("Verified: ")
 
 
-@pytest.mark.parametrize(
-    ("game", "size"), [("tic-tac-toe", "phone"), ("hearts", "phone"), ("snap", "desktop")]
-)
-async def test_by_presses_on_the_page(site, visit, game, size):  # noqa: F811
-    ann = await visit(site.url, SIZES[size])
-    pace = "Like a person" if game == "snap" else "At once"
-    await ann.set_up(game, "Play against bots", pace=pace, **SHORT[game])
-    await ann.play_out()
-    await expect(ann.locator(".ending h2")).to_be_in_viewport()
-    assert await ann.evaluate("document.documentElement.scrollWidth <= innerWidth")
+async def test_by_presses_on_the_page(site, visit):  # noqa: F811
+    for game, size in (("tic-tac-toe", "phone"), ("hearts", "phone"), ("snap", "desktop")):
+        ann = await visit(site.url, SIZES[size])
+        pace = "Like a person" if game == "snap" else "At once"
+        await ann.set_up(game, "Play against bots", pace=pace, **SHORT[game])
+        await ann.play_out()
+        await expect(ann.locator(".ending h2")).to_be_in_viewport()
+        assert await ann.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert ann.pieces_picked >= {"tic-tac-toe": 3, "hearts": 16, "snap": 0}[game]

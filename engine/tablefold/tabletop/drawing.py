@@ -158,10 +158,10 @@ def picks_of(contents: Contents, action: Sent, view: pb.View, seat: int) -> list
         return f"pick {word}" if word in there else Choice(capital(word))
 
     button = Choice(_title(action.action))
-    if not (action.choices or action.several):
+    if action.HasField("number") or contents.actions[action.action].choices is None:
         return [button]
     picks: list[Pick] = [*map(pick, action.choices)]
-    if action.several:
+    if action.several or not action.choices:
         # It may be part of a larger set, so a button ends it.
         picks += [layout.any_order(map(pick, action.several)), button]
     asked = (name for each in view.questions if each.seat == seat for name in each.actions)
