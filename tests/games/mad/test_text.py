@@ -46,7 +46,7 @@ def test_a_fact_of_the_first_rules_names_its_nuke_by_number():
 
 
 def test_the_reagan_card_is_offered_for_the_most_urgent_nuke_first():
-    flying = [nuke(1, 2, 1), nuke(3, 2, 1), nuke(2, 3, 5), nuke(2, 1, 9), nuke(2, 1, 1)]
+    flying = [nuke(1, 2, 1), nuke(3, 2, 1), nuke(2, 3, 1), nuke(2, 1, 9), nuke(2, 1, 1)]
     scene = position(3, nukes=[*flying, nuke(2, 1, 1, NUKE_2)], last_chance_seconds=5)
     ally(scene, 1, 3)
     end_turn(scene)
@@ -54,8 +54,8 @@ def test_the_reagan_card_is_offered_for_the_most_urgent_nuke_first():
     assert [label.removeprefix("Play the Reagan card on ") for label in labels] == [
         "Europe→USA, 2 dmg now #6",
         "Europe→USA, 1 dmg now #5",
+        "Europe→Russia, 1 dmg now #3",
         "Europe→USA, 1 dmg in 6 #4",
-        "Europe→Russia, 1 dmg in 4 #3",
         "Russia→Europe, 1 dmg in 1 #2",
         "USA→Europe, 1 dmg in 1 #1",
     ]

@@ -67,11 +67,14 @@ def legal_actions(state: State, seat: int) -> Iterator[Message]:
 
 
 def _most_urgent_first(state: State, seat: int, nukes: Iterable[Nuke]) -> list[Nuke]:
-    """Those aimed at the seat, then at its allies, then the rest, and its own last of all."""
+    """Those about to hit the seat's side, then by whom they are aimed at, and its own last."""
     concern = {seat: 0} | dict.fromkeys(state.players[seat].allies, 1)
-    return sorted(
-        nukes, key=lambda nuke: (nuke.sender == seat, concern.get(nuke.target, 2), _soonest(nuke))
-    )
+
+    def order(nuke: Nuke) -> tuple[bool, bool, int, tuple[int, int]]:
+        can_wait = nuke.distance > 0 or nuke.target not in concern
+        return nuke.sender == seat, can_wait, concern.get(nuke.target, 2), _soonest(nuke)
+
+    return sorted(nukes, key=order)
 
 
 # Every seat's list has all the nukes, and an event changes few of them.
