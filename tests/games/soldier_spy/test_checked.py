@@ -34,6 +34,11 @@ def test_it_keeps_every_law_with_each_option(options):
     assert check_game(SoldierSpy(), seeds=[2, 5], thoroughness=0.01, **options).matches == 2
 
 
+def test_an_attack_from_a_redrawn_plan_is_no_leak():
+    options = {"long_variant": True, "wagers": pb.WAGERS_SEALED}
+    assert check_game(SoldierSpy(), players=3, seeds=[2], **options).warnings == []
+
+
 def test_it_keeps_every_law_against_the_clock():
     report = check_game(SoldierSpy(), players=2, seeds=2, time_limit_seconds=12)
     assert report.endings["TIME_LIMIT"]

@@ -18,7 +18,7 @@ def what_is_lacking(view: pb.View) -> str:
     mates = [card for card in unit.cards if not card.dead and card.handle != attack.target]
     if view.phase == pb.PHASE_SACRIFICE:
         return "" if any(card.suit == DIAMONDS for card in mates) else "no Diamond to give up"
-    return "" if _has_answer(view, army, mates) else "nothing to answer with"
+    return "" if _has_answer(view, army, mates) else "no answer to give"
 
 
 def _has_answer(view: pb.View, army: list[pb.CardView], mates: list[pb.CardView]) -> bool:

@@ -51,6 +51,11 @@ def reveals(fact: Message, viewer: int) -> bool:
         return fact.seat == viewer
     if isinstance(fact, pb.CardShown | pb.SuitShown):
         return fact.card.seat != viewer
+    # These two carry out a plan, and so show the others what it was.
+    if isinstance(fact, pb.AttackDeclared):
+        return fact.attackers[0].seat != viewer
+    if isinstance(fact, pb.CardKilled) and not fact.killers:
+        return fact.card.seat != viewer
     return isinstance(fact, pb.TieBreakTurned | pb.EnvironmentDrawn | pb.WagerMade)
 
 

@@ -31,7 +31,7 @@ _STAGES = ("", "hand to hand", "spells", "shots", "looks")
 
 def ask(kind: str, view: pb.View) -> str:
     if kind != Ask.TIME_LIMIT and (lacking := what_is_lacking(view)):
-        return f"pass: {lacking} (asked so that nobody can tell)"
+        return f"pass, with {lacking} (asked so that nobody can tell)"
     if kind == Ask.WAGER and view.config.wagers == pb.WAGERS_SEALED:
         return "wager in secret on the difference in Strength between the two cards"
     if kind != Ask.PLAY_ROUND or not view.HasField("plan"):
