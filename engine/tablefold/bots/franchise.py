@@ -21,7 +21,8 @@ class FranchiseBot(Bot[pb.View]):
     ) -> Choice:
         judge = _Judge(seat, view)
         # Shuffled, so that equal plays don't crowd into the top of the map.
-        return Choice(max(chance.shuffled(map(action_of, legal)), key=judge.gain))
+        actions = chance.shuffled(map(action_of, legal))
+        return Choice(max(actions, key=judge.priority))
 
 
 class _Judge:
@@ -36,10 +37,20 @@ class _Judge:
         )
         self._percent_to_play = 100 * (view.config.rounds - view.round) // view.config.rounds
 
-    def gain(self, action: Message) -> int:
+    def priority(self, action: Message) -> tuple[bool, int]:
+        """Growth for its main company comes first, since spoiling sets back only one rival."""
+        gain = self._gain(action)
+        is_growth = (
+            isinstance(action, pb.SealPlay)
+            and action.card.effect == pb.EFFECT_INFLUENCE
+            and self._stocks[action.card.company] == max(self._stocks.values())
+        )
+        return is_growth and gain > 0, gain
+
+    def _gain(self, action: Message) -> int:
         if isinstance(action, pb.Invest):
             # A company that we already hold will go on getting our help.
-            help_to_come = self._stocks[action.company] * self._percent_to_play * MILLION // 50
+            help_to_come = self._stocks[action.company] * self._percent_to_play * MILLION // 25
             return 1 + self._companies[action.company].value_dollars + help_to_come
         if not isinstance(action, pb.SealPlay):
             return 0
