@@ -56,8 +56,12 @@ class SearchBot(ThinkingBot[Message]):
         moves = [*moves_among(situation.legal), *([None] if world.may_pass else [])]
         others = [move for move in moves if name_of(move) != name_of(impulse)]
         tree = Tree(self._guide)
-        if not others or tree.play_out(world, impulse, situation.chance, self._steps) is None:
+        if not others:
             return impulse
+        while tree.play_out(world, impulse, situation.chance, self._steps) is None:
+            if tree.steps >= self._steps:
+                return impulse
+            world = situation.world()
         count = _affordable(len(others), self._steps // tree.steps)
         if not count:
             return impulse

@@ -64,7 +64,17 @@ class Tree:
     def play_out(
         self, world: Simulator, first: Message | None, chance: Chance, most_steps: int
     ) -> dict[int, float] | None:
-        """What the first move led to for each seat, or None if `self.steps` reached the most."""
+        """What the first move led to for each seat, or None if it was cut off or dropped."""
+        try:
+            return self._play_out(world, first, chance, most_steps)
+        except Exception:
+            # Play may be unable to reach an imagined world, and then the rules needn't hold in it.
+            self.steps += 1
+            return None
+
+    def _play_out(
+        self, world: Simulator, first: Message | None, chance: Chance, most_steps: int
+    ) -> dict[int, float] | None:
         path: list[tuple[int, _Tally]] = []
         is_in_tree, horizon = True, self.steps + _HORIZON
         if self.steps >= most_steps:
