@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 _WITHOUT_FACTS: dict[int, str] = {
     event_pb2.EVENT_KIND_CLAIM: "{who} makes a claim.",
     event_pb2.EVENT_KIND_VOID: "{who}'s move comes to nothing.",
+    event_pb2.EVENT_KIND_TIMEOUT: "Time passes.",
 }
 
 
@@ -84,8 +85,9 @@ def _sentence(game: AnyGame, fact: Message, names: Names, by_operator: bool) -> 
             return f"No server could take a move for {length}, so the clocks stood still."
         case event_pb2.PromptExpired(seat=seat, bank_empty=True):
             return f"{names[seat]}'s time bank is empty."
-        case event_pb2.PromptExpired(seat=seat):
-            return f"Time runs out for {names[seat]}." if seat else "Time runs out."
+        # Nobody is late for a timer of the table, and the game says what it brings.
+        case event_pb2.PromptExpired(seat=seat) if seat:
+            return f"Time runs out for {names[seat]}."
         case event_pb2.MatchPaused():
             return "The host pauses the match."
         case event_pb2.MatchResumed():
