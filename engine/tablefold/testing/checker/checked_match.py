@@ -17,6 +17,7 @@ from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.search.headless import facts_in, full_lobby
+from tablefold.testing.checker.cures import cure_for
 from tablefold.testing.checker.laws import leaks, one_world, worlds
 from tablefold.testing.checker.laws.drawable import Follower, check_drawable
 from tablefold.testing.checker.laws.prompt_keys import PromptKeys
@@ -59,6 +60,7 @@ class _Trial:
         self._keys = PromptKeys()
         # Apart from the other checks' chance too, so that their samples stay as they were.
         self._drawing_chance = Chance.from_seed("layouts", seed, players)
+        self._rolling_chance = Chance.from_seed("rolls", seed, players)
         self._follower = Follower(self._drawing_chance.choice([ALL, *viewers(self._match)]))
         self._events_to_follow = 0
         self._report = CheckReport(
@@ -95,6 +97,7 @@ class _Trial:
         match, players = self._match, Players(self._style, self._seed, length)
         one_world.check_repeatable(match.fork(), Step())
         leaks.check_shuffles(match, Step(), self._chance, self._warn)
+        leaks.check_secret_rolls(match, Step(), self._rolling_chance, self._warn)
         self._advance(Step())
         while match.table.outcome is None:
             if match.seq >= self._terms.max_events:
@@ -172,6 +175,7 @@ class _Trial:
             one_world.check_resigning(real, chance.choice(playing(real)))
             leaks.check_sealed(real, seat, chance, self._warn)
         leaks.check_shuffles(real, step, chance, self._warn)
+        leaks.check_secret_rolls(real, step, self._rolling_chance, self._warn)
         for viewer in (seat, chance.choice([v for v in viewers(real) if v != seat])):
             twin = worlds.twin_of(real, viewer, chance)
             worlds.count_changes(real, twin, viewer, self._report)
@@ -223,6 +227,7 @@ class _Trial:
             str(law),
             f"{terms.game.id} breaks the law '{law}' with {players} players and seed {seed},"
             f" after event {self._match.seq} ({self._style.name}).\n{why}\n"
+            f"{cure_for(terms.game, law)}"
             f"To see it again{f', with the options {options:.200}' if options else ''}:\n"
             f"  check_game(game, players={players}, seeds=[{seed}],"
             f" thoroughness={terms.thoroughness})\n"

@@ -1,6 +1,7 @@
 """The leak check: two worlds that differ only in secrets must look the same to a viewer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -8,6 +9,7 @@ from google.protobuf.message import Message
 from msgspec import Struct
 
 from tablefold.api.v1.event_pb2 import MatchEnded
+from tablefold.api.v1.log_pb2 import StoredFact
 from tablefold.bots import AnyBot, action_of, any_of
 from tablefold.bots.driver import Plan
 from tablefold.engine import Chance, Legal, Prompt, listed
@@ -70,26 +72,84 @@ def check_shuffles(real: FoldedMatch, step: Step, chance: Chance, warn: Warn) ->
 
     def worlds() -> dict[int, tuple[object, _Sequel]]:
         with trying(fork, step):
-            return {
-                viewer: (fork.game.hidden_parts(fork.table.state, viewer), _sequel(fork, viewer))
-                for viewer in (viewers(fork) if shuffles else ())
-            }
+            return _worlds(fork) if shuffles else {}
 
     fork = real.fork()
     fork.make_chance = Reshuffling
     ours = worlds()
     for number in chance.shuffled(range(1, shuffles + 1))[:_SHUFFLE_SAMPLES]:
         shuffles, changed = 0, number
-        try:
+        with _by_other_chance("another order for a shuffle"):
             theirs = worlds()
-        except Exception as error:
-            why = "This raises with another order for a shuffle, not in the match as it was played."
-            failure = crash(Law.NEVER_RAISES, error, why)
-            raise failure from failure.__cause__
         for viewer, (hidden, sequel) in theirs.items():
             if hidden != ours[viewer][0]:
                 premise = f"For {viewer_name(viewer)}, with another order for a shuffle in {step}"
                 _compare_sequels(real, viewer, ours[viewer][1], sequel, premise, warn)
+
+
+def check_secret_rolls(real: FoldedMatch, step: Step, chance: Chance, warn: Warn) -> None:
+    """The same for a roll or a blind pick, which may be public: then all that follows may differ.
+
+    It is secret from a viewer if the first fact that it changes looks no different to them.
+    """
+    draws, changed = 0, 0
+
+    class Redrawing(Chance):
+        def between(self, low: int, high: int) -> int:
+            nonlocal draws
+            draws += 1
+            drawn, span = super().between(low, high), high - low + 1
+            if draws != changed or span == 1:
+                return drawn
+            return low + (drawn - low + chance.between(1, span - 1)) % span
+
+        def choice(self, items: Sequence[T]) -> T:
+            return items[self.between(0, len(items) - 1)]
+
+    fork = real.fork()
+    fork.make_chance = Redrawing
+    with trying(fork, step):
+        if not draws or all(fact.public for fact in fork.last.facts):
+            return
+        record, ours = fork.last, _worlds(fork)
+    for number in chance.shuffled(range(1, draws + 1))[:_SHUFFLE_SAMPLES]:
+        draws, changed = 0, number
+        with _by_other_chance("another roll or pick"), trying(fork, step):
+            blind = _blind_to_first_change(record.facts, fork.last.facts, viewers(fork))
+            theirs = _worlds(fork) if blind else {}
+        for viewer in blind:
+            if theirs[viewer][0] != ours[viewer][0]:
+                premise = f"For {viewer_name(viewer)}, with another secret roll or pick in {step}"
+                _compare_sequels(real, viewer, ours[viewer][1], theirs[viewer][1], premise, warn)
+
+
+def _blind_to_first_change(
+    ours: Sequence[StoredFact], theirs: Sequence[StoredFact], everyone: list[int]
+) -> list[int]:
+    for one, other in zip(ours, theirs, strict=False):
+        if one != other:
+            if one.public or other.public or one.cover != other.cover:
+                break
+            return [viewer for viewer in everyone if viewer not in (*one.seats, *other.seats)]
+    return []
+
+
+def _worlds(match: FoldedMatch) -> dict[int, tuple[object, _Sequel]]:
+    """For each viewer, what is hidden from them after the last event, and what they got."""
+    return {
+        viewer: (match.game.hidden_parts(match.table.state, viewer), _sequel(match, viewer))
+        for viewer in viewers(match)
+    }
+
+
+@contextmanager
+def _by_other_chance(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        why = f"This raises with {what}, not in the match as it was played."
+        failure = crash(Law.NEVER_RAISES, error, why)
+        raise failure from failure.__cause__
 
 
 def _premise(viewer: int) -> str:
