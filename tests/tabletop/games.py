@@ -73,14 +73,10 @@ class Guess(tt.Tabletop):
 
     @tt.sealed(totals)
     def guess(self, chosen):
-        for cup in self.cup.values():
-            cup.show()
+        self.cup.show()
         total = sum(map(sum, self.cup.values()))
         self.eliminate(max(chosen, key=lambda seat: abs(chosen[seat] - total)))
-        if len(self.seats) == 1:
-            self.end("One is left.")
-        else:
-            self.setup()
+        self.setup()
 
 
 class Gem(Piece, frozen=True):

@@ -12,12 +12,13 @@ import pytest
 from typer.testing import CliRunner
 
 from tablefold import tabletop
+from tablefold._input.game_files import load_game_file
 from tablefold.api.v1.match_pb2 import BotSeat
 from tablefold.client import Client, TablefoldError
 from tablefold.engine import find_game
 from tablefold.engine.rules import registry
 from tablefold.tabletop.rules import Rules
-from tablefold.testing import check_game, commands
+from tablefold.testing import Scene, check_game, commands
 from tests.cli.shell import spawned, tablefold
 from tests.support.wire import ADMIN_KEY
 from tests.tabletop.games import EXAMPLES
@@ -60,6 +61,29 @@ def test_the_guides_commands_work_as_written(tmp_path, forget_games):
     assert " plays " in tablefold("replay", "log", "mine.tfm", "--game", "mine.py").out
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("score", "points", "The game now has no 'score'"),
+        ("pile", "heap", "The game now has no 'pile'"),
+        (r"\bplay\b", "lay", "The game now has no 'play'"),
+        (r"\(CARDS\)", "(CARDS[13:])", "The game now has other pieces"),
+    ],
+)
+def test_a_replay_under_changed_rules_gets_one_error(mine, forget_games, old, new, complaint):
+    game = load_game_file(mine)
+    scene = Scene(game, players=2, target=1)
+    while scene.outcome is None:
+        [seat] = game.at(scene.state).waiting_for
+        scene.act(seat, scene.legal(seat)[0])
+    scene.export("old.tfm")
+    mine.write_text(re.sub(old, new, mine.read_text()))
+    forget_games()
+    assert complaint in tablefold("replay", "log", "old.tfm", "--game", mine, code=1).complaint
+    run = tablefold("replay", "verify", "old.tfm", "--game", mine, code=1)
+    assert f"Any change to the rules in {mine}" in run.complaint
+
+
 def test_the_guides_code_runs(mine, monkeypatch):
     _, pieces, dare, test = scopes = [{"__name__": "guide"} for _ in range(4)]
     monkeypatch.syspath_prepend(mine.parent)
@@ -85,7 +109,12 @@ def test_the_guide_names_the_whole_library():
 
 @pytest.mark.parametrize(
     ("file", "game_id"),
-    [("go_fish.py", "go-fish"), ("mad.py", "my-mad"), ("2048.py", "my2048"), ("象棋.py", "game")],
+    [
+        ("gin_rummy.py", "gin-rummy"),
+        ("mad.py", "my-mad"),
+        ("2048.py", "my2048"),
+        ("象棋.py", "game"),
+    ],
 )
 def test_a_new_game_is_named_after_its_file(file, game_id):
     tablefold("game", "new", file)

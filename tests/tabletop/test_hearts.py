@@ -4,7 +4,7 @@ import pytest
 
 from tablefold.engine import SPECTATOR, Chance
 from tablefold.engine.referee.folded import clone
-from tablefold.tabletop import Seat, Suit
+from tablefold.tabletop import CARDS, Seat, Suit
 from tablefold.testing import Scene
 from tests.tabletop.games import Hearts, cards
 
@@ -91,6 +91,23 @@ def test_only_the_giver_and_the_taker_are_told_what_was_passed():
     for viewer in (SPECTATOR, *SEATS):
         got = f"{scene.text(viewer)} {scene.seen_by(viewer)!r} {scene.view(viewer)!r}"
         assert [name in got for name in names] == [viewer in (1, 2)] * len(names)
+
+
+def test_no_element_of_a_table_names_a_card_that_its_viewer_cannot_see():
+    def tables(first):
+        scene = Scene(GAME, players=4)
+        passed = list(GAME.at(scene.state).hand[SEATS[0]])[first : first + 3]
+        scene.act(1, GAME.pass_on.message(passed))
+        for seat in (None, *SEATS[1:]):
+            if seat:
+                scene.act(seat, GAME.pass_on.message(list(GAME.at(scene.state).hand[seat])[:3]))
+            for viewer in (SPECTATOR, 3, 4):
+                drawn = repr(GAME.layout(scene.view(viewer), viewer, dict.fromkeys(SEATS, "")))
+                named = {card for card in CARDS if card.name in drawn}
+                assert named == (hand_of(scene, viewer) if viewer else set())
+                yield drawn, scene.seen_by(viewer), scene.text(viewer)
+
+    assert list(tables(4)) == list(tables(9))
 
 
 def test_suit_must_be_followed_and_the_highest_of_it_wins_and_leads():

@@ -156,9 +156,9 @@ def test_a_game_that_nobody_plays_ends():
     assert scene.outcome.reason == "IDLE"
 
 
-def market():
+def market(kind=Market):
     """Ann has a ruby and two jades, and the others a jade and a ruby each."""
-    game = Market()
+    game = kind()
     scene = Scene(game, players=3)
     with scene.given() as state:
         table = game.at(state)

@@ -17,7 +17,7 @@ class Wrong(Tabletop):
     min_players = max_players = 2
     deck = Zone(CARDS)
     hand = SeatZone(Card, seen_by="owner")
-    count = Value(0)
+    count, leader, die = Value(0), Value(Seat(0)), Dice()
 
     def setup(self):
         self.ask(self.seats[0], self.wait)
@@ -63,6 +63,10 @@ def mistake_in(members):
         ("a = Score()\nb = Score()  # here", "Make the other a SeatValue"),
         ('goal = Option("Goal.", 5)  # here', "a min and a max"),
         ('players = Option("How many.", True)  # here', "a setting of every match"),
+        ('n = Option("N.", 1, min=1, max=2)\ncup = SeatDice(n)  # here', "option in `setup`"),
+        ('n = Option("N.", 1, min=1, max=2)\nlives = Score(n)  # here', "option in `setup`"),
+        ('@action(wording="{seat} goes")  # here\ndef go(self, seat): ...', "Start with the verb"),
+        ('@action(wording="go {}")  # here\ndef go(self, seat): ...', "name each step"),
         ("dice = Dice(0)  # here", "1 to 100 dice"),
         ('board = Grid([Token("X")], columns=27, rows=1)  # here', "1 to 26 columns"),
         ("@action  # here\ndef go(self, seat): ...", "needs brackets"),
@@ -87,6 +91,8 @@ def test_in_a_declaration(members, cure):
         ("self.turn = 1", "`turn = Value(0)`"),
         ("self.deck = []", "Change what is in it"),
         ('self.count = "one"', "give it another int"),
+        ("self.leader = 0", "Nobody is `Seat(0)`"),
+        ("self.die.turn_to(7)", "faces from 1 to 6"),
         ("self.hand[0]", "They are 1 to 2"),
         ("self.hand[1].top", "is empty"),
         ("self.hand[1].move(CARDS[0], to=self.deck)", "hand 1 doesn't have 2♣"),

@@ -60,11 +60,17 @@ def load_again(files: Iterable[GameFile]) -> None:
 
 def typed_name(game: AnyGame) -> str:
     """What stands for the game in a command: its file, or else its id."""
-    return shlex.quote(str(_file_of(game) or game.id))
+    return shlex.quote(str(_file_of(game.id) or game.id))
 
 
-def _file_of(game: AnyGame) -> Path | None:
-    return next((file.path for file, each in _loaded.items() if each.id == game.id), None)
+def _file_of(game_id: str) -> Path | None:
+    return next((file.path for file, each in _loaded.items() if each.id == game_id), None)
+
+
+def if_its_file_changed(game_id: str) -> str:
+    """A sentence to follow a failed audit, or nothing for an installed game."""
+    file = _file_of(game_id)
+    return f" Any change to the rules in {file} since the match would cause this." if file else ""
 
 
 @contextmanager
@@ -96,7 +102,7 @@ def _load(file: GameFile) -> AnyGame:
     except (Exception, SystemExit) as error:
         raise Failure(_located(error, file)) from error
     if game_id in installed_ids():
-        rival = _file_of(game) or "an installed game"
+        rival = _file_of(game_id) or "an installed game"
         raise Failure(f'{path}: {rival} has the id {game_id}. Add `id = "my-{game_id}"` to yours.')
     add_game(game)
     _loaded[file] = game

@@ -10,6 +10,7 @@ from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.engine import Legal, Ranged
 from tablefold.tabletop.choices import Menu, NoChoice, Numbers, answer_of, menu_of
 from tablefold.tabletop.mistakes import mistake
+from tablefold.tabletop.phrases import Phrase
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.state import Answer
 from tablefold.tabletop.table import Declaration
@@ -58,9 +59,11 @@ class Action(Declaration, Generic[T]):
         choices: Choices[Any, T] | None,
         rule: Callable[..., None],
         prompt: str,
+        phrase: Phrase | None,
     ) -> None:
         super().__init__()
         self.kind, self.choices, self.rule, self.prompt = kind, choices, rule, prompt
+        self.phrase = phrase
         if choices is not None:
             _require_arguments(choices, "self, seat")
         usual = "self, seat" if choices is None else "self, seat, choice"
@@ -87,41 +90,51 @@ class Action(Declaration, Generic[T]):
 class Unfinished(Declaration):
     """A decorator that waits for its method. Left in a class, it lacked its brackets."""
 
-    def __init__(self, kind: type[Sent], choices: Choices[Any, Any] | None, prompt: str) -> None:
+    def __init__(
+        self, kind: type[Sent], choices: Choices[Any, Any] | None, prompt: str, wording: str
+    ) -> None:
         super().__init__()
         self._kind, self._choices, self._prompt = kind, choices, prompt
+        self._phrase = Phrase(wording) if wording else None
 
     def __call__(self, rule: Callable[..., None]) -> Action[Any]:
-        return Action(self._kind, self._choices, rule, self._prompt)
+        return Action(self._kind, self._choices, rule, self._prompt, self._phrase)
 
 
-@overload
-def action(*, prompt: str = "") -> Callable[[Callable[[Any, Seat], None]], Action[None]]: ...
 @overload
 def action(
-    choices: Choices[G, T], *, prompt: str = ""
-) -> Callable[[Callable[[G, Seat, T], None]], Action[T]]: ...
-def action(choices: Choices[Any, Any] | None = None, *, prompt: str = "") -> Any:
-    """The method runs when a seat that was asked takes this action, with one of its `choices`."""
-    return Unfinished(pb.Act, choices, prompt)
-
-
+    *, prompt: str = "", wording: str = ""
+) -> Callable[[Callable[[Any, Seat], None]], Action[None]]: ...
 @overload
-def race(*, prompt: str = "") -> Callable[[Callable[[Any, Seat], None]], Action[None]]: ...
+def action(
+    choices: Choices[G, T], *, prompt: str = "", wording: str = ""
+) -> Callable[[Callable[[G, Seat, T], None]], Action[T]]: ...
+def action(choices: Choices[Any, Any] | None = None, *, prompt: str = "", wording: str = "") -> Any:
+    """The method runs when a seat that was asked takes this action, with one of its `choices`.
+
+    `prompt` follows "has to". `wording` is for the log and the buttons: "ask {player} for {rank}".
+    """
+    return Unfinished(pb.Act, choices, prompt, wording)
+
+
 @overload
 def race(
-    choices: Choices[G, T], *, prompt: str = ""
+    *, prompt: str = "", wording: str = ""
+) -> Callable[[Callable[[Any, Seat], None]], Action[None]]: ...
+@overload
+def race(
+    choices: Choices[G, T], *, prompt: str = "", wording: str = ""
 ) -> Callable[[Callable[[G, Seat, T], None]], Action[T]]: ...
-def race(choices: Choices[Any, Any] | None = None, *, prompt: str = "") -> Any:
+def race(choices: Choices[Any, Any] | None = None, *, prompt: str = "", wording: str = "") -> Any:
     """As `action`, but only the first of the seats that were asked gets it."""
-    return Unfinished(pb.Race, choices, prompt)
+    return Unfinished(pb.Race, choices, prompt, wording)
 
 
 def sealed(
-    choices: Choices[G, T], *, prompt: str = ""
+    choices: Choices[G, T], *, prompt: str = "", wording: str = ""
 ) -> Callable[[Callable[[G, dict[Seat, T]], None]], Action[T]]:
     """The seats that were asked choose in secret. Then the method runs once, with every choice."""
-    return Unfinished(pb.Seal, choices, prompt)
+    return Unfinished(pb.Seal, choices, prompt, wording)
 
 
 class Timer(Declaration):

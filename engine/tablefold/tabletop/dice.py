@@ -9,7 +9,7 @@ from tablefold.engine.kit import holds
 from tablefold.tabletop.mistakes import mistake
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.state import place_of
-from tablefold.tabletop.table import BySeat, Part, Table
+from tablefold.tabletop.table import BySeat, Part, Table, require_fixed
 
 T = TypeVar("T")
 
@@ -21,6 +21,7 @@ class AnyDice(Part[T]):
 
     def __init__(self, count: int, sides: int, is_secret: bool) -> None:
         super().__init__()
+        require_fixed(count, sides)
         if not (0 < count <= _MOST and 1 < sides <= _MOST):
             raise mistake(f"There may be 1 to {_MOST} dice, with 2 to {_MOST} sides.")
         self.count, self.sides, self.is_secret = count, sides, is_secret
@@ -58,18 +59,29 @@ class Faces(Sequence[int]):
         if not len(faces) <= count <= _MOST or not holds(self._faces, faces):
             raise mistake(f"Can't keep {faces} of {self._faces} and have {count} dice.")
         faces += dice.rolled(count - len(faces), table.recorder.chance)
-        fact = pb.Rolled(dice=dice.name, seat=self._owner, faces=faces)
-        if dice.is_secret:
-            cover = pb.Rolled(dice=dice.name, seat=self._owner, faces=[0] * count)
-            table.emit(fact, only(self._owner), cover)
-        else:
-            table.emit(fact)
+        self._put_down(faces, turned=False)
         return sum(faces)
+
+    def turn_to(self, *faces: int) -> None:
+        """Have one die for each of these faces, showing it."""
+        sides = self._dice.sides
+        if len(faces) > _MOST or not all(face in range(1, sides + 1) for face in faces):
+            raise mistake(f"Give up to {_MOST} faces from 1 to {sides}, as in `turn_to(1, 2)`.")
+        self._put_down(faces, turned=True)
 
     def show(self) -> None:
         """Let everyone see them, until they are rolled again."""
         name, owner = self._dice.name, self._owner
         self._table.emit(pb.Rolled(dice=name, seat=owner, faces=self._faces, shown=True))
+
+    def _put_down(self, faces: Sequence[int], turned: bool) -> None:
+        def showing(faces: Sequence[int]) -> pb.Rolled:
+            return pb.Rolled(dice=self._dice.name, seat=self._owner, faces=faces, turned=turned)
+
+        if self._dice.is_secret:
+            self._table.emit(showing(faces), only(self._owner), showing([0] * len(faces)))
+        else:
+            self._table.emit(showing(faces))
 
 
 class SeatFaces(BySeat[Faces]):
@@ -78,6 +90,11 @@ class SeatFaces(BySeat[Faces]):
 
     def __getitem__(self, seat: Seat) -> Faces:
         return Faces(self._table, self._dice, self._table.checked(seat))
+
+    def show(self) -> None:
+        """Show the dice of every seat that is still in."""
+        for faces in self.values():
+            faces.show()
 
 
 class Dice(AnyDice[Faces]):

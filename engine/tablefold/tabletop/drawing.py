@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.engine import Names, layout, listed
 from tablefold.engine.kit import parse_cards
@@ -11,7 +13,7 @@ from tablefold.engine.layout import Choice, Element, Pick, State
 from tablefold.tabletop.actions import Sent
 from tablefold.tabletop.contents import Contents
 from tablefold.tabletop.pieces import CARDS, Card, Seat, Token
-from tablefold.tabletop.wording import capital, spaced, with_names
+from tablefold.tabletop.wording import capital, label_of, spaced, with_names
 
 _MIDDLE, _SPREAD, _IN_HAND = 0, -1, -2
 _MOST_SIDE_BY_SIDE = 6
@@ -47,11 +49,8 @@ class Drawing:
         seats, things = range(1, self._view.players + 1), self._things()
         if not things[_MIDDLE] and not things[_SPREAD]:
             # With nothing else there, what the seats have is in the middle of the table.
-            things[_SPREAD] = [
-                layout.row(f"things {seat}", *things.pop(seat), title=self._names[seat], seat=seat)
-                for seat in seats
-                if things[seat]
-            ]
+            own = [self._in_the_middle(seat, things.pop(seat)) for seat in seats if things[seat]]
+            things[_MIDDLE] = own
         # Side by side, two spreads of cards would look like one.
         together = things[_MIDDLE] + things[_SPREAD][:1]
         rows = [layout.row("middle", *together), *things[_SPREAD][1:]]
@@ -78,6 +77,13 @@ class Drawing:
         for dice in self._view.dice:
             things[dice.seat or _MIDDLE].append(self._dice(dice))
         return things
+
+    def _in_the_middle(self, seat: int, things: list[Element]) -> Element:
+        name, face = self._names[seat], things[0].face
+        if len(things) > 1:
+            return layout.row(f"things {seat}", *things, title=name, seat=seat)
+        titled = replace(face, title=f"{name}'s {face.title.lower()}", seat=seat)
+        return replace(things[0], face=titled)
 
     def _seat(self, seat: int, parts: list[Element]) -> Element:
         badges: list[str] = []
@@ -154,13 +160,19 @@ def _on_the_table(contents: Contents, packed_view: bytes) -> Counter[str]:
 def picks_of(contents: Contents, action: Sent, view: pb.View, seat: int) -> list[Pick]:
     there = _on_the_table(contents, view.SerializeToString())
 
-    def pick(word: str) -> str | Choice:
-        return f"pick {word}" if word in there else Choice(capital(word))
+    declared = contents.actions[action.action]
 
+    def pick(word: str, at: int = len(action.choices)) -> str | Choice:
+        if word in there:
+            return f"pick {word}"
+        return Choice(capital(declared.phrase.label(at, word) if declared.phrase else word))
+
+    if declared.choices is None:
+        return [Choice(label_of(contents, action))]
     button = Choice(_title(action.action))
-    if action.HasField("number") or contents.actions[action.action].choices is None:
+    if action.HasField("number"):
         return [button]
-    picks: list[Pick] = [*map(pick, action.choices)]
+    picks: list[Pick] = [pick(word, at) for at, word in enumerate(action.choices)]
     if action.several or not action.choices:
         # It may be part of a larger set, so a button ends it.
         picks += [layout.any_order(map(pick, action.several)), button]

@@ -71,11 +71,22 @@ class Flow:
         """Open sealed choices and move for seats that resigned, until a player or timer is due."""
         state = self._state
         while state.ending is None:
-            if state.idle_moves >= _MOST_IDLE_MOVES:
+            if (state.out or state.resigned) and (text := self._why_too_few_are_left()):
+                self._table.emit(pb.Ended(reason="LAST_PLAYER", text=text))
+            elif state.idle_moves >= _MOST_IDLE_MOVES:
                 self._table.emit(pb.Ended(reason=IDLE, text="Nobody is playing."))
             elif not (self._open_seals() or self._move_for_resigned()):
                 self._check_that_play_goes_on(since_key)
                 return
+
+    def _why_too_few_are_left(self) -> str:
+        state = self._state
+        left = state.players - len({*state.out, *state.resigned})
+        if left > 1:
+            return ""
+        if state.out:
+            return "Only one player is left." if left else "No player is left."
+        return "Everyone else has left." if state.players > 1 else "The player has left."
 
     def _run(self, action: Action[Any], *arguments: object) -> None:
         self._where = action.where

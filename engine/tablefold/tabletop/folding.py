@@ -1,12 +1,13 @@
 """Applying facts to the state. None of a game's own rules run here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from google.protobuf.message import Message
 
 from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
-from tablefold.engine import UnknownFact
+from tablefold.api.v1.errors_pb2 import ERROR_REASON_LOG_DAMAGED
+from tablefold.engine import MatchError, UnknownFact
 from tablefold.tabletop import knowledge
 from tablefold.tabletop.actions import answer_in
 from tablefold.tabletop.contents import Contents
@@ -16,7 +17,22 @@ from tablefold.tabletop.state import Countdown, Ending, Question, State, place_o
 def evolve(contents: Contents, state: State, fact: Message) -> None:
     if (fold := _FOLDS.get(type(fact))) is None:
         raise UnknownFact(fact)
-    fold(contents, state, fact)
+    try:
+        fold(contents, state, fact)
+    except (KeyError, ValueError) as error:
+        # The piece isn't named, as it may be a secret.
+        what = f"no {error}" if isinstance(error, KeyError) else "other pieces"
+        raise MatchError(
+            ERROR_REASON_LOG_DAMAGED,
+            f"The game now has {what}, so it may have been changed since this match."
+            " Use the version that the match was played by.",
+        ) from error
+
+
+def _require(name: str, among: Container[str]) -> str:
+    if name not in among:
+        raise KeyError(name)
+    return name
 
 
 def question_for(state: State, seat: int, action: str) -> Question | None:
@@ -28,10 +44,11 @@ def question_for(state: State, seat: int, action: str) -> Question | None:
 
 def _asked(contents: Contents, state: State, fact: pb.Asked) -> None:
     seats, is_offer = list(fact.seats), fact.is_offer
+    actions = [_require(name, contents.actions) for name in fact.actions]
     state.last_key += 1
     kept = [q for q in state.questions if q.seat not in seats or q.is_offer != is_offer]
     state.questions = kept + [
-        Question(seat, list(fact.actions), is_offer, fact.prompt, state.last_key) for seat in seats
+        Question(seat, list(actions), is_offer, fact.prompt, state.last_key) for seat in seats
     ]
 
 
@@ -64,7 +81,7 @@ def _cancelled(contents: Contents, state: State, fact: pb.Cancelled) -> None:
 
 def _timer_started(contents: Contents, state: State, fact: pb.TimerStarted) -> None:
     state.last_key += 1
-    state.countdown = Countdown(fact.name, fact.seconds, state.last_key)
+    state.countdown = Countdown(_require(fact.name, contents.timers), fact.seconds, state.last_key)
 
 
 def _timer_fired(contents: Contents, state: State, fact: pb.TimerFired) -> None:
@@ -80,6 +97,8 @@ def _moved(contents: Contents, state: State, fact: pb.Moved) -> None:
     # Of copies, the one nearest the top goes.
     source.reverse()
     for name in names:
+        if name not in contents.pieces:
+            raise ValueError("the game has no such piece")
         source.remove(name)
     source.reverse()
     at = 0 if fact.under else len(target)
@@ -89,7 +108,10 @@ def _moved(contents: Contents, state: State, fact: pb.Moved) -> None:
 
 
 def _shuffled(contents: Contents, state: State, fact: pb.Shuffled) -> None:
-    state.pieces[place_of(fact.zone, fact.seat)][:] = fact.pieces
+    names = state.pieces[place_of(fact.zone, fact.seat)]
+    if sorted(names) != sorted(fact.pieces):
+        raise ValueError("a shuffle keeps its pieces")
+    names[:] = fact.pieces
 
 
 def _lacked(contents: Contents, state: State, fact: pb.Lacked) -> None:
@@ -100,7 +122,7 @@ def _lacked(contents: Contents, state: State, fact: pb.Lacked) -> None:
 
 def _placed(contents: Contents, state: State, fact: pb.Placed) -> None:
     if fact.piece:
-        state.squares[fact.square] = fact.piece
+        state.squares[fact.square] = _require(fact.piece, contents.pieces)
     else:
         state.squares.pop(fact.square, None)
 
@@ -114,10 +136,11 @@ def _rolled(contents: Contents, state: State, fact: pb.Rolled) -> None:
 
 
 def _valued(contents: Contents, state: State, fact: pb.Valued) -> None:
+    place = place_of(_require(fact.name, contents.values), fact.seat)
     if fact.HasField("word"):
-        state.words[place_of(fact.name, fact.seat)] = fact.word
+        state.words[_require(place, state.words)] = fact.word
     else:
-        state.numbers[place_of(fact.name, fact.seat)] = fact.number
+        state.numbers[_require(place, state.numbers)] = fact.number
 
 
 def _said(contents: Contents, state: State, fact: pb.Said) -> None:

@@ -81,6 +81,10 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         score = self._contents.score
         return None if score is None else score.sign * int(score.read(self._table.state, seat))
 
+    def is_possible(self) -> bool:
+        """Whether play could have led to this table. Bots and forks deal again until it could."""
+        return True
+
     @final
     def at(self, state: State) -> Self:
         """For tests: the game in this position. Its changes are made at once, and not logged."""
@@ -134,9 +138,6 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
     @final
     def resign(self, state: State, seat: int, context: Context) -> None:
         context.emit(pb.Withdrawn(seat=seat, resigned=True), to=engine.EVERYONE)
-        if state.players - len(state.resigned) <= 1:
-            text = "Everyone else has left." if state.players > 1 else "The player has left."
-            context.emit(pb.Ended(reason="LAST_PLAYER", text=text), to=engine.EVERYONE)
         self._flow(state, context).carry_on(state.last_key)
 
     @final
@@ -182,11 +183,18 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         if (ending := state.ending) is None:
             return None
         score, seats = self._contents.score, range(1, state.players + 1)
-        scores = {s: int(score.read(state, s) if score else s in ending.winners) for s in seats}
+        scores = {s: int(score.read(state, s)) if score else 0 for s in seats}
         sign = score.sign if score else 1
         lasted = {s: state.out.index(s) if s in state.out else state.players for s in seats}
         merit = {s: (s in ending.winners, lasted[s], sign * scores[s]) for s in seats}
-        return engine.rank(ending.reason, ending.text, scores, resigned=state.resigned, merit=merit)
+        ranked = engine.rank(
+            ending.reason, ending.text, scores, resigned=state.resigned, merit=merit
+        )
+        if score is None:
+            is_draw = all(each.rank == 1 for each in ranked.standings)
+            for each in ranked.standings:
+                each.score = int(each.rank == 1 and (each.seat in ending.winners or not is_draw))
+        return ranked
 
     @final
     def is_eliminated(self, state: State, seat: int) -> bool:
@@ -203,7 +211,7 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
 
     def describe_action(self, action: Message, view: pb.View) -> str:
         assert isinstance(action, Sent)
-        return wording.label_of(action)
+        return wording.label_of(self._contents, action)
 
     def describe_prompt(self, kind: str, view: pb.View) -> str:
         asked = (each.prompt for each in view.questions if kind_of(list(each.actions)) == kind)
@@ -227,7 +235,8 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         return standings
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
-        worlds.resample(self._contents, self._in(state), state, viewer, chance)
+        game = self._in(state)
+        worlds.resample(self._contents, game, game.is_possible, state, viewer, chance)
 
     def hidden_parts(self, state: State, viewer: int) -> Mapping[str, object]:
         return worlds.hidden_parts(self._contents, state, viewer)

@@ -6,7 +6,7 @@ from typing import Any, Generic
 from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.tabletop.mistakes import mistake
 from tablefold.tabletop.pieces import P, Square
-from tablefold.tabletop.table import Part, Table
+from tablefold.tabletop.table import Part, Table, require_fixed
 from tablefold.tabletop.zones import checked_pieces
 
 _LONGEST_SIDE = 26
@@ -78,6 +78,7 @@ class Grid(Part[Board[P]]):
 
     def __init__(self, pieces: Iterable[P], *, columns: int, rows: int) -> None:
         super().__init__()
+        require_fixed(columns, rows)
         if not (0 < columns <= _LONGEST_SIDE and 0 < rows <= _LONGEST_SIDE):
             raise mistake(f"A grid has 1 to {_LONGEST_SIDE} columns, and as many rows.")
         self.first, self.columns = checked_pieces(pieces), columns

@@ -14,7 +14,7 @@ from tablefold import engine
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.tabletop.mistakes import mistake
 from tablefold.tabletop.state import State
-from tablefold.tabletop.table import Part, Table
+from tablefold.tabletop.table import Part, Table, require_fixed
 
 V = TypeVar("V", bound=int | StrEnum)
 
@@ -29,6 +29,7 @@ class Option(Part[V]):
         self, description: str, default: V, *, min: int | None = None, max: int | None = None
     ) -> None:
         super().__init__()
+        require_fixed(default, min, max)
         if not isinstance(description, str) or not isinstance(default, int | StrEnum):
             raise mistake(
                 'Write Option("What it is.", default), with an int, a bool or a StrEnum\'s member.'

@@ -56,7 +56,8 @@ class Rules:
     @final
     def left_of(self, seat: Seat, places: int = 1) -> Seat:
         """The next seat that is still in, or the one so many on. Negative goes right."""
-        seats = self._table.seats
+        if not (seats := self._table.seats):
+            return seat
         is_between = seat not in seats and places > 0
         return seats[(bisect_left(seats, seat) + places - is_between) % len(seats)]
 
@@ -95,7 +96,7 @@ class Rules:
 
     @final
     def eliminate(self, seat: Seat) -> None:
-        """Put a seat out. It ranks below those that stay in longer."""
+        """Put a seat out. It ranks below those that stay in longer, and the last one in wins."""
         if self._table.checked(seat) not in self._table.state.out:
             self._table.emit(pb.Withdrawn(seat=seat))
 
@@ -123,7 +124,7 @@ class Rules:
         if (is_offer or len(actions) > 1) and any(each.kind is pb.Seal for each in actions):
             raise mistake("A sealed action is asked alone, as in `self.ask(self.seats, self.bid)`.")
         seats = [table.checked(who)] if isinstance(who, int) else sorted({*map(table.checked, who)})
-        if state.ending is not None:
+        if state.ending is not None or len(state.out) == state.players:
             return
         if out := [seat for seat in seats if seat in state.out]:
             raise mistake(f"Seat {out[0]} is out. Ask `self.left_of(seat)`, or `self.seats`.")

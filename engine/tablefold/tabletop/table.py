@@ -76,6 +76,15 @@ class Declaration:
         return self.name.strip("_").replace("_", " ")
 
 
+def require_fixed(*given: object) -> None:
+    """For the arguments of a declaration."""
+    if any(isinstance(each, Declaration) for each in given):
+        raise mistake(
+            "An option has no value until a match starts. Declare this with a fixed one, and use"
+            " the option in `setup`, as in `self.dice.roll(self.count)`."
+        )
+
+
 class Part(Declaration, Generic[T]):
     """A part of the table. In a game's rules, it reads as a `T` in the present position."""
 

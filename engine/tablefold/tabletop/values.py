@@ -6,7 +6,7 @@ from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.tabletop.mistakes import mistake
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.state import State, place_of
-from tablefold.tabletop.table import BySeat, Part, Table
+from tablefold.tabletop.table import BySeat, Part, Table, require_fixed
 
 T = TypeVar("T")
 V = TypeVar("V", bound=int | str)
@@ -15,14 +15,16 @@ V = TypeVar("V", bound=int | str)
 class AnyValue(Part[T]):
     facts = (pb.Valued,)
 
-    def __init__(self, first: int | str) -> None:
+    def __init__(self, first: int | str, logged: bool) -> None:
         super().__init__()
+        require_fixed(first)
         if not isinstance(first, int | str):
             raise mistake(
                 f"A value is an int, a bool, a Seat, a str or a StrEnum, not {first!r}."
-                " Keep pieces in a zone."
+                " Keep pieces in a zone, and the parts of a tuple in a value each."
             )
         self.first, self.kind, self.is_word = first, type(first), isinstance(first, str)
+        self.is_logged = logged
 
     def lay_out(self, state: State) -> None:
         for owner in self.owners(state.players):
@@ -38,9 +40,10 @@ class AnyValue(Part[T]):
 
     def write(self, table: Table, owner: int, value: int | str) -> None:
         if not isinstance(value, self.kind):
+            cure = " Nobody is `Seat(0)`." if self.kind is Seat else ""
             raise mistake(
-                f"{self.name} starts as {self.first!r}, so give it another"
-                f" {self.kind.__name__}, not {value!r}."
+                f"{self.name} keeps the type that it starts with, so give it another"
+                f" {self.kind.__name__}, not {value!r}.{cure}"
             )
         if value != self.read(table.state, owner):
             table.emit(self.stated(owner, value))
@@ -61,8 +64,8 @@ class AnyValue(Part[T]):
 class Value(AnyValue[V]):
     """One value for the whole table, which rules read and assign like any attribute."""
 
-    def __init__(self, first: V) -> None:
-        super().__init__(first)
+    def __init__(self, first: V, *, logged: bool = True) -> None:
+        super().__init__(first, logged)
 
     def on(self, table: Table) -> V:
         value: V = self.read(table.state, 0)
@@ -94,8 +97,8 @@ class SeatValue(AnyValue[SeatValues[V]]):
 
     per_seat = True
 
-    def __init__(self, first: V) -> None:
-        super().__init__(first)
+    def __init__(self, first: V, *, logged: bool = True) -> None:
+        super().__init__(first, logged)
 
     def on(self, table: Table) -> SeatValues[V]:
         return SeatValues(table, self)

@@ -10,6 +10,7 @@ from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.engine import Names, counted, listed
 from tablefold.tabletop.actions import Sent
 from tablefold.tabletop.contents import Contents
+from tablefold.tabletop.phrases import Phrase
 from tablefold.tabletop.pieces import Token
 
 _MOST_NAMED = 6
@@ -27,7 +28,10 @@ def with_names(text: str, names: Names) -> str:
     return re.sub(r"\bSeat (\d{1,3})\b", lambda found: names.get(int(found[1]), found[0]), text)
 
 
-def label_of(action: Sent) -> str:
+def label_of(contents: Contents, action: Sent) -> str:
+    # A range is listed before its number is chosen.
+    if (phrase := contents.actions[action.action].phrase) and not action.HasField("number"):
+        return capital(phrase.filled(phrase.steps([*action.choices, *action.several])))
     chosen = ", ".join([*action.choices, *filter(None, [listed(action.several)])])
     return f"{capital(spaced(action.action))} {chosen}".strip()
 
@@ -36,9 +40,9 @@ def sentences(contents: Contents, facts: Sequence[Message], names: Names) -> Ite
     return (with_names(each, names) for each in _Narrator(contents, facts).sentences() if each)
 
 
-def _does(action: str) -> str:
-    """As in "passes on" for `pass_on`."""
-    verb, space, rest = spaced(action).partition(" ")
+def _does(deed: str) -> str:
+    """As in "passes on" for "pass on"."""
+    verb, space, rest = deed.partition(" ")
     if re.search("[^aeiou]y$", verb):
         return f"{verb[:-1]}ies{space}{rest}"
     return f"{verb}{'es' if re.search('(s|x|z|ch|sh|o)$', verb) else 's'}{space}{rest}"
@@ -91,7 +95,8 @@ class _Narrator:
                     return f"{capital(spaced(fact.dice))}: {listed(fact.faces)}."
                 hidden = counted(len(fact.faces), "die", "dice")
                 what = listed(fact.faces) if all(fact.faces) else hidden
-                return f"Seat {fact.seat} {'shows' if fact.shown else 'rolls'} {what}."
+                verb = "shows" if fact.shown else "has" if fact.turned else "rolls"
+                return f"Seat {fact.seat} {verb} {what}."
             case pb.Said():
                 return fact.text
             case pb.Withdrawn(resigned=False):
@@ -102,6 +107,8 @@ class _Narrator:
         self._chosen += fact.choices
         moves = (each for each in later if isinstance(each, pb.Moved) and each.chosen)
         move = next((each for each in moves if each.from_seat in (fact.seat, 0)), None)
+        if phrase := self._contents.actions[fact.action].phrase:
+            return f"Seat {fact.seat} {_does(self._in_own_words(phrase, fact, move))}."
         words, hidden = [word for word in fact.choices if word], list(fact.choices).count("")
         if move and move.to_seat not in (0, fact.seat):
             return ""  # The move says who gave what to whom.
@@ -111,7 +118,21 @@ class _Narrator:
                 words = [*(move.pieces or [self._count(move.from_zone, hidden)]), *words]
         elif hidden:
             words.insert(0, counted(hidden, "card"))
-        return f"Seat {fact.seat} {_does(fact.action)} {listed(words)}".strip() + "."
+        return f"Seat {fact.seat} {_does(spaced(fact.action))} {listed(words)}".strip() + "."
+
+    def _in_own_words(self, phrase: Phrase, fact: pb.Acted, move: pb.Moved | None) -> str:
+        steps = phrase.steps(fact.choices)
+        hidden = [at for at, words in enumerate(steps) if "" in words]
+        for at in hidden:
+            count = len(steps[at])
+            steps[at] = [self._count(move.from_zone, count) if move else counted(count, "card")]
+        # With pieces in several blanks, or in none, the move has a sentence of its own.
+        if move and len(hidden) == 1:
+            steps[hidden[0]] = move.pieces or steps[hidden[0]]
+            self._told.append(move)
+        elif move and move.pieces and all(any(n in s for s in steps) for n in move.pieces):
+            self._told.append(move)
+        return phrase.filled(steps)
 
     def _moved(self, fact: pb.Moved) -> str:
         source, target = _zone(fact.from_zone, fact.from_seat), _zone(fact.to_zone, fact.to_seat)
@@ -137,7 +158,7 @@ class _Narrator:
         return counted(count, "token" if is_token else "card")
 
     def _values(self, name: str, facts: Sequence[Message]) -> str:
-        if name.startswith("_"):
+        if name.startswith("_") or not self._contents.values[name].is_logged:
             return ""
         in_words = self._contents.values[name].in_words
         each_one = (

@@ -55,21 +55,32 @@ def hidden_parts(contents: Contents, state: State, viewer: int) -> dict[str, obj
     return parts
 
 
-def resample(contents: Contents, game: object, state: State, viewer: int, chance: Chance) -> None:
-    """`game` looks at `state`, to list the choices that a seat may have sealed."""
+def resample(
+    contents: Contents,
+    game: object,
+    is_possible: Callable[[], bool],
+    state: State,
+    viewer: int,
+    chance: Chance,
+) -> None:
+    """`game` looks at `state`, to list a seat's choices, and so does `is_possible`."""
     if viewer == ALL:
         return
 
     def can_answer(question: Question) -> bool:
         menus = (contents.actions[name].menu(game, question.seat) for name in question.actions)
-        return question.is_offer or any(menu.default() is not None for menu in menus)
+        try:
+            return any(menu.default() is not None for menu in menus) or question.is_offer
+        except Exception:
+            # The rules may count on what always holds in play, and this deal needn't keep that.
+            return False
 
     # Everyone can tell that a seat which is asked has something to choose.
     for _ in range(_MOST_TRIES):
         _deal_again(contents, state, viewer, chance)
         for place, name in _covered_dice(contents, state, viewer).items():
             state.dice[place] = contents.dice[name].rolled(len(state.dice[place]), chance)
-        if all(map(can_answer, state.questions)):
+        if is_possible() and all(map(can_answer, state.questions)):
             break
     for question in state.questions:
         if question.sealed is not None and question.seat != viewer:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from tablefold._input.game_files import asking_for_its_file
+from tablefold._input.game_files import asking_for_its_file, if_its_file_changed
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.cli.config.checkpoints import Checkpoint
 from tablefold.cli.failure import Failure, WrongCall
@@ -48,6 +48,7 @@ def verify(
     content: bytes, cursors: Sequence[Cursor], checkpoint: Path | None, *, as_json: bool
 ) -> None:
     """Raise `Failure` unless every check was made, and passed."""
+    hint = ""
     try:
         log = read_archive(content)
         match, keyed = read_charter(log[0].data)
@@ -55,6 +56,7 @@ def verify(
             cursors = [*cursors, _kept_in(checkpoint, match.match_id)]
         with asking_for_its_file():
             report = audit(log, cursors)
+        hint = if_its_file_changed(match.game) if report.bad_seq else ""
     except DamagedLog as cut:
         report = AuditReport(cut.seq - 1, cut.seq, cut.why)
     except MatchError as error:
@@ -63,7 +65,7 @@ def verify(
     if not report.passed:
         if as_json:
             say_json(verdict)
-        raise Failure(why_not_verified(report))
+        raise Failure(why_not_verified(report) + hint)
 
     kept_seq = max((cursor.seq for cursor in cursors), default=0)
     if as_json:

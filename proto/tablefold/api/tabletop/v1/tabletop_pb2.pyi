@@ -525,7 +525,7 @@ Global___Placed: _TypeAlias = Placed  # noqa: Y015
 
 @_typing.final
 class Rolled(_message.Message):
-    """Fact: dice were rolled, or shown."""
+    """Fact: dice were rolled, turned or shown."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -533,12 +533,15 @@ class Rolled(_message.Message):
     SEAT_FIELD_NUMBER: _builtins.int
     FACES_FIELD_NUMBER: _builtins.int
     SHOWN_FIELD_NUMBER: _builtins.int
+    TURNED_FIELD_NUMBER: _builtins.int
     dice: _builtins.str
     """Which."""
     seat: _builtins.int
     """Whose they are, or zero."""
     shown: _builtins.bool
     """They were rolled before, and now everyone sees them."""
+    turned: _builtins.bool
+    """The rules set them, with no chance."""
     @_builtins.property
     def faces(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """What they show. When face down, each is zero."""
@@ -550,10 +553,11 @@ class Rolled(_message.Message):
         seat: _builtins.int = ...,
         faces: _abc.Iterable[_builtins.int] | None = ...,
         shown: _builtins.bool = ...,
+        turned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dice", b"dice", "faces", b"faces", "seat", b"seat", "shown", b"shown"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dice", b"dice", "faces", b"faces", "seat", b"seat", "shown", b"shown", "turned", b"turned"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
