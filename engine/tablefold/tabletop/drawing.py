@@ -128,10 +128,7 @@ class Drawing:
 
     def _dice(self, dice: pb.Rolled) -> Element:
         key = f"dice {dice.dice} {dice.seat}"
-        each_die = (
-            layout.die(f"{key} {at}", face) if face else layout.token(f"{key} {at}", "?")
-            for at, face in enumerate(dice.faces)
-        )
+        each_die = (layout.die(f"{key} {at}", face) for at, face in enumerate(dice.faces))
         return layout.row(key, *each_die, title=_title(dice.dice))
 
     def _grid(self) -> Iterator[Element]:

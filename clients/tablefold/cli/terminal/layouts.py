@@ -195,7 +195,7 @@ def _own(element: Element) -> Text:
         case pb.ELEMENT_KIND_TOKEN:
             shown = Text(title, f"bold {color}")
         case pb.ELEMENT_KIND_DIE:
-            shown = Text(f"{title} <{element.value}>".strip(), color)
+            shown = Text(f"{title} <{element.value or '?'}>".strip(), color)
         case pb.ELEMENT_KIND_COUNTER:
             shown = Text.assemble((title, f"bold {color}"), f" {text}" if title else text)
         case pb.ELEMENT_KIND_BAR:

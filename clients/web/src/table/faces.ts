@@ -29,7 +29,7 @@ export function faceOf(element: api.Element): Child {
     case "ELEMENT_KIND_TOKEN":
       return h("span.face", {}, title);
     case "ELEMENT_KIND_DIE":
-      return [caption, h("span.face", {}, value)];
+      return [caption, h("span.face", {}, value || "?")];
     case "ELEMENT_KIND_COUNTER":
       return [caption, h("span.figure", {}, text)];
     case "ELEMENT_KIND_BAR":

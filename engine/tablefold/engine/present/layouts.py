@@ -144,7 +144,7 @@ def _spoken(face: Face) -> str:
         case "pile":
             words = f"{face.title or 'Pile'}: {counted(face.value, 'card')}"
         case "die":
-            words = f"{face.title or 'Die'}: {face.value}"
+            words = f"{face.title or 'Die'}: {face.value or 'hidden'}"
         case "bar":
             words = f"{face.title}: {face.value} of {face.max}"
         case _:

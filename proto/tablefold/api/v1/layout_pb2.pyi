@@ -79,7 +79,7 @@ class _ElementKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ElementKi
     ELEMENT_KIND_TOKEN: _ElementKind.ValueType  # 11
     """A small piece, marked with a `title` of a few characters."""
     ELEMENT_KIND_DIE: _ElementKind.ValueType  # 12
-    """A die that shows `value`."""
+    """A die that shows `value`, or with none a hidden one."""
     ELEMENT_KIND_COUNTER: _ElementKind.ValueType  # 13
     """A figure, in `text`, and what it counts, in `title`."""
     ELEMENT_KIND_BAR: _ElementKind.ValueType  # 14
@@ -117,7 +117,7 @@ ELEMENT_KIND_CARD: ElementKind.ValueType  # 10
 ELEMENT_KIND_TOKEN: ElementKind.ValueType  # 11
 """A small piece, marked with a `title` of a few characters."""
 ELEMENT_KIND_DIE: ElementKind.ValueType  # 12
-"""A die that shows `value`."""
+"""A die that shows `value`, or with none a hidden one."""
 ELEMENT_KIND_COUNTER: ElementKind.ValueType  # 13
 """A figure, in `text`, and what it counts, in `title`."""
 ELEMENT_KIND_BAR: ElementKind.ValueType  # 14

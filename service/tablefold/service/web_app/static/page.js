@@ -2169,7 +2169,7 @@ function faceOf(element) {
     case "ELEMENT_KIND_TOKEN":
       return h("span.face", {}, title);
     case "ELEMENT_KIND_DIE":
-      return [caption, h("span.face", {}, value)];
+      return [caption, h("span.face", {}, value || "?")];
     case "ELEMENT_KIND_COUNTER":
       return [caption, h("span.figure", {}, text)];
     case "ELEMENT_KIND_BAR":
