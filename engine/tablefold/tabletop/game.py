@@ -17,7 +17,7 @@ from tablefold.tabletop.actions import Sent, answer_in, shared_message
 from tablefold.tabletop.contents import Contents
 from tablefold.tabletop.drawing import Drawing, picks_of
 from tablefold.tabletop.flow import IDLE, Flow, kind_of
-from tablefold.tabletop.mistakes import authors_line, mistake
+from tablefold.tabletop.mistakes import CURES, authors_line, mistake
 from tablefold.tabletop.options import config_type_of
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.rules import Rules
@@ -36,6 +36,7 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
 
     view_type = pb.View
     limit_endings = (IDLE,)
+    _cures = CURES
     _contents: ClassVar[Contents]
     _where: ClassVar[str]
 

@@ -23,3 +23,16 @@ class RulesError(Exception):
 
 def mistake(message: str, where: str = "") -> RulesError:
     return RulesError(f"{where or authors_line()}: {message}")
+
+
+_LEAK = (
+    "Your rules give away something hidden. If they mean to, say so before anything depends on it:"
+    " `show` the pieces or dice, call `lacks` for those that a zone doesn't have, or"
+    " `say(text, reveals=True)`. Do that on every branch."
+)
+CURES = {
+    **dict.fromkeys(("fact-leak", "view-leak", "prompt-leak", "sealed-leak"), _LEAK),
+    **dict.fromkeys(("legal-leak", "refusal-leak"), "List choices only from what their seat sees."),
+    "resampling": "If play could never lead to that deal, rule it out with `is_possible(self)`.",
+}
+"""For each law of the checker that an author's rules can break by a secret."""

@@ -77,6 +77,8 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
     """Actions that are chosen in secret: to the others, every legal one of a type looks alike."""
     limit_endings: ClassVar[tuple[str, ...]] = ()
     """Outcome reasons that mean a limit or a stalemate, for playtests to count."""
+    _cures: ClassVar[Mapping[str, str]] = {}
+    """What the checker adds when a law is broken, for authors who don't write this interface."""
 
     # Setting up
 

@@ -17,7 +17,6 @@ from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import DamagedLog
 from tablefold.search.headless import facts_in, full_lobby
-from tablefold.testing.checker.cures import cure_for
 from tablefold.testing.checker.laws import leaks, one_world, worlds
 from tablefold.testing.checker.laws.drawable import Follower, check_drawable
 from tablefold.testing.checker.laws.prompt_keys import PromptKeys
@@ -223,11 +222,11 @@ class _Trial:
         terms, players, seed = self._terms, self._players, self._seed
         options = text_format.MessageToString(terms.config, as_one_line=True, as_utf8=True)
         named = typed_name(terms.game)
+        why = "\n".join(filter(None, [why, terms.game._cures.get(law)]))
         return CheckFailed(
             str(law),
             f"{terms.game.id} breaks the law '{law}' with {players} players and seed {seed},"
             f" after event {self._match.seq} ({self._style.name}).\n{why}\n"
-            f"{cure_for(terms.game, law)}"
             f"To see it again{f', with the options {options:.200}' if options else ''}:\n"
             f"  check_game(game, players={players}, seeds=[{seed}],"
             f" thoroughness={terms.thoroughness})\n"
