@@ -163,6 +163,9 @@ BAD_POSITIONS = [
     ({"state": {"config": pb.Config(decks=2).SerializeToString()}}, "Expected a Config"),
     ({"state": {"deck": []}}, "a card was made or lost"),
     ({"state": {"treaty": {"proposer": 1, "cut": 1, "waiting": [9]}}}, "not a possible one"),
+    ({"state": {"phase": 99}}, "the view's phase has an unknown value"),
+    ({"state": {"resigned": [1] * 4_001}}, "has over 4,000 items"),
+    ({"dice": [{"seq": 6, "rolls": [7]}]}, "a face that it lacks"),
     ({"seq": 2**32 - 1}, "number is out of range"),
     ({"clock_micros": -1}, "out of range"),
     ({"resigned_seats": [7]}, "resigned seats"),
@@ -192,6 +195,21 @@ def test_a_position_brings_no_endless_flight_and_no_cards_of_its_own():
     cards[min(cards)] = cards[max(cards)]
     with pytest.raises(MatchError, match="a card was rewritten"):
         forks.prepare(changed(branch, {"cards": cards}), None)
+
+
+def test_a_file_is_played_on_to_find_what_the_invariants_miss():
+    branch = forks.branch_of_file((RELEASED / "mad.tfm").read_bytes(), 57)
+    forks.prepare(branch, None)
+    nukes = msgpack.decode(branch.position.state)["nukes"]
+    nukes[min(nukes)]["id"] = 99
+    with pytest.raises(MatchError, match="can't be played on"):
+        forks.prepare(changed(branch, {"nukes": nukes}), None)
+
+    branch = forks.branch_of_file((RELEASED / "soldier-spy.tfm").read_bytes(), 38)
+    pieces = msgpack.decode(branch.position.state)["pieces"]
+    pieces[min(pieces)]["handle"] = 10**6
+    with pytest.raises(MatchError, match="not a possible one"):
+        forks.prepare(changed(branch, {"pieces": pieces}), None)
 
 
 def test_a_position_for_other_seats_is_refused():

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -144,3 +145,17 @@ async def test_a_task_that_finds_its_worker_dead_gets_another():
         assert await pool.run(os.getpid) != first.pid
     finally:
         await pool.close()
+
+
+async def test_a_task_that_catches_everything_is_still_held_to_its_cpu_time():
+    def spin():
+        while True:
+            with suppress(Exception):
+                while True:
+                    pass
+
+    pool = workers.Workers(1)
+    with pytest.raises(TimeoutError, match=r"over 0\.05 seconds of CPU"):
+        await pool.run(spin, cpu_seconds=0.05)
+    assert await pool.run(abs, -1) == 1
+    await pool.close()

@@ -11,7 +11,7 @@ from tablefold.engine.audit import audit
 from tablefold.engine.log.export_file import read_archive
 from tablefold.engine.log.states import encode_state
 from tablefold.engine.match import Match, Playhead, Snapshots
-from tablefold.engine.present.vetting import vet
+from tablefold.engine.present.vetting import rehearse, vet
 from tablefold.engine.referee import lobby
 from tablefold.engine.rules.audience import SPECTATOR
 from tablefold.engine.rules.chance import Chance
@@ -67,7 +67,9 @@ def branch_of_file(content: bytes, seq: int) -> Branch:
     playhead = parent.playhead(seq, Snapshots(0))
     for entry in log[:seq]:
         playhead.step(entry)
-    return branch_at(parent, playhead)
+    branch = branch_at(parent, playhead)
+    branch.parent.imported = True
+    return branch
 
 
 def prepare(
@@ -79,6 +81,9 @@ def prepare(
     trial = vet(game, parent.config, players, position)
     if trial.table.outcome is not None:
         raise invalid(f"The match was over by event {origin.cursor.seq}. Fork an earlier one.")
+    # Any other position was reached by play on this server, and must never be refused by luck.
+    if parent.imported or parent.HasField("origin"):
+        rehearse(trial)
     if redeal_seed is not None:
         require_resampling(game)
     state, resigned = trial.table.state, position.resigned_seats

@@ -37,19 +37,19 @@ class Workers:
             lambda: asyncio.Semaphore(count * _TASKS_A_WORKER)
         )
 
-    async def run(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def run(self, function: Callable[..., T], *arguments: Any, cpu_seconds: float = 0) -> T:
         """Raises what the function does, `TimeoutError`, or `BrokenExecutor` for no worker."""
         async with self._turns[function]:
             if multiprocessing.current_process().daemon:
                 # Such a process may have no children, and a thread at least lets moves through.
                 return await asyncio.to_thread(function, *arguments)
             try:
-                return await self._try(function, *arguments)
+                return await self._try(cpu_seconds, function, *arguments)
             except BrokenExecutor:
                 log.exception("A worker process died, or could not start.")
-                return await self._try(function, *arguments)
+                return await self._try(cpu_seconds, function, *arguments)
 
-    async def _try(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def _try(self, cpu_seconds: float, function: Callable[..., T], *arguments: Any) -> T:
         if self._pool is None:
             self._pool = asyncio.ensure_future(
                 asyncio.to_thread(_start_pool, self._count, self._niceness)
@@ -57,7 +57,8 @@ class Workers:
         started = self._pool
         try:
             try:
-                task = (await asyncio.shield(started)).submit(_in_time, function, *arguments)
+                pool = await asyncio.shield(started)
+                task = pool.submit(_in_time, cpu_seconds, function, *arguments)
             except Exception as error:
                 raise BrokenExecutor(error) from error
             # Shielded, as loky can't cancel a task that it has begun to send.
@@ -89,6 +90,7 @@ def _prepare(server_pid: int, niceness: int, game_files: list[GameFile]) -> None
     # Ctrl-C reaches the whole group, and the server must be left to drain.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, _time_out)
+    signal.signal(signal.SIGPROF, _time_out)
     threading.Thread(target=_follow, args=(server_pid,), daemon=True).start()
     gc.set_threshold(20_000)
     load_again(game_files)
@@ -104,13 +106,24 @@ def _follow(server_pid: int) -> None:
     os._exit(0)
 
 
-def _time_out(*_: object) -> None:
-    raise TimeoutError(f"It took over {_LONGEST_TASK_SECONDS} seconds.")
+class _Late(BaseException):
+    """Not an `Exception`, which a task may catch and take for a fault of its input."""
 
 
-def _in_time(function: Callable[..., T], *arguments: Any) -> T:
-    signal.alarm(_LONGEST_TASK_SECONDS)
+def _time_out(number: int, _: object) -> None:
+    raise _Late(number)
+
+
+def _in_time(cpu_seconds: float, function: Callable[..., T], *arguments: Any) -> T:
     try:
-        return function(*arguments)
-    finally:
-        signal.alarm(0)
+        signal.alarm(_LONGEST_TASK_SECONDS)
+        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+        try:
+            return function(*arguments)
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            signal.alarm(0)
+    except _Late as late:
+        if late.args[0] == signal.SIGPROF:
+            raise TimeoutError(f"It took over {cpu_seconds:g} seconds of CPU.") from None
+        raise TimeoutError(f"It took over {_LONGEST_TASK_SECONDS} seconds.") from None

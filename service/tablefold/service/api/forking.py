@@ -1,6 +1,7 @@
 """Turning a `ForkMatchRequest` into a match, once, however often it is sent."""
 
 import secrets
+from functools import partial
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.lobby_pb2 import ForkMatchRequest, ForkMatchResponse
@@ -15,6 +16,9 @@ from tablefold.service.api.creating import Creation, hash_of_request
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.statuses import logging_faults
+
+# Bots wait for the same workers. And a position that is slow there would be slow on the loop.
+_CPU_SECONDS = 5
 
 
 async def fork_match(
@@ -49,14 +53,14 @@ async def fork_match(
 
 async def _branch(hub: Hub, request: ForkMatchRequest, player: SignedIn | None) -> Branch:
     """Whatever may have come from outside is first handled by a worker, which has a time limit."""
-    workers = hub.around.workers
+    check = partial(hub.around.workers.run, cpu_seconds=_CPU_SECONDS)
     seed = str(request.seed) if request.HasField("seed") else secrets.token_hex(32)
     try:
         if request.file:
-            branch = await workers.run(forks.branch_of_file, request.file, request.seq)
+            branch = await check(forks.branch_of_file, request.file, request.seq)
         else:
             branch = await _branch_of_match(hub, request, access.hash_of(request.token, player))
-        return await workers.run(forks.prepare, branch, seed if request.redeal else None)
+        return await check(forks.prepare, branch, seed if request.redeal else None)
     except TimeoutError as late:
         raise MatchError(
             errors_pb2.ERROR_REASON_TOO_LARGE, f"The position could not be checked. {late}"
