@@ -1,18 +1,31 @@
 """The simulator is the referee without the paperwork."""
 
+import copy
+import pickle
 from pathlib import Path
 
 import pytest
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1.log_pb2 import Record
-from tablefold.bots import RandomBot, any_of, sensible_bot
-from tablefold.engine import ALL, SPECTATOR, Chance, MatchError, Refused, find_game, write_archive
+from tablefold.bots import RandomBot, action_of, any_of, sensible_bot
+from tablefold.engine import (
+    ALL,
+    SPECTATOR,
+    Chance,
+    MatchError,
+    Refused,
+    find_game,
+    read_archive,
+    write_archive,
+)
 from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee.timers import next_due, tick
+from tablefold.games.takeover import Takeover
 from tablefold.search import Simulator, headless
 from tests.games.ours import GAMES
+from tests.support.forking import branch_of, started
 
 RELEASED = Path(__file__).parents[1] / "release" / "format-1"
 
@@ -113,6 +126,33 @@ def test_it_plays_on_from_a_released_export(game_id):
     assert advance(simulator, Chance.from_seed(1), 5_000).outcome is not None
 
 
+def test_a_long_game_can_be_copied_and_sent_to_another_process():
+    simulator = advance(Simulator("domination"), Chance.from_seed(1), 400)
+    history = simulator.history(1)
+    assert len(history) > 500
+    sent = pickle.loads(pickle.dumps(simulator))
+    for twin in (copy.copy(simulator), copy.deepcopy(simulator), sent):
+        assert twin.state is not simulator.state
+        assert (twin.state, twin.history(1)) == (simulator.state, history)
+
+
+def test_the_clock_runs_on_from_a_replay_and_from_its_fork():
+    clocks = []
+
+    class Timed(Takeover):
+        def decide(self, state, seat, action, context):
+            clocks.append(context.clock_micros)
+            super().decide(state, seat, action, context)
+
+    content = (RELEASED / "takeover.tfm").read_bytes()
+    log = read_archive(content)
+    fork = started(branch_of(log, 9))
+    for replay, seq in (content, 9), (fork.entries_after(0), fork.seq):
+        simulator = Simulator.from_replay(replay, seq, game=Timed())
+        simulator.step(simulator.mover, action_of(simulator.legal_actions(simulator.mover)[0]))
+    assert clocks == [Record.FromString(log[8].data).clock_micros] * 2 != [0, 0]
+
+
 def test_a_race_goes_to_either_seat_and_a_timer_waits_for_all_to_pass():
     def at_war(seed):
         simulator = Simulator("takeover", seed=seed, jokers_per_deck=0)
@@ -142,6 +182,13 @@ def test_mistakes_are_refused_and_change_nothing():
     assert (simulator.state, simulator.mover) == (before.state, before.mover)
     with pytest.raises(MatchError, match="players must be"):
         Simulator("takeover", 40)
+    for options, why in [
+        ({"deks": 2}, "has no option deks. It has: decks"),
+        ({"decks": -1}, "decks can't be -1"),
+        ({"config": {"decks": 2}}, "config must be a tablefold.api.takeover.v1.Config"),
+    ]:
+        with pytest.raises(MatchError, match=why):
+            Simulator("takeover", **options)
     with pytest.raises(MatchError, match="seed must be"):
         Simulator("takeover", seed=-1)
     log = headless.play(find_game("takeover"), [RandomBot()] * 2, 1).entries_after(0)

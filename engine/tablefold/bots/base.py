@@ -31,8 +31,6 @@ class Bot(ABC, Generic[ViewT]):
     """Its human-like pace, unless another is asked for."""
     search_steps: ClassVar[int] = 5_000
     """The budget of a search that it guides. Aim at about a second."""
-    guides_playouts: ClassVar[bool] = True
-    """Whether a search plays out by it, or at random, which is quicker."""
 
     @abstractmethod
     def choose(

@@ -114,6 +114,8 @@ class BotsTable(NamedTuple):
     players: list[BotPlayer]
     seats: int
     resigned: tuple[int, ...]
+    clock_micros: int
+    """At that event, as the game knows it."""
 
 
 def abandonment(request_id: str) -> Command:
@@ -481,7 +483,10 @@ class Match:
         state = pickle.dumps(table.state, pickle.HIGHEST_PROTOCOL)
         seed, seats = table.chance_key.hex(), len(table.seats)
         played_seq = table.played_seq + folded.seq_offset
-        return BotsTable(folded.game.id, state, seed, played_seq, players, seats, table.resigned)
+        clock = folded.history.clocks[table.played_seq - 1] + folded.clock_offset
+        return BotsTable(
+            folded.game.id, state, seed, played_seq, players, seats, table.resigned, clock
+        )
 
     def bot_due_micros(self, seat: int, delay_micros: int) -> int | None:
         """When a bot's delay ends, unless it has made its claim. Only play restarts a delay."""

@@ -11,7 +11,6 @@ from gymnasium import spaces
 from gymnasium.utils import EzPickle
 from pettingzoo import AECEnv
 
-from tablefold._input.names import installed_game
 from tablefold.engine import AnyGame, OptionError, Outcome, check_range
 from tablefold.engine.log.codec import pack
 from tablefold.engine.referee.lobby import configured
@@ -54,9 +53,8 @@ class GameEnv(AECEnv, EzPickle):  # type: ignore[misc]
         if render_mode not in (None, *_RENDER_MODES):
             raise OptionError(f"render_mode must be 'ansi', 'human' or None, not {render_mode!r}.")
         check_range("max_moves", max_moves, 1, None)
-        game = installed_game(game) if isinstance(game, str) else game
         self.simulator = Simulator(game, players, config=config, **options)
-        players = self.simulator.players
+        game, players = self.simulator.game, self.simulator.players
         whole = configured(game, pack(config_with(game, config, options)), players).value
         survey = survey_of(game, players, whole)
         self._config = game.config_type.FromString(whole)

@@ -44,7 +44,7 @@ def _made(name: str, path: str) -> AnyBot:
     _look_in_current_folder()
     try:
         bot = pkgutil.resolve_name(path)()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise OptionError(f"The bot {shown} fails to load: {plain(repr(error))}.") from error
     if not isinstance(bot, Bot):
         raise OptionError(f"{shown} is not a subclass of tablefold.bots.Bot.")

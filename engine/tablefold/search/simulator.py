@@ -11,6 +11,7 @@ from typing import Any
 from google.protobuf.message import Message
 from msgspec.structs import replace
 
+from tablefold._input.names import installed_game
 from tablefold.api.v1.log_pb2 import MatchKeyed
 from tablefold.engine import (
     ALL,
@@ -108,7 +109,7 @@ class Simulator:
         **options: Any,
     ) -> None:
         """A new game, dealt as a match with this seed is. Options are keywords, or a `config`."""
-        game = find_game(game) if isinstance(game, str) else game
+        game = installed_game(game) if isinstance(game, str) else game
         players = players or game.min_players
         check_range("players", players, game.min_players, game.max_players)
         packed = configured(game, pack(config_with(game, config, options)), players)
@@ -123,7 +124,7 @@ class Simulator:
     @classmethod
     def from_replay(
         cls,
-        replay: str | os.PathLike[str] | Iterable[Entry],
+        replay: str | os.PathLike[str] | bytes | Iterable[Entry],
         seq: int,
         *,
         seed: int = 1,
@@ -134,8 +135,8 @@ class Simulator:
         Give `game` if it isn't installed.
         """
         if isinstance(replay, str | os.PathLike):
-            replay = read_archive(Path(replay).read_bytes())
-        entries = list(replay)
+            replay = Path(replay).read_bytes()
+        entries = read_archive(replay) if isinstance(replay, bytes) else list(replay)
         check_range("seq", seq, 1, len(entries))
         match = FoldedMatch.load(entries[:seq], find_game if game is None else lambda _: game)
         if match.table.state is None:
@@ -246,6 +247,11 @@ class Simulator:
         twin._legal, twin._asked = self._legal, self._asked
         return twin
 
+    __copy__ = clone
+
+    def __deepcopy__(self, _: object) -> "Simulator":
+        return self.clone()
+
     def redealt(self, viewer: int, seed: int) -> "Simulator":
         """A copy that this viewer can't tell from this one, with new secrets and new chance.
 
@@ -267,7 +273,7 @@ class Simulator:
         self.game, self.players, self.outcome = position.game, position.players, None
         self._state, self._seq, self._resigned = position.state, position.seq, position.resigned
         self._key, self._told = key, told
-        self._clock_micros = self._draws = 0
+        self._clock_micros, self._draws = position.clock_micros, 0
         self._prompts, self._goes, self._legal, self._pickled = [], (), {}, None
 
     def _finish(self, event: _Event, kept: list[OpenPrompt], *, acted: bool) -> None:

@@ -1,6 +1,7 @@
 """The facts of a simulated game, each with who was told it."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from google.protobuf.message import Message
 from msgspec import Struct
@@ -11,6 +12,8 @@ from tablefold.engine.log.codec import REFEREE_FACTS
 from tablefold.engine.log.records import Entry
 from tablefold.engine.referee.folded import FoldedMatch
 
+_Link = tuple[Message, Audience, Message | None]
+
 
 class Told(Struct, frozen=True):
     """The last fact. It links to the one before, so that clones share their past."""
@@ -19,6 +22,22 @@ class Told(Struct, frozen=True):
     audience: Audience
     cover: Message | None
     earlier: "Told | None"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As a list, since pickling link by link would overflow the stack."""
+        links: list[_Link] = []
+        last: Told | None = self
+        while last is not None:
+            links.append((last.fact, last.audience, last.cover))
+            last = last.earlier
+        return _linked, (links[::-1],)
+
+
+def _linked(links: Iterable[_Link]) -> Told | None:
+    last = None
+    for link in links:
+        last = Told(*link, last)
+    return last
 
 
 def seen_by(viewer: int, last: Told | None) -> list[Message]:

@@ -57,7 +57,7 @@ class _Node(Struct):
 
 class Tree:
     def __init__(self, guide: AnyBot) -> None:
-        self._guide = None if isinstance(guide, RandomBot) or not guide.guides_playouts else guide
+        self._guide = None if isinstance(guide, RandomBot) else guide
         self._nodes: dict[int, _Node] = {}
         self.steps = 0
 

@@ -41,7 +41,9 @@ def choose(table: BotsTable, at_random: bool) -> list[Chosen]:
         for each in table.players
     ]
     game, state = find_game(table.game_id), pickle.loads(table.pickled_state)
-    position = Position(game, state, table.played_seq, table.seats, table.resigned)
+    position = Position(
+        game, state, table.played_seq, table.seats, table.resigned, table.clock_micros
+    )
     impulses = plans_at(game, state, players, table.seed, table.played_seq)
     plans = think_over(impulses, players, position, table.seed, table.played_seq, _no_history)
     return [
