@@ -2,6 +2,8 @@
 
 from playwright.async_api import expect
 
+from tablefold.api.v1.match_pb2 import BOT_LEVEL_RANDOM
+from tablefold.client import Client
 from tests.page.visitor import GAMES
 from tests.support.login import LOGIN_FLAGS, token_of
 
@@ -14,10 +16,14 @@ async def test_every_game_is_offered_with_its_rules_and_credit(site, visit):
     await expect(ann.locator(".rule").first).to_contain_text("card")
 
 
-async def test_a_double_click_starts_one_match_against_bots(site, visit):
+async def test_a_double_click_starts_one_match_against_the_chosen_bots(site, visit):
     ann = await visit(site.url)
+    await ann.get_by_label("The kind of bot").select_option("Random bot")
     await ann.get_by_label("Franchise").get_by_text("Play against bots").dblclick()
     await expect(ann.locator(".mat")).to_have_count(3)
+    with Client(site.address) as client:
+        players = client.get_match(ann.url.rpartition("/")[2]).match.players
+    assert [each.bot for each in players if each.bot] == [BOT_LEVEL_RANDOM] * 2
     await ann.get_by_label("All games").click()
     await expect(ann.get_by_label("My matches").get_by_role("link")).to_have_count(1)
     await expect(ann.get_by_label("My matches")).to_contain_text("your turn")

@@ -6,6 +6,7 @@ import { type Child, h } from "../ui/dom.js";
 import { Screen } from "../ui/screen.js";
 import { playersText } from "../words/phrases.js";
 import { creditOf } from "../words/rules.js";
+import { levelOptions } from "./levels.js";
 import { MatchLists } from "./match-lists.js";
 import { lapsedNote, nameField, topBar } from "./parts.js";
 import { startMatch } from "./starting.js";
@@ -16,6 +17,7 @@ export class HomeScreen extends Screen {
   #visitor: Visitor = {};
   #games: ReadonlyMap<string, api.GameInfo> = new Map();
   #lists?: MatchLists;
+  #bot: api.BotSeat = {};
 
   protected title(): string {
     return "";
@@ -38,16 +40,28 @@ export class HomeScreen extends Screen {
       h(
         "main.page.home",
         {},
-        h("section", {}, h("h1", {}, "Pick a game"), h("div.games", {}, cards)),
+        h("section", {}, this.#heading(), h("div.games", {}, cards)),
         h("div.lists", {}, this.#lists?.render()),
       ),
     ];
   }
 
+  #heading(): Child {
+    const onchange = (event: Event) => {
+      this.#bot = { level: (event.target as HTMLSelectElement).value as api.BotLevel };
+    };
+    return h(
+      "div.title-row",
+      {},
+      h("h1", {}, "Pick a game"),
+      h("select", { onchange, "aria-label": "The kind of bot" }, levelOptions()),
+    );
+  }
+
   #card(game: api.GameInfo, index: number): Child {
     const id = game.game!;
     const start = (opponents: "bots" | "friends") => () =>
-      this.attempt(() => startMatch(game, opponents, this.signal));
+      this.attempt(() => startMatch(game, opponents, this.signal, { bot: this.#bot }));
     return h(
       "article.game",
       { key: id, "aria-label": game.title, "data-color": COLORS[index % COLORS.length] },

@@ -1946,6 +1946,7 @@ var HomeScreen = class extends Screen {
   #visitor = {};
   #games = /* @__PURE__ */ new Map();
   #lists;
+  #bot = {};
   title() {
     return "";
   }
@@ -1964,14 +1965,25 @@ var HomeScreen = class extends Screen {
       h(
         "main.page.home",
         {},
-        h("section", {}, h("h1", {}, "Pick a game"), h("div.games", {}, cards)),
+        h("section", {}, this.#heading(), h("div.games", {}, cards)),
         h("div.lists", {}, this.#lists?.render())
       )
     ];
   }
+  #heading() {
+    const onchange = (event) => {
+      this.#bot = { level: event.target.value };
+    };
+    return h(
+      "div.title-row",
+      {},
+      h("h1", {}, "Pick a game"),
+      h("select", { onchange, "aria-label": "The kind of bot" }, levelOptions())
+    );
+  }
   #card(game, index) {
     const id = game.game;
-    const start = (opponents) => () => this.attempt(() => startMatch(game, opponents, this.signal));
+    const start = (opponents) => () => this.attempt(() => startMatch(game, opponents, this.signal, { bot: this.#bot }));
     return h(
       "article.game",
       { key: id, "aria-label": game.title, "data-color": COLORS[index % COLORS.length] },
