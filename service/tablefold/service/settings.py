@@ -77,7 +77,7 @@ class Settings:
     idle_seconds: float = _setting(60.0, "A match that nobody uses leaves memory after this.", 0.01)
     feed_length: int = _setting(50_000, "Batches of appends that each shard's feed keeps.", 1)
     worker_processes: int = _setting(1, "Processes for bots' thinking and large JSON.", 1, 256)
-    search_processes: int = _setting(1, "Processes for search bots.", 1, 256)
+    search_processes: int = _setting(1, "Processes for search bots and checking forks.", 1, 256)
     drain_seconds: float = _setting(5.0, "How long a stopping server waits for calls to end.", 0)
 
     def __post_init__(self) -> None:

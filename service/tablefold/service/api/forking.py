@@ -53,7 +53,7 @@ async def fork_match(
 
 async def _branch(hub: Hub, request: ForkMatchRequest, player: SignedIn | None) -> Branch:
     """Whatever may have come from outside is first handled by a worker, which has a time limit."""
-    check = partial(hub.around.workers.run, cpu_seconds=_CPU_SECONDS)
+    check = partial(hub.around.searchers.run, cpu_seconds=_CPU_SECONDS)
     seed = str(request.seed) if request.HasField("seed") else secrets.token_hex(32)
     try:
         if request.file:

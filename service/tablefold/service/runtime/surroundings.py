@@ -31,7 +31,7 @@ class Surroundings:
     scheduler: Scheduler
     workers: Workers
     searchers: Workers
-    """Apart, so that no other work waits for a search."""
+    """For searches, and the checks of forks, which take seconds and must not hold up other bots."""
     rates: Rates
     archive: "Archive | None"
     loading: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_PAGES_LOADING))
