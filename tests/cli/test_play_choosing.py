@@ -69,6 +69,20 @@ async def test_the_reagan_menu_leads_with_the_arriving_nuke_and_closes_with_its_
         assert not await sent(table) and not table.choices.path
 
 
+async def test_a_short_list_of_reagan_plays_is_one_step_and_leaves_room_for_the_events():
+    sitting = Sitting(find_game("mad"), 3)
+    while len(sitting.state.nukes) < 4:
+        prompt = next(p for p in sitting.game.prompts(sitting.state) if not p.optional)
+        legal = legal_for(sitting.match, prompt.seat)
+        moves = [each for each in legal if isinstance(each, mad.Launch)]
+        moves = moves or [each for each in legal if isinstance(each, mad.EndTurn | mad.FillHand)]
+        sitting.act(prompt.seat, (moves or legal[:1])[-1])
+    async with staged(moment_of(sitting, prompt.seat % 3 + 1)) as (table, _):
+        labels = [entry.label for entry in table.choices.entries]
+        assert labels == ["Play the Reagan card on …", "Offer … an alliance"]
+        assert table.choices.is_narrow
+
+
 async def test_a_key_for_a_prompt_that_ran_out_is_refused_once():
     spend = offer("Spend the card", kind="spend")
     async with staged(drawn(BARE, [offer("Pass"), spend], "answer")) as (table, pilot):

@@ -65,9 +65,12 @@ class Entry:
 def menu_of(offers: Sequence[Offer]) -> list[Entry]:
     if len(offers) <= SHORT_LIST:
         return [leaf(offer) for offer in offers]
+    by_type = menu_by_type(offers)
+    return list(by_type[0].inner) if len(by_type) == 1 else by_type
+
+
+def menu_by_type(offers: Sequence[Offer]) -> list[Entry]:
     by_type = _grouped(offers, (offer.action.DESCRIPTOR.name for offer in offers))
-    if len(by_type) == 1:
-        return _by_fields(offers)
     return _steps(by_type, lambda name, _: re.sub(r"(?<!^)(?=[A-Z])", " ", str(name)).capitalize())
 
 

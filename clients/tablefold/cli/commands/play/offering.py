@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tablefold.api.v1.layout_pb2 import ELEMENT_STATE_ACTIVE
 from tablefold.cli.commands.play.extras import fast_plays
-from tablefold.cli.commands.play.menu import MORE, Entry, Offer, leaf, menu_of
+from tablefold.cli.commands.play.menu import MORE, Entry, Offer, leaf, menu_by_type, menu_of
 from tablefold.cli.commands.play.picking import menu_for
 from tablefold.cli.commands.play.seat import Moment
 
@@ -27,7 +27,9 @@ class Offering:
             return [*fast, Entry(f"All moves {MORE}", "all", inner=menu_of(offers))]
         if now.layout:
             return _by_picks(offers, now)
-        menu = menu_of(offers)
+        # Races stay open between turns, when a line for each would crowd out the events.
+        has_races = sum(each.legal.contested for each in offers) > 1
+        menu = menu_by_type(offers) if has_races else menu_of(offers)
         listed = {entry.meaning for entry in menu}
         # Only the first, as the game's order says which matters most to this seat.
         race = [leaf(each) for each in _live_races(now)[:1] if each.meaning not in listed]
