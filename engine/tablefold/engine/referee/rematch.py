@@ -7,10 +7,12 @@ from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed
 from tablefold.api.v1.match_pb2 import MatchSettings, Player
 from tablefold.api.v1.move_pb2 import HostOrder
+from tablefold.engine.log.codec import pack
 from tablefold.engine.referee import lobby
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.requests import DECLINED
 from tablefold.engine.rules.errors import MatchError
+from tablefold.engine.rules.options import spell_out_former_rules
 
 
 class Rematch(NamedTuple):
@@ -40,7 +42,7 @@ def rematch_of(match: FoldedMatch) -> Rematch:
 
 
 def create(rematch: Rematch, match_id: str, keyed: MatchKeyed, time_micros: int) -> FoldedMatch:
-    """It has the first one's host, spectators and bots, but never its seed."""
+    """It has the first one's rules, host, spectators and bots, but never its seed."""
     first, settings = rematch.first, MatchSettings()
     seats = first.table.seats
     settings.CopyFrom(first.charter.settings)
@@ -51,7 +53,9 @@ def create(rematch: Rematch, match_id: str, keyed: MatchKeyed, time_micros: int)
     keyed.invitation_hashes.extend(
         hmac.digest(keyed.secret, b"rematch %d" % seat, "sha256") for seat in seats
     )
-    match = lobby.create(first.game, match_id, settings, first.charter.config, keyed, time_micros)
+    config = first.codec.config(first.charter.config)
+    spell_out_former_rules(config, first.game.options)
+    match = lobby.create(first.game, match_id, settings, pack(config), keyed, time_micros)
     for number, seat in seats.items():
         if seat.bot:
             lobby.join(match, join_command(match, rematch, number, b""), time_micros)

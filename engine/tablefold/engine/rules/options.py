@@ -23,6 +23,8 @@ class Option(Struct, frozen=True):
     """With none, `Game.configure` works it out. For an enum, the value's number."""
     min: float | None = None
     max: float | None = None
+    formerly: bool | int | float | str | Message | None = None
+    """For an option that came with new rules: the value that plays as the old ones did."""
 
 
 def check_range(name: str, value: float, low: float | None, high: float | None) -> None:
@@ -58,6 +60,14 @@ def apply_options(config: Message, options: Iterable[Option]) -> None:
             check_range(option.name, value, option.min, option.max)
         elif option.default is not None:
             setattr(config, option.name, option.default)
+
+
+def spell_out_former_rules(config: Message, options: Iterable[Option]) -> None:
+    """A stored config lacks the options that are newer than it, whose defaults are new rules."""
+    stored = {field.name for field, _ in config.ListFields()}
+    for option in options:
+        if option.formerly is not None and option.name not in stored:
+            config.MergeFrom(type(config)(**{option.name: option.formerly}))
 
 
 def apply_settings(settings: MatchSettings, min_players: int, max_players: int) -> None:

@@ -74,8 +74,20 @@ class Mad(Game[State, pb.Config, pb.View]):
         Option("defence_hits", "How many of those dice must hit.", 2, 1, 6),
         Option("last_chance_seconds", "The wait for Reagan cards before a hit.", 5, 0, 60),
         Option("max_turns", "The turn limit; by default, 200 for each player.", None, 10, 5_000),
-        Option("emp_slows_all", "An EMP slows the nukes between other countries too.", True),
-        Option("players_for_alliances", "The fewest players with whom there are allies.", 3, 2, 6),
+        Option(
+            "emp_slows_all",
+            "An EMP slows the nukes between other countries too.",
+            True,
+            formerly=False,
+        ),
+        Option(
+            "players_for_alliances",
+            "The fewest players with whom there are allies.",
+            3,
+            2,
+            6,
+            formerly=2,
+        ),
     )
     actions = (
         pb.ChooseCountry,

@@ -32,7 +32,7 @@ DEFAULT_EFFECTS = pb.Effects(
 """With three or six players no face card is left over, and a third of the deck is Jokers. So every
 effect has a rank from Ace to 10, and a Joker is wild."""
 
-_VERSION_1_EFFECTS = pb.Effects(
+VERSION_1_EFFECTS = pb.Effects(
     ace=pb.EFFECT_STORM,
     two=pb.EFFECT_RALLY,
     three=pb.EFFECT_RALLY,
@@ -76,7 +76,7 @@ def complete(effects: pb.Effects) -> None:
 
 def effect_of(card: Card, config: pb.Config) -> pb.Effect.ValueType:
     """S32"""
-    effects = config.effects if config.HasField("effects") else _VERSION_1_EFFECTS
+    effects = config.effects if config.HasField("effects") else VERSION_1_EFFECTS
     effect: pb.Effect.ValueType = getattr(effects, _RANK_NAMES[rank_of(card)])
     return effect
 

@@ -56,16 +56,19 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
             "In a duel the attacker may repeat the defender's number (open), may not (distinct), "
             "or doesn't hear it (sealed).",
             pb.WAGERS_OPEN,
+            formerly=pb.WAGERS_DISTINCT,
         ),
         Option(
             "strict_facing",
             "A Heart's spell at the unit facing it must be the round's only attack on that card.",
             True,
+            formerly=False,
         ),
         Option(
             "effects",
             "What an environment card of each rank does, as in effects.seven=fog. The effects are "
             "rally, fatigue, fog, manoeuvres, open_ground, storm, eclipse, calm and wild.",
+            formerly=environment.VERSION_1_EFFECTS,
         ),
     )
     actions = tuple(choices.ANSWERS)

@@ -51,7 +51,12 @@ class Takeover(Game[State, pb.Config, pb.View]):
         Option("trigger_seconds", "Time for a captor to turn the next Trigger.", 3, 0.1, 60),
         Option("treaty_seconds", "Time to answer a treaty.", 5, 0.1, 60),
         Option("idle_seconds", "The match ends after this long with no action.", 300, 1, 86_400),
-        Option("end_when_spent", "The match ends once no card is left that can be played.", True),
+        Option(
+            "end_when_spent",
+            "The match ends once no card is left that can be played.",
+            True,
+            formerly=False,
+        ),
     )
     actions = (
         pb.DeclareWar,
