@@ -75,7 +75,7 @@ def power_up(state: State, seat: int, card: Card, nuke: int, context: Context) -
 
 
 def flight(nuke: Nuke, context: Context) -> pb.Flight | None:
-    """What lets a fact's sentence say which nuke it means. The first rules didn't record it."""
+    """What lets a fact's sentence say which nuke it means. Version 1 didn't record it."""
     if context.rules_version < 2:
         return None
     return pb.Flight(sender=nuke.sender, target=nuke.target, damage=damage(nuke))

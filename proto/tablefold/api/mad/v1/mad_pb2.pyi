@@ -354,11 +354,11 @@ class Config(_message.Message):
     """
     emp_slows_all: _builtins.bool
     """An EMP also slows the nukes between other countries. Default true. It is unset, and so false,
-    in a match that was created under the first rules.
+    in a match that was created under rules version 1.
     """
     players_for_alliances: _builtins.int
     """The fewest starting players with whom there are alliances: 2-6, default 3. It is unset, and so
-    no limit, in a match that was created under the first rules.
+    no limit, in a match that was created under rules version 1.
     """
     @_builtins.property
     def routes(self) -> Global___Routes:
@@ -1285,7 +1285,7 @@ class NukePoweredUp(_message.Message):
     """The card."""
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under the first rules."""
+        """Whose it is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,
@@ -1541,7 +1541,7 @@ class MultiAirAimed(_message.Message):
     """The nuke."""
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under the first rules."""
+        """Whose it is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,
@@ -1611,7 +1611,7 @@ class DefenceRolled(_message.Message):
 
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under the first rules."""
+        """Whose it is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,
@@ -1677,7 +1677,7 @@ class ReaganPlayed(_message.Message):
     """On which nuke."""
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under the first rules."""
+        """Whose it is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,

@@ -142,7 +142,7 @@ class Config(_message.Message):
     idle_seconds: _builtins.float
     """The match ends after this long with no action: 1-86,400, default 300."""
     end_when_spent: _builtins.bool
-    """The match ends as soon as no card in the deck or in any hand could be played: default true.
+    """The match ends as soon as no card in the deck or in any hand could be played. Default true.
     It is unset, and so off, in matches that were made under rules version 1.
     """
     def __init__(
