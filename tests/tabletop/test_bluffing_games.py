@@ -80,6 +80,13 @@ def test_a_timer_is_not_said_to_be_late():
     assert scene.text(1) == "Time passes."
 
 
+def test_each_cup_is_one_row_of_dice_with_its_owners_name():
+    table = LIARS.layout(Scene(LIARS, players=2).view(1), 1, {1: "Ann", 2: "Bo"})
+    middle, other = table.children[-1].children
+    assert [cup.face.title for cup in (*middle.children, other)] == ["Ann's cup", "Bo's cup"]
+    assert [(die.face.kind, die.face.value) for die in other.children] == [("die", 0)] * 5
+
+
 def test_a_wording_labels_a_choice_and_its_steps():
     view, bid = Scene(LIARS, players=2).view(1), LIARS.bid.message((3, "fours"))
     assert LIARS.describe_action(bid, view) == "Bid 3 fours"

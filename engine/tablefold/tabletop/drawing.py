@@ -50,7 +50,7 @@ class Drawing:
         if not things[_MIDDLE] and not things[_SPREAD]:
             # With nothing else there, what the seats have is in the middle of the table.
             own = [self._in_the_middle(seat, things.pop(seat)) for seat in seats if things[seat]]
-            things[_MIDDLE] = own
+            things[_SPREAD] = own
         # Side by side, two spreads of cards would look like one.
         together = things[_MIDDLE] + things[_SPREAD][:1]
         rows = [layout.row("middle", *together), *things[_SPREAD][1:]]
