@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from tablefold.bots import AnyBot, Choice, RandomBot, action_of
 from tablefold.engine import Chance, Legal, check_range
+from tablefold.search.solver import Solver
 from tablefold.search.thinking import Situation, ThinkingBot
 from tablefold.search.tree import Tree, moves_among, name_of
 
@@ -58,11 +59,17 @@ class SearchBot(ThinkingBot[Message]):
         tree = Tree(self._guide)
         if not others:
             return impulse
+        solver = Solver(world, self._steps // 2)
+        if (exact := solver.best_move(situation.chance)) is not None:
+            return exact
+        tree.steps = solver.steps
         while tree.play_out(world, impulse, situation.chance, self._steps) is None:
             if tree.steps >= self._steps:
                 return impulse
             world = situation.world()
-        count = _affordable(len(others), self._steps // tree.steps)
+        count = _affordable(
+            len(others), (self._steps - solver.steps) // (tree.steps - solver.steps)
+        )
         if not count:
             return impulse
         if count < len(others):

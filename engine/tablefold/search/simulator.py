@@ -351,6 +351,11 @@ def world_of(position: Position, seat: int, seed: int) -> Simulator:
     return world
 
 
+def draws_in(world: Simulator) -> int:
+    """How often the game has used its chance."""
+    return world._draws
+
+
 def news_for(seat: int, world: Simulator) -> int:
     """A digest of all that the seat has been told. It names a place in a search's tree."""
     facts = seen_by(seat, world._told)
