@@ -17,8 +17,8 @@ from tablefold.search.tree import Tree, moves_among, name_of
 MOST_STEPS = 10_000_000
 # Fewer playouts than this for each move would only choose by noise.
 _FEWEST_PLAYOUTS = 3
-# The standard errors by which a move must beat the guide's.
-_DOUBT = 1.0
+# With less than this many playouts in all, or worlds for the best move, there is little to go on.
+_SCANT = 16
 # Everyone sees how long a move takes, and a forced one needs no thought. This hides the difference.
 _THINKING_SECONDS = 1.5
 
@@ -116,12 +116,15 @@ class SearchBot(ThinkingBot[Message]):
     def _is_better(self, gains: list[float]) -> bool:
         if len(gains) < _FEWEST_PLAYOUTS:
             return False
-        doubt = 0 if isinstance(self._guide, RandomBot) else _DOUBT
+        # The standard errors by which it must beat the guide's move.
+        doubt = 0 if isinstance(self._guide, RandomBot) else 2 if len(gains) < _SCANT else 1
         return fmean(gains) > doubt * stdev(gains) / sqrt(len(gains))
 
 
 def _affordable(moves: int, playouts: int) -> int:
     """How many moves can be tried enough in the first heat."""
+    if playouts < _SCANT:
+        return 0
     while moves and (moves + 1) * moves.bit_length() * _FEWEST_PLAYOUTS > playouts:
         moves -= 1
     return moves
