@@ -1,6 +1,7 @@
 """Turning any exception into a `Failure`: a sentence and an exit code."""
 
 import os
+import shlex
 import sys
 from typing import TYPE_CHECKING
 
@@ -39,8 +40,17 @@ def as_failure(error: BaseException) -> Failure:
         return Failure(str(error))
     if isinstance(error, MatchError | TablefoldError):
         mistyped = (errors_pb2.ERROR_REASON_UNKNOWN_GAME, errors_pb2.ERROR_REASON_INVALID_OPTION)
-        return (WrongCall if error.reason in mistyped else Failure)(error.message + _origin(error))
+        message = _with_game_files(error.message) + _origin(error)
+        return (WrongCall if error.reason in mistyped else Failure)(message)
     return Failure(f"This is a bug: {error!r}. Run again with TABLEFOLD_DEBUG=1 to see where.")
+
+
+def _with_game_files(message: str) -> str:
+    """A server that we advise starting must know the game files that this command was given."""
+    from tablefold._input.game_files import loaded_files
+
+    flags = "".join(f" --game {shlex.quote(str(file.path))}" for file in loaded_files())
+    return message.replace("`tablefold serve`", f"`tablefold serve{flags}`")
 
 
 def _origin(error: "MatchError | TablefoldError") -> str:
