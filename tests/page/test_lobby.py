@@ -18,6 +18,7 @@ async def test_every_game_is_offered_with_its_rules_and_credit(site, visit):
 
 async def test_a_double_click_starts_one_match_against_the_chosen_bots(site, visit):
     ann = await visit(site.url)
+    await expect(ann.locator("option:checked")).to_have_text("Default bot")
     await ann.get_by_label("The kind of bot").select_option("Random bot")
     await ann.get_by_label("Franchise").get_by_text("Play against bots").dblclick()
     await expect(ann.locator(".mat")).to_have_count(3)

@@ -4,7 +4,8 @@ import type { api } from "tablefold";
 import { type Child, h } from "../ui/dom.js";
 
 const LEVELS: Partial<Record<api.BotLevel, string>> = {
-  BOT_LEVEL_SENSIBLE: "Sensible bot",
+  // Not "sensible": in a game with no bot of its own, it plays at random.
+  BOT_LEVEL_SENSIBLE: "Default bot",
   BOT_LEVEL_SEARCH: "Search bot, which thinks ahead",
   BOT_LEVEL_RANDOM: "Random bot",
 };

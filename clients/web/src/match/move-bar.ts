@@ -9,6 +9,8 @@ import { plainKey } from "./shortcuts.js";
 
 /** More buttons than fill these are scrolled to. */
 const MOST_ROWS = 4;
+/** Then the last row in sight is cut in half, to show that the list goes on. */
+const SCROLLED_ROWS = 3.5;
 
 export function drawButtons(moves: Moves): Child {
   const { awaiting } = moves;
@@ -16,12 +18,25 @@ export function drawButtons(moves: Moves): Child {
     ? withNumbers(awaiting, h("button.choice", {}, "Confirm"), (numbers) => moves.finish(numbers))
     : moves.buttons.map((button) => (button ? drawButton(moves, button) : h("span.gap")));
   const across = wide.matches ? 6 : 3;
-  const vars = { across, rows: Math.min(Math.ceil(moves.slots.most / across), MOST_ROWS) };
-  return h(
-    "div.choices",
-    { vars, role: "group", "aria-label": "Your moves", tabindex: -1 },
-    buttons,
-  );
+  const rows = Math.ceil(moves.slots.most / across);
+  const mayScroll = rows > MOST_ROWS;
+  const vars = { across, rows: mayScroll ? SCROLLED_ROWS : rows };
+  const hasMore = !awaiting && moves.buttons.length > across * Math.floor(SCROLLED_ROWS);
+  const count = moves.buttons.filter(Boolean).length;
+  return [
+    h(
+      "div.choices",
+      {
+        vars,
+        "data-hurried": moves.slots.isHurried,
+        role: "group",
+        "aria-label": "Your moves",
+        tabindex: -1,
+      },
+      buttons,
+    ),
+    mayScroll && h("p.more-choices", {}, hasMore && `Scroll to see all ${count} choices`),
+  ];
 }
 
 /** What has been picked so far, and what comes next. */
@@ -34,12 +49,12 @@ export function pickedText({ picked, scene, buttons, awaiting }: Moves): string 
   return `${names.join(" → ")}. Now ${awaiting ? "give a number" : ways.filter(Boolean).join(" or ")}.`;
 }
 
-function drawButton(moves: Moves, { text, key, completes }: Button): Child {
-  const select = (numbers?: string[]) => moves.select({ choice: text }, numbers);
+function drawButton(moves: Moves, { id, selected, text, key, completes }: Button): Child {
+  const select = (numbers?: string[]) => moves.select(selected, numbers);
   const label = [h("span", {}, text), key && h("kbd", { "aria-hidden": "true" }, key)];
-  const props = { key: text, "aria-keyshortcuts": key, vars: { letters: text.length } };
+  const props = { key: id, "aria-keyshortcuts": key, vars: { letters: text.length } };
   if (completes?.ranges)
-    return withNumbers(completes, h("button.choice", props, label), select, text);
+    return withNumbers(completes, h("button.choice", props, label), select, id);
   if (!completes?.contested)
     return h("button.choice", { ...props, onclick: () => select() }, label);
   // In a race, the move goes as the finger lands, and not as it lifts.

@@ -9,6 +9,9 @@ import { Slots } from "./slots.js";
 export type Selected = { element: string } | { choice: string };
 
 export interface Button {
+  /** Tells it from the others, even if two players have one name. */
+  id: string;
+  selected: Selected;
   text: string;
   key?: string;
   /** The action that pressing it would complete. */
@@ -18,7 +21,6 @@ export interface Button {
 const CARDS = ["ELEMENT_KIND_PLAYING_CARD", "ELEMENT_KIND_CARD"];
 /** With more pieces on offer than this outside the hand, letters would be a puzzle. */
 const MOST_LETTERED = 2;
-const KEPT_FOR_RACES = 6;
 
 export class Moves {
   readonly shortcuts = new Shortcuts();
@@ -44,10 +46,7 @@ export class Moves {
 
   offer(snapshot: Snapshot): void {
     this.#picker.offer(snapshot);
-    // Where play doesn't wait, the hand must not shift to make room for a button.
-    if (snapshot.prompts.some(({ optional }) => optional)) {
-      this.slots.most = Math.max(this.slots.most, KEPT_FOR_RACES);
-    }
+    if (snapshot.prompts.some(({ optional }) => optional)) this.slots.expectHurry();
     this.scene = { layout: snapshot.layout };
     this.#refresh();
   }
@@ -106,15 +105,30 @@ export class Moves {
     const picker = this.#picker;
     const picked = new Set(picker.picked.flatMap((each) => this.#withTwins(each.element)));
     this.scene = { layout: this.scene.layout, pickable: picker.elements, picked };
-    this.buttons = this.slots.arrange(picker.choices).map((text) => {
-      if (!text) return undefined;
-      picker.pick({ choice: text });
+    const offered = new Map(this.#offeredButtons().map((each) => [each.id, each]));
+    this.buttons = this.slots.arrange([...offered.keys()]).map((id) => {
+      const button = offered.get(id);
+      if (!button) return undefined;
+      picker.pick(button.selected);
       const completes = picker.action;
       picker.back();
-      return { text, completes };
+      return { ...button, completes };
     });
     if (this.shortcuts.isOn) this.#assignKeys();
     this.onChange();
+  }
+
+  /** A player's mat is far from the hand, or out of sight, so one on offer has a button too. */
+  #offeredButtons(): Button[] {
+    const seats = partsFor(this.scene, "ELEMENT_ROLE_PLAYER")
+      .filter(({ id }) => this.scene.pickable?.has(id!))
+      .map(({ id = "", title, seat }) => {
+        return { id: `seat ${id}`, selected: { element: id }, text: title || `Seat ${seat}` };
+      });
+    const choices = this.#picker.choices.map((text) => {
+      return { id: `choice ${text}`, selected: { choice: text }, text };
+    });
+    return [...choices, ...seats];
   }
 
   #assignKeys(): void {
@@ -132,9 +146,13 @@ export class Moves {
     // Of two buttons that start alike, the one that makes a move gets the key.
     const buttons = this.buttons.flatMap((each) => each ?? []);
     for (const button of buttons.toSorted((a, b) => Number(!a.completes) - Number(!b.completes))) {
-      button.key = letterFor(button.text);
+      const isSeat = "element" in button.selected;
+      button.key = isSeat
+        ? this.shortcuts.letterForSeat(button.id, button.text)
+        : letterFor(button.text);
     }
-    const others = [...pickable].filter((id) => !hand.some((each) => each.id === id));
+    const keyed = [...hand, ...partsFor(this.scene, "ELEMENT_ROLE_PLAYER")];
+    const others = [...pickable].filter((id) => !keyed.some((each) => each.id === id));
     for (const id of others.length <= MOST_LETTERED ? others : []) {
       const letter = letterFor(layout.get(id)!.title);
       if (letter) keys.set(id, letter);

@@ -1,6 +1,7 @@
 // A key for each move: digits for the hand from the left, and letters for the rest.
 
 const OFF = "tablefold.no-shortcuts";
+const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 export class Shortcuts {
   /** A word keeps its letter for the whole match, so that a key is safe to press in a hurry. */
@@ -18,14 +19,23 @@ export class Shortcuts {
   /** The key for a text that starts with this word, or "" if its letters are all taken. */
   letterFor(text: string): string {
     const word = text.split(" ")[0]!.toUpperCase();
-    if (!this.#letters.has(word)) {
+    return this.#letter(word, word);
+  }
+
+  /** Players' names often start alike, and each needs a key of its own. */
+  letterForSeat(id: string, name: string): string {
+    return this.#letter(id, name.toUpperCase().charAt(0) + ALPHABET);
+  }
+
+  #letter(owner: string, wanted: string): string {
+    if (!this.#letters.has(owner)) {
       const taken = new Set(this.#letters.values());
       this.#letters.set(
-        word,
-        [...word].find((each) => /[A-Z]/.test(each) && !taken.has(each)) ?? "",
+        owner,
+        [...wanted].find((each) => /[A-Z]/.test(each) && !taken.has(each)) ?? "",
       );
     }
-    return this.#letters.get(word)!;
+    return this.#letters.get(owner)!;
   }
 }
 

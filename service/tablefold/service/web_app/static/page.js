@@ -1540,7 +1540,8 @@ function creditOf({ credit }) {
 
 // src/lobby/levels.ts
 var LEVELS = {
-  BOT_LEVEL_SENSIBLE: "Sensible bot",
+  // Not "sensible": in a game with no bot of its own, it plays at random.
+  BOT_LEVEL_SENSIBLE: "Default bot",
   BOT_LEVEL_SEARCH: "Search bot, which thinks ahead",
   BOT_LEVEL_RANDOM: "Random bot"
 };
@@ -2795,6 +2796,7 @@ async function showMenu({ match, seat }, table, shortcuts) {
 
 // src/match/shortcuts.ts
 var OFF = "tablefold.no-shortcuts";
+var ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 var Shortcuts = class {
   /** A word keeps its letter for the whole match, so that a key is safe to press in a hurry. */
   #letters = /* @__PURE__ */ new Map();
@@ -2808,14 +2810,21 @@ var Shortcuts = class {
   /** The key for a text that starts with this word, or "" if its letters are all taken. */
   letterFor(text) {
     const word = text.split(" ")[0].toUpperCase();
-    if (!this.#letters.has(word)) {
+    return this.#letter(word, word);
+  }
+  /** Players' names often start alike, and each needs a key of its own. */
+  letterForSeat(id, name) {
+    return this.#letter(id, name.toUpperCase().charAt(0) + ALPHABET);
+  }
+  #letter(owner, wanted) {
+    if (!this.#letters.has(owner)) {
       const taken = new Set(this.#letters.values());
       this.#letters.set(
-        word,
-        [...word].find((each) => /[A-Z]/.test(each) && !taken.has(each)) ?? ""
+        owner,
+        [...wanted].find((each) => /[A-Z]/.test(each) && !taken.has(each)) ?? ""
       );
     }
-    return this.#letters.get(word);
+    return this.#letters.get(owner);
   }
 };
 function plainKey(event) {
@@ -2825,16 +2834,30 @@ function plainKey(event) {
 
 // src/match/move-bar.ts
 var MOST_ROWS = 4;
+var SCROLLED_ROWS = 3.5;
 function drawButtons(moves) {
   const { awaiting } = moves;
   const buttons = awaiting ? withNumbers2(awaiting, h("button.choice", {}, "Confirm"), (numbers) => moves.finish(numbers)) : moves.buttons.map((button2) => button2 ? drawButton(moves, button2) : h("span.gap"));
   const across = wide.matches ? 6 : 3;
-  const vars = { across, rows: Math.min(Math.ceil(moves.slots.most / across), MOST_ROWS) };
-  return h(
-    "div.choices",
-    { vars, role: "group", "aria-label": "Your moves", tabindex: -1 },
-    buttons
-  );
+  const rows = Math.ceil(moves.slots.most / across);
+  const mayScroll = rows > MOST_ROWS;
+  const vars = { across, rows: mayScroll ? SCROLLED_ROWS : rows };
+  const hasMore = !awaiting && moves.buttons.length > across * Math.floor(SCROLLED_ROWS);
+  const count = moves.buttons.filter(Boolean).length;
+  return [
+    h(
+      "div.choices",
+      {
+        vars,
+        "data-hurried": moves.slots.isHurried,
+        role: "group",
+        "aria-label": "Your moves",
+        tabindex: -1
+      },
+      buttons
+    ),
+    mayScroll && h("p.more-choices", {}, hasMore && `Scroll to see all ${count} choices`)
+  ];
 }
 function pickedText({ picked, scene, buttons, awaiting }) {
   const names = picked.map(({ element, choice }) => {
@@ -2844,12 +2867,12 @@ function pickedText({ picked, scene, buttons, awaiting }) {
   const ways = [scene.pickable?.size && "pick an outlined piece", buttons.length && "choose below"];
   return `${names.join(" → ")}. Now ${awaiting ? "give a number" : ways.filter(Boolean).join(" or ")}.`;
 }
-function drawButton(moves, { text, key, completes }) {
-  const select2 = (numbers) => moves.select({ choice: text }, numbers);
+function drawButton(moves, { id, selected, text, key, completes }) {
+  const select2 = (numbers) => moves.select(selected, numbers);
   const label = [h("span", {}, text), key && h("kbd", { "aria-hidden": "true" }, key)];
-  const props = { key: text, "aria-keyshortcuts": key, vars: { letters: text.length } };
+  const props = { key: id, "aria-keyshortcuts": key, vars: { letters: text.length } };
   if (completes?.ranges)
-    return withNumbers2(completes, h("button.choice", props, label), select2, text);
+    return withNumbers2(completes, h("button.choice", props, label), select2, id);
   if (!completes?.contested)
     return h("button.choice", { ...props, onclick: () => select2() }, label);
   const onpointerdown = (event) => event.button === 0 && select2();
@@ -2905,27 +2928,39 @@ function offered() {
 
 // src/match/slots.ts
 var REST_MS = 800;
+var FEW = 6;
 var Slots = class {
   /** The most places that have been needed. Room is kept for them. */
   most = 1;
+  /** Whether buttons may come and go under a finger, in this match. */
+  isHurried = false;
   #slots = [];
   #isExpected = false;
   /** The text in each place, or "" for an empty one. */
   arrange(texts) {
     const now = performance.now();
+    const hasRested = ({ leftMs = now }) => now - leftMs > REST_MS;
+    const isLong = Math.max(texts.length, this.#slots.length) > FEW;
+    if (isLong && !this.isHurried && (this.#isExpected || this.#slots.every(hasRested)))
+      this.reset();
     const leaving = this.#isExpected ? -Infinity : now;
     for (const slot of this.#slots) {
       slot.leftMs = texts.includes(slot.text) ? void 0 : slot.leftMs ?? leaving;
     }
     this.#isExpected &&= texts.length > 0;
     for (const text of texts.filter((each) => !this.#slots.some((slot) => slot.text === each))) {
-      const free = this.#slots.findIndex(({ leftMs = now }) => now - leftMs > REST_MS);
+      const free = this.#slots.findIndex(hasRested);
       this.#slots[free < 0 ? this.#slots.length : free] = { text };
     }
     const arranged = this.#slots.map(({ text, leftMs }) => leftMs === void 0 ? text : "");
     const shown = arranged.slice(0, arranged.findLastIndex(Boolean) + 1);
     this.most = Math.max(this.most, shown.length);
     return shown;
+  }
+  /** Where play doesn't wait, the hand must not shift to make room for a button. */
+  expectHurry() {
+    this.isHurried = true;
+    this.most = Math.max(this.most, FEW);
   }
   /** The person has moved, so the places that this empties can be filled at once. */
   expectChange() {
@@ -2940,7 +2975,6 @@ var Slots = class {
 // src/match/moves.ts
 var CARDS = ["ELEMENT_KIND_PLAYING_CARD", "ELEMENT_KIND_CARD"];
 var MOST_LETTERED = 2;
-var KEPT_FOR_RACES = 6;
 var Moves2 = class {
   constructor(act, onChange) {
     this.act = act;
@@ -2963,9 +2997,7 @@ var Moves2 = class {
   }
   offer(snapshot) {
     this.#picker.offer(snapshot);
-    if (snapshot.prompts.some(({ optional }) => optional)) {
-      this.slots.most = Math.max(this.slots.most, KEPT_FOR_RACES);
-    }
+    if (snapshot.prompts.some(({ optional }) => optional)) this.slots.expectHurry();
     this.scene = { layout: snapshot.layout };
     this.#refresh();
   }
@@ -3015,15 +3047,27 @@ var Moves2 = class {
     const picker = this.#picker;
     const picked = new Set(picker.picked.flatMap((each) => this.#withTwins(each.element)));
     this.scene = { layout: this.scene.layout, pickable: picker.elements, picked };
-    this.buttons = this.slots.arrange(picker.choices).map((text) => {
-      if (!text) return void 0;
-      picker.pick({ choice: text });
+    const offered2 = new Map(this.#offeredButtons().map((each) => [each.id, each]));
+    this.buttons = this.slots.arrange([...offered2.keys()]).map((id) => {
+      const button2 = offered2.get(id);
+      if (!button2) return void 0;
+      picker.pick(button2.selected);
       const completes = picker.action;
       picker.back();
-      return { text, completes };
+      return { ...button2, completes };
     });
     if (this.shortcuts.isOn) this.#assignKeys();
     this.onChange();
+  }
+  /** A player's mat is far from the hand, or out of sight, so one on offer has a button too. */
+  #offeredButtons() {
+    const seats = partsFor(this.scene, "ELEMENT_ROLE_PLAYER").filter(({ id }) => this.scene.pickable?.has(id)).map(({ id = "", title, seat }) => {
+      return { id: `seat ${id}`, selected: { element: id }, text: title || `Seat ${seat}` };
+    });
+    const choices = this.#picker.choices.map((text) => {
+      return { id: `choice ${text}`, selected: { choice: text }, text };
+    });
+    return [...choices, ...seats];
   }
   #assignKeys() {
     const { layout, pickable = /* @__PURE__ */ new Set() } = this.scene;
@@ -3039,9 +3083,11 @@ var Moves2 = class {
     };
     const buttons = this.buttons.flatMap((each) => each ?? []);
     for (const button2 of buttons.toSorted((a, b) => Number(!a.completes) - Number(!b.completes))) {
-      button2.key = letterFor(button2.text);
+      const isSeat = "element" in button2.selected;
+      button2.key = isSeat ? this.shortcuts.letterForSeat(button2.id, button2.text) : letterFor(button2.text);
     }
-    const others = [...pickable].filter((id) => !hand.some((each) => each.id === id));
+    const keyed = [...hand, ...partsFor(this.scene, "ELEMENT_ROLE_PLAYER")];
+    const others = [...pickable].filter((id) => !keyed.some((each) => each.id === id));
     for (const id of others.length <= MOST_LETTERED ? others : []) {
       const letter = letterFor(layout.get(id).title);
       if (letter) keys.set(id, letter);
