@@ -1,4 +1,4 @@
-"""Measures Tablefold and boardgame.io on the same work. docs/performance.md has the method."""
+"""Measures Tablefold, boardgame.io and Colyseus. docs/performance.md has the method."""
 
 import argparse
 import asyncio
@@ -98,8 +98,8 @@ def make_parser():
     parser.add_argument(
         "--other-python",
         metavar="PATH",
-        help="another checkout's Python: isolation runs on its server instead, and per_player and"
-        " multiplexed on both",
+        help="another checkout's Python: isolation runs on its server instead, and per_player,"
+        " multiplexed and the real games on both",
     )
     parser.add_argument(
         "--archives",

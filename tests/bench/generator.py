@@ -7,6 +7,7 @@ from time import perf_counter
 
 from toy_cards import toy_pb2
 
+from tests.bench.lean_socket import BinarySocket
 from tests.bench.lean_stream import LeanStream
 from tests.support.wire import Wire, pack
 
@@ -106,9 +107,10 @@ class Player:
 
 
 class Generator:
-    def __init__(self, servers, *, multiplexed=False, split=False):
+    def __init__(self, servers, *, multiplexed=False, split=False, sockets=False):
         """With several servers, each match is on one, or if `split` each seat is."""
         self._servers, self._multiplexed, self._split = servers, multiplexed, split
+        self._sockets = sockets
         self._streams = {}
         self._receivers = {}
         self._numbers = count(1)
@@ -155,7 +157,10 @@ class Generator:
     async def _stream(self, server, number):
         key = server if self._multiplexed else number
         if key not in self._streams:
-            opened = await LeanStream.open(server.port, self._route)
+            if self._sockets:
+                opened = await BinarySocket(self._route).connect(server.web_port)
+            else:
+                opened = await LeanStream.open(server.port, self._route)
             if self._streams.setdefault(key, opened) is not opened:
                 opened.close()
         return self._streams[key]

@@ -6,10 +6,10 @@ from time import perf_counter
 from toy_cards import toy_pb2
 
 from tablefold.bots import RandomBot
-from tablefold.engine import find_game, installed_games
+from tablefold.engine import find_game
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.search.headless import play, send, start_match
-from tests.bench.served import MATCHES, MOVES, SPELL, WAVES
+from tests.bench.served import MATCHES, MOVES, SPELL, WAVES, real_games
 
 PLAYS = [toy_pb2.Play(index=index) for index in range(5)]
 
@@ -49,6 +49,6 @@ async def folding(give_way, events=10_000, times=16):
 @cache
 def longest_log(seeds=3):
     """Of each real game at its most players, played at random, which takes longest."""
-    games = [game for game in installed_games() if game.id != "toy"]
+    games = real_games()
     matches = (play(g, [RandomBot()] * g.max_players, seed) for g in games for seed in range(seeds))
     return max(matches, key=lambda match: match.seq).entries_after(0)

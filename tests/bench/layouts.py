@@ -11,9 +11,7 @@ import msgspec
 
 from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_CHANGES, LAYOUT_MODE_WHOLE
 from tablefold.api.v1.play_pb2 import PlayRequest, PlayResponse
-from tablefold.engine import installed_games
-from tests.bench.served import running
-from tests.support.processes import free_port
+from tests.bench.served import real_games, running
 from tests.support.sockets import BINARY, JSON, play_socket
 from tests.support.wire import Wire
 
@@ -186,17 +184,14 @@ async def costs(stack, game):
 
 
 async def of_game(game):
-    port = free_port()
-    with running("--web-port", port) as stack:
+    with running(web=True) as stack:
         [server] = stack.servers
-        server.web_port = port
         # Costs come first, or the server would remember parts of the very matches to come.
         return await costs(stack, game) | await share_of_changes(server, game)
 
 
 async def layouts():
     figures = {}
-    for game in installed_games():
-        if game.id != "toy":
-            figures |= {f"{game.id}_{name}": each for name, each in (await of_game(game)).items()}
+    for game in real_games():
+        figures |= {f"{game.id}_{name}": each for name, each in (await of_game(game)).items()}
     return figures

@@ -1,4 +1,4 @@
-"""Runs boardgame.io's side, which needs Node and npm."""
+"""Runs boardgame.io's or Colyseus's side, which need Node and npm."""
 
 import asyncio
 import json
@@ -6,18 +6,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
-FOLDER = Path(__file__).parent / "boardgame_io"
 
-
-async def run(suite, give_way):
-    """bench.js prints an empty line when it gives way, and goes on when it is sent one."""
+async def run(peer, suite, give_way):
+    """peer.js prints an empty line when it gives way, and goes on when it is sent one."""
+    folder = Path(__file__).parent / peer
     if not shutil.which("npm"):
-        raise SystemExit("boardgame.io's side needs Node and npm. Install them, or use --only.")
-    if not (FOLDER / "node_modules").exists():
-        subprocess.run(["npm", "ci", "--silent"], cwd=FOLDER, check=True)
+        raise SystemExit(f"{peer} needs Node and npm. Install them, or use --only.")
+    if not (folder / "node_modules").exists():
+        subprocess.run(["npm", "ci", "--silent"], cwd=folder, check=True)
     pipe = subprocess.PIPE
     node = await asyncio.create_subprocess_exec(
-        "node", "bench.js", suite, cwd=FOLDER, stdin=pipe, stdout=pipe
+        "node", "bench.js", suite, cwd=folder, stdin=pipe, stdout=pipe
     )
     try:
         while (line := await node.stdout.readline()) == b"\n":
@@ -27,5 +26,5 @@ async def run(suite, give_way):
         node.stdin.close()
         code = await node.wait()
     if code:
-        raise SystemExit(f"boardgame.io's side failed, with exit code {code}.")
+        raise SystemExit(f"{peer} failed, with exit code {code}.")
     return json.loads(line)

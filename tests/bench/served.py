@@ -11,9 +11,10 @@ from time import clock_gettime, perf_counter, process_time
 
 import psutil
 
+from tablefold.engine import installed_games
 from tablefold.service.store.layout import log_key
 from tests.bench.generator import Generator
-from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.processes import RedisProcess, ServerProcess, free_port
 from tests.support.wire import Table, Wire
 
 MATCHES = 100
@@ -22,6 +23,10 @@ WAVES = 2
 SPELL = 25
 """Moves a match, or headless matches, between two turns of the other suites."""
 RAISED_LIMITS = ("--max-actions-per-second", 1_000_000, "--max-subscriptions", 100_000)
+
+
+def real_games():
+    return [game for game in installed_games() if game.id != "toy"]
 
 
 def _cpu_clock(pid):
@@ -54,20 +59,25 @@ class Stack:
             return client.info("memory")["used_memory"] / 1024
 
 
-def server_process(python, *arguments):
+def server_process(python, *arguments, web=False):
     """The server of whichever checkout this Python has installed."""
     server = ServerProcess(*arguments)
     server.command[0] = python
+    if web:
+        server.web_port = free_port()
+        server.command += "--web-port", str(server.web_port)
     return server
 
 
 @contextmanager
-def running(*flags, servers=1, sync="everysec", python=sys.executable):
+def running(*flags, servers=1, sync="everysec", python=sys.executable, web=False):
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         redis = stack.enter_context(RedisProcess(folder, "--appendfsync", sync))
         flags = *RAISED_LIMITS, *flags
-        started = (server_process(python, folder, redis.url, *flags) for _ in range(servers))
+        started = (
+            server_process(python, folder, redis.url, *flags, web=web) for _ in range(servers)
+        )
         yield Stack(redis, [stack.enter_context(server) for server in started])
 
 
@@ -106,11 +116,12 @@ async def load(
     waves=WAVES,
     moves=MOVES,
     python=sys.executable,
+    sockets=False,
     **layout,
 ):
-    """As boardgame_io/bench.js does: a wave of matches to warm up, and then the measured ones."""
-    with running(servers=servers, sync=sync, python=python) as stack:
-        async with Generator(stack.servers, **layout) as generator:
+    """As peer.js does: a wave of matches to warm up, and then the measured ones."""
+    with running(servers=servers, sync=sync, python=python, web=sockets) as stack:
+        async with Generator(stack.servers, sockets=sockets, **layout) as generator:
             await generator.play(await generator.open(MATCHES, game, players), moves)
             server, redis = stack.server_kib(), stack.redis_kib()
             opened = [await generator.open(MATCHES, game, players) for _ in range(waves)]

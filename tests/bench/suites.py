@@ -1,8 +1,7 @@
-"""What is measured, and how Tablefold's figures are set against boardgame.io's."""
+"""What is measured, and how Tablefold's figures are set against others'."""
 
 from functools import partial
 
-from tablefold.engine import installed_games
 from tests.bench import in_process, layouts, peer, served
 from tests.bench.archive import finding, keeping
 
@@ -10,7 +9,9 @@ from tests.bench.archive import finding, keeping
 # within seconds, and that way it drifts for all of them alike.
 ABREAST = [
     {
-        "boardgame_io": partial(peer.run, "load"),
+        "boardgame_io": partial(peer.run, "boardgame_io", "load"),
+        "colyseus": partial(peer.run, "colyseus", "load"),
+        "websocket": partial(served.load, sockets=True),
         "per_player": served.load,
         "multiplexed": partial(served.load, multiplexed=True),
         "per_player_always": partial(served.load, sync="always"),
@@ -19,18 +20,17 @@ ABREAST = [
         "two_servers_split": partial(served.load, servers=2, split=True),
     },
     {
-        "boardgame_io_headless": partial(peer.run, "headless"),
+        "boardgame_io_headless": partial(peer.run, "boardgame_io", "headless"),
         "headless": in_process.headless,
         "folding": in_process.folding,
     },
 ]
-for game in installed_games():
-    if game.id != "toy":
-        real = partial(served.load, game=game.id, players=game.min_players, waves=1, moves=20)
-        ABREAST.append({game.id: real, f"{game.id}_multiplexed": partial(real, multiplexed=True)})
+for game in served.real_games():
+    real = partial(served.load, game=game.id, players=game.min_players, waves=1, moves=20)
+    ABREAST.append({game.id: real, f"{game.id}_multiplexed": partial(real, multiplexed=True)})
 
 ALONE = {
-    "boardgame_io_memory": partial(peer.run, "memory", served.alone),
+    "boardgame_io_memory": partial(peer.run, "boardgame_io", "memory", served.alone),
     "quiet": served.quiet,
     "quiet_always": partial(served.quiet, sync="always"),
     "cold_load": lambda: served.cold_load(in_process.longest_log()),
@@ -54,6 +54,8 @@ THROUGHPUT = "actions_per_cpu_second"
 THEIR_MEMORY = ("boardgame_io_memory", "kib_per_match")
 # Each is a suite and figure over another. More is better for Tablefold.
 RATIOS = {
+    "websocket": (("websocket", THROUGHPUT), ("boardgame_io", THROUGHPUT)),
+    "websocket_colyseus": (("websocket", THROUGHPUT), ("colyseus", THROUGHPUT)),
     "per_player": (("per_player", THROUGHPUT), ("boardgame_io", THROUGHPUT)),
     "multiplexed": (("multiplexed", THROUGHPUT), ("boardgame_io", THROUGHPUT)),
     "loaded_p99": (("boardgame_io", "p99_ms"), ("per_player", "p99_ms")),
@@ -63,7 +65,7 @@ RATIOS = {
     "two_servers_split": (("two_servers_split", THROUGHPUT), ("per_player", THROUGHPUT)),
     "headless": (("headless", "moves_per_second"), ("boardgame_io_headless", "moves_per_second")),
 }
-COMPARED = ("per_player", "multiplexed")
+COMPARED = ("per_player", "multiplexed", *(game.id for game in served.real_games()))
 for name in COMPARED:
     RATIOS[f"{name}_over_other"] = ((name, THROUGHPUT), (f"other_{name}", THROUGHPUT))
 

@@ -12,7 +12,7 @@ class Player {
 
   constructor(port, game, matchID, seat, numPlayers, resolve, reject) {
     Object.assign(this, { matchID, playerID: String(seat), prefix: `42/${game},` });
-    this.onUpdate = () => {};
+    this.onPlayed = () => {};
     this.ws = new WebSocket(`ws://127.0.0.1:${port}/socket.io/?EIO=4&transport=websocket`, {
       perMessageDeflate: false,
     });
@@ -23,7 +23,7 @@ class Player {
         const [event, , body] = JSON.parse(frame.slice(this.prefix.length));
         if (event === "update") {
           this.state = body;
-          this.onUpdate(body);
+          this.onPlayed(body.G.played);
         } else if (event === "sync") {
           this.state = body.state;
           resolve(this);
