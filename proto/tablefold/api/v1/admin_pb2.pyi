@@ -223,7 +223,7 @@ class ImportMatchRequest(_message.Message):
 
     CHUNK_FIELD_NUMBER: _builtins.int
     chunk: _builtins.bytes
-    """The pieces, in order, are the file, which may have 128 MiB."""
+    """The pieces, in order, are the file, which may have up to 128 MiB."""
     def __init__(
         self,
         *,
@@ -239,7 +239,7 @@ Global___ImportMatchRequest: _TypeAlias = ImportMatchRequest  # noqa: Y015
 
 @_typing.final
 class ImportMatchResponse(_message.Message):
-    """Empty to ask for a piece. The last says that the match is in the archive."""
+    """An empty response asks for the next piece. The last says that the match is in the archive."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -292,11 +292,11 @@ class BackupContents(_message.Message):
     ARCHIVED_MATCHES_FIELD_NUMBER: _builtins.int
     LIVE_MATCHES_FIELD_NUMBER: _builtins.int
     results: _builtins.int
-    """Results, including those of deleted matches."""
+    """How many results, including those of deleted matches."""
     archived_matches: _builtins.int
-    """Matches from the archive."""
+    """How many matches from the archive."""
     live_matches: _builtins.int
-    """Matches that only Redis had: those in progress, and those that had just closed."""
+    """How many matches that only Redis had: those in progress, and those that had just closed."""
     def __init__(
         self,
         *,
@@ -364,7 +364,7 @@ Global___RestoreRequest: _TypeAlias = RestoreRequest  # noqa: Y015
 
 @_typing.final
 class RestoreResponse(_message.Message):
-    """Empty to ask for a piece. The last says that the backup was restored."""
+    """An empty response asks for the next piece. The last says that the backup was restored."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -412,7 +412,7 @@ class RebuildRatingsResponse(_message.Message):
     RATED_MATCHES_FIELD_NUMBER: _builtins.int
     RATINGS_FIELD_NUMBER: _builtins.int
     rated_matches: _builtins.int
-    """The results that count towards them."""
+    """How many results count towards them."""
     ratings: _builtins.int
     """How many ratings there are: one for each player at each game."""
     def __init__(

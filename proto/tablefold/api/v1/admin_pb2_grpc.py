@@ -111,8 +111,8 @@ class AdminServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def PurgeMatch(self, request, context):
-        """Deletes a closed match for good, or one that this server can't open, or a listing whose log is
-        gone. A result stays.
+        """Deletes a match for good: a closed one, one that this server can't open, or one that is still
+        listed though its log is gone. Its result stays.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -127,14 +127,14 @@ class AdminServiceServicer:
 
     def Backup(self, request, context):
         """Gives a file with every result and match, while play goes on. It holds the secrets of the
-        matches in progress.
+        matches in progress, and the secret that signs guests' tokens.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def Restore(self, request_iterator, context):
-        """Loads such a file into a server that has no matches or results.
+        """Loads a file from Backup into a server that has no matches or results.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -45,17 +45,17 @@ class AdminServiceStub:
     RemovePlayer: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RemovePlayerRequest, _admin_pb2.RemovePlayerResponse]
     """Frees a seat in the lobby, or resigns it in play. Its log shows that the operator did."""
     PurgeMatch: _grpc.UnaryUnaryMultiCallable[_admin_pb2.PurgeMatchRequest, _admin_pb2.PurgeMatchResponse]
-    """Deletes a closed match for good, or one that this server can't open, or a listing whose log is
-    gone. A result stays.
+    """Deletes a match for good: a closed one, one that this server can't open, or one that is still
+    listed though its log is gone. Its result stays.
     """
     ImportMatch: _grpc.StreamStreamMultiCallable[_admin_pb2.ImportMatchRequest, _admin_pb2.ImportMatchResponse]
     """Verifies a .tfm file, and adds its match to the archive. A retry changes nothing."""
     Backup: _grpc.UnaryStreamMultiCallable[_admin_pb2.BackupRequest, _admin_pb2.BackupResponse]
     """Gives a file with every result and match, while play goes on. It holds the secrets of the
-    matches in progress.
+    matches in progress, and the secret that signs guests' tokens.
     """
     Restore: _grpc.StreamStreamMultiCallable[_admin_pb2.RestoreRequest, _admin_pb2.RestoreResponse]
-    """Loads such a file into a server that has no matches or results."""
+    """Loads a file from Backup into a server that has no matches or results."""
     RebuildRatings: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RebuildRatingsRequest, _admin_pb2.RebuildRatingsResponse]
     """Works out every rating again from the results, while play goes on."""
 
@@ -76,17 +76,17 @@ class AdminServiceAsyncStub(AdminServiceStub):
     RemovePlayer: _aio.UnaryUnaryMultiCallable[_admin_pb2.RemovePlayerRequest, _admin_pb2.RemovePlayerResponse]  # type: ignore[assignment]
     """Frees a seat in the lobby, or resigns it in play. Its log shows that the operator did."""
     PurgeMatch: _aio.UnaryUnaryMultiCallable[_admin_pb2.PurgeMatchRequest, _admin_pb2.PurgeMatchResponse]  # type: ignore[assignment]
-    """Deletes a closed match for good, or one that this server can't open, or a listing whose log is
-    gone. A result stays.
+    """Deletes a match for good: a closed one, one that this server can't open, or one that is still
+    listed though its log is gone. Its result stays.
     """
     ImportMatch: _aio.StreamStreamMultiCallable[_admin_pb2.ImportMatchRequest, _admin_pb2.ImportMatchResponse]  # type: ignore[assignment]
     """Verifies a .tfm file, and adds its match to the archive. A retry changes nothing."""
     Backup: _aio.UnaryStreamMultiCallable[_admin_pb2.BackupRequest, _admin_pb2.BackupResponse]  # type: ignore[assignment]
     """Gives a file with every result and match, while play goes on. It holds the secrets of the
-    matches in progress.
+    matches in progress, and the secret that signs guests' tokens.
     """
     Restore: _aio.StreamStreamMultiCallable[_admin_pb2.RestoreRequest, _admin_pb2.RestoreResponse]  # type: ignore[assignment]
-    """Loads such a file into a server that has no matches or results."""
+    """Loads a file from Backup into a server that has no matches or results."""
     RebuildRatings: _aio.UnaryUnaryMultiCallable[_admin_pb2.RebuildRatingsRequest, _admin_pb2.RebuildRatingsResponse]  # type: ignore[assignment]
     """Works out every rating again from the results, while play goes on."""
 
@@ -128,8 +128,8 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.PurgeMatchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.PurgeMatchResponse, _abc.Awaitable[_admin_pb2.PurgeMatchResponse]]:
-        """Deletes a closed match for good, or one that this server can't open, or a listing whose log is
-        gone. A result stays.
+        """Deletes a match for good: a closed one, one that this server can't open, or one that is still
+        listed though its log is gone. Its result stays.
         """
 
     @_abc_1.abstractmethod
@@ -147,7 +147,7 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_admin_pb2.BackupResponse], _abc.AsyncIterator[_admin_pb2.BackupResponse]]:
         """Gives a file with every result and match, while play goes on. It holds the secrets of the
-        matches in progress.
+        matches in progress, and the secret that signs guests' tokens.
         """
 
     @_abc_1.abstractmethod
@@ -156,7 +156,7 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_admin_pb2.RestoreRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_admin_pb2.RestoreResponse], _abc.AsyncIterator[_admin_pb2.RestoreResponse]]:
-        """Loads such a file into a server that has no matches or results."""
+        """Loads a file from Backup into a server that has no matches or results."""
 
     @_abc_1.abstractmethod
     def RebuildRatings(

@@ -240,7 +240,7 @@ class PlayerLeft(_message.Message):
     PLAYER_FIELD_NUMBER: _builtins.int
     REMOVED_FIELD_NUMBER: _builtins.int
     removed: _builtins.bool
-    """The host removed them."""
+    """The host or the operator removed them."""
     @_builtins.property
     def player(self) -> _match_pb2.Player:
         """Who sat there."""
@@ -295,7 +295,7 @@ class PlayerResigned(_message.Message):
     seat: _builtins.int
     """The seat."""
     removed: _builtins.bool
-    """The host removed them."""
+    """The host or the operator removed them."""
     out_of_time: _builtins.bool
     """They forfeited, by running out of time."""
     def __init__(
@@ -457,7 +457,7 @@ class PromptExpired(_message.Message):
     kind: _builtins.str
     """The prompt's kind."""
     bank_empty: _builtins.bool
-    """It was the seat's bank that ran out."""
+    """It was the seat's bank that ran out, and not the prompt's own time."""
     def __init__(
         self,
         *,

@@ -31,11 +31,11 @@ class _LayoutModeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LayoutMode
     LAYOUT_MODE_WHOLE: _LayoutMode.ValueType  # 1
     """All of it, each time."""
     LAYOUT_MODE_CHANGES: _LayoutMode.ValueType  # 2
-    """Only what has changed since the update before, where that had one."""
+    """Only what has changed since the update before. It is whole if that update had no layout."""
 
 class LayoutMode(_LayoutMode, metaclass=_LayoutModeEnumTypeWrapper):
-    """Whether updates carry a layout. One that does also has picks on its legal actions, and text on
-    its prompts.
+    """Whether updates carry a layout. An update with a layout also has picks on its legal actions, and
+    text on its prompts.
     """
 
 LAYOUT_MODE_UNSPECIFIED: LayoutMode.ValueType  # 0
@@ -43,7 +43,7 @@ LAYOUT_MODE_UNSPECIFIED: LayoutMode.ValueType  # 0
 LAYOUT_MODE_WHOLE: LayoutMode.ValueType  # 1
 """All of it, each time."""
 LAYOUT_MODE_CHANGES: LayoutMode.ValueType  # 2
-"""Only what has changed since the update before, where that had one."""
+"""Only what has changed since the update before. It is whole if that update had no layout."""
 Global___LayoutMode: _TypeAlias = LayoutMode  # noqa: Y015
 
 class _ElementKind:
@@ -188,7 +188,7 @@ class _ElementColorEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ElementC
     """White."""
 
 class ElementColor(_ElementColor, metaclass=_ElementColorEnumTypeWrapper):
-    """A colour by name, for a frontend to choose the shade. A colour never says anything alone."""
+    """A colour by name, for a frontend to choose the shade. Whatever it tells is in the words too."""
 
 ELEMENT_COLOR_UNSPECIFIED: ElementColor.ValueType  # 0
 """None."""
@@ -267,11 +267,11 @@ class Layout(_message.Message):
     """It has every element."""
     @_builtins.property
     def elements(self) -> _containers.RepeatedCompositeFieldContainer[Global___Element]:
-        """Those that are new or have changed, each in full."""
+        """The elements that are new or have changed, each in full."""
 
     @_builtins.property
     def removed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The ids of those that are gone."""
+        """The ids of the elements that are gone."""
 
     def __init__(
         self,
@@ -334,19 +334,19 @@ class Element(_message.Message):
     pick_as: _builtins.str
     """What picks call it, if not its id. Pieces that are alike share one, and any of them will do."""
     value: _builtins.int
-    """For a pile, a die or a bar."""
+    """A pile's number of cards, a die's face, or how full a bar is."""
     max: _builtins.int
-    """For a bar or a route."""
+    """A full bar's value, or a route's length in steps."""
     columns: _builtins.int
-    """For a grid."""
+    """For a grid: how many children are in each row."""
     x: _builtins.int
-    """For a place on a map: from 0 at the left to 100 at the right,"""
+    """For a place on a map: from 0 at the left to 100 at the right."""
     y: _builtins.int
-    """and from 0 at the top to 100 at the bottom."""
+    """For a place on a map: from 0 at the top to 100 at the bottom."""
     start: _builtins.str
-    """For a route: the id of the place where it starts,"""
+    """For a route: the id of the place where it starts."""
     end: _builtins.str
-    """and of that where it ends."""
+    """For a route: the id of the place where it ends."""
     step: _builtins.int
     """For a piece on a route: from 0 at its start to its `max` at its end."""
     @_builtins.property
@@ -363,7 +363,7 @@ class Element(_message.Message):
 
     @_builtins.property
     def card(self) -> _cards_pb2.PlayingCard:
-        """For a playing card."""
+        """For a playing card: its face, if the viewer sees it."""
 
     def __init__(
         self,

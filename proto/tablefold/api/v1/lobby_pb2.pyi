@@ -332,8 +332,8 @@ class ForkMatchRequest(_message.Message):
     token: _builtins.str
     """Any token of the parent's, or none if anyone may watch it."""
     file: _builtins.bytes
-    """In place of those two, the parent as a .tfm file, which must verify. A server that has an API
-    key takes a file only with it.
+    """In place of `match_id` and `token`, the parent as a .tfm file, which must verify. A server that
+    has an API key takes a file only with that key.
     """
     seq: _builtins.int
     """Take the position just after this event. Zero asks for the start of play."""
@@ -342,7 +342,7 @@ class ForkMatchRequest(_message.Message):
     seed: _builtins.int
     """Fixes every shuffle and die from here on, and a redeal."""
     host_token: _builtins.str
-    """The token of the fork's host."""
+    """The token for the fork's host, as in CreateMatchRequest."""
     request_id: _builtins.str
     """As in CreateMatchRequest. A repeated call gets its fork even once the parent is deleted."""
     @_builtins.property
@@ -676,7 +676,7 @@ class ListMatchesRequest(_message.Message):
     page_token: _builtins.str
     """From the response before."""
     player_id: _builtins.str
-    """Only those in which a player with this id has a seat."""
+    """Only those in which a player with this id has a seat, whatever their `identity`."""
     created_from_micros: _builtins.int
     """Only those created at this time or later, in microseconds since 1970 UTC."""
     created_before_micros: _builtins.int

@@ -123,7 +123,7 @@ class StoredClock(_message.Message):
     TURN_FIELD_NUMBER: _builtins.int
     TIMEOUTS_FIELD_NUMBER: _builtins.int
     bank_micros: _builtins.int
-    """What is left in its bank."""
+    """What is left in its bank. Zero if the match has no banks."""
     running: _builtins.bool
     """The bank runs with the match clock."""
     turn: _builtins.int
@@ -423,7 +423,7 @@ Global___SeatKeyed: _TypeAlias = SeatKeyed  # noqa: Y015
 
 @_typing.final
 class PositionGiven(_message.Message):
-    """A fact that only Viewer.all sees: the position that a match with an Origin starts from."""
+    """A fact that only Viewer.all sees: the position that a fork or a scene starts from. See Origin."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

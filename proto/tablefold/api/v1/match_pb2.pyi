@@ -315,27 +315,33 @@ class MatchSettings(_message.Message):
     verified_only: _builtins.bool
     """Only verified players, and the server's bots, may join."""
     rated: _builtins.bool
-    """The match asks to be rated. Once it has started, its host can't abort it, pause it or remove a
-    player.
+    """The match asks to be rated. It counts if it is not seeded, and each seat is a different verified
+    player's. Once it has started, its host can't abort it, pause it or remove a player.
     """
     bank_seconds: _builtins.float
     """Each seat's time for the whole match, which runs while play waits for that seat. Zero, the
     default, is no bank; otherwise 1 to 31,536,000.
     """
     increment_seconds: _builtins.float
-    """What a bank gains as each of its seat's turns begins, up to 2,592,000."""
+    """What a bank gains as each of its seat's turns begins, up to 2,592,000. It needs `bank_seconds`."""
     out_of_time: Global___OutOfTime.ValueType
-    """What an empty bank, or `max_timeouts`, leads to. A rated match can't have stand-ins."""
+    """What an empty bank, or `max_timeouts`, leads to. A forfeit or a stand-in needs `turn_seconds` or
+    `bank_seconds`. A rated match can't have stand-ins.
+    """
     max_timeouts: _builtins.int
-    """A seat is out of time at this many timeouts in a row, up to 1,000. Zero asks for 3."""
+    """A seat is out of time at this many timeouts in a row, up to 1,000. It is only for a match with
+    forfeits, stand-ins or `end_when_abandoned`, and there zero asks for 3.
+    """
     end_when_abandoned: _builtins.bool
-    """Once every player is away, or the game's idle limit passes, the match ends with no ranks."""
+    """The match ends with no standings when one player is out of time and every other has timed out
+    since they last acted, or when the game's idle limit passes.
+    """
     count_outages: _builtins.bool
     """Time in which no server could take a move counts like any other. By default it does not."""
     no_talk: _builtins.bool
     """Nobody may talk."""
     last_word_seconds: _builtins.float
-    """After a result with ranks, the match stays open for talk this long, up to 600."""
+    """After an outcome with standings, the match stays open for talk this long, up to 600."""
     @_builtins.property
     def labels(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Your own tags, to filter by. They are public."""
@@ -611,7 +617,9 @@ Global___MatchInfo: _TypeAlias = MatchInfo  # noqa: Y015
 
 @_typing.final
 class Origin(_message.Message):
-    """Where a match's given position comes from. Its log does not prove that play could reach it.
+    """Where a match's given position comes from. A fork takes it from one event of another match. A
+    scene is a position that was set up by hand, with `tablefold.testing.Scene`, and exported. The
+    match's log does not prove that play could reach it.
 
     The event numbers inside the game's own views and facts count on from that position's, and so
     differ from those of the match's log.
@@ -624,11 +632,11 @@ class Origin(_message.Message):
     REDEALT_FIELD_NUMBER: _builtins.int
     LOADED_DICE_FIELD_NUMBER: _builtins.int
     parent_match_id: _builtins.str
-    """For a fork, its parent's id. Empty for a scene. One from a file may be any text."""
+    """For a fork, its parent's id. Empty for a scene. If the parent was a file, it may be any text."""
     redealt: _builtins.bool
     """What a spectator could not see there was dealt again."""
     loaded_dice: _builtins.bool
-    """Some of its dice were given too."""
+    """For a scene, some rolls of the dice were given too."""
     @_builtins.property
     def cursor(self) -> Global___Cursor:
         """For a fork, the parent's event after which the position was taken."""

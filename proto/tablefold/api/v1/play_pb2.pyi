@@ -214,7 +214,7 @@ class Delivery(_message.Message):
 
     @_builtins.property
     def presence(self) -> Global___Presence:
-        """If asked for. It comes alone."""
+        """Who is connected, if asked for. A delivery that has it has nothing else but its id."""
 
     def __init__(
         self,
@@ -537,7 +537,7 @@ class ListLegalActionsRequest(_message.Message):
     page_token: _builtins.str
     """From the page before. It expires with the match's next event."""
     with_picks: _builtins.bool
-    """Give each its picks."""
+    """Give each action its picks, as a subscription with a layout does."""
     def __init__(
         self,
         *,
@@ -594,7 +594,7 @@ class Partition(_message.Message):
     INDEX_FIELD_NUMBER: _builtins.int
     COUNT_FIELD_NUMBER: _builtins.int
     index: _builtins.int
-    """Which part. Number the workers from 0 or from 1: part `count` is part 0."""
+    """Which part, from 0 to `count`. Part `count` is part 0, so workers may be numbered from 0 or 1."""
     count: _builtins.int
     """How many parts there are, up to 1,024."""
     def __init__(
@@ -784,9 +784,9 @@ class FeedGap(_message.Message):
     match_id: _builtins.str
     """The match."""
     after_seq: _builtins.int
-    """The events are after the one with this number,"""
+    """The missing events start after the one with this number."""
     through_seq: _builtins.int
-    """and go through this one."""
+    """They end with the one that has this number."""
     @_builtins.property
     def error(self) -> _errors_pb2.Error:
         """UNKNOWN_MATCH if it was deleted, passed its retention or lost these events in a failover;

@@ -184,7 +184,7 @@ class ListMyMatchesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     closed: _builtins.bool
-    """Those that have closed, and not those in progress."""
+    """List the matches that have closed, in place of those in progress."""
     page_size: _builtins.int
     """At most this many, up to 100. Zero asks for 20."""
     page_token: _builtins.str
@@ -279,7 +279,9 @@ Global___WatchMyMatchesResponse: _TypeAlias = WatchMyMatchesResponse  # noqa: Y0
 
 @_typing.final
 class QueueRequest(_message.Message):
-    """A ticket. A player has one at a time: a new one withdraws the one before."""
+    """A ticket: one player's request for a match. A player has one at a time, so a new one withdraws
+    the one before.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -323,7 +325,7 @@ Global___QueueRequest: _TypeAlias = QueueRequest  # noqa: Y015
 
 @_typing.final
 class QueueResponse(_message.Message):
-    """How a ticket stands. One is sent at once, and then at least every 10 seconds."""
+    """How a ticket stands. A response is sent at once, and then at least every 10 seconds."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -331,12 +333,12 @@ class QueueResponse(_message.Message):
     MATCH_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     waiting: _builtins.int
-    """How many wait for the same game and number of seats, you included. Zero in the last."""
+    """How many wait for the same game and number of seats, you included. Zero in the last response."""
     seat: _builtins.int
     """Your seat in it."""
     @_builtins.property
     def match(self) -> _match_pb2.MatchInfo:
-        """In the last: the match, which has started. Unset if the ticket was withdrawn."""
+        """In the last response: the match, which has started. Unset if the ticket was withdrawn."""
 
     def __init__(
         self,
@@ -361,7 +363,7 @@ class LeaveQueueRequest(_message.Message):
 
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
-    """The ticket's. Empty means the one that is waiting, if any."""
+    """The ticket's id. Empty means the ticket that is waiting, if any."""
     def __init__(
         self,
         *,
@@ -494,9 +496,9 @@ class PlayerRating(_message.Message):
     deviation: _builtins.float
     """How unsure that is."""
     matches: _builtins.int
-    """Their rated matches."""
+    """How many rated matches they have played."""
     firsts: _builtins.int
-    """Those in which they were first, alone or with others."""
+    """In how many of those they were first, alone or with others."""
     def __init__(
         self,
         *,

@@ -122,7 +122,7 @@ class PlayerServiceServicer:
 
     def Queue(self, request, context):
         """Waits for opponents, and ends when you are seated with them or withdrawn. Hanging up takes you
-        out of the queue. Needs the API key, as CreateMatch does.
+        out of the queue. Needs a player who is signed in, and the API key as CreateMatch does.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

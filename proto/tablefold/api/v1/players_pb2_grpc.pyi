@@ -51,7 +51,7 @@ class PlayerServiceStub:
     """
     Queue: _grpc.UnaryStreamMultiCallable[_players_pb2.QueueRequest, _players_pb2.QueueResponse]
     """Waits for opponents, and ends when you are seated with them or withdrawn. Hanging up takes you
-    out of the queue. Needs the API key, as CreateMatch does.
+    out of the queue. Needs a player who is signed in, and the API key as CreateMatch does.
     """
     LeaveQueue: _grpc.UnaryUnaryMultiCallable[_players_pb2.LeaveQueueRequest, _players_pb2.LeaveQueueResponse]
     """Withdraws a ticket for good, or gives its match if that is too late."""
@@ -85,7 +85,7 @@ class PlayerServiceAsyncStub(PlayerServiceStub):
     """
     Queue: _aio.UnaryStreamMultiCallable[_players_pb2.QueueRequest, _players_pb2.QueueResponse]  # type: ignore[assignment]
     """Waits for opponents, and ends when you are seated with them or withdrawn. Hanging up takes you
-    out of the queue. Needs the API key, as CreateMatch does.
+    out of the queue. Needs a player who is signed in, and the API key as CreateMatch does.
     """
     LeaveQueue: _aio.UnaryUnaryMultiCallable[_players_pb2.LeaveQueueRequest, _players_pb2.LeaveQueueResponse]  # type: ignore[assignment]
     """Withdraws a ticket for good, or gives its match if that is too late."""
@@ -146,7 +146,7 @@ class PlayerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_players_pb2.QueueResponse], _abc.AsyncIterator[_players_pb2.QueueResponse]]:
         """Waits for opponents, and ends when you are seated with them or withdrawn. Hanging up takes you
-        out of the queue. Needs the API key, as CreateMatch does.
+        out of the queue. Needs a player who is signed in, and the API key as CreateMatch does.
         """
 
     @_abc_1.abstractmethod

@@ -1285,7 +1285,7 @@ class NukePoweredUp(_message.Message):
     """The card."""
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under rules version 1."""
+        """Whose the nuke is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,
@@ -1541,7 +1541,7 @@ class MultiAirAimed(_message.Message):
     """The nuke."""
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under rules version 1."""
+        """Whose the nuke is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,
@@ -1611,7 +1611,7 @@ class DefenceRolled(_message.Message):
 
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under rules version 1."""
+        """Whose the nuke is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,
@@ -1677,7 +1677,7 @@ class ReaganPlayed(_message.Message):
     """On which nuke."""
     @_builtins.property
     def flight(self) -> Global___Flight:
-        """Whose it is, and where it is going. Unset under rules version 1."""
+        """Whose the nuke is, and where it is going. Unset under rules version 1."""
 
     def __init__(
         self,

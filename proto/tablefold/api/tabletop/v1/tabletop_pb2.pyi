@@ -7,6 +7,8 @@ Zones, values, dice and actions go by the names that the game gave them. A choic
 piece's name such as "Q♠", a square such as "b2", a seat such as "Seat 2", or any other. Each
 game has a config of its own, which `ListGames` describes.
 
+A viewer who may not see all of a fact gets it "face down", with the secret parts left out.
+
 A prompt's kind is the names of its actions, as in HOLD_OR_ROLL. Refusal reasons: NOT_ASKED,
 NOT_SEEN, NOT_A_CHOICE. Outcome reasons: LAST_PLAYER, IDLE, and the game's own.
 """
@@ -157,9 +159,9 @@ class Asked(_message.Message):
     IS_OFFER_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
     is_offer: _builtins.bool
-    """It is an offer, which play doesn't wait for. A seat may have one of each sort."""
+    """It is an offer, which play doesn't wait for. A seat may have one offer and one other question."""
     prompt: _builtins.str
-    """What follows "has to"."""
+    """What is asked, in a few words that follow "has to", such as "play a card"."""
     @_builtins.property
     def seats(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Who."""
@@ -203,7 +205,7 @@ class Acted(_message.Message):
     by_default: _builtins.bool
     """It was taken for a seat that had run out of time, or resigned."""
     opened: _builtins.bool
-    """It had been sealed."""
+    """It had been sealed, and is shown now that all who were asked have answered."""
     race_seq: _builtins.int
     """If it won a race: this event's number. The others are no longer asked."""
     @_builtins.property
@@ -499,7 +501,7 @@ Global___Lacked: _TypeAlias = Lacked  # noqa: Y015
 
 @_typing.final
 class Placed(_message.Message):
-    """Fact: a square of the grid has another piece on it."""
+    """Fact: a square of the grid was given a piece, or emptied. In a view: a square as it stands."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -525,7 +527,7 @@ Global___Placed: _TypeAlias = Placed  # noqa: Y015
 
 @_typing.final
 class Rolled(_message.Message):
-    """Fact: dice were rolled, turned or shown."""
+    """Fact: dice were rolled, turned or shown. In a view: dice as they lie."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -627,7 +629,9 @@ Global___Said: _TypeAlias = Said  # noqa: Y015
 
 @_typing.final
 class Withdrawn(_message.Message):
-    """Fact: a seat is out of the game, or has resigned and from now on takes its defaults."""
+    """Fact: a seat is out of the game, or has resigned and from now on takes its defaults. In a view:
+    such a seat.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -794,7 +798,7 @@ class Question(_message.Message):
     is_offer: _builtins.bool
     """Play doesn't wait for it."""
     prompt: _builtins.str
-    """What follows "has to"."""
+    """What is asked, in a few words that follow "has to", such as "play a card"."""
     sealed: _builtins.bool
     """The seat has sealed its answer, and waits for the others."""
     @_builtins.property
