@@ -106,7 +106,7 @@ def test_the_client_wheel_is_the_contracts_and_client_of_the_full_one(wheel, cli
     )
 
 
-def test_the_two_distributions_have_one_version_and_the_same_bounds(pytestconfig):
+def test_the_packages_have_one_version_and_the_distributions_the_same_bounds(pytestconfig):
     full, small = (
         tomllib.loads((pytestconfig.rootpath / folder / "pyproject.toml").read_text())
         for folder in (".", "clients/python")
@@ -115,6 +115,8 @@ def test_the_two_distributions_have_one_version_and_the_same_bounds(pytestconfig
     for key in ("version", "requires-python"):
         assert small["project"][key] == full["project"][key]
     assert set(small["project"]["dependencies"]) < set(full["project"]["dependencies"])
+    typescript = json.loads((pytestconfig.rootpath / "clients/typescript/package.json").read_text())
+    assert typescript["version"] == full["project"]["version"]
 
 
 _PLAY_A_MATCH = """
