@@ -88,12 +88,11 @@ class Site:
             return [rating async for rating in client.players.list_ratings(GAME)]
 
 
-async def visit(site: Site, user: User, moves: int | None) -> str:
-    """A user finds a match, and answers each notice until it closes. After `moves`, they resign."""
+async def visit(site: Site, user: User, have_moved: set[User], gives_way_to: User | None) -> str:
+    """A user finds a match and answers each notice, or resigns once `gives_way_to` has moved."""
     match_id = await site.quick_match(user)
     # This is the page's part: it has the user's token, and neither the API key nor a seat's token.
     page = AsyncClient(site.server, player_token=site.token_for(user))
-    made = 0
     async with page, aclosing(site.notices(user)) as notices:
         async for mine in notices:
             if mine.match.match_id != match_id:
@@ -101,19 +100,21 @@ async def visit(site: Site, user: User, moves: int | None) -> str:
             if not mine.your_turn:
                 break
             print(f"To {user.name}: it is your turn.")
+            have_moved.add(user)
             async with await page.subscribe(match_id) as seat:
                 update = await seat.receive()
-                if made == moves:
+                if gives_way_to in have_moved:
                     await seat.resign()
                 elif update and update.legal_actions.actions:
                     await seat.act(random.choice(update.legal_actions.actions))
-            made += 1
     return match_id
 
 
 async def show_around(site: Site) -> None:
     ann, bo = User("user-1", "Ann"), User("user-2", "Bo")
-    match_id, _ = await asyncio.gather(visit(site, ann, None), visit(site, bo, 2))
+    have_moved: set[User] = set()
+    visits = visit(site, ann, have_moved, None), visit(site, bo, have_moved, ann)
+    match_id, _ = await asyncio.gather(*visits)
     # Ratings change in the step that stores the result.
     async with aclosing(site.results()) as results:
         async for result in results:
