@@ -4,8 +4,9 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from tablefold.api.v1.match_pb2 import BotSeat
-from tablefold.cli.commands.play.joining import Player, take_seat
+from tablefold.cli.commands.play.joining import take_seat
 from tablefold.cli.commands.play.table import Table
+from tablefold.cli.config.own_seats import Player
 from tablefold.cli.terminal.widgets import Ask
 from tests.support.polling import pauses
 

@@ -16,7 +16,8 @@ from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.match_pb2 import MatchSettings
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.cli.commands.play import settling
-from tablefold.cli.commands.play.joining import Player, take_seat
+from tablefold.cli.commands.play.joining import take_seat
+from tablefold.cli.config.own_seats import Player
 from tablefold.cli.failure import WrongCall
 from tablefold.cli.runtime.own_server import own_server
 from tablefold.client import AsyncClient, Client, MatchStateError

@@ -7,9 +7,10 @@ import pytest
 
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.match_pb2 import MATCH_STATUS_PAUSED, MATCH_STATUS_PLAYING, BotSeat
-from tablefold.cli.commands.play.joining import Player, take_seat
+from tablefold.cli.commands.play.joining import take_seat
 from tablefold.cli.commands.play.table import Table
 from tablefold.cli.config import tokens
+from tablefold.cli.config.own_seats import Player
 from tablefold.client import AsyncClient
 from tests.cli.piloting import shown, until
 from tests.cli.shell import spawned

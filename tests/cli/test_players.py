@@ -61,6 +61,11 @@ def test_two_names_queue_play_and_play_again_as_two_guests(state):
 
     mine = tablefold("matches", "--mine", "--json").objects
     [mover] = [each for each in mine if each.get("your_turn")]
+    assert "Say which" in tablefold("dry-run", match_id, "Pass", code=2).err
+    for seat in (1, 2):
+        code = 0 if seat == mover["seat"] else 1
+        answer = tablefold("dry-run", match_id, "Pass", "--seat", seat, "--json", code=code)
+        assert ("refused" in answer.objects[0]) == bool(code)
     with spawned("matches", "--mine", "--follow") as following:
         assert all(match_id in following.stdout.readline() for _ in range(2))
         assert "Result:" in resign_in_lines(match_id, "--seat", mover["seat"])

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tablefold.cli.commands.play.joining import Player, take_seat
+from tablefold.cli.commands.play.joining import take_seat
 from tablefold.cli.config import tokens
+from tablefold.cli.config.own_seats import Player
 from tablefold.cli.tables.parts import seat_name
 from tablefold.client import AsyncClient
 

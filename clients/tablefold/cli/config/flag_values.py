@@ -11,6 +11,7 @@ from tablefold.api.v1.match_pb2 import BotLevel, BotSeat
 from tablefold.api.v1.play_pb2 import Partition
 from tablefold.cli.config.connection import connect
 from tablefold.cli.failure import WrongCall
+from tablefold.client import AsyncClient
 
 _MOST_PARTS = 1024
 
@@ -29,6 +30,12 @@ def choose_game(games: Iterable[GameInfo], typed: str) -> GameInfo:
             f" The games are: {', '.join(by_id)}."
         )
     return by_id[game_id]
+
+
+async def game_info(client: AsyncClient, game_id: str) -> GameInfo:
+    """The client also learns the game's messages."""
+    await client.load_types()
+    return choose_game([game async for game in client.list_games()], game_id)
 
 
 def game_to_filter_by(server: str | None, typed: str) -> str:

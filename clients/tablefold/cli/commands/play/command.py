@@ -41,19 +41,21 @@ def play(
 ) -> None:
     """Play in the terminal: a game against bots, which needs no server, or a match by its id."""
     from tablefold._input.names import looks_like_a_game
-    from tablefold.cli.commands.play import joining
+    from tablefold.cli.commands.play.new_match import NewMatch, play_game
+    from tablefold.cli.commands.play.sitting import play_match
+    from tablefold.cli.config.own_seats import Player
     from tablefold.cli.runtime.event_loop import run
 
-    player = joining.Player(name, seat or 0, invitation, token or "", lines, player_token or "")
+    player = Player(name, seat or 0, invitation, token or "", lines, player_token or "")
     if bots is not None or looks_like_a_game(target):
         if invitation:
             raise WrongCall("--invitation is for joining a match. Give the match's id.")
-        new = joining.NewMatch(target, bots, bot_level, bot_delay, options, config_file, seed)
-        run(joining.play_game(server, api_key, new, player))
+        new = NewMatch(target, bots, bot_level, bot_delay, options, config_file, seed)
+        run(play_game(server, api_key, new, player))
     elif options or any(each is not None for each in (bot_level, bot_delay, config_file, seed)):
         raise WrongCall(
             "-o, --config, --seed, --bot-level and --bot-delay are for a new match."
             " Give a game, and --bots."
         )
     else:
-        run(joining.play_match(server, api_key, flags.match_id_from(target), player))
+        run(play_match(server, api_key, flags.match_id_from(target), player))

@@ -2,14 +2,15 @@
 
 import os
 
-from tablefold.cli.commands.play import joining
+from tablefold.cli.commands.play.joining import remember_seat
 from tablefold.cli.commands.play.seat import Seat
+from tablefold.cli.commands.play.sitting import play_seat
 from tablefold.cli.commands.play.table import Table
 from tablefold.cli.commands.replay.seating import FRIEND, Seating
 from tablefold.cli.commands.replay.source import Replay
 from tablefold.cli.config import tokens
 from tablefold.cli.config.connection import connect_async
-from tablefold.cli.config.flag_values import bot_seat
+from tablefold.cli.config.flag_values import bot_seat, game_info
 from tablefold.cli.failure import Failure
 from tablefold.cli.runtime.own_server import own_server
 from tablefold.cli.terminal.output import note
@@ -32,13 +33,13 @@ async def play_on(
         if any(player.seat == own for player in fork.match.players):
             await client.abort_match(match_id, fork.host_token)
             raise Failure(f"Seat {own} is out of play at event {seating.seq}. Choose another.")
-        game = await joining.game_info(client, fork.match.game)
+        game = await game_info(client, fork.match.game)
         joined = await client.join_match(match_id, seat=own)
         seat = Seat(client, game, match_id, joined.token, is_temporary=not has_server)
         if has_server:
             tokens.remember(match_id, "host", fork.host_token)
-            joining.remember_seat(seat)
+            remember_seat(seat)
             note_passes(fork.spectator_token, {})
         if FRIEND in seating.words.values():
             note(f"Your friends join with: tablefold play {match_id}{server_flag(server)}")
-        await joining.play_seat(seat, lambda seat: Table(seat).run_to_the_end(), server)
+        await play_seat(seat, lambda seat: Table(seat).run_to_the_end(), server)

@@ -26,8 +26,8 @@ def queue(
     as_json: flags.Json = False,
 ) -> None:
     """Wait for opponents, and take a seat with them. Unless signed in, you are a guest."""
-    from tablefold.cli.commands.play.joining import Player
     from tablefold.cli.commands.play.queue.waiting import Ticket, queue_up
+    from tablefold.cli.config.own_seats import Player
     from tablefold.cli.runtime.event_loop import run
 
     player = Player(name, in_lines=lines, player_token=player_token or "")

@@ -7,10 +7,12 @@ from rich.console import Console
 
 from tablefold.api.v1.lobby_pb2 import GameInfo
 from tablefold.api.v1.players_pb2 import QueueResponse
-from tablefold.cli.commands.play.joining import Player, frontend_if_wanted, game_info, play_seat
 from tablefold.cli.commands.play.seat import Seat
+from tablefold.cli.commands.play.sitting import frontend_if_wanted, play_seat
 from tablefold.cli.config import guests
 from tablefold.cli.config.connection import connect_async
+from tablefold.cli.config.flag_values import game_info
+from tablefold.cli.config.own_seats import Player
 from tablefold.cli.failure import Failure
 from tablefold.cli.terminal.output import note
 from tablefold.cli.terminal.reports import say_seated

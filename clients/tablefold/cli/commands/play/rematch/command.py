@@ -26,8 +26,8 @@ def rematch(
     as_json: flags.Json = False,
 ) -> None:
     """Offer or accept a rematch of a finished match. It starts when all have agreed."""
-    from tablefold.cli.commands.play.joining import Player
     from tablefold.cli.commands.play.rematch.answering import answer
+    from tablefold.cli.config.own_seats import Player
     from tablefold.cli.runtime.event_loop import run
 
     player = Player(name, seat or 0, "", token or "", lines, player_token or "")
