@@ -217,9 +217,9 @@ def test_a_site_moves_by_backup_and_matches_by_import(start_server, tmp_path, ou
     closed, lobby = finished_match(*ours), new_match()
     results(1, *ours)
     file.write_text("precious")
-    assert "--overwrite" in tablefold("admin", "backup", file, *KEY, code=1).err
+    assert "--force" in tablefold("admin", "backup", file, *KEY, code=1).err
     assert file.read_text() == "precious"
-    run = tablefold("admin", "backup", file, "--overwrite", *KEY, "--json")
+    run = tablefold("admin", "backup", file, "--force", *KEY, "--json")
     assert "secrets of running matches" in run.err
     assert list(folder.iterdir()) == [file] and file.stat().st_mode & 0o777 == 0o600
     assert "Only an empty server" in tablefold("admin", "restore", file, *KEY, code=1).err

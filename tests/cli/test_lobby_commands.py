@@ -173,6 +173,7 @@ def test_a_bot_takes_over_a_seat_and_slows_down_when_told_to(start_server):
 
 def test_bots_take_no_seats_that_they_will_not_play(client):
     match_id = new_match("--players", 3)
+    assert "only the server can" in tablefold("bot", match_id, "--level", "search", code=2).err
     assert "only 3 free seats" in tablefold("bot", match_id, "--seats", 4, code=1).err
     with spawned("bot", match_id, "--seats", 2) as process:
         assert [process.stderr.readline() for _ in "12"] == ["Took seat 1.\n", "Took seat 2.\n"]

@@ -27,5 +27,5 @@ export interface Snapshot {
   /** With `withView`, the game's own View. */
   view?: api.Any;
   /** With `withPresence`, the seats that are connected. */
-  present?: number[];
+  presentSeats?: number[];
 }

@@ -23,7 +23,7 @@ export class Table implements AsyncIterable<Snapshot> {
   #receivedMs = 0;
   #match: api.MatchInfo = {};
   #layout: Elements = new Map();
-  #present?: number[];
+  #presentSeats?: number[];
   #events: api.Event[] = [];
   #hasRestarted = false;
 
@@ -132,7 +132,7 @@ export class Table implements AsyncIterable<Snapshot> {
         this.#changed();
       },
       onPresence: (seats) => {
-        this.#present = seats;
+        this.#presentSeats = seats;
         this.#changed();
       },
       onRestart: () => {
@@ -162,7 +162,7 @@ export class Table implements AsyncIterable<Snapshot> {
       restarted: this.#hasRestarted,
       match: this.#match,
       layout: this.#layout,
-      present: this.#present,
+      presentSeats: this.#presentSeats,
       cursor,
       seat,
       prompts,

@@ -202,5 +202,5 @@ test("time left is by the server's clock", async (t) => {
 test("presence says which seats are connected", async (t) => {
   const { seats } = await started();
   const { until } = following(t, direct, { ...seats[1], withPresence: true });
-  assert.deepEqual((await until(({ present }) => present?.length)).present, [2]);
+  assert.deepEqual((await until((now) => now.presentSeats?.length)).presentSeats, [2]);
 });

@@ -25,7 +25,12 @@ def host(
     ],
     seat: Annotated[
         int | None,
-        typer.Argument(metavar="SEAT", min=1, max=1000, help="For an order about one seat."),
+        typer.Argument(
+            metavar="SEAT",
+            min=1,
+            max=1000,
+            help="For remove, replace-token, mute, unmute or add-bot.",
+        ),
     ] = None,
     name: Annotated[str, typer.Option(metavar="NAME", help="For add-bot, its name.")] = "",
     bot_level: Annotated[flags.Level | None, flags.level_option("--bot-level")] = None,

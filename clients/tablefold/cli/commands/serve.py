@@ -58,7 +58,10 @@ def _naming_variables(message: str, context: typer.Context) -> str:
 
 def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
     panel = "Limits" if name.startswith("max_") else None
+    # A switch that is off by default needs no --no- form.
+    names = [f"--{name.replace('_', '-')}"] if default is False else []
     option = typer.Option(
+        *names,
         help=about,
         envvar=f"TABLEFOLD_{name.upper()}",
         show_envvar=False,

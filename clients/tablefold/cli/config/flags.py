@@ -128,16 +128,16 @@ CheckpointFile = Annotated[
 Part = Annotated[
     str | None,
     typer.Option(
-        "--partition", metavar="I/N", help="Only part I of N of the matches. Count from 0 or 1."
+        "--partition", metavar="I/N", help="Only part I of N of the matches. Part N is part 0."
     ),
 ]
-OnlyGame = Annotated[str, typer.Option("--game", metavar="GAME", help="Only of this game.")]
+OnlyGame = Annotated[str, typer.Option("--game", metavar="GAME", help="Only matches of this game.")]
 Status = Annotated[
     Literal["lobby", "playing", "paused", "ended", "closed"] | None,
-    typer.Option("--status", case_sensitive=False, help="Only with this status."),
+    typer.Option("--status", case_sensitive=False, help="Only matches with this status."),
 ]
 PlayerId = Annotated[
-    str | None, typer.Option("--player", metavar="ID", help="Only those of this player id.")
+    str | None, typer.Option("--player", metavar="ID", help="Only matches with this player id.")
 ]
 Since = Annotated[
     str | None,

@@ -13,9 +13,8 @@ def register(app: typer.Typer) -> None:
     admin = typer.Typer(
         no_args_is_help=True, help="Find and end any match, back up, restore and import."
     )
-    for command in (matches, abort, remove, delete, backup, restore):
+    for command in (matches, abort, remove, delete, backup, restore, rebuild_ratings):
         admin.command()(command)
-    admin.command("rebuild-ratings")(rebuild_ratings)
     admin.command("import")(import_files)
     app.add_typer(admin, name="admin")
 
@@ -98,9 +97,7 @@ def delete(
 
 def backup(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")],
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace FILE if it exists.")
-    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
     server: Server = None,
     admin_key: AdminKey = None,
     as_json: Json = False,
@@ -111,7 +108,7 @@ def backup(
     from tablefold.cli.runtime.event_loop import run
 
     client = connect_async(server, admin_key=_required(admin_key))
-    run(back_up(client, file, overwrite=overwrite, as_json=as_json))
+    run(back_up(client, file, overwrite=force, as_json=as_json))
 
 
 def restore(
@@ -140,7 +137,7 @@ def rebuild_ratings(
 
 
 def import_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Exported .tfm files.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Exported .tfm files.")],
     server: Server = None,
     admin_key: AdminKey = None,
     as_json: Json = False,

@@ -20,7 +20,9 @@ async def back_up(client: AsyncClient, file: Path, *, overwrite: bool, as_json: 
         try:
             contents = await client.admin.backup(file, overwrite=overwrite)
         except FileExistsError:
-            raise Failure(f"{file} exists. Give another name, or --overwrite.") from None
+            raise Failure(
+                f"{file} exists. Give another name, or add --force to replace it."
+            ) from None
         except OSError as error:
             raise Failure(f"Can't write {file}: {error.strerror}.") from None
     say_contents("Wrote", file, contents, as_json=as_json)

@@ -16,7 +16,14 @@ def bot(
         int | None,
         typer.Option(min=1, max=1000, metavar="N", help="How many seats to take. By default, 1."),
     ] = None,
-    level: Annotated[flags.Level | None, flags.level_option("--level")] = None,
+    level: Annotated[
+        flags.Level | None,
+        typer.Option(
+            case_sensitive=False,
+            metavar="sensible|random",
+            help="How well bots play. By default, sensibly. For search, use `host MATCH add-bot`.",
+        ),
+    ] = None,
     delay: Annotated[float | None, flags.delay_option("--delay")] = None,
     name: flags.Name = "",
     invitations: Annotated[
@@ -41,8 +48,8 @@ def bot(
         raise WrongCall("--token plays one seat that is already taken. Give it alone.")
     if level == "search":
         raise WrongCall(
-            "A search bot runs only on the server. Seat one with `tablefold host MATCH add-bot"
-            " --bot-level search`."
+            "A search bot looks ahead from positions that only the server can deal, so it runs"
+            " there. Seat one with `tablefold host MATCH add-bot --bot-level search`."
         )
     if invitations and seats not in (None, len(invitations)):
         raise WrongCall(f"Give one --invitation for each of the {seats} seats.")

@@ -21,7 +21,7 @@ def matches(
     limit: flags.Limit = None,
     mine: Annotated[
         bool,
-        typer.Option("--mine", help="Your own, with whose turn it is. By default, those open."),
+        typer.Option("--mine", help="Your own open matches, and whose turn it is."),
     ] = False,
     follow: Annotated[
         bool, typer.Option("--follow", help="With --mine, go on to print each change.")
@@ -31,7 +31,7 @@ def matches(
     player_token: flags.PlayerToken = None,
     as_json: flags.Json = False,
 ) -> None:
-    """List the listed matches, or your own, newest first."""
+    """List matches, except unlisted ones, or with --mine your own. The newest come first."""
     from tablefold.cli.commands.matches.mine import Mine
     from tablefold.cli.config.connection import connect
     from tablefold.cli.config.match_filters import match_filters

@@ -18,7 +18,7 @@ def register(app: typer.Typer) -> None:
 def web(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="An exported match to replay, or a game's FILE.py."),
+        typer.Argument(metavar="FILE", help="An exported match to replay, or a game's FILE.py."),
     ] = None,
     game: GameFiles = None,
     host: Annotated[
@@ -37,7 +37,7 @@ def web(
     data_dir: Annotated[
         Path | None,
         typer.Option(
-            metavar="FOLDER", help="Keep matches here. By default, ~/.local/share/tablefold-web."
+            metavar="DIR", help="Keep matches here. By default, ~/.local/share/tablefold-web."
         ),
     ] = None,
     no_browser: Annotated[

@@ -869,7 +869,7 @@ var Table = class {
   #receivedMs = 0;
   #match = {};
   #layout = /* @__PURE__ */ new Map();
-  #present;
+  #presentSeats;
   #events = [];
   #hasRestarted = false;
   #actionsOnTheirWay = 0;
@@ -967,7 +967,7 @@ var Table = class {
         this.#changed();
       },
       onPresence: (seats) => {
-        this.#present = seats;
+        this.#presentSeats = seats;
         this.#changed();
       },
       onRestart: () => {
@@ -995,7 +995,7 @@ var Table = class {
       restarted: this.#hasRestarted,
       match: this.#match,
       layout: this.#layout,
-      present: this.#present,
+      presentSeats: this.#presentSeats,
       cursor,
       seat,
       prompts,
@@ -3393,7 +3393,7 @@ var MatchScreen = class extends TableScreen {
         game,
         match,
         seat,
-        present: now?.present,
+        present: now?.presentSeats,
         visitor: this.#visitor
       };
       return [this.#alerts(), drawWaitingRoom({ ...room, ...seating })];
