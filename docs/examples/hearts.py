@@ -82,7 +82,7 @@ class Hearts(tt.Tabletop):
         self.hand[seat].move(card, to=self.trick)
         led = self.trick[0].suit
         if card.suit != led:
-            self.hand[seat].lacks(each for each in CARDS if each.suit == led)
+            self.hand[seat].show_lacking(each for each in CARDS if each.suit == led)
         if card.suit == Suit.HEARTS:
             self.hearts_broken = True
         if len(self.trick) < 4:
@@ -113,5 +113,5 @@ class Hearts(tt.Tabletop):
         else:
             self.start_round()
 
-    def standing(self, seat: Seat) -> float:
+    def appraise_seat(self, seat: Seat) -> float:
         return -self.score[seat] - self.points[seat]

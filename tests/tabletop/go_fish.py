@@ -63,7 +63,7 @@ class GoFish(tt.Tabletop):
             self.hand[other].show(*cards)
             self.hand[other].move(*cards, to=self.hand[seat])
         else:
-            self.hand[other].lacks(card for card in CARDS if card.rank == rank)
+            self.hand[other].show_lacking(card for card in CARDS if card.rank == rank)
             self.say(f"{other} says: go fish!")
             if self.pond:
                 again = self.pond.top.rank == rank

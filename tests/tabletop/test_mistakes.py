@@ -98,7 +98,7 @@ def test_in_a_declaration(members, cure):
         ("self.hand[1].move(CARDS[0], to=self.deck)", "hand 1 doesn't have 2♣"),
         ("self.deck.move([CARDS[0]], to=self.hand[1])", "write `*pieces`"),
         ("self.deck.move(CARDS[0], to=self.hand)", "self.hand[seat]"),
-        ("self.deck.lacks(CARDS[:1])", "Say only what is true"),
+        ("self.deck.show_lacking(CARDS[:1])", "Say only what is true"),
         ("self.hand[1].shuffle()", "self.chance.choice"),
         ("self.ask(1, self.setup)", "methods that have `@action`"),
         ("self.after(1, self.setup)", "a method that has `@timer`"),

@@ -69,13 +69,13 @@ class Action(Declaration, Generic[T]):
         usual = "self, seat" if choices is None else "self, seat, choice"
         _require_rule(rule, "self, chosen" if kind is pb.Seal else usual)
 
-    def menu(self, game: object, seat: int) -> Menu:
+    def _menu(self, game: object, seat: int) -> Menu:
         if self.choices is None:
             return NoChoice()
         return menu_of(self.choices(game, Seat(seat)), self.where)
 
-    def legal(self, game: object, seat: int) -> list[Legal]:
-        menu = self.menu(game, seat)
+    def _legal(self, game: object, seat: int) -> list[Legal]:
+        menu = self._menu(game, seat)
         if isinstance(menu, Numbers) and menu.numbers:
             low, high = menu.numbers[0], menu.numbers[-1]
             return [Ranged(shared_message(self, Answer(number=low)), "number", low, high)]
@@ -138,7 +138,7 @@ def sealed(
 
 
 class Timer(Declaration):
-    facts = (pb.TimerStarted, pb.TimerFired)
+    _facts = (pb.TimerStarted, pb.TimerFired)
 
     def __init__(self, rule: Callable[[Any], None]) -> None:
         super().__init__()

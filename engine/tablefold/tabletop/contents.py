@@ -55,12 +55,12 @@ class Contents:
         pieces: dict[str, Piece] = {}
         holders: list[AnyZone[Any] | Grid[Any]] = [*self.zones.values(), *self._all(Grid).values()]
         for part in holders:
-            for piece in part.first:
+            for piece in part.initial:
                 if pieces.setdefault(piece.name, piece) != piece:
                     why = f"Two pieces that differ are named {piece.name}. Rename one."
                     raise mistake(why, part.where)
         for zone in self.zones.values():
-            in_zones = (piece for each in self.zones.values() for piece in each.first)
+            in_zones = (piece for each in self.zones.values() for piece in each.initial)
             if not any(isinstance(piece, zone.kinds) for piece in in_zones):
                 raise mistake(
                     f"No zone starts with a {zone.kinds[0].__name__}, so {zone.name} can never have"

@@ -17,7 +17,7 @@ _MOST = 100
 
 
 class AnyDice(Part[T]):
-    facts = (pb.Rolled,)
+    _facts = (pb.Rolled,)
 
     def __init__(self, count: int, sides: int, is_secret: bool) -> None:
         super().__init__()
@@ -103,14 +103,14 @@ class Dice(AnyDice[Faces]):
     def __init__(self, count: int = 1, *, sides: int = 6) -> None:
         super().__init__(count, sides, is_secret=False)
 
-    def on(self, table: Table) -> Faces:
+    def _on(self, table: Table) -> Faces:
         return Faces(table, self, 0)
 
 
 class SeatDice(AnyDice[SeatFaces]):
     """Dice that each seat has."""
 
-    per_seat = True
+    _per_seat = True
 
     def __init__(
         self, count: int = 1, *, sides: int = 6, seen_by: Literal["owner", "everyone"] = "owner"
@@ -119,5 +119,5 @@ class SeatDice(AnyDice[SeatFaces]):
             raise mistake(f'seen_by must be "owner" or "everyone", not {seen_by!r}.')
         super().__init__(count, sides, is_secret=seen_by == "owner")
 
-    def on(self, table: Table) -> SeatFaces:
+    def _on(self, table: Table) -> SeatFaces:
         return SeatFaces(table, self)

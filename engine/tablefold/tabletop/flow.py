@@ -35,7 +35,7 @@ class Flow:
         """The first choice of the first action that has any."""
         actions = [self._contents.actions[name] for name in question.actions]
         for action in actions:
-            if (answer := action.menu(self._looker, question.seat).default()) is not None:
+            if (answer := action._menu(self._looker, question.seat).default()) is not None:
                 return action, answer
         raise mistake(
             f"Seat {question.seat} is asked to {' or '.join(question.actions)}, but has nothing to"
@@ -44,7 +44,7 @@ class Flow:
         )
 
     def take(self, seat: int, action: Action[Any], answer: Answer, by_default: bool) -> None:
-        choice = action.menu(self._looker, seat).choice_for(answer)
+        choice = action._menu(self._looker, seat).choice_for(answer)
         if choice is NOT_THERE:
             raise Refused("NOT_A_CHOICE", f"That is not one of the ways to {action.title} now.")
         if action.kind is pb.Seal:
@@ -123,7 +123,7 @@ class Flow:
         for question in sorted(questions, key=lambda each: each.seat):
             seat, answer = question.seat, question.sealed
             assert answer is not None
-            if (choice := action.menu(self._looker, seat).choice_for(answer)) is NOT_THERE:
+            if (choice := action._menu(self._looker, seat).choice_for(answer)) is NOT_THERE:
                 why = f"Seat {seat}'s sealed choice is no longer one of its choices."
                 raise mistake(f"{why} Leave them as they are until all have chosen.", action.where)
             chosen[Seat(seat)] = choice

@@ -50,12 +50,12 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         _check_members(cls)
         _name(cls)
         options = list(contents.options.values())
-        cls.options = tuple(option.for_engine for option in options)
+        cls.options = tuple(option._for_engine for option in options)
         cls.config_type = config_type_of(cls.id, options)
         cls.actions = tuple(dict.fromkeys(action.kind for action in contents.actions.values()))
         cls.contested = (pb.Race,) if pb.Race in cls.actions else ()
         cls.sealed = (pb.Seal,) if pb.Seal in cls.actions else ()
-        own = [fact for each in contents.declared.values() for fact in each.facts]
+        own = [fact for each in contents.declared.values() for fact in each._facts]
         cls.facts = tuple(dict.fromkeys([*_USUAL_FACTS, *own, *[pb.Sealed] * len(cls.sealed)]))
 
     def __new__(cls) -> Self:
@@ -74,7 +74,7 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
     def setup(self) -> None:
         """Shuffle, deal, and ask for the first move."""
 
-    def standing(self, seat: Seat) -> float | None:
+    def appraise_seat(self, seat: Seat) -> float | None:
         """How well a seat stands now, for bots that search: higher is better.
 
         By default it is the score. With None, they play each imagined game to its end.
@@ -108,7 +108,7 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         for part in contents.parts.values():
             part.lay_out(state)
         for option in contents.options.values():
-            option.take_from(config, state)
+            option._take_from(config, state)
         for place, zone, _ in contents.places(state):
             if zone.seen_by == "owner":
                 state.pieces[place].sort(key=contents.order.__getitem__)
@@ -177,7 +177,9 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         if not names:
             return []
         game, actions = self._in(state), self._contents.actions
-        return [legal for name in dict.fromkeys(names) for legal in actions[name].legal(game, seat)]
+        return [
+            legal for name in dict.fromkeys(names) for legal in actions[name]._legal(game, seat)
+        ]
 
     @final
     def outcome(self, state: State) -> Outcome | None:
@@ -228,12 +230,12 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
     # For the checker and for search
 
     def appraise(self, state: State) -> Mapping[int, float] | None:
-        game, standings = self._in(state), {}
+        game, worths = self._in(state), {}
         for seat in range(1, state.players + 1):
-            if (standing := game.standing(Seat(seat))) is None:
+            if (worth := game.appraise_seat(Seat(seat))) is None:
                 return None
-            standings[seat] = standing
-        return standings
+            worths[seat] = worth
+        return worths
 
     def resample_hidden(self, state: State, viewer: int, chance: Chance) -> None:
         game = self._in(state)

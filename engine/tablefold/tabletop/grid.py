@@ -25,7 +25,7 @@ class Board(Generic[P]):
         return None if name is None else pieces[name]
 
     def __setitem__(self, square: Square, piece: P | None) -> None:
-        if piece is not None and piece not in self._grid.first:
+        if piece is not None and piece not in self._grid.initial:
             raise mistake(f"{piece!r} is not a piece of {self._grid.name}. Add it to that Grid's.")
         self._table.emit(pb.Placed(square=self._name_of(square), piece=piece.name if piece else ""))
 
@@ -74,16 +74,16 @@ class Board(Generic[P]):
 class Grid(Part[Board[P]]):
     """It starts empty. `pieces` are those that may go on it, of which there is no end."""
 
-    facts = (pb.Placed,)
+    _facts = (pb.Placed,)
 
     def __init__(self, pieces: Iterable[P], *, columns: int, rows: int) -> None:
         super().__init__()
         require_fixed(columns, rows)
         if not (0 < columns <= _LONGEST_SIDE and 0 < rows <= _LONGEST_SIDE):
             raise mistake(f"A grid has 1 to {_LONGEST_SIDE} columns, and as many rows.")
-        self.first, self.columns = checked_pieces(pieces), columns
+        self.initial, self.columns = checked_pieces(pieces), columns
         squares = (Square(x, y) for y in range(rows, 0, -1) for x in range(1, columns + 1))
         self.names = {square: str(square) for square in squares}
 
-    def on(self, table: Table) -> Board[P]:
+    def _on(self, table: Table) -> Board[P]:
         return Board(table, self)

@@ -27,7 +27,7 @@ def mistake(message: str, where: str = "") -> RulesError:
 
 _LEAK = (
     "Your rules give away something hidden. If they mean to, say so before anything depends on it:"
-    " `show` the pieces or dice, call `lacks` for those that a zone doesn't have, or"
+    " `show` the pieces or dice, call `show_lacking` for those that a zone doesn't have, or"
     " `say(text, reveals=True)`. Do that on every branch."
 )
 CURES = {

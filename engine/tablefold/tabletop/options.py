@@ -42,13 +42,13 @@ class Option(Part[V]):
         self._description, self._default, self._range = description, default, (min, max)
         self._members: list[StrEnum] = list(type(default)) if isinstance(default, StrEnum) else []
 
-    def on(self, table: Table) -> V:
+    def _on(self, table: Table) -> V:
         number = table.state.numbers[self.name]
         kind: Any = type(self._default)
         value: V = kind(self._members[number - 1] if self._members else number)
         return value
 
-    def take_from(self, config: Message, state: State) -> None:
+    def _take_from(self, config: Message, state: State) -> None:
         # A config that was stored before this option was added lacks it.
         given = getattr(config, self.name) if config.HasField(self.name) else self._number
         state.numbers[self.name] = int(given)
@@ -59,10 +59,10 @@ class Option(Part[V]):
         return self._members.index(default) + 1 if isinstance(default, StrEnum) else default
 
     @property
-    def for_engine(self) -> engine.Option:
+    def _for_engine(self) -> engine.Option:
         return engine.Option(self.name, self._description, self._number, *self._range)
 
-    def add_to(self, file: FileDescriptorProto) -> None:
+    def _add_to(self, file: FileDescriptorProto) -> None:
         if self.name in _TAKEN or not re.fullmatch("[a-z][a-z0-9_]*", self.name):
             why = "is a setting of every match" if self.name in _TAKEN else "is not in a-z"
             raise mistake(f"The name {self.name} {why}. Give the option another.", self.where)
@@ -87,7 +87,7 @@ def config_type_of(game_id: str, options: Sequence[Option[Any]]) -> type[Message
     file = FileDescriptorProto(name=name, package=package, syntax="proto3")
     file.message_type.add(name="Config")
     for option in options:
-        option.add_to(file)
+        option._add_to(file)
     try:
         return _class_of(file.SerializeToString())
     except TypeError as error:

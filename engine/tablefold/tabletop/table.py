@@ -60,9 +60,12 @@ class Table:
 
 
 class Declaration:
-    """Something that a game's class declares. It remembers where, for its mistakes."""
+    """Something that a game's class declares. It remembers where, for its mistakes.
 
-    facts: ClassVar[tuple[type[Message], ...]] = ()
+    Its attributes are the library's own: authors only construct it.
+    """
+
+    _facts: ClassVar[tuple[type[Message], ...]] = ()
     """The kinds that it can give rise to."""
 
     def __init__(self) -> None:
@@ -88,23 +91,23 @@ def require_fixed(*given: object) -> None:
 class Part(Declaration, Generic[T]):
     """A part of the table. In a game's rules, it reads as a `T` in the present position."""
 
-    per_seat: ClassVar[bool] = False
+    _per_seat: ClassVar[bool] = False
 
     def __get__(self, game: Any, owner: type | None = None) -> T:
         if game is None:
             return self  # type: ignore[return-value]
         # The next look finds it there, unless this has a `__set__`.
-        seen = game.__dict__[self.name] = self.on(game._table)
+        seen = game.__dict__[self.name] = self._on(game._table)
         return seen
 
-    def on(self, table: Table) -> T:
+    def _on(self, table: Table) -> T:
         raise NotImplementedError
 
     def lay_out(self, state: State) -> None:
         """Put what it starts with into a new state."""
 
     def owners(self, players: int) -> Iterable[int]:
-        return range(1, players + 1) if self.per_seat else (0,)
+        return range(1, players + 1) if self._per_seat else (0,)
 
 
 class BySeat(Mapping[Seat, T]):

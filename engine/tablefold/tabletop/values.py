@@ -13,25 +13,25 @@ V = TypeVar("V", bound=int | str)
 
 
 class AnyValue(Part[T]):
-    facts = (pb.Valued,)
+    _facts = (pb.Valued,)
 
-    def __init__(self, first: int | str, logged: bool) -> None:
+    def __init__(self, initial: int | str, logged: bool) -> None:
         super().__init__()
-        require_fixed(first)
-        if not isinstance(first, int | str):
+        require_fixed(initial)
+        if not isinstance(initial, int | str):
             raise mistake(
-                f"A value is an int, a bool, a Seat, a str or a StrEnum, not {first!r}."
+                f"A value is an int, a bool, a Seat, a str or a StrEnum, not {initial!r}."
                 " Keep pieces in a zone, and the parts of a tuple in a value each."
             )
-        self.first, self.kind, self.is_word = first, type(first), isinstance(first, str)
+        self.initial, self.kind, self.is_word = initial, type(initial), isinstance(initial, str)
         self.is_logged = logged
 
     def lay_out(self, state: State) -> None:
         for owner in self.owners(state.players):
             if self.is_word:
-                state.words[place_of(self.name, owner)] = str(self.first)
+                state.words[place_of(self.name, owner)] = str(self.initial)
             else:
-                state.numbers[place_of(self.name, owner)] = int(self.first)
+                state.numbers[place_of(self.name, owner)] = int(self.initial)
 
     def read(self, state: State, owner: int) -> Any:
         return self.kind(
@@ -64,10 +64,10 @@ class AnyValue(Part[T]):
 class Value(AnyValue[V]):
     """One value for the whole table, which rules read and assign like any attribute."""
 
-    def __init__(self, first: V, *, logged: bool = True) -> None:
-        super().__init__(first, logged)
+    def __init__(self, initial: V, *, logged: bool = True) -> None:
+        super().__init__(initial, logged)
 
-    def on(self, table: Table) -> V:
+    def _on(self, table: Table) -> V:
         value: V = self.read(table.state, 0)
         return value
 
@@ -89,26 +89,26 @@ class SeatValues(BySeat[V], Generic[V]):
     def reset(self) -> None:
         """Give every seat the value that it started with."""
         for seat in self._value.owners(self._table.state.players):
-            self._value.write(self._table, seat, self._value.first)
+            self._value.write(self._table, seat, self._value.initial)
 
 
 class SeatValue(AnyValue[SeatValues[V]]):
     """A value that each seat has."""
 
-    per_seat = True
+    _per_seat = True
 
-    def __init__(self, first: V, *, logged: bool = True) -> None:
-        super().__init__(first, logged)
+    def __init__(self, initial: V, *, logged: bool = True) -> None:
+        super().__init__(initial, logged)
 
-    def on(self, table: Table) -> SeatValues[V]:
+    def _on(self, table: Table) -> SeatValues[V]:
         return SeatValues(table, self)
 
 
 class Score(SeatValue[int]):
     """The value by which seats are ranked at the end."""
 
-    def __init__(self, first: int = 0, *, lowest_wins: bool = False) -> None:
-        if isinstance(first, str):
-            raise mistake(f"A score starts as a number, not {first!r}.")
-        super().__init__(first)
+    def __init__(self, initial: int = 0, *, lowest_wins: bool = False) -> None:
+        if isinstance(initial, str):
+            raise mistake(f"A score starts as a number, not {initial!r}.")
+        super().__init__(initial)
         self.sign = -1 if lowest_wins else 1

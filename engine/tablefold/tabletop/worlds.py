@@ -68,7 +68,7 @@ def resample(
         return
 
     def can_answer(question: Question) -> bool:
-        menus = (contents.actions[name].menu(game, question.seat) for name in question.actions)
+        menus = (contents.actions[name]._menu(game, question.seat) for name in question.actions)
         try:
             return any(menu.default() is not None for menu in menus) or question.is_offer
         except Exception:
@@ -84,7 +84,7 @@ def resample(
             break
     for question in state.questions:
         if question.sealed is not None and question.seat != viewer:
-            menu = contents.actions[question.actions[0]].menu(game, question.seat)
+            menu = contents.actions[question.actions[0]]._menu(game, question.seat)
             question.sealed = menu.at_random(chance) or question.sealed
 
 
@@ -160,7 +160,7 @@ def reveals(contents: Contents, fact: Message, viewer: int) -> bool:
 
 def check_invariants(contents: Contents, state: State) -> None:
     places = list(contents.places(state))
-    first = Counter(piece.name for _, zone, _ in places for piece in zone.first)
+    first = Counter(piece.name for _, zone, _ in places for piece in zone.initial)
     now = Counter(name for names in state.pieces.values() for name in names)
     assert now == first, f"pieces were made or lost: {(now - first) + (first - now)}"
     for place, _, _ in places:

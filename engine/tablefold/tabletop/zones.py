@@ -29,18 +29,18 @@ def checked_pieces(given: Iterable[P]) -> tuple[P, ...]:
 
 
 class AnyZone(Part[T]):
-    facts = (pb.Moved, pb.Shuffled, pb.Shown, pb.Lacked)
+    _facts = (pb.Moved, pb.Shuffled, pb.Shown, pb.Lacked)
 
     def __init__(self, pieces: type[Piece] | Iterable[Piece], seen_by: SeenBy, stacked: bool):
         super().__init__()
         if seen_by not in get_args(SeenBy):
             raise mistake(f'seen_by must be "nobody", "owner" or "everyone", not {seen_by!r}.')
-        if seen_by == "owner" and not self.per_seat:
+        if seen_by == "owner" and not self._per_seat:
             raise mistake("A Zone has no owner. For one that each seat has, write SeatZone.")
         if isinstance(pieces, type) and not issubclass(pieces, Piece):
             raise mistake(f"A zone holds pieces, so make {pieces.__name__} a subclass of Piece.")
-        self.first = () if isinstance(pieces, type) else checked_pieces(pieces)
-        self.kinds = (pieces,) if isinstance(pieces, type) else tuple(set(map(type, self.first)))
+        self.initial = () if isinstance(pieces, type) else checked_pieces(pieces)
+        self.kinds = (pieces,) if isinstance(pieces, type) else tuple(set(map(type, self.initial)))
         self.seen_by, self.is_pile = seen_by, stacked or seen_by == "nobody"
 
     def shows(self, owner: int, viewer: int) -> bool:
@@ -49,7 +49,7 @@ class AnyZone(Part[T]):
         return self.seen_by == "owner" and viewer == owner
 
     def lay_out(self, state: State) -> None:
-        names = [piece.name for piece in self.first]
+        names = [piece.name for piece in self.initial]
         for owner in self.owners(state.players):
             place = place_of(self.name, owner)
             state.pieces[place] = list(names)
@@ -141,9 +141,11 @@ class Pieces(Sequence[P]):
         fact.MergeFrom(cover)
         self._table.emit(fact, only(*sorted({seat, *self._seers})) if seat else EVERYONE, cover)
 
-    def lacks(self, pieces: Iterable[P]) -> None:
-        """Note that everyone can now tell that it has none of these, as when a seat can't follow
-        suit. Bots that search then don't imagine them there."""
+    def show_lacking(self, pieces: Iterable[P]) -> None:
+        """Let everyone know that it has none of these, as when a seat can't follow suit.
+
+        Bots that search then don't imagine them there.
+        """
         names = list(dict.fromkeys(piece.name for piece in pieces))
         if held := [name for name in names if name in self._names]:
             raise mistake(f"{self._place} doesn't lack {listed(held)}. Say only what is true.")
@@ -217,19 +219,19 @@ class Zone(AnyZone[Pieces[P]]):
     ) -> None:
         super().__init__(pieces, seen_by, stacked)
 
-    def on(self, table: Table) -> Pieces[P]:
+    def _on(self, table: Table) -> Pieces[P]:
         return Pieces(table, self, 0)
 
 
 class SeatZone(AnyZone[SeatPieces[P]]):
     """A zone that each seat has, such as a hand. Each starts with its own copies of the pieces."""
 
-    per_seat = True
+    _per_seat = True
 
     def __init__(
         self, pieces: type[P] | Iterable[P], *, seen_by: SeenBy = "nobody", stacked: bool = False
     ) -> None:
         super().__init__(pieces, seen_by, stacked)
 
-    def on(self, table: Table) -> SeatPieces[P]:
+    def _on(self, table: Table) -> SeatPieces[P]:
         return SeatPieces(table, self)
