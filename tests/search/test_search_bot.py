@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tablefold.api.v1 import match_pb2
-from tablefold.bots import RandomBot, action_of
+from tablefold.bots import Bot, Choice, RandomBot, action_of, any_of
 from tablefold.engine import ALL, Game, MatchError, find_game
 from tablefold.engine.match import Match
 from tablefold.engine.referee import lobby
@@ -76,6 +76,19 @@ def test_it_keeps_to_its_budget(monkeypatch):
         steps.clear()
     assert spent[0] == 0, "declaring war is the only move"
     assert 800 < max(spent) <= 1_000
+
+
+def test_a_guide_that_raises_in_playouts_is_reported_once(caplog):
+    class Brittle(Bot):
+        def choose(self, seat, view, legal, asked, chance):
+            if seat == 2:
+                raise KeyError("a bug")
+            return Choice(any_of(legal, chance))
+
+    headless.play(Takeover(), [SearchBot(Brittle(), steps=20), RandomBot()], 1)
+    [warning] = caplog.records
+    assert "playout of takeover" in warning.message
+    assert 'raise KeyError("a bug")' in caplog.text
 
 
 def test_a_thinking_bot_reads_its_own_seats_history():

@@ -8,9 +8,8 @@ from tablefold import tabletop as tt
 from tablefold.bots import RandomBot
 from tablefold.engine import Chance
 from tablefold.engine.layout import Choice
-from tablefold.search import SearchBot, Simulator
+from tablefold.search import SearchBot, Simulator, dropped
 from tablefold.search.headless import play
-from tablefold.search.tree import Tree
 from tablefold.tabletop import Seat
 from tablefold.testing import CheckFailed, Scene, check_game
 from tests.tabletop.games import Market, Snap, TicTacToe
@@ -134,19 +133,11 @@ def test_the_checker_finds_a_secret_roll_or_pick_that_is_announced_and_names_the
         check_game(game(), players=3, seeds=[4, 6, 8], thoroughness=1)
 
 
-def test_search_drops_a_world_in_which_the_rules_fail(monkeypatch):
-    failures, play_out = [], Tree._play_out
-
-    def watched(*arguments):
-        try:
-            return play_out(*arguments)
-        except tt.RulesError as error:
-            failures.append(error)
-            raise
-
-    monkeypatch.setattr(Tree, "_play_out", watched)
-    assert play(GoFish(), [SearchBot(steps=50), RandomBot()], 1).table.outcome is not None
-    assert "has nothing to choose" in str(failures[0])
+def test_search_drops_a_world_in_which_the_rules_fail_and_says_so_once(caplog, monkeypatch):
+    monkeypatch.setattr(dropped, "_warned_of", set())
+    assert play(GoFish(), [SearchBot(steps=50), RandomBot()], 4).table.outcome is not None
+    assert "drops each playout of go-fish" in caplog.text
+    assert ["has nothing to choose" in str(each.exc_info[1]) for each in caplog.records] == [True]
 
 
 def test_a_game_can_rule_out_deals():

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from tablefold.bots import AnyBot, RandomBot, action_of, any_of, with_number
 from tablefold.engine import Chance, Legal, Ranged
+from tablefold.search.dropped import warn_of_dropped_playout
 from tablefold.search.simulator import Simulator, news_for
 from tablefold.search.worth import worth_of_appraisal, worth_of_outcome
 
@@ -67,8 +68,9 @@ class Tree:
         """What the first move led to for each seat, or None if it was cut off or dropped."""
         try:
             return self._play_out(world, first, chance, most_steps)
-        except Exception:
+        except Exception as error:
             # Play may be unable to reach an imagined world, and then the rules needn't hold in it.
+            warn_of_dropped_playout(world.game.id, error)
             self.steps += 1
             return None
 
