@@ -19,14 +19,14 @@ from tablefold.bots.soldier_spy.fights import (
     BALLISTA_WORTH,
     FACE_STRENGTH,
     Conditions,
+    card_worth,
     cost_of_showing,
     duel_chance,
-    face_worth,
     is_duel,
-    plain_worth,
     strength_of,
     worth,
 )
+from tablefold.engine.kit import Card
 
 _COST_OF_AN_ANSWER = 0.5
 
@@ -71,13 +71,8 @@ def _loss(
     attack, conditions, lead = beliefs.view.attacks[0], Conditions.of(beliefs.view), attackers[0]
     immune_to = [*target.view.immune_to, *lent]
 
-    def worth_of(card: int) -> float:
-        is_face = card in FACES
-        return (
-            face_worth(beliefs.commanders[lead.seat])
-            if is_face
-            else plain_worth(card, conditions.wagers)
-        )
+    def worth_of(card: Card) -> float:
+        return card_worth(card, lead.seat, beliefs)
 
     if is_duel(lead.suit, target.suit):
         wins = duel_chance(
@@ -88,13 +83,14 @@ def _loss(
         )
         dies = 0 if lead.suit in immune_to else wins
         can_kill = target.suit not in lead.view.immune_to
-        kills = can_kill * (1 - wins) * sum(worth_of(c) * p for c, p in chosen_odds(beliefs, lead))
+        prize = sum(worth_of(card) * p for card, p in beliefs.attacker_odds(lead))
+        kills = can_kill * (1 - wins) * prize
     else:
         defence, kills = target.view.strength + bonus, 0
         totals: dict[int, float] = {0: 1}
         for spot in attackers:
             blows: dict[int, float] = defaultdict(float)
-            for card, chance in chosen_odds(beliefs, spot):
+            for card, chance in beliefs.attacker_odds(spot):
                 strength = strength_of(card, spot.suit, conditions)
                 if conditions.underdogs and target.card in FACES and PLAIN_STRENGTHS[card] <= 3:
                     strength = FACE_STRENGTH
@@ -111,16 +107,6 @@ def _loss(
         dies = sum(chance for total, chance in totals.items() if total >= defence)
     stake = worth(target, beliefs)
     return dies * stake + (1 - dies) * cost_of_showing(target, beliefs) - kills
-
-
-def chosen_odds(beliefs: Beliefs, attacker: Spot) -> list[tuple[int, float]]:
-    """Players attack with their stronger cards, but a Spade's Strength counts for little."""
-    odds = beliefs.odds(attacker)
-    if attacker.suit == SUIT_SPADES:
-        return odds
-    weights = [(card, chance * PLAIN_STRENGTHS[card]) for card, chance in odds]
-    total = sum(weight for _, weight in weights)
-    return [(card, weight / total) for card, weight in weights]
 
 
 def _added(one: dict[int, float], other: dict[int, float]) -> dict[int, float]:

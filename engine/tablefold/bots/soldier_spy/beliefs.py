@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
-from tablefold.api.v1.cards_pb2 import RANK_ACE, RANK_JACK, RANK_KING, SUIT_CLUBS
+from tablefold.api.v1.cards_pb2 import RANK_ACE, RANK_JACK, RANK_KING, SUIT_CLUBS, SUIT_SPADES
 from tablefold.engine.kit import Card, cards_from, rank_of, standard_deck, suit_of
 
 _DECK = standard_deck()
@@ -99,6 +99,15 @@ class Beliefs:
         """Each card that it could be, with its chance."""
         cases = self.cases(spot.card, spot.suit, spot.face_chance)
         return [(card, p / len(cards)) for p, cards in cases for card in cards]
+
+    def attacker_odds(self, attacker: Spot) -> list[tuple[Card, float]]:
+        """Players attack with their stronger cards, but a Spade's Strength counts for little."""
+        odds = self.odds(attacker)
+        if attacker.suit == SUIT_SPADES:
+            return odds
+        weights = [(card, chance * PLAIN_STRENGTHS[card]) for card, chance in odds]
+        total = sum(weight for _, weight in weights)
+        return [(card, weight / total) for card, weight in weights]
 
     def lead_in_the_count(self, seat: int) -> float:
         """How far a seat's cards are likely to outweigh those of its best rival."""

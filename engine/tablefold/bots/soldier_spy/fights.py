@@ -79,11 +79,15 @@ def plain_worth(card: Card, wagers: int) -> float:
     return _KILLER_WORTH if never_loses or strength == FACE_STRENGTH else 1 + strength / 2
 
 
+def card_worth(card: Card, seat: int, beliefs: Beliefs) -> float:
+    if card in FACES:
+        return face_worth(beliefs.commanders[seat])
+    return plain_worth(card, beliefs.view.config.wagers)
+
+
 def worth(spot: Spot, beliefs: Beliefs) -> float:
     """For a card that is known."""
-    if spot.card in FACES:
-        return face_worth(beliefs.commanders[spot.seat])
-    return plain_worth(spot.card, beliefs.view.config.wagers)
+    return card_worth(spot.card, spot.seat, beliefs)
 
 
 def cost_of_showing(spot: Spot, beliefs: Beliefs) -> float:

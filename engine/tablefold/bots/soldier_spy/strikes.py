@@ -194,10 +194,8 @@ class Strikes:
         lead = team[0]
         if lead.card in FACES:
             return
-        suits = (
-            SUIT_HEARTS,
-            SUIT_CLUBS if lead.suit == SUIT_CLUBS and not ballista else SUIT_HEARTS,
-        )
+        clubs_may_join = lead.suit == SUIT_CLUBS and not ballista
+        suits = (SUIT_HEARTS, SUIT_CLUBS) if clubs_may_join else (SUIT_HEARTS,)
         helpers = [
             s for s in self.able if s.suit in suits and s not in team and s.card not in FACES
         ]

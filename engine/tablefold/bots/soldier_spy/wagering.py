@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.api.v1.cards_pb2 import SUIT_SPADES
-from tablefold.bots.soldier_spy.answering import chosen_odds
 from tablefold.bots.soldier_spy.beliefs import PLAIN_STRENGTHS, Beliefs, rounded
 
 
@@ -14,7 +13,7 @@ def best_wager(seat: int, beliefs: Beliefs, allowed: Sequence[int]) -> int:
     lead, target = beliefs.spots[attack.attackers[0]], beliefs.spots[attack.target]
     ours, theirs = (lead, target) if seat == lead.seat else (target, lead)
     chances = [0.0] * 9
-    for card, chance in beliefs.odds(target) if ours is lead else chosen_odds(beliefs, lead):
+    for card, chance in beliefs.odds(target) if ours is lead else beliefs.attacker_odds(lead):
         chances[abs(PLAIN_STRENGTHS[card] - PLAIN_STRENGTHS[ours.card])] += chance
     wins_a_tie = lead.suit == SUIT_SPADES
 
