@@ -260,3 +260,21 @@ def test_the_class_gives_the_name_and_the_rules():
     assert (OldMaid.id, OldMaid.title) == ("old-maid", "Old Maid")
     assert OldMaid.summary == "Ask for cards."
     assert OldMaid.rules == "Ask for cards.\n\nThen fish."
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_hidden_pieces_of_several_kinds_are_counted_in_one_word(order):
+    class Mixed(tt.Tabletop):
+        min_players = max_players = 1
+        bag = tt.Zone([Token("X"), tt.Piece("Map")][::order])
+        box = tt.Zone(tt.Piece)
+
+        def setup(self):
+            self.bag.move_all(to=self.box)
+            self.ask(self.seats, self.rest)
+
+        @tt.action()
+        def rest(self, seat):
+            self.end("Done.")
+
+    assert "The box gets 2 cards from the bag." in Scene(Mixed()).text(1)

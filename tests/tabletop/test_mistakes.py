@@ -118,6 +118,7 @@ def test_in_a_rule(line, cure):
         ("return {1, 2}", "with a fixed order"),
         ("return [None]", "can't be chosen"),
         ("return list(range(20_001))", "Ask in two steps"),
+        ("return range(2**40)", "up to 9 digits"),
         (f"self.count += 1{HERE}", "may only look at the table"),
     ],
 )

@@ -17,6 +17,7 @@ from tablefold.tabletop.state import Answer
 T = TypeVar("T")
 
 MOST_CHOICES = 20_000
+_LARGEST_NUMBER = 999_999_999
 NOT_THERE: Final = object()
 
 
@@ -160,6 +161,8 @@ def menu_of(choices: object, where: str) -> Menu:
     if isinstance(choices, Menu):
         return choices
     if isinstance(choices, range) and choices.step == 1:
+        if choices and max(-choices[0], choices[-1]) > _LARGEST_NUMBER:
+            raise mistake("The numbers in a range may have up to 9 digits.", where)
         return Numbers(choices)
     if isinstance(choices, set | frozenset | str) or not isinstance(choices, Iterable):
         raise mistake(

@@ -86,7 +86,8 @@ class Faces(Sequence[int]):
 
 class SeatFaces(BySeat[Faces]):
     def __init__(self, table: Table, dice: AnyDice[Any]) -> None:
-        self._table, self._dice = table, dice
+        super().__init__(table)
+        self._dice = dice
 
     def __getitem__(self, seat: Seat) -> Faces:
         return Faces(self._table, self._dice, self._table.checked(seat))

@@ -12,16 +12,13 @@ from tablefold.engine.kit import parse_cards
 from tablefold.engine.layout import Choice, Element, Pick, State
 from tablefold.tabletop.actions import Sent
 from tablefold.tabletop.contents import Contents
+from tablefold.tabletop.phrases import capital, spaced, title_of
 from tablefold.tabletop.pieces import CARDS, Card, Seat, Token
-from tablefold.tabletop.wording import capital, label_of, spaced, with_names
+from tablefold.tabletop.wording import label_of, with_names
 
 _MIDDLE, _SPREAD, _IN_HAND = 0, -1, -2
 _MOST_SIDE_BY_SIDE = 6
 _PLAYING_CARDS = {card.name: parse_cards(card.name)[0] for card in CARDS}
-
-
-def _title(name: str) -> str:
-    return capital(spaced(name))
 
 
 def _drawn(contents: Contents, zone: pb.Zone) -> list[str]:
@@ -45,7 +42,7 @@ class Drawing:
             if not value.name.startswith("_"):
                 text = with_names(self._contents.values[value.name].in_words(value), self._names)
                 key = f"value {value.name} {value.seat}"
-                values[value.seat].append(layout.counter(key, _title(value.name), text))
+                values[value.seat].append(layout.counter(key, title_of(value.name), text))
         seats, things = range(1, self._view.players + 1), self._things()
         if not things[_MIDDLE] and not things[_SPREAD]:
             # With nothing else there, what the seats have is in the middle of the table.
@@ -73,7 +70,7 @@ class Drawing:
                 things[_IN_HAND].append(self._zone(zone, f"Your {spaced(zone.name)}"))
             else:
                 where = zone.seat or (_MIDDLE if declared.is_pile else _SPREAD)
-                things[where].append(self._zone(zone, _title(zone.name)))
+                things[where].append(self._zone(zone, title_of(zone.name)))
         for dice in self._view.dice:
             things[dice.seat or _MIDDLE].append(self._dice(dice))
         return things
@@ -129,7 +126,7 @@ class Drawing:
     def _dice(self, dice: pb.Rolled) -> Element:
         key = f"dice {dice.dice} {dice.seat}"
         each_die = (layout.die(f"{key} {at}", face) for at, face in enumerate(dice.faces))
-        return layout.row(key, *each_die, title=_title(dice.dice))
+        return layout.row(key, *each_die, title=title_of(dice.dice))
 
     def _grid(self) -> Iterator[Element]:
         if (grid := self._contents.grid) is None:
@@ -156,7 +153,6 @@ def _on_the_table(contents: Contents, packed_view: bytes) -> Counter[str]:
 
 def picks_of(contents: Contents, action: Sent, view: pb.View, seat: int) -> list[Pick]:
     there = _on_the_table(contents, view.SerializeToString())
-
     declared = contents.actions[action.action]
 
     def pick(word: str, at: int = len(action.choices)) -> str | Choice:
@@ -166,7 +162,7 @@ def picks_of(contents: Contents, action: Sent, view: pb.View, seat: int) -> list
 
     if declared.choices is None:
         return [Choice(label_of(contents, action))]
-    button = Choice(_title(action.action))
+    button = Choice(title_of(action.action))
     if action.HasField("number"):
         return [button]
     picks: list[Pick] = [pick(word, at) for at, word in enumerate(action.choices)]

@@ -8,6 +8,7 @@ from tablefold.tabletop.actions import Action
 from tablefold.tabletop.choices import NOT_THERE, pieces_in
 from tablefold.tabletop.contents import Contents
 from tablefold.tabletop.mistakes import mistake
+from tablefold.tabletop.phrases import spaced
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.rules import Rules
 from tablefold.tabletop.state import Answer, Question
@@ -46,7 +47,8 @@ class Flow:
     def take(self, seat: int, action: Action[Any], answer: Answer, by_default: bool) -> None:
         choice = action._menu(self._looker, seat).choice_for(answer)
         if choice is NOT_THERE:
-            raise Refused("NOT_A_CHOICE", f"That is not one of the ways to {action.title} now.")
+            deed = spaced(action.name)
+            raise Refused("NOT_A_CHOICE", f"That is not one of the ways to {deed} now.")
         if action.kind is pb.Seal:
             cover = pb.Sealed(seat=seat, action=action.name, by_default=by_default)
             fact = pb.Sealed(choices=answer.choices, several=answer.several, number=answer.number)

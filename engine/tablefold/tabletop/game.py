@@ -19,6 +19,7 @@ from tablefold.tabletop.drawing import Drawing, picks_of
 from tablefold.tabletop.flow import IDLE, Flow, kind_of
 from tablefold.tabletop.mistakes import CURES, authors_line, mistake
 from tablefold.tabletop.options import config_type_of
+from tablefold.tabletop.phrases import spaced
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.rules import Rules
 from tablefold.tabletop.state import Question, State
@@ -218,7 +219,7 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
 
     def describe_prompt(self, kind: str, view: pb.View) -> str:
         asked = (each.prompt for each in view.questions if kind_of(list(each.actions)) == kind)
-        return next(asked, wording.spaced(kind).lower())
+        return next(asked, spaced(kind).lower())
 
     def layout(self, view: pb.View, viewer: int, names: Names) -> Element | None:
         return Drawing(self._contents, view, viewer, names).table()

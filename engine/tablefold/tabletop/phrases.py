@@ -1,4 +1,4 @@
-"""An author's own words for an action, such as "ask {player} for {rank}"."""
+"""An author's own words: the names of parts, and phrases such as "ask {player} for {rank}"."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,18 @@ from tablefold.engine import listed
 from tablefold.tabletop.mistakes import mistake
 
 _BLANK = re.compile(r"\{(\w+)\}")
+
+
+def spaced(name: str) -> str:
+    return name.strip("_").replace("_", " ")
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def title_of(name: str) -> str:
+    return capital(spaced(name))
 
 
 class Phrase:

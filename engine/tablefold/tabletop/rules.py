@@ -10,6 +10,7 @@ from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.engine import Chance
 from tablefold.tabletop.actions import Action, Timer
 from tablefold.tabletop.mistakes import mistake
+from tablefold.tabletop.phrases import spaced
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.table import Part, Table
 from tablefold.tabletop.values import Value
@@ -128,7 +129,7 @@ class Rules:
             return
         if out := [seat for seat in seats if seat in state.out]:
             raise mistake(f"Seat {out[0]} is out. Ask `self.left_of(seat)`, or `self.seats`.")
-        *others, last = (each.prompt or each.title for each in actions)
+        *others, last = (each.prompt or spaced(each.name) for each in actions)
         table.emit(
             pb.Asked(
                 seats=[seat for seat in seats if not (is_offer and seat in state.resigned)],

@@ -74,10 +74,6 @@ class Declaration:
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = self.name or name
 
-    @property
-    def title(self) -> str:
-        return self.name.strip("_").replace("_", " ")
-
 
 def require_fixed(*given: object) -> None:
     """For the arguments of a declaration."""

@@ -77,7 +77,8 @@ class Value(AnyValue[V]):
 
 class SeatValues(BySeat[V], Generic[V]):
     def __init__(self, table: Table, value: AnyValue[Any]) -> None:
-        self._table, self._value = table, value
+        super().__init__(table)
+        self._value = value
 
     def __getitem__(self, seat: Seat) -> V:
         value: V = self._value.read(self._table.state, self._table.checked(seat))

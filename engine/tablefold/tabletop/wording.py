@@ -10,18 +10,10 @@ from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.engine import Names, counted, listed
 from tablefold.tabletop.actions import Sent
 from tablefold.tabletop.contents import Contents
-from tablefold.tabletop.phrases import Phrase
+from tablefold.tabletop.phrases import Phrase, capital, spaced, title_of
 from tablefold.tabletop.pieces import Token
 
 _MOST_NAMED = 6
-
-
-def spaced(name: str) -> str:
-    return name.strip("_").replace("_", " ")
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def with_names(text: str, names: Names) -> str:
@@ -33,7 +25,7 @@ def label_of(contents: Contents, action: Sent) -> str:
     if (phrase := contents.actions[action.action].phrase) and not action.HasField("number"):
         return capital(phrase.filled(phrase.steps([*action.choices, *action.several])))
     chosen = ", ".join([*action.choices, *filter(None, [listed(action.several)])])
-    return f"{capital(spaced(action.action))} {chosen}".strip()
+    return f"{title_of(action.action)} {chosen}".strip()
 
 
 def sentences(contents: Contents, facts: Sequence[Message], names: Names) -> Iterator[str]:
@@ -92,7 +84,7 @@ class _Narrator:
                 return f"{fact.piece} goes on {fact.square}." if fact.piece else ""
             case pb.Rolled() if fact.faces:
                 if not fact.seat:
-                    return f"{capital(spaced(fact.dice))}: {listed(fact.faces)}."
+                    return f"{title_of(fact.dice)}: {listed(fact.faces)}."
                 hidden = counted(len(fact.faces), "die", "dice")
                 what = listed(fact.faces) if all(fact.faces) else hidden
                 verb = "shows" if fact.shown else "has" if fact.turned else "rolls"
@@ -154,8 +146,8 @@ class _Narrator:
         return "" if was_seen else f"{capital(target)} gets {what} from {source}."
 
     def _count(self, zone: str, count: int) -> str:
-        is_token = issubclass(self._contents.zones[zone].kinds[0], Token)
-        return counted(count, "token" if is_token else "card")
+        are_tokens = all(issubclass(kind, Token) for kind in self._contents.zones[zone].kinds)
+        return counted(count, "token" if are_tokens else "card")
 
     def _values(self, name: str, facts: Sequence[Message]) -> str:
         if name.startswith("_") or not self._contents.values[name].is_logged:
@@ -166,4 +158,4 @@ class _Narrator:
             for fact in facts
             if isinstance(fact, pb.Valued)
         )
-        return f"{capital(spaced(name))}: {', '.join(each_one)}."
+        return f"{title_of(name)}: {', '.join(each_one)}."

@@ -40,7 +40,8 @@ class AnyZone(Part[T]):
         if isinstance(pieces, type) and not issubclass(pieces, Piece):
             raise mistake(f"A zone holds pieces, so make {pieces.__name__} a subclass of Piece.")
         self.initial = () if isinstance(pieces, type) else checked_pieces(pieces)
-        self.kinds = (pieces,) if isinstance(pieces, type) else tuple(set(map(type, self.initial)))
+        kinds = [pieces] if isinstance(pieces, type) else map(type, self.initial)
+        self.kinds = tuple(dict.fromkeys(kinds))
         self.seen_by, self.is_pile = seen_by, stacked or seen_by == "nobody"
 
     def shows(self, owner: int, viewer: int) -> bool:
@@ -198,7 +199,8 @@ class Pieces(Sequence[P]):
 
 class SeatPieces(BySeat[Pieces[P]]):
     def __init__(self, table: Table, zone: AnyZone[Any]) -> None:
-        self._table, self._zone = table, zone
+        super().__init__(table)
+        self._zone = zone
 
     def __getitem__(self, seat: Seat) -> Pieces[P]:
         return Pieces(self._table, self._zone, self._table.checked(seat))
