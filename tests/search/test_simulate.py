@@ -23,7 +23,7 @@ from tablefold.cli.commands.simulate import register
 from tablefold.cli.failure import as_failure
 from tablefold.engine import Chance, Figure, audit, rank, read_archive
 from tablefold.engine.referee.folded import FoldedMatch
-from tablefold.search.simulation import Plan, simulate
+from tablefold.search.simulation import Plan, compare
 from tests.testing.toy import Toy, pb
 
 COMMAND = [sys.executable, "-m", "tablefold.cli", "simulate"]
@@ -67,7 +67,7 @@ def test_wins_and_endings_are_counted_by_seat_bot_and_order():
 
     plan = Plan(Fixed(), pb.Config(), ("sensible", "random", "random"), seed=1)
     assert [plan.seating(number).index("sensible") for number in (1, 2, 3, 4)] == [0, 1, 2, 0]
-    findings = simulate(plan, 6, 1, lambda: None)
+    [(findings, _)] = compare([plan], 6, 1, lambda: None)
     assert values(findings.wins_by_seat) == {"1": 0.5, "2": 0.5, "3": 0}
     assert values(findings.wins_by_order) == {"1": 0, "2": 0.5, "3": 0.5}
     assert values(findings.wins_by_bot) == {"sensible": 0.333333, "random": 0.666667}

@@ -20,7 +20,7 @@ from tablefold.rl.outline import outline
 from tablefold.rl.survey import survey_of
 from tablefold.rl.tokens import Tokens
 from tablefold.search import Simulator
-from tablefold.search.position import config_with
+from tablefold.search.options import config_with
 
 _RENDER_MODES = ("ansi", "human")
 _LARGEST = np.finfo(np.float32).max

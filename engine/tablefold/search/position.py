@@ -1,13 +1,11 @@
 """What a simulator starts from, and the other positions that a seat can't tell from it."""
 
-from collections.abc import Iterable, Mapping
-from copy import copy
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from google.protobuf.message import Message
 from msgspec import Struct
 
-from tablefold.engine import AnyGame, Chance, OptionError
+from tablefold.engine import AnyGame, Chance
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.game import require_resampling
 
@@ -23,22 +21,6 @@ class Position(Struct):
     resigned: tuple[int, ...] = ()
     clock_micros: int = 0
     """The match clock then, as the game knows it."""
-
-
-def config_with(game: AnyGame, config: Message | None, options: Mapping[str, Any]) -> Message:
-    """A copy of `config`, or an empty one, with the options merged into it."""
-    kind = game.config_type
-    if config is not None and not isinstance(config, kind):
-        raise OptionError(f"config must be a {kind.DESCRIPTOR.full_name}.")
-    whole: Message = kind() if config is None else copy(config)
-    for name, value in options.items():
-        if name not in (known := kind.DESCRIPTOR.fields_by_name):
-            raise OptionError(f"{game.id} has no option {name}. It has: {', '.join(known)}.")
-        try:
-            whole.MergeFrom(kind(**{name: value}))
-        except (TypeError, ValueError) as error:
-            raise OptionError(f"The option {name} can't be {value!r:.100}: {error}") from None
-    return whole
 
 
 def position_of(match: FoldedMatch) -> Position:

@@ -82,11 +82,6 @@ def seed_of_match(seed: int, number: int) -> int:
     return Chance.from_seed("simulation", seed, number).below(2**64)
 
 
-def simulate(plan: Plan, games: int, workers: int, on_match: Callable[[], object]) -> Findings:
-    [(findings, _)] = compare([plan], games, workers, on_match)
-    return findings
-
-
 def compare(
     plans: Sequence[Plan], games: int, workers: int, on_match: Callable[[], object]
 ) -> list[tuple[Findings, list[Difference]]]:

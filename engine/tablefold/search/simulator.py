@@ -34,7 +34,8 @@ from tablefold.engine.referee.folded import FoldedMatch, clone
 from tablefold.engine.referee.lobby import configured
 from tablefold.engine.rules.errors import invalid
 from tablefold.engine.rules.prompts import OpenPrompt, carry_over
-from tablefold.search.position import Position, config_with, position_of, resample
+from tablefold.search.options import config_with
+from tablefold.search.position import Position, position_of, resample
 from tablefold.search.told import Told, seen_by, told_in
 
 _MOST_TIMERS_IN_A_ROW = 10_000

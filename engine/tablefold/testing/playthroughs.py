@@ -11,7 +11,7 @@ from tablefold.engine.present.position import legal_for
 from tablefold.engine.present.redaction import event_for
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.search.headless import start_match
-from tablefold.search.position import config_with
+from tablefold.search.options import config_with
 from tablefold.testing.checker.laws.one_world import require_accepted
 from tablefold.testing.checker.report import CheckFailed, Law
 from tablefold.testing.checker.run import MAX_EVENTS

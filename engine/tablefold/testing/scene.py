@@ -20,7 +20,7 @@ from tablefold.engine.referee.timers import next_due, tick
 from tablefold.engine.rules.chance import LoadedChance
 from tablefold.engine.rules.prompts import to_micros
 from tablefold.search.headless import facts_in, send, start_match
-from tablefold.search.position import config_with
+from tablefold.search.options import config_with
 from tablefold.testing.scene_file import scene_file
 
 StateT = TypeVar("StateT")

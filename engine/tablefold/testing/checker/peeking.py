@@ -11,7 +11,8 @@ from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.game import require_resampling
 from tablefold.search import ThinkingBot
 from tablefold.search.headless import plan_of, start_match, step
-from tablefold.search.position import config_with, position_of
+from tablefold.search.options import config_with
+from tablefold.search.position import position_of
 from tablefold.search.simulator import world_of
 from tablefold.search.thinking import think_over
 from tablefold.search.told import Recall

@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 
 from tablefold.engine import AnyGame, OptionError, check_range
 from tablefold.search.headless import full_lobby
-from tablefold.search.position import config_with
+from tablefold.search.options import config_with
 from tablefold.testing.checker.checked_match import Terms, check_match
 from tablefold.testing.checker.report import CheckFailed, CheckReport, Law
 
