@@ -1,9 +1,16 @@
+"""The tests here share one Chromium, which belongs to the session's event loop.
+
+So each file has a mark for that loop, and each async fixture asks for it too.
+"""
+
 from functools import partial
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.page.visitor import DESKTOP, Visitor
+from tests.support.browser import open_chromium
 from tests.support.login import LOGIN_FLAGS
 from tests.support.processes import shared_web_server, with_web_port
 from tests.support.wire import Wire
@@ -28,14 +35,27 @@ def site(tmp_path_factory):
         yield server
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def shared_chromium():
+    async with open_chromium() as browser:
+        yield browser
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def chromium(shared_chromium):
+    yield shared_chromium
+    for context in shared_chromium.contexts:
+        await context.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
 async def wire(site):
     async with Wire(site.address) as connection:
         yield connection
 
 
 @pytest.fixture
-async def visit(chromium):
+def visit(chromium):
     """Opens a site in a browser with storage of its own.
 
     The test fails if the page throws, breaks its content security policy, or asks another host.

@@ -4,10 +4,13 @@ import fcntl
 import subprocess
 
 import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from tests.page.visitor import GAMES, OFFERED, SIZES
 from tests.support.tools import require
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 _GRAVE = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
   .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -26,7 +29,7 @@ def axe(pytestconfig):
     return script.read_text()
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def ann(site, visit, axe):
     visitor = await visit(site.url)
     await visitor.evaluate(axe)

@@ -2,11 +2,14 @@
 
 import time
 
+import pytest
 from playwright.async_api import expect
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tests.page.visitor import PHONE
 from tests.support.coups import CONFIG, way_to_a_coup
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 SIDEWAYS = {**PHONE, "viewport": {"width": 720, "height": 340}}
 

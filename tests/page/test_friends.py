@@ -7,6 +7,8 @@ from playwright.async_api import expect
 
 from tests.page.visitor import PHONE
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 MARKUP = "<img src=x><b>Zoë 象</b>"
 
 

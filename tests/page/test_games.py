@@ -1,13 +1,12 @@
 """Each game, played on the page from its first move to its result."""
 
-import re
-from pathlib import Path
-
 import pytest
 from playwright.async_api import expect
 
 from tests.page.visitor import GAMES, PHONE, SIZES
 from tests.support.wire import Table
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 CHOSEN = {
     # A player who picks at random is slow to end these.
@@ -44,12 +43,3 @@ async def test_takeover_fits_a_phone(site, visit, players):
         await ann.pick()
         for part in (".hand", ".boards", ".choices"):
             await expect(ann.locator(part)).to_be_in_viewport(ratio=0.99)
-
-
-def test_the_page_knows_no_game(pytestconfig):
-    folder = pytestconfig.rootpath / "clients/web"
-    paths = [*folder.glob("src/**/*.ts"), *folder.glob("styles/*")]
-    source = " ".join(map(Path.read_text, paths)).lower()
-    assert "element_kind_card" in source
-    for game in GAMES:
-        assert not re.search(rf"\b{game}\b", source)

@@ -10,6 +10,8 @@ from tests.support.processes import free_port
 from tests.support.tools import make_certificate
 from tests.web.test_nginx import Nginx
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 
 async def play_a_little(visitor):
     await visitor.set_up("franchise", "Play against bots", pace="At once", rounds=2)

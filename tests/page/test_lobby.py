@@ -1,11 +1,14 @@
 """Finding a game, and somebody to play it with."""
 
+import pytest
 from playwright.async_api import expect
 
 from tablefold.api.v1.match_pb2 import BOT_LEVEL_RANDOM
 from tablefold.client import Client
 from tests.page.visitor import GAMES
 from tests.support.login import LOGIN_FLAGS, token_of
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def test_every_game_is_offered_with_its_rules_and_credit(site, visit):

@@ -11,6 +11,8 @@ from tablefold.api.v1 import event_pb2
 from tests.page.visitor import DESKTOP, OFFERED, PHONE
 from tests.support.coups import at_a_coup
 
+pytestmark = pytest.mark.asyncio(loop_scope="session")
+
 PIECES = "[data-pick=offered]"
 GLIDES = """() => {
   const animate = Element.prototype.animate;

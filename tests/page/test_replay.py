@@ -3,11 +3,14 @@
 import re
 from dataclasses import replace
 
+import pytest
 from playwright.async_api import expect
 
 from tablefold.api.v1.match_pb2 import BOT_LEVEL_RANDOM
 from tests.page.visitor import PHONE
 from tests.support.playing import finished
+
+pytestmark = pytest.mark.asyncio(loop_scope="session")
 
 
 async def table_of(visitor):
