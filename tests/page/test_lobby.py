@@ -64,6 +64,8 @@ async def test_a_bad_link_is_explained_in_a_players_words(site, visit):
         "match/nonesuch": "There is no such match.",
         "game/chess": "This site doesn't have that game.",
         "replay/<b>": "There is no such match.",
+        "game/%": "This site doesn't have that game.",
+        "game/take%6Fver": "Set up a table",
         f"?login={token_of('ann', exp=1)}": "Your sign-in has run out.",
         "match/": "There is no such match.",
     }.items():

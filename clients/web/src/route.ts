@@ -9,7 +9,16 @@ export interface Route {
 export function currentRoute(): Route {
   const [path = "", query] = location.hash.slice(1).split("?");
   const [, page = "", id = ""] = path.split("/");
-  return { page, id, query: new URLSearchParams(query) };
+  return { page, id: decoded(id), query: new URLSearchParams(query) };
+}
+
+/** A file's match may have any text for its id. A link that was cut short names no match. */
+function decoded(id: string): string {
+  try {
+    return decodeURIComponent(id);
+  } catch {
+    return id;
+  }
 }
 
 export function href(
@@ -19,7 +28,7 @@ export function href(
 ): string {
   const given = Object.entries(query).filter(([, value]) => value);
   const rest = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
-  return `#/${page && `${page}/${id}`}${rest && `?${rest}`}`;
+  return `#/${page && `${page}/${encodeURIComponent(id)}`}${rest && `?${rest}`}`;
 }
 
 /** Takes a secret out of the address, so that it isn't in the history, or shared with the link. */

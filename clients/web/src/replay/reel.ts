@@ -1,5 +1,5 @@
 import { type api, applyLayout, type Elements } from "tablefold";
-import { client } from "../site/server.js";
+import { allPages, client } from "../site/server.js";
 
 /** The table just after one event. */
 export interface Frame {
@@ -14,7 +14,7 @@ const STRETCHES_KEPT = 20;
 
 /** A match's past through one viewer's eyes. Its tables are fetched a stretch at a time. */
 export class Reel {
-  readonly events: api.Event[] = [];
+  events: api.Event[] = [];
   readonly #stretches = new Map<number, Promise<api.Update[]>>();
 
   constructor(
@@ -23,13 +23,11 @@ export class Reel {
   ) {}
 
   async loadEvents(): Promise<void> {
-    let pageToken: string | undefined;
-    do {
-      const request = { ...this.asked, pageSize: 1000, pageToken };
-      const page = await client.replay.listEvents(request, { signal: this.signal });
-      this.events.push(...(page.events ?? []));
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+    const { asked, signal } = this;
+    const pages = await allPages((pageToken) =>
+      client.replay.listEvents({ ...asked, pageSize: 1000, pageToken }, { signal }),
+    );
+    this.events = pages.flatMap((page) => page.events ?? []);
   }
 
   async frame(seq: number): Promise<Frame> {
@@ -50,18 +48,12 @@ export class Reel {
   }
 
   async #fetch(afterSeq: number): Promise<api.Update[]> {
-    const updates: api.Update[] = [];
+    const { asked, signal } = this;
     const throughSeq = Math.min(afterSeq + STRETCH, this.events.length);
-    let pageToken: string | undefined;
-    do {
-      const range = { afterSeq, throughSeq, pageToken, layout: "LAYOUT_MODE_CHANGES" as const };
-      const page = await client.replay.listViews(
-        { ...this.asked, ...range },
-        { signal: this.signal },
-      );
-      updates.push(...(page.updates ?? []));
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-    return updates;
+    const range = { afterSeq, throughSeq, layout: "LAYOUT_MODE_CHANGES" as const };
+    const pages = await allPages((pageToken) =>
+      client.replay.listViews({ ...asked, ...range, pageToken }, { signal }),
+    );
+    return pages.flatMap((page) => page.updates ?? []);
   }
 }

@@ -15,14 +15,8 @@ const known = new Map<string, api.GameInfo>();
 /** The server's games, by id. */
 export async function games(): Promise<ReadonlyMap<string, api.GameInfo>> {
   if (known.size > 0) return known;
-  const all: api.GameInfo[] = [];
-  let pageToken: string | undefined;
-  do {
-    const page = await client.lobby.listGames({ pageToken });
-    all.push(...(page.games ?? []));
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  for (const game of all) known.set(game.game!, game);
+  const pages = await allPages((pageToken) => client.lobby.listGames({ pageToken }));
+  for (const game of pages.flatMap((page) => page.games ?? [])) known.set(game.game!, game);
   return known;
 }
 
@@ -30,6 +24,15 @@ export async function gameCalled(id = ""): Promise<api.GameInfo> {
   const game = (await games()).get(id);
   if (!game) throw new TablefoldError("NOT_FOUND", "No such game.", "UNKNOWN_GAME");
   return game;
+}
+
+export async function allPages<Page extends { nextPageToken?: string }>(
+  fetch: (pageToken?: string) => Promise<Page>,
+): Promise<Page[]> {
+  const pages: Page[] = [];
+  do pages.push(await fetch(pages.at(-1)?.nextPageToken));
+  while (pages.at(-1)!.nextPageToken);
+  return pages;
 }
 
 export function isReason(error: unknown, ...reasons: Reason[]): boolean {

@@ -30,7 +30,7 @@ export function eventText(event: api.Event, match: api.MatchInfo): string {
   return UNSPOKEN.has(event.kind) ? "" : withNamesIsolated(event.text ?? "", match);
 }
 
-export function raceText(lost: api.RaceLost, match: api.MatchInfo): string {
+function raceText(lost: api.RaceLost, match: api.MatchInfo): string {
   const [loser, margin] = [nameOf(match, lost.seat), marginText(lost.marginMicros)];
   if (!lost.winningSeat) return `${loser} was too late, by ${margin}.`;
   return `${nameOf(match, lost.winningSeat)} beat ${loser} to it, by ${margin}.`;

@@ -10,7 +10,7 @@ export function originNote({ origin }: api.MatchInfo): Child {
     const dice = loadedDice ? ", with loaded dice" : "";
     return h("p.origin", {}, `It starts from a position that was given${dice}.`);
   }
-  const moment = href("replay", encodeURIComponent(parentMatchId), { at: cursor?.seq ?? 0 });
+  const moment = href("replay", parentMatchId, { at: cursor?.seq ?? 0 });
   return h(
     "p.origin",
     {},

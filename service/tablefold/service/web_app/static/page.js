@@ -2,12 +2,19 @@
 function currentRoute() {
   const [path = "", query] = location.hash.slice(1).split("?");
   const [, page = "", id = ""] = path.split("/");
-  return { page, id, query: new URLSearchParams(query) };
+  return { page, id: decoded(id), query: new URLSearchParams(query) };
+}
+function decoded(id) {
+  try {
+    return decodeURIComponent(id);
+  } catch {
+    return id;
+  }
 }
 function href(page, id, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value);
   const rest = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
-  return `#/${page && `${page}/${id}`}${rest && `?${rest}`}`;
+  return `#/${page && `${page}/${encodeURIComponent(id)}`}${rest && `?${rest}`}`;
 }
 function takeSecret({ page, id, query }, name) {
   const secret = query.get(name) ?? "";
@@ -1202,20 +1209,21 @@ var client = new Client(new URL(".", location.href).href, {
 var known = /* @__PURE__ */ new Map();
 async function games() {
   if (known.size > 0) return known;
-  const all = [];
-  let pageToken;
-  do {
-    const page = await client.lobby.listGames({ pageToken });
-    all.push(...page.games ?? []);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  for (const game of all) known.set(game.game, game);
+  const pages = await allPages((pageToken) => client.lobby.listGames({ pageToken }));
+  for (const game of pages.flatMap((page) => page.games ?? [])) known.set(game.game, game);
   return known;
 }
 async function gameCalled(id = "") {
   const game = (await games()).get(id);
   if (!game) throw new TablefoldError("NOT_FOUND", "No such game.", "UNKNOWN_GAME");
   return game;
+}
+async function allPages(fetch2) {
+  const pages = [];
+  do
+    pages.push(await fetch2(pages.at(-1)?.nextPageToken));
+  while (pages.at(-1).nextPageToken);
+  return pages;
 }
 function isReason(error, ...reasons) {
   return error instanceof TablefoldError && reasons.includes(error.reason);
@@ -2125,7 +2133,7 @@ function originNote({ origin }) {
     const dice = loadedDice ? ", with loaded dice" : "";
     return h("p.origin", {}, `It starts from a position that was given${dice}.`);
   }
-  const moment = href("replay", encodeURIComponent(parentMatchId), { at: cursor?.seq ?? 0 });
+  const moment = href("replay", parentMatchId, { at: cursor?.seq ?? 0 });
   return h(
     "p.origin",
     {},
@@ -3606,13 +3614,11 @@ var Reel = class {
   events = [];
   #stretches = /* @__PURE__ */ new Map();
   async loadEvents() {
-    let pageToken;
-    do {
-      const request = { ...this.asked, pageSize: 1e3, pageToken };
-      const page = await client.replay.listEvents(request, { signal: this.signal });
-      this.events.push(...page.events ?? []);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
+    const { asked, signal } = this;
+    const pages = await allPages(
+      (pageToken) => client.replay.listEvents({ ...asked, pageSize: 1e3, pageToken }, { signal })
+    );
+    this.events = pages.flatMap((page) => page.events ?? []);
   }
   async frame(seq) {
     const afterSeq = Math.floor((seq - 1) / STRETCH) * STRETCH;
@@ -3631,19 +3637,13 @@ var Reel = class {
     return frame;
   }
   async #fetch(afterSeq) {
-    const updates = [];
+    const { asked, signal } = this;
     const throughSeq = Math.min(afterSeq + STRETCH, this.events.length);
-    let pageToken;
-    do {
-      const range = { afterSeq, throughSeq, pageToken, layout: "LAYOUT_MODE_CHANGES" };
-      const page = await client.replay.listViews(
-        { ...this.asked, ...range },
-        { signal: this.signal }
-      );
-      updates.push(...page.updates ?? []);
-      pageToken = page.nextPageToken;
-    } while (pageToken);
-    return updates;
+    const range = { afterSeq, throughSeq, layout: "LAYOUT_MODE_CHANGES" };
+    const pages = await allPages(
+      (pageToken) => client.replay.listViews({ ...asked, ...range, pageToken }, { signal })
+    );
+    return pages.flatMap((page) => page.updates ?? []);
   }
 };
 
