@@ -79,15 +79,14 @@ class AsyncAdmin:
 
     async def import_match(self, content: bytes) -> admin_pb2.ImportMatchResponse:
         """Have the content of a .tfm file verified, and added to the archive."""
-        outage, piece = Outage(self._transport), admin_pb2.ImportMatchRequest
-        while True:
-            source = transfers.Source(io.BytesIO(content))
-            try:
-                return await transfers.upload(
-                    self._transport, lambda to: to.admin.ImportMatch, piece, source
-                )
-            except TablefoldError as error:
-                await outage.wait(error)
+        return await self._transport.retrying(
+            lambda: transfers.upload(
+                self._transport,
+                lambda to: to.admin.ImportMatch,
+                admin_pb2.ImportMatchRequest,
+                transfers.Source(io.BytesIO(content)),
+            )
+        )
 
     async def backup(
         self, path: str | PathLike[str], *, overwrite: bool = False
@@ -97,12 +96,9 @@ class AsyncAdmin:
         The file appears whole or not at all. One that exists is a `FileExistsError`, unless
         `overwrite` is set.
         """
-        outage = Outage(self._transport)
-        while True:
-            try:
-                return await self._try_backup(Path(path), overwrite=overwrite)
-            except TablefoldError as error:
-                await outage.wait(error)
+        return await self._transport.retrying(
+            lambda: self._try_backup(Path(path), overwrite=overwrite)
+        )
 
     async def _try_backup(self, path: Path, *, overwrite: bool) -> admin_pb2.BackupContents:
         pieces = self._transport.responses(

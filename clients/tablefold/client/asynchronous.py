@@ -20,14 +20,13 @@ from tablefold.api.v1.layout_pb2 import (
 from tablefold.api.v1.match_pb2 import BotSeat, Cursor, MatchInfo, MatchSettings, Viewer
 from tablefold.api.v1.move_pb2 import HostOrder, Move, MoveResult
 from tablefold.client.admin import AsyncAdmin
-from tablefold.client.errors import TablefoldError
 from tablefold.client.follower import Follower
 from tablefold.client.messages import MessageTypes, pack
 from tablefold.client.players import AsyncPlayers
 from tablefold.client.routes import DEFAULT_ADDRESS, Route
 from tablefold.client.stream import PlayStreams
 from tablefold.client.subscription import AsyncSubscription, new_request_id
-from tablefold.client.transport import Outage, Transport
+from tablefold.client.transport import Transport
 
 
 def new_token() -> str:
@@ -479,13 +478,9 @@ class AsyncClient:
     async def export_match(self, match_id: str, token: str = "") -> bytes:
         """A closed match, as the content of a .tfm file."""
         request = replay_pb2.ExportMatchRequest(match_id=match_id, token=token)
-        transport, outage = self._transport, Outage(self._transport)
-        while True:
-            responses = transport.responses(lambda to: to.replay.ExportMatch, request)
-            try:
-                chunks = [response.chunk async for response in responses]
-            except TablefoldError as error:
-                await outage.wait(error)
-            else:
-                outage.end()
-                return b"".join(chunks)
+
+        async def download() -> bytes:
+            responses = self._transport.responses(lambda to: to.replay.ExportMatch, request)
+            return b"".join([response.chunk async for response in responses])
+
+        return await self._transport.retrying(download)

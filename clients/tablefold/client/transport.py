@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections.abc import AsyncGenerator, Callable, Container, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Container, Sequence
 from contextlib import aclosing
 from typing import Any, TypeVar
 
@@ -114,6 +114,15 @@ class Transport:
             else:
                 self.has_succeeded = True
                 return response
+
+    async def retrying(self, one_try: Callable[[], Awaitable[ResponseT]]) -> ResponseT:
+        """For a transfer that has no cursor, and so starts again after a failure."""
+        outage = Outage(self)
+        while True:
+            try:
+                return await one_try()
+            except TablefoldError as error:
+                await outage.wait(error)
 
     async def pages(
         self, method: Callable[[Route], Any], request: Any
