@@ -135,7 +135,7 @@ export class MatchScreen extends TableScreen {
         game,
         match,
         seat,
-        present: now?.presentSeats,
+        presentSeats: now?.presentSeats,
         visitor: this.#visitor,
       };
       return [this.#alerts(), drawWaitingRoom({ ...room, ...seating })];

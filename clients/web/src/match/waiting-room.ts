@@ -14,7 +14,7 @@ import { counted } from "../words/phrases.js";
 import { rulesOf } from "../words/rules.js";
 import { Host } from "./host.js";
 
-interface Room extends Pick<Moment, "match" | "seat" | "present"> {
+interface Room extends Pick<Moment, "match" | "seat" | "presentSeats"> {
   screen: Screen;
   game: api.GameInfo;
   visitor: Visitor;
@@ -103,7 +103,7 @@ function botForm(screen: Screen, host: Host): Child {
   );
 }
 
-function seatLine({ screen, seat, present }: Room, player: api.Player, host?: Host): Child {
+function seatLine({ screen, seat, presentSeats }: Room, player: api.Player, host?: Host): Child {
   const isOwn = player.seat === seat;
   const remove = {
     "aria-label": `Remove ${player.name}`,
@@ -114,7 +114,7 @@ function seatLine({ screen, seat, present }: Room, player: api.Player, host?: Ho
     { key: player.seat },
     h("b", {}, player.name),
     isOwn && h("span.mark.own", {}, "you"),
-    presenceMark(player, present),
+    presenceMark(player, presentSeats),
     host && !isOwn && h("button.small", remove, "Remove"),
   );
 }

@@ -15,7 +15,7 @@ export interface Moment {
   seat: number;
   prompts: api.Prompt[];
   banks: api.Bank[];
-  present?: number[];
+  presentSeats?: number[];
 }
 
 export function partsFor(scene: Scene, ...roles: (api.ElementRole | undefined)[]): api.Element[] {
@@ -83,7 +83,7 @@ function seatMarks(player: api.Player, moment: Moment): Child {
   const bank = moment.banks.find((each) => each.seat === seat);
   return [
     seat === moment.seat && h("span.mark.own", {}, "you"),
-    presenceMark(player, seat === moment.seat ? undefined : moment.present),
+    presenceMark(player, seat === moment.seat ? undefined : moment.presentSeats),
     h(
       "span.turn",
       {},
@@ -100,12 +100,12 @@ function isSameTime(prompt: api.Prompt, bank?: api.Bank): boolean {
   return prompt.leftMicros === bank?.leftMicros;
 }
 
-export function presenceMark(player: api.Player, present: number[] | undefined): Child {
+export function presenceMark(player: api.Player, presentSeats: number[] | undefined): Child {
   if (player.resigned) return h("span.mark", {}, "left");
   if (player.bot) return h("span.mark", {}, "bot");
   if (player.stoodIn) return h("span.mark.away", {}, "a bot stands in");
-  if (!present) return undefined;
-  return present.includes(player.seat!)
+  if (!presentSeats) return undefined;
+  return presentSeats.includes(player.seat!)
     ? h("span.mark.here", {}, "● here")
     : h("span.mark.away", {}, "○ away");
 }

@@ -2455,7 +2455,7 @@ function seatMarks(player, moment) {
   const bank = moment.banks.find((each) => each.seat === seat);
   return [
     seat === moment.seat && h("span.mark.own", {}, "you"),
-    presenceMark(player, seat === moment.seat ? void 0 : moment.present),
+    presenceMark(player, seat === moment.seat ? void 0 : moment.presentSeats),
     h(
       "span.turn",
       {},
@@ -2469,12 +2469,12 @@ function isSameTime(prompt, bank) {
   if (prompt.deadlineMicros) return prompt.deadlineMicros === bank?.deadlineMicros;
   return prompt.leftMicros === bank?.leftMicros;
 }
-function presenceMark(player, present) {
+function presenceMark(player, presentSeats) {
   if (player.resigned) return h("span.mark", {}, "left");
   if (player.bot) return h("span.mark", {}, "bot");
   if (player.stoodIn) return h("span.mark.away", {}, "a bot stands in");
-  if (!present) return void 0;
-  return present.includes(player.seat) ? h("span.mark.here", {}, "● here") : h("span.mark.away", {}, "○ away");
+  if (!presentSeats) return void 0;
+  return presentSeats.includes(player.seat) ? h("span.mark.here", {}, "● here") : h("span.mark.away", {}, "○ away");
 }
 
 // src/words/events.ts
@@ -3281,7 +3281,7 @@ function botForm(screen2, host) {
     h("button", {}, "Add a bot")
   );
 }
-function seatLine({ screen: screen2, seat, present }, player, host) {
+function seatLine({ screen: screen2, seat, presentSeats }, player, host) {
   const isOwn = player.seat === seat;
   const remove = {
     "aria-label": `Remove ${player.name}`,
@@ -3292,7 +3292,7 @@ function seatLine({ screen: screen2, seat, present }, player, host) {
     { key: player.seat },
     h("b", {}, player.name),
     isOwn && h("span.mark.own", {}, "you"),
-    presenceMark(player, present),
+    presenceMark(player, presentSeats),
     host && !isOwn && h("button.small", remove, "Remove")
   );
 }
@@ -3401,7 +3401,7 @@ var MatchScreen = class extends TableScreen {
         game,
         match,
         seat,
-        present: now?.presentSeats,
+        presentSeats: now?.presentSeats,
         visitor: this.#visitor
       };
       return [this.#alerts(), drawWaitingRoom({ ...room, ...seating })];
