@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 _SHORTEST_JWT_SECRET = 32
-WEB_APP_PORT = 8080
+_WEB_APP_PORT = 8080
 
 
 class StartError(Exception):
@@ -29,7 +29,7 @@ class Settings:
     host: str = _setting("127.0.0.1", "The address to listen on.")
     port: int = _setting(50051, "The port for gRPC. 0 picks a free one.", 0, 65535)
     web_port: int | None = _setting(None, "Also serve gRPC-Web and Connect here.", 0, 65535)
-    web_app: bool = _setting(False, f"Serve the page on the web port, by default {WEB_APP_PORT}.")
+    web_app: bool = _setting(False, f"Serve the page on the web port, by default {_WEB_APP_PORT}.")
     cors_origins: str = _setting("", "Origins that may call the web port, comma-separated, or *.")
     metrics_port: int | None = _setting(None, "Serve Prometheus metrics here.", 0, 65535)
     tls_cert: Path | None = _setting(None, "A PEM certificate chain, to serve over TLS.")
@@ -38,9 +38,9 @@ class Settings:
     admin_key: str = _secret("The operator's key, for `tablefold admin` and for every result.")
 
     jwks: str = _setting("", "The address or file of the keys that sign your login's JWTs.")
-    jwt_secret: str = _secret("Or the secret that signs them, of 32 bytes or more.")
-    jwt_issuer: str = _setting("", "The issuer that those JWTs must name.")
-    jwt_audience: str = _setting("", "The audience that they must name.")
+    jwt_secret: str = _secret("In place of --jwks, the secret that signs them: 32 bytes or more.")
+    jwt_issuer: str = _setting("", "The issuer that your login's JWTs must name.")
+    jwt_audience: str = _setting("", "The audience that your login's JWTs must name.")
     guests: bool | None = _setting(None, "Take guests. By default, only with no API key or login.")
     open_to_verified: bool = _setting(False, "Verified players create, list and queue with no key.")
     queue_turn_seconds: float = _setting(60.0, "The turn clock of a quick match.", 0.05, 2_592_000)
@@ -51,7 +51,7 @@ class Settings:
         None, "The folder of the private Redis and archive. By default, ~/.local/share/tablefold."
     )
     redis_timeout_seconds: float = _setting(2.0, "How long to wait for Redis.", 0.05)
-    database_url: str = _secret("The archive's PostgreSQL. With the private Redis, SQLite will do.")
+    database_url: str = _secret("The archive's postgresql:// or sqlite:// URL.")
     archive_after_seconds: float = _setting(600.0, "Closed matches leave Redis after this.", 0, 1e9)
 
     max_message_bytes: int = _setting(1 << 20, "The largest request.", 1024, 1 << 30)
@@ -63,7 +63,9 @@ class Settings:
     max_actions_per_second: int = _setting(200, "The most moves a second from one seat.", 1)
     max_joins_per_minute: int = _setting(120, "The most joins a minute to one match.", 1)
     max_reads_per_second: int = _setting(2000, "The most reads a second by one caller.", 1)
-    max_creates_per_hour: int = _setting(120, "The most matches an hour by one keyless player.", 1)
+    max_creates_per_hour: int = _setting(
+        120, "The most matches an hour by a player with no key.", 1
+    )
     max_events: int = _setting(100_000, "A match is ended at this many events.", 16, 1 << 31)
     max_streams: int = _setting(10_000, "The most open streams on this server.", 1)
     max_subscriptions: int = _setting(10_000, "The most subscriptions on one stream.", 1)
@@ -76,8 +78,7 @@ class Settings:
     grace_seconds: float = _setting(1.0, "How long lost races are logged after the end.", 0, 60)
     idle_seconds: float = _setting(60.0, "A match that nobody uses leaves memory after this.", 0.01)
     feed_length: int = _setting(50_000, "Batches of appends that each shard's feed keeps.", 1)
-    worker_processes: int = _setting(1, "Processes for bots' thinking and large JSON.", 1, 256)
-    search_processes: int = _setting(1, "Processes for search bots and checking forks.", 1, 256)
+    worker_processes: int = _setting(1, "Processes for bots, and as many for search bots.", 1, 256)
     drain_seconds: float = _setting(5.0, "How long a stopping server waits for calls to end.", 0)
 
     def __post_init__(self) -> None:
@@ -99,7 +100,7 @@ class Settings:
             raise StartError("TLS needs both --tls-cert and --tls-key.")
         _check_login(self)
         if self.web_app and self.web_port is None:
-            object.__setattr__(self, "web_port", WEB_APP_PORT)
+            object.__setattr__(self, "web_port", _WEB_APP_PORT)
 
 
 def has_login(settings: Settings) -> bool:
