@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, text
 
 from tablefold.api.v1 import lobby_pb2, match_pb2
-from tablefold.service import Settings, StartError
+from tablefold.service import Settings, StartError, running_server
 from tablefold.service.archive import database, drivers, schema
 from tests.archive.steps import (
     abort,
@@ -23,7 +23,7 @@ from tests.archive.steps import (
 from tests.support.clock import soon
 from tests.support.postgres import PostgresProcess
 from tests.support.redis_setups import metric
-from tests.support.wire import Table, Wire, fails, new_token
+from tests.support.wire import ADMIN_KEY, Table, Wire, fails, new_token
 
 
 def connection_to(url):
@@ -264,3 +264,14 @@ async def test_a_read_that_ends_as_its_time_runs_out_spoils_no_later_one(
     opened._interrupt(*opened._readers)
     assert await opened.read(one) == 1
     await opened.close()
+
+
+async def test_a_server_that_stops_leaves_all_of_sqlite_in_its_one_file(clocked_redis, tmp_path):
+    stores = {"redis_url": clocked_redis.url, "database_url": f"sqlite:///{tmp_path}/site.sqlite"}
+    settings = Settings(port=0, admin_key=ADMIN_KEY, grace_seconds=0, **stores)
+    async with running_server(settings) as server, Wire(server.address) as wire:
+        await closed_lobbies(wire, 1)
+        await results_once(wire, 1)
+    (tmp_path / "site.sqlite").rename(tmp_path / "moved.sqlite")
+    with connection_to(f"sqlite:///{tmp_path}/moved.sqlite") as connection:
+        assert connection.scalar(text("SELECT count(*) FROM tablefold_results")) == 1

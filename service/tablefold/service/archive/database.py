@@ -36,6 +36,7 @@ class _Line:
         self.connection: Connection | None = None
         self.raw: Any = None
         self.generation = 0
+        self.last_call: asyncio.Future[Any] | None = None
 
     def disconnect(self) -> None:
         if self.connection is not None:
@@ -127,7 +128,9 @@ class Database:
     async def close(self) -> None:
         self.problem = _away()
         for line in (self._prober, self._writer, *self._readers):
-            self._interrupt(line)
+            # An interrupted SQLite connection would close without moving its log into the file.
+            if line.last_call is not None and not line.last_call.done():
+                self._interrupt(line)
             with suppress(SQLAlchemyError):
                 await asyncio.wrap_future(line.thread.submit(line.disconnect))
             line.thread.shutdown(wait=False)
@@ -156,7 +159,7 @@ class Database:
             return answer
 
         loop = asyncio.get_running_loop()
-        call = loop.run_in_executor(line.thread, in_thread)
+        line.last_call = call = loop.run_in_executor(line.thread, in_thread)
         # The limit holds even if the caller goes away, or its thread would be stuck for good.
         limit = loop.call_later(seconds, self._interrupt, line)
         call.add_done_callback(lambda _: limit.cancel())
