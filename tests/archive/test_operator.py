@@ -1,5 +1,6 @@
 """What the operator can do to a match: end it, remove a player, delete it and bring it back."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from tablefold.api.v1.move_pb2 import HostOrder
 from tablefold.engine import audit, find_game, read_archive, write_archive
 from tablefold.engine.match import Match, abandonment
 from tablefold.service.api import importing
+from tablefold.service.logging_setup import JsonFormatter
 from tablefold.service.store.layout import log_key
 from tests.archive.steps import (
     closed_match,
@@ -33,7 +35,8 @@ def aborted_file(match_id, time_micros=1, secret=b"s", **settings):
     return write_archive(match.unstored().entries)
 
 
-async def test_the_log_shows_the_operators_orders_and_still_verifies(start_clocked):
+async def test_the_log_shows_the_operators_orders_and_still_verifies(start_clocked, caplog):
+    caplog.set_level("INFO", "tablefold")
     wire = await start_clocked(admin_key=ADMIN_KEY, max_actions_per_second=1)
     table = await wire.create(players=4, unlisted=True)
 
@@ -62,6 +65,8 @@ async def test_the_log_shows_the_operators_orders_and_still_verifies(start_clock
         "The operator aborted the match",
     ]
     assert any(event.text.startswith("The host removes Cy") for event in events)
+    lines = [json.loads(JsonFormatter().format(record)) for record in caplog.records]
+    assert [line["seat"] for line in lines if "removed a player" in line["message"]] == [1, 1, 3]
     assert audit(read_archive(await wire.export(table))).passed
 
 

@@ -4,7 +4,10 @@ import json
 import logging
 from datetime import UTC, datetime
 
-_EXTRAS = ("match_id", "seq", "shards", "address", "web_address", "metrics_address")
+_EXTRAS = (
+    *("match_id", "seq", "seat", "shards", "results", "ratings"),
+    *("address", "web_address", "metrics_address"),
+)
 
 
 class JsonFormatter(logging.Formatter):
