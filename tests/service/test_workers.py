@@ -159,3 +159,16 @@ async def test_a_task_that_catches_everything_is_still_held_to_its_cpu_time():
         await pool.run(spin, cpu_seconds=0.05)
     assert await pool.run(abs, -1) == 1
     await pool.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the limit")
+async def test_a_task_is_held_to_its_memory_and_the_next_is_not():
+    def allocate(size):
+        return len(bytes(size))
+
+    pool = workers.Workers(1)
+    with pytest.raises(MemoryError):
+        await pool.run(allocate, 200 << 20, memory_bytes=100 << 20)
+    assert await pool.run(allocate, 50 << 20, memory_bytes=100 << 20) == 50 << 20
+    assert await pool.run(allocate, 200 << 20) == 200 << 20
+    await pool.close()

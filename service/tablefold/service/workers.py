@@ -1,18 +1,23 @@
-"""Other processes, for work that is long and can't be sliced: bots' thinking, and large JSON."""
+"""Other processes, for work that is long and can't be sliced: bots, checks and large JSON."""
 
 import asyncio
 import gc
 import logging
 import multiprocessing
 import os
+import resource
 import signal
+import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
+from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
+import psutil
 from loky import ProcessPoolExecutor
 
 from tablefold._input.game_files import GameFile, load_again, loaded_files
@@ -37,19 +42,29 @@ class Workers:
             lambda: asyncio.Semaphore(count * _TASKS_A_WORKER)
         )
 
-    async def run(self, function: Callable[..., T], *arguments: Any, cpu_seconds: float = 0) -> T:
-        """Raises what the function does, `TimeoutError`, or `BrokenExecutor` for no worker."""
+    async def run(
+        self,
+        function: Callable[..., T],
+        *arguments: Any,
+        cpu_seconds: float = 0,
+        memory_bytes: int = 0,
+    ) -> T:
+        """Raises what the function does, `TimeoutError`, or `BrokenExecutor` for no worker.
+
+        Past `memory_bytes`, the function meets a `MemoryError`. A limit of 0 is none.
+        """
+        task = partial(_within, cpu_seconds, memory_bytes, partial(function, *arguments))
         async with self._turns[function]:
             if multiprocessing.current_process().daemon:
                 # Such a process may have no children, and a thread at least lets moves through.
                 return await asyncio.to_thread(function, *arguments)
             try:
-                return await self._try(cpu_seconds, function, *arguments)
+                return await self._try(task)
             except BrokenExecutor:
                 log.exception("A worker process died, or could not start.")
-                return await self._try(cpu_seconds, function, *arguments)
+                return await self._try(task)
 
-    async def _try(self, cpu_seconds: float, function: Callable[..., T], *arguments: Any) -> T:
+    async def _try(self, task: Callable[[], T]) -> T:
         if self._pool is None:
             self._pool = asyncio.ensure_future(
                 asyncio.to_thread(_start_pool, self._count, self._niceness)
@@ -58,11 +73,11 @@ class Workers:
         try:
             try:
                 pool = await asyncio.shield(started)
-                task = pool.submit(_in_time, cpu_seconds, function, *arguments)
+                answer = pool.submit(task)
             except Exception as error:
                 raise BrokenExecutor(error) from error
             # Shielded, as loky can't cancel a task that it has begun to send.
-            result: T = await asyncio.shield(asyncio.wrap_future(task))
+            result: T = await asyncio.shield(asyncio.wrap_future(answer))
         except BrokenExecutor:
             if self._pool is started:
                 self._pool = None
@@ -114,15 +129,30 @@ def _time_out(number: int, _: object) -> None:
     raise _Late(number)
 
 
-def _in_time(cpu_seconds: float, function: Callable[..., T], *arguments: Any) -> T:
+@contextmanager
+def _memory_limit(more_bytes: int) -> Iterator[None]:
+    """Only Linux counts all that a process allocates against this limit."""
+    before = soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if more_bytes and sys.platform == "linux":
+        most = psutil.Process().memory_info().data + more_bytes
+        if soft == resource.RLIM_INFINITY or most < soft:
+            resource.setrlimit(resource.RLIMIT_DATA, (most, hard))
     try:
-        signal.alarm(_LONGEST_TASK_SECONDS)
-        signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
-        try:
-            return function(*arguments)
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.alarm(0)
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+def _within(cpu_seconds: float, memory_bytes: int, function: Callable[[], T]) -> T:
+    try:
+        with _memory_limit(memory_bytes):
+            signal.alarm(_LONGEST_TASK_SECONDS)
+            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+            try:
+                return function()
+            finally:
+                signal.setitimer(signal.ITIMER_PROF, 0)
+                signal.alarm(0)
     except _Late as late:
         if late.args[0] == signal.SIGPROF:
             raise TimeoutError(f"It took over {cpu_seconds:g} seconds of CPU.") from None

@@ -25,12 +25,13 @@ _LISTING = re.compile("[0-9a-f]{16}:[a-z2-7]{16}")
 _AFTER_EVERY_LISTING = b"g"
 
 
+def too_large(message: str) -> MatchError:
+    return MatchError(errors_pb2.ERROR_REASON_TOO_LARGE, message)
+
+
 def check_size(what: str, size: int, limit: int, unit: str) -> None:
     if size > limit:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_TOO_LARGE,
-            f"{what} has {size:,} {unit}, and may have {limit:,}.",
-        )
+        raise too_large(f"{what} has {size:,} {unit}, and may have {limit:,}.")
 
 
 def check_parts(settings: Settings, **lists: Sized) -> None:

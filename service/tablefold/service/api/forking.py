@@ -3,15 +3,14 @@
 import secrets
 from functools import partial
 
-from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.lobby_pb2 import ForkMatchRequest, ForkMatchResponse
-from tablefold.engine import MatchError, find_game, forks
+from tablefold.engine import find_game, forks
 from tablefold.engine.forks import Branch
 from tablefold.engine.match import Match, Snapshots
 from tablefold.engine.rules.errors import invalid
 from tablefold.service import access
 from tablefold.service.access import SignedIn
-from tablefold.service.api.checks import check_packed
+from tablefold.service.api.checks import check_packed, too_large
 from tablefold.service.api.creating import Creation, hash_of_request
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.transaction import Transaction
@@ -19,6 +18,7 @@ from tablefold.service.statuses import logging_faults
 
 # Bots wait for the same workers. And a position that is slow there would be slow on the loop.
 _CPU_SECONDS = 5
+_MEMORY_BYTES = 1 << 30
 
 
 async def fork_match(
@@ -52,8 +52,8 @@ async def fork_match(
 
 
 async def _branch(hub: Hub, request: ForkMatchRequest, player: SignedIn | None) -> Branch:
-    """Whatever may have come from outside is first handled by a worker, which has a time limit."""
-    check = partial(hub.around.searchers.run, cpu_seconds=_CPU_SECONDS)
+    """Whatever may have come from outside is first handled by a worker, within its limits."""
+    check = partial(hub.around.searchers.run, cpu_seconds=_CPU_SECONDS, memory_bytes=_MEMORY_BYTES)
     seed = str(request.seed) if request.HasField("seed") else secrets.token_hex(32)
     try:
         if request.file:
@@ -62,9 +62,9 @@ async def _branch(hub: Hub, request: ForkMatchRequest, player: SignedIn | None) 
             branch = await _branch_of_match(hub, request, access.hash_of(request.token, player))
         return await check(forks.prepare, branch, seed if request.redeal else None)
     except TimeoutError as late:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_TOO_LARGE, f"The position could not be checked. {late}"
-        ) from None
+        raise too_large(f"The position could not be checked. {late}") from None
+    except MemoryError:
+        raise too_large("The position could not be checked in 1 GiB of memory.") from None
 
 
 async def _branch_of_match(hub: Hub, request: ForkMatchRequest, hashed: bytes) -> Branch:
