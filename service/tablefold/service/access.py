@@ -1,4 +1,4 @@
-"""Tokens, and what each lets its holder see and do."""
+"""A match's tokens, and what each lets its holder see and do."""
 
 import base64
 import hashlib
@@ -134,32 +134,6 @@ def choose_viewer(match: Match, hashed: bytes, asked: Viewer | None) -> int:
         if asked.seat not in match.seats:
             raise invalid(f"This match has no seat {asked.seat}.")
     return asked.seat
-
-
-def has_api_key(expected: str, authorization: str) -> bool:
-    """Everyone has it, on a server with none."""
-    scheme, _, key = authorization.partition(" ")
-    is_right = scheme.lower() == "bearer" and hmac.compare_digest(key.encode(), expected.encode())
-    return is_right or not expected
-
-
-def no_api_key(what: str = "This call") -> MatchError:
-    return MatchError(
-        errors_pb2.ERROR_REASON_API_KEY_INVALID,
-        f"{what} needs the server's API key, sent as 'authorization: Bearer KEY'.",
-    )
-
-
-def require_admin_key(expected: str, given: str) -> None:
-    if not expected:
-        why = "This server has no admin key. Its operator can start it with --admin-key."
-    elif not given:
-        why = "This call needs the server's admin key, sent as 'tablefold-admin-key: KEY'."
-    elif not hmac.compare_digest(given.encode(), expected.encode()):
-        why = "This call needs the server's admin key, and the one that was given is wrong."
-    else:
-        return
-    raise MatchError(errors_pb2.ERROR_REASON_ADMIN_KEY_INVALID, why)
 
 
 def _missing(message: str) -> MatchError:

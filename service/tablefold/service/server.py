@@ -25,12 +25,12 @@ from tablefold.service.metrics import Metrics
 from tablefold.service.players.identities import Identities
 from tablefold.service.players.queue import Queue
 from tablefold.service.rates import Rates
-from tablefold.service.runtime import upkeep
-from tablefold.service.runtime.adoption import adopt_all
+from tablefold.service.runtime.adoption import adopt_all, find_abandoned
 from tablefold.service.runtime.archiver import Archiver
 from tablefold.service.runtime.follower import FeedFollower
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.surroundings import Surroundings
+from tablefold.service.runtime.sweeper import Sweeper
 from tablefold.service.scheduler import Scheduler
 from tablefold.service.settings import Settings, StartError, data_folder
 from tablefold.service.store.closed import ClosedMatches
@@ -115,15 +115,15 @@ async def serving(
         calls, chores = _make_calls(hub, streams, follower, for_reads)
         grpc_adapter = GrpcAdapter(settings, calls, hub.metrics)
 
-        chores += streams.send_heartbeats, partial(upkeep.tidy, hub)
+        chores += streams.send_heartbeats, hub.tidy
         board = PresenceBoard(for_reads) if settings.redis_url else None
         chores.append(partial(hub.presence.run, board, clock))
         chores.append(partial(_report_health, hub, grpc_adapter))
         for batcher in hub.batchers:
-            sweeper = upkeep.Sweeper(hub, batcher, Deadlines(connection), endpoint)
+            sweeper = Sweeper(hub, batcher, Deadlines(connection), endpoint)
             chores += batcher.run, partial(follower.run, batcher), sweeper.run
         if settings.abandon_seconds:
-            chores.append(partial(upkeep.find_abandoned, hub, scans))
+            chores.append(partial(find_abandoned, scans, settings.abandon_seconds))
         if archive is not None:
             chores += archive.watch, hub.archive_batcher.run, Archiver(hub).run
         if archive is not None or settings.admin_key:

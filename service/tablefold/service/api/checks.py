@@ -8,7 +8,7 @@ from google.protobuf import any_pb2
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.api.v1.play_pb2 import Partition
-from tablefold.engine import MatchError
+from tablefold.engine import MatchError, find_game
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.settings import Settings
 
@@ -43,8 +43,10 @@ def longest_list(settings: Settings) -> int:
     return max(MOST_PARTS, settings.max_subscriptions, settings.max_labels)
 
 
-def check_filter(labels: Sized, settings: Settings) -> None:
+def check_filter(game: str, labels: Sized, settings: Settings) -> None:
     check_size("labels", len(labels), max(MOST_ITEMS, settings.max_labels), "items")
+    if game:
+        find_game(game)
 
 
 def check_joiner(name: str, entropy: bytes, settings: Settings) -> None:

@@ -2,8 +2,7 @@
 
 from google.protobuf.descriptor import Descriptor
 
-from tablefold.api.v1 import errors_pb2
-from tablefold.engine import MatchError
+from tablefold.service.api.checks import too_large
 from tablefold.service.scheduler import Steps
 
 _LISTS_IN_A_REQUEST, _OTHER_FIELDS = 3, 100
@@ -20,9 +19,8 @@ def refuse_if_crowded(kind: Descriptor, data: bytes, longest_list: int) -> Steps
         kind, at, end = messages.pop()
         while at < end:
             if (count := count + 1) > most:
-                raise MatchError(
-                    errors_pb2.ERROR_REASON_TOO_LARGE,
-                    f"The request has over {most:,} items. No list may have over {longest_list:,}.",
+                raise too_large(
+                    f"The request has over {most:,} items. No list may have over {longest_list:,}."
                 )
             if count % _FIELDS_IN_A_STEP == 0:
                 yield None

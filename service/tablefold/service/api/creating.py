@@ -34,6 +34,17 @@ from tablefold.service.statuses import log_fault
 Response = TypeVar("Response", CreateMatchResponse, ForkMatchResponse)
 
 
+def new_keyed(settings: Settings, seed: int | None = None) -> MatchKeyed:
+    """A new match's secret, and the limits of this server's that it keeps."""
+    return MatchKeyed(
+        secret=secrets.token_bytes(SECRET_BYTES),
+        seed=seed,
+        lobby_micros=to_micros(settings.lobby_seconds),
+        max_events=settings.max_events,
+        grace_micros=to_micros(settings.grace_seconds),
+    )
+
+
 class Creation:
     """What any request for a new match comes to: its id, its keys and its answer."""
 
@@ -45,16 +56,8 @@ class Creation:
         self.match_id = access.derive_match_id(self._host_token, request.request_id)
 
     def keyed(self, asked: MatchSettings, game: AnyGame, request_hash: bytes) -> MatchKeyed:
-        settings = self._settings
-        keyed = MatchKeyed(
-            secret=secrets.token_bytes(SECRET_BYTES),
-            seed=self._seed,
-            host_token_hash=token_hash(self._host_token),
-            lobby_micros=to_micros(settings.lobby_seconds),
-            max_events=settings.max_events,
-            grace_micros=to_micros(settings.grace_seconds),
-            request_hash=request_hash,
-        )
+        keyed = new_keyed(self._settings, self._seed)
+        keyed.host_token_hash, keyed.request_hash = token_hash(self._host_token), request_hash
         if asked.spectators == match_pb2.SPECTATORS_TOKEN:
             keyed.spectator_token_hash = token_hash(self._derived("spectator"))
         if asked.invitation_only:

@@ -15,7 +15,7 @@ from tablefold.api.v1.play_pb2 import (
     WatchMatchesRequest,
     WatchMatchesResponse,
 )
-from tablefold.engine import SPECTATOR, Entry, MatchError, find_game
+from tablefold.engine import SPECTATOR, Entry, MatchError
 from tablefold.engine.log.records import read_charter
 from tablefold.engine.match import Match
 from tablefold.engine.rules.errors import invalid
@@ -80,10 +80,8 @@ class FeedReader(Reader):
         self, request: WatchMatchesRequest, hub: Hub, feeds: Feeds, follower: FeedFollower
     ) -> None:
         super().__init__()
-        checks.check_filter(request.labels, hub.settings)
+        checks.check_filter(request.game, request.labels, hub.settings)
         checks.check_partition(request.partition)
-        if request.game:
-            find_game(request.game)
         self._request, self._hub, self._feeds, self._follower = request, hub, feeds, follower
         self._places = _decode(request.feed_cursor) if request.feed_cursor else []
         self._wanted: LRUCache[str, bool] = LRUCache(_VERDICTS_KEPT)

@@ -5,7 +5,6 @@ from contextlib import aclosing
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.lobby_pb2 import ListMatchesRequest, ListMatchesResponse
 from tablefold.api.v1.match_pb2 import MatchInfo
-from tablefold.engine import find_game
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.api import checks
 from tablefold.service.runtime.hub import Hub
@@ -23,10 +22,8 @@ _LONGEST_PLAYER_ID = 10_000
 
 class Search:
     def __init__(self, query: ListMatchesRequest, hub: Hub, *, with_unlisted: bool) -> None:
-        checks.check_filter(query.labels, hub.settings)
+        checks.check_filter(query.game, query.labels, hub.settings)
         checks.check_size("player_id", len(query.player_id), _LONGEST_PLAYER_ID, "characters")
-        if query.game:
-            find_game(query.game)
         if min(query.created_from_micros, query.created_before_micros) < 0:
             raise invalid("created_from_micros and created_before_micros can't be negative.")
         if not hub.is_store_up:

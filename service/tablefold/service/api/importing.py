@@ -9,7 +9,7 @@ from tablefold.api.v1.result_pb2 import MatchResult
 from tablefold.engine import MatchError, audit, read_archive
 from tablefold.engine.match import Match
 from tablefold.engine.rules.errors import invalid
-from tablefold.service.api.checks import check_size
+from tablefold.service.api.checks import check_size, too_large
 from tablefold.service.archive.packing import EVENTS_IN_A_PAGE, Packed, pack_page
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.store.layout import MATCH_ID
@@ -24,15 +24,11 @@ async def import_match(hub: Hub, chunks: AsyncIterator[bytes]) -> ImportMatchRes
     async for chunk in chunks:
         content += chunk
         if len(content) > MOST_BYTES:
-            raise MatchError(
-                errors_pb2.ERROR_REASON_TOO_LARGE, f"A match's file may have {MOST_BYTES:,} bytes."
-            )
+            raise too_large(f"A match's file may have {MOST_BYTES:,} bytes.")
     try:
         verified = await hub.around.workers.run(_verify, content)
     except TimeoutError as late:
-        raise MatchError(
-            errors_pb2.ERROR_REASON_TOO_LARGE, f"The match is too long to verify. {late}"
-        ) from None
+        raise too_large(f"The match is too long to verify. {late}") from None
     if isinstance(verified, Error):
         raise MatchError(verified.reason, verified.message)
     verified.kept_from_micros, result = hub.clock.now(), verified.result

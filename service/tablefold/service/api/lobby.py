@@ -15,6 +15,7 @@ from tablefold.service.api import checks, forking
 from tablefold.service.api.catalogue import game_info
 from tablefold.service.api.creating import FreshDeal
 from tablefold.service.api.finding import Search
+from tablefold.service.api.gate import no_api_key
 from tablefold.service.api.invitations import invitations
 from tablefold.service.runtime import appends, deleting
 from tablefold.service.runtime.hub import Hub
@@ -60,7 +61,7 @@ class LobbyService:
     ) -> pb.ForkMatchResponse:
         _check_right_to(request.settings, has_key=has_key)
         if request.file and not has_key:
-            raise access.no_api_key("A fork of a file")
+            raise no_api_key("A fork of a file")
         return await forking.fork_match(self._hub, request, player)
 
     async def join_match(
@@ -196,4 +197,4 @@ class LobbyService:
 def _check_right_to(settings: MatchSettings, *, has_key: bool) -> None:
     # A site's ladders and leagues go by these.
     if not has_key and (settings.rated or settings.labels):
-        raise access.no_api_key("A match that is rated, or has labels,")
+        raise no_api_key("A match that is rated, or has labels,")

@@ -84,10 +84,8 @@ class PlayService:
 
         def work(transaction: Transaction, now: int) -> pb.CheckMoveResponse:
             nonlocal is_charged
-            seat, allowances = (
-                access.require_seat(transaction.match, hashed),
-                transaction.allowances,
-            )
+            seat = access.require_seat(transaction.match, hashed)
+            allowances = transaction.allowances
             if not is_charged:
                 allowances.charge(allowances.rates.checks, ("checks", seat), now)
                 is_charged = True

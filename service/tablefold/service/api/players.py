@@ -5,8 +5,9 @@ from collections.abc import AsyncGenerator
 from tablefold.api.v1 import players_pb2 as pb
 from tablefold.engine import find_game
 from tablefold.engine.match import Match
-from tablefold.service.access import SignedIn, no_api_key, require_player
+from tablefold.service.access import SignedIn, require_player
 from tablefold.service.api import checks, my_matches, queueing
+from tablefold.service.api.gate import no_api_key
 from tablefold.service.api.open_streams import OpenStreams
 from tablefold.service.api.rematches import answer_rematch
 from tablefold.service.players.identities import LONGEST_PLAYER_ID, Identities
@@ -102,10 +103,8 @@ class PlayerService:
         game, start = find_game(request.game), checks.page_number(request.page_token)
         if start >= _MOST_RATINGS:
             raise checks.bad_page_token()
-        size, archive = (
-            checks.page_size(request.page_size, 100, 500),
-            self._hub.around.require_archive(),
-        )
+        size = checks.page_size(request.page_size, 100, 500)
+        archive = self._hub.around.require_archive()
         self._charge(self._rates.reads, "ratings")
         async with self._hub.history.turn_of("matches"):
             found = await archive.leaderboard(game.id, request.player_id, start, size + 1)

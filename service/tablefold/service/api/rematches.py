@@ -3,21 +3,18 @@
 Its id follows from the first match, so every server finds it, and nothing else need be stored.
 """
 
-import secrets
 from collections.abc import Callable
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import players_pb2 as pb
-from tablefold.api.v1.log_pb2 import MatchKeyed
 from tablefold.api.v1.match_pb2 import MATCH_STATUS_LOBBY
 from tablefold.engine import MatchError
-from tablefold.engine.log.hashes import SECRET_BYTES
 from tablefold.engine.match import Match, Rematch
 from tablefold.engine.rules.errors import invalid
-from tablefold.engine.rules.prompts import to_micros
 from tablefold.service import access
 from tablefold.service.access import SignedIn
 from tablefold.service.api.checks import check_joiner
+from tablefold.service.api.creating import new_keyed
 from tablefold.service.runtime.hub import Hub
 from tablefold.service.runtime.transaction import Transaction
 
@@ -32,7 +29,7 @@ async def answer_rematch(
     if request.answer not in pb.RematchAnswer.values():
         raise invalid(f"answer must be to agree or to decline, not {request.answer}.")
     check_joiner("", request.entropy, hub.settings)
-    hashed, settings = access.hash_of(request.token, player), hub.settings
+    hashed = access.hash_of(request.token, player)
 
     def find_seat(match: Match) -> tuple[Rematch, int, str]:
         seat, rematch = access.require_seat(match, hashed), match.rematch()
@@ -44,18 +41,13 @@ async def answer_rematch(
         return rematch, seat, match.charter.commitment.hex()
 
     rematch, old_seat, commitment = await hub.read(request.match_id, hashed, find_seat)
+    match_id = access.derive_match_id(site_secret, f"rematch {commitment}")
 
     def work(transaction: Transaction, now: int) -> pb.RematchResponse:
         if transaction.found is None:
             if not request.answer:
                 return pb.RematchResponse()
-            keyed = MatchKeyed(
-                secret=secrets.token_bytes(SECRET_BYTES),
-                lobby_micros=to_micros(settings.lobby_seconds),
-                max_events=settings.max_events,
-                grace_micros=to_micros(settings.grace_seconds),
-            )
-            created = Match.create_rematch(rematch, match_id, keyed, now)
+            created = Match.create_rematch(rematch, match_id, new_keyed(hub.settings), now)
             on_creating(created)
             transaction.found = created
         match = transaction.match
@@ -67,5 +59,4 @@ async def answer_rematch(
             transaction.decide(0, rematch.declined(), now)
         return pb.RematchResponse(match=match.info(), seat=match.seat_of(hashed))
 
-    match_id = access.derive_match_id(site_secret, f"rematch {commitment}")
     return await hub.command(match_id, work)

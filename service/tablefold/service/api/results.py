@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.play_pb2 import WatchResultsRequest, WatchResultsResponse
 from tablefold.api.v1.result_pb2 import MatchResult
-from tablefold.engine import MatchError, find_game
+from tablefold.engine import MatchError
 from tablefold.engine.rules.errors import invalid
 from tablefold.service.api import checks
 from tablefold.service.api.open_streams import Reader
@@ -25,10 +25,8 @@ def _cursor_of(result: MatchResult) -> str:
 class ResultsReader(Reader):
     def __init__(self, request: WatchResultsRequest, hub: Hub, *, is_operator: bool) -> None:
         super().__init__()
-        checks.check_filter(request.labels, hub.settings)
+        checks.check_filter(request.game, request.labels, hub.settings)
         checks.check_partition(request.partition)
-        if request.game:
-            find_game(request.game)
         self._cursor = request.results_cursor or "0"
         if not (parts := _CURSOR.fullmatch(self._cursor)):
             raise invalid("results_cursor is not one that WatchResults gave. Send it unchanged.")

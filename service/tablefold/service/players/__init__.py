@@ -1,1 +1,1 @@
-"""Players across their matches: who they are, the queue, rematches and ratings."""
+"""Players across their matches: who they are, the queue, and rebuilding ratings."""

@@ -90,10 +90,8 @@ class Queue:
     async def _hold(self, tickets: Sequence[Ticket]) -> None:
         for start in range(0, len(tickets), _HELD_AT_A_TIME):
             some = tickets[start : start + _HELD_AT_A_TIME]
-            some, now = (
-                [each for each in some if _key_of(each) in self._held],
-                self._hub.clock.now(),
-            )
+            some = [each for each in some if _key_of(each) in self._held]
+            now = self._hub.clock.now()
             answers = await self._tickets.hold(some, now, now + _LEASE_MICROS, are_new=False)
             for ticket, answer in zip(some, answers, strict=True):
                 if answer is not None:

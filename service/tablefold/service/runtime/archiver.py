@@ -7,10 +7,11 @@ from contextlib import suppress
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import Entry, MatchError
 from tablefold.engine.match import Match
+from tablefold.engine.rules.prompts import to_micros
 from tablefold.service.archive.packing import EVENTS_IN_A_PAGE, Packed, pack_page
 from tablefold.service.runtime.appends import deletion_of, listing_of
 from tablefold.service.runtime.hub import Hub
-from tablefold.service.store.failures import STORE_FAILURES
+from tablefold.service.store.failures import PASSING_FAILURES
 from tablefold.service.store.layout import id_in
 from tablefold.service.store.logs import Deletion
 
@@ -22,7 +23,6 @@ _GATHER_SECONDS = 0.05
 _HOLD_MICROS = 10_000_000
 _POSTPONE_MICROS = 60_000_000
 _PACKING_AT_A_TIME = 4
-_PASSING = (*STORE_FAILURES, errors_pb2.ERROR_REASON_SHUTTING_DOWN)
 
 
 class Archiver:
@@ -45,8 +45,8 @@ class Archiver:
     async def _round(self) -> bool:
         """Gives whether there was anything to do."""
         hub, settings, archive = self._hub, self._hub.settings, self._archive
-        now, retention = hub.clock.now(), round(settings.retention_seconds * 1e6)
-        stay = round(settings.archive_after_seconds * 1e6)
+        now, retention = hub.clock.now(), to_micros(settings.retention_seconds)
+        stay = to_micros(settings.archive_after_seconds)
         stay = min(stay, retention or stay)
         # Without the database, it only counts the backlog.
         times = (-1, -1, -1) if archive.problem else (now, now + _HOLD_MICROS, now - stay)
@@ -69,7 +69,7 @@ class Archiver:
             if not isinstance(outcome, BaseException):
                 batch += outcome
                 settled.append(listing)
-            elif not (isinstance(outcome, MatchError) and outcome.reason in _PASSING):
+            elif not (isinstance(outcome, MatchError) and outcome.reason in PASSING_FAILURES):
                 about = {"match_id": id_in(listing)}
                 log.error("A match can't be archived, and stays in Redis: %s", outcome, extra=about)
                 postponed.append(listing)

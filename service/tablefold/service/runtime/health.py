@@ -16,7 +16,7 @@ class StoreHealth:
     def __init__(self, shards: list[int]) -> None:
         self.shards = shards
         self.is_up = True
-        """While it is down, work fails at once, and only the upkeep's probe goes to Redis."""
+        """While it is down, work fails at once, and only the sweeper's probe goes to Redis."""
         self.failure = ""
         """Why it last went down, in Redis's words."""
         self.is_full = False

@@ -3,8 +3,10 @@
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
+from tablefold.engine import MatchError
 from tablefold.engine.match import Match
 from tablefold.service.metrics import Metrics
 from tablefold.service.rates import SharedAllowances
@@ -39,8 +41,8 @@ class Hub:
         self.batchers = [Batcher(group, around.logs, metrics) for group in groups]
         self.archive_batcher = ArchiveBatcher(around, metrics)
         self.matches: dict[str, LiveMatch] = {}
-        self.expired: dict[str, Deletion] = {}
-        """The matches that are past their retention, for the upkeep to delete."""
+        self._expired: dict[str, Deletion] = {}
+        """The matches that are past their retention, until they are deleted."""
         self.has_closed = asyncio.Event()
         """Set when a match may have closed, for the archiver."""
         self.is_stopping = False
@@ -141,7 +143,16 @@ class Hub:
             del self.matches[live.match_id]
             live.stop()
 
-    def forget_unused(self) -> Steps[None]:
+    async def tidy(self) -> None:
+        """Keep dropping unused matches from memory, and expired ones from Redis."""
+        while True:
+            await asyncio.sleep(min(1, self.settings.idle_seconds))
+            await self.scheduler.run(self, self._forget_unused())
+            with suppress(MatchError):
+                while self._expired:
+                    await self.delete(self._expired.popitem()[1])
+
+    def _forget_unused(self) -> Steps[None]:
         now, seconds = self.clock.now(), self.settings.idle_seconds
         patience = (self._idle, seconds), (self._idle_closed, min(seconds, _CLOSED_IDLE_SECONDS))
         for idle, seconds in patience:
@@ -166,7 +177,7 @@ class Hub:
             self.has_closed.set()
             expiry = self.around.expiry_micros(match)
             if expiry is not None and expiry <= self.clock.now():
-                self.expired[live.match_id] = deletion_of(match)
+                self._expired[live.match_id] = deletion_of(match)
         if live.is_idle:
             self._idle.pop(live, None)
             idle = self._idle_closed if is_closed else self._idle

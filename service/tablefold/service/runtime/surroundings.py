@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from tablefold.api.v1 import errors_pb2
 from tablefold.engine import Entry, MatchError
 from tablefold.engine.match import Match
+from tablefold.engine.rules.prompts import to_micros
 from tablefold.service.clock import Clock
 from tablefold.service.rates import Rates
 from tablefold.service.scheduler import Scheduler
@@ -58,11 +59,11 @@ class Surroundings:
     def expiry_micros(self, closed: Match) -> int | None:
         """When a closed match is deleted, unless that is left to the archiver."""
         retention = self.settings.retention_seconds if self.archive is None else 0
-        return closed.last_event_micros + round(retention * 1e6) if retention else None
+        return closed.last_event_micros + to_micros(retention) if retention else None
 
     def abandoned_micros(self, match: Match) -> int | None:
         """When a match is aborted, if nothing happens in it before."""
         patience = self.settings.abandon_seconds
         if not patience or match.has_outcome or match.has_open_window:
             return None
-        return match.idle_since_micros + round(patience * 1e6)
+        return match.idle_since_micros + to_micros(patience)

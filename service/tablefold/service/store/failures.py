@@ -13,6 +13,8 @@ FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
 _ARGUMENTS = re.compile(", with args beginning with.*", re.DOTALL)
 STORE_FAILURES = errors_pb2.ERROR_REASON_STORE_UNAVAILABLE, errors_pb2.ERROR_REASON_STORE_FULL
 """The reasons that are no fault of any match's."""
+PASSING_FAILURES = (*STORE_FAILURES, errors_pb2.ERROR_REASON_SHUTTING_DOWN)
+"""Background work that meets one is left to be done later."""
 
 
 def unavailable() -> MatchError:

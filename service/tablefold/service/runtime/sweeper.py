@@ -1,4 +1,4 @@
-"""What a server does in the background: fire deadlines that nobody watches, and tidy up."""
+"""A server's regular look at Redis, for what is due and whether it can serve."""
 
 import asyncio
 import time
@@ -6,10 +6,7 @@ from contextlib import suppress
 from functools import partial
 from operator import attrgetter
 
-from google.protobuf.message import DecodeError
-
-from tablefold.api.v1 import errors_pb2, event_pb2
-from tablefold.api.v1.log_pb2 import Record
+from tablefold.api.v1 import errors_pb2
 from tablefold.engine import MatchError
 from tablefold.service.runtime.batcher import Batcher
 from tablefold.service.runtime.hub import Hub
@@ -18,7 +15,6 @@ from tablefold.service.runtime.outages import SHORTEST_OUTAGE_SECONDS
 from tablefold.service.store.deadlines import Deadlines, Overdue, Reading
 from tablefold.service.store.endpoint import Endpoint
 from tablefold.service.store.failures import STORE_FAILURES
-from tablefold.service.store.layout import SHARDS
 
 _SWEEP_SECONDS = 0.1
 _RECONNECT_SECONDS = 0.5
@@ -27,7 +23,6 @@ _CHECK_REPLICAS_SECONDS = 1
 _HEAD_START_MICROS = 50_000
 _POSTPONE_MICROS = 10_000_000
 _OPENING_AT_A_TIME = 64
-_SCAN_AGAIN_SECONDS = 1
 
 
 class Sweeper:
@@ -159,29 +154,3 @@ class Sweeper:
         if level_at_micros is not None:
             with suppress(MatchError):
                 await self._deadlines.record_lead(level_at_micros)
-
-
-async def tidy(hub: Hub) -> None:
-    """Drop unused matches from memory, and expired ones from Redis."""
-    while True:
-        await asyncio.sleep(min(1, hub.settings.idle_seconds))
-        await hub.scheduler.run(hub, hub.forget_unused())
-        with suppress(MatchError):
-            while hub.expired:
-                await hub.delete(hub.expired.popitem()[1])
-
-
-async def find_abandoned(hub: Hub, deadlines: Deadlines) -> None:
-    """Give a deadline to the open matches that were stored before the setting was made, once."""
-    shards = list(range(SHARDS))
-    while shards:
-        try:
-            async for match_id, last in deadlines.last_records(shards[-1]):
-                with suppress(DecodeError):
-                    record = Record.FromString(last)
-                    if record.kind != event_pb2.EVENT_KIND_CLOSED:
-                        due = record.time_micros + round(hub.settings.abandon_seconds * 1e6)
-                        await deadlines.bring_forward(match_id, due)
-            shards.pop()
-        except MatchError:
-            await asyncio.sleep(_SCAN_AGAIN_SECONDS)
