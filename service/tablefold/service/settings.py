@@ -63,9 +63,7 @@ class Settings:
     max_actions_per_second: int = _setting(200, "The most moves a second from one seat.", 1)
     max_joins_per_minute: int = _setting(120, "The most joins a minute to one match.", 1)
     max_reads_per_second: int = _setting(2000, "The most reads a second by one caller.", 1)
-    max_creates_per_hour: int = _setting(
-        120, "The most matches an hour by a player with no key.", 1
-    )
+    max_creates_per_hour: int = _setting(120, "Matches an hour by a player with no API key.", 1)
     max_events: int = _setting(100_000, "A match is ended at this many events.", 16, 1 << 31)
     max_streams: int = _setting(10_000, "The most open streams on this server.", 1)
     max_subscriptions: int = _setting(10_000, "The most subscriptions on one stream.", 1)
