@@ -10,6 +10,7 @@ from tests.support.browser import open_chromium
 from tests.support.clock import ManualClock
 from tests.support.postgres import PostgresProcess
 from tests.support.processes import ForkedServer, RedisProcess, ServerProcess
+from tests.support.typescript import installed_project
 from tests.support.wire import ADMIN_KEY, Wire
 
 # Bots that never pause outrun the limit for people, and no test needs a long wait after the end.
@@ -95,6 +96,13 @@ def start_server(request, tmp_path, start_redis):
 
     with ExitStack() as stack:
         yield start
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory, worker_id):
+    """A folder with the packed TypeScript client installed. All workers share it."""
+    ours = tmp_path_factory.getbasetemp()
+    return installed_project((ours if worker_id == "master" else ours.parent) / "typescript")
 
 
 @pytest.fixture

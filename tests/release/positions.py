@@ -68,16 +68,11 @@ def breaks(recorded, now):
     return sorted(gone + [r for r in required if f"{r.rpartition('.')[0]}: record" in recorded])
 
 
-def record_shapes():
-    promised = SHAPES.read_text().splitlines() if SHAPES.exists() else []
-    SHAPES.write_text("".join(f"{line}\n" for line in sorted({*promised, *shapes()})))
-
-
-def record_forks(parents):
+def record_forks(parents, folder):
     """Each is played on from its parent's middle, so a field that changes its meaning shows."""
     for game in GAMES:
         log = read_archive((parents / f"{game}.tfm").read_bytes())
         fork = started(branch_of(log, len(log) // 2))
         while fork.table.outcome is None and fork.seq < 40:
             step(fork, [sensible_bot(game)] * len(fork.table.seats))
-        (POSITIONS / f"{game}.tfm").write_bytes(write_archive(closed(fork)))
+        (folder / f"{game}.tfm").write_bytes(write_archive(closed(fork)))

@@ -1,12 +1,16 @@
-"""The names, arguments, commands, flags and choices that programs may rely on, one to a line."""
+"""What programs may rely on, one promise to a line."""
 
 import inspect
+import subprocess
+from hashlib import sha256
 from importlib import import_module
+from pathlib import Path
 
 import typer.main
 
 from tablefold.cli.assembly import build_app
 from tablefold.engine import Outcome, installed_games
+from tablefold.service.archive import migrations
 
 PACKAGES = [
     "bots",
@@ -52,6 +56,8 @@ def _arguments(name, thing):
     for place, each in enumerate(parameters):
         how = "by name" if each.kind in (each.KEYWORD_ONLY, each.VAR_KEYWORD) else f"at {place}"
         yield f"{name}({each.name}) {how}"
+        if each.default is not each.empty or each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            yield f"{name}({each.name}) is optional"
 
 
 def _is_function(thing):
@@ -68,7 +74,8 @@ def _error_attributes(kind):
 
 
 def _members(name, kind):
-    members = {*vars(kind), *inspect.get_annotations(kind)}
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("tablefold.")]
+    members = {member for base in ours for member in (*vars(base), *inspect.get_annotations(base))}
     if issubclass(kind, Exception):
         members.update(_error_attributes(kind))
     for member in sorted(members):
@@ -97,6 +104,8 @@ def _commands(name, command):
     for parameter in command.params:
         flags = [f for f in (*parameter.opts, *parameter.secondary_opts) if f.startswith("-")]
         yield from (f"{name} {flag}" for flag in flags)
+        if parameter.envvar:
+            yield f"{name} {flags[0]} is ${parameter.envvar}"
         for choice in parameter.type_descriptor.choices or ():
             yield " ".join([name, *flags[:1], str(choice)])
     for word, inner in getattr(command, "commands", {}).items():
@@ -108,3 +117,24 @@ def surface():
         for name in package.__all__:
             yield from _python(f"{package.__name__}.{name}", getattr(package, name))
     yield from _commands("tablefold", typer.main.get_command(build_app()))
+    for file in (Path(migrations.__file__).parent / "versions").glob("*.py"):
+        yield f"migration {file.name} has SHA-256 {sha256(file.read_text().encode()).hexdigest()}"
+
+
+def newly_required(recorded, now):
+    """The arguments that a call written against `recorded` lacks, and can't do without."""
+    added = {line.partition(" ")[0] for line in now - recorded if "(" in line}
+    known = {line.partition(" ")[0] for line in recorded}
+    return sorted(
+        argument
+        for argument in added - known
+        if argument.partition("(")[0] in known and f"{argument} is optional" not in now
+    )
+
+
+def typescript_surface(project):
+    """`project` has the packed client installed."""
+    script = Path(__file__).with_name("typescript_names.mjs").read_text()
+    command = ["node", "--input-type=module", "--eval", script]
+    done = subprocess.run(command, cwd=project, stdout=subprocess.PIPE, text=True, check=True)
+    return done.stdout.splitlines()

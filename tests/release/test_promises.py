@@ -12,8 +12,15 @@ from tablefold.engine import ALL, audit, installed_games, read_archive
 from tablefold.engine.log.formats import FORMAT_VERSION
 from tablefold.engine.present.position import whole_update
 from tablefold.engine.referee.folded import FoldedMatch
-from tests.release.record import SURFACE, as_json, table_at
-from tests.release.surface import NOT_CONSTRUCTED, public_packages, surface
+from tests.release.formats import as_json, as_recorded, table_at
+from tests.release.promised import SURFACE, TYPESCRIPT, broken, promised
+from tests.release.surface import (
+    NOT_CONSTRUCTED,
+    newly_required,
+    public_packages,
+    surface,
+    typescript_surface,
+)
 from tests.support.playing import play_out
 from tests.support.processes import RedisProcess
 from tests.support.wire import Table, Wire, talk
@@ -26,17 +33,33 @@ def lines_of(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def as_recorded(now, recorded):
-    """`now` without the fields that later releases have added."""
-    if isinstance(now, dict) and isinstance(recorded, dict):
-        return {key: as_recorded(now[key], recorded[key]) for key in now if key in recorded}
-    if isinstance(now, list) and isinstance(recorded, list) and len(now) == len(recorded):
-        return [as_recorded(*pair) for pair in zip(now, recorded, strict=True)]
-    return now
+def test_every_released_name_argument_command_flag_variable_and_migration_is_still_there():
+    assert broken(SURFACE, surface()) == []
 
 
-def test_every_released_name_argument_command_and_flag_is_still_there():
-    assert sorted(set(SURFACE.read_text().splitlines()) - set(surface())) == []
+def test_no_released_call_needs_a_new_argument():
+    assert newly_required(promised(SURFACE), set(surface())) == []
+
+
+def test_a_new_argument_is_a_break_only_if_a_released_call_needs_it():
+    released = {"f", "f(a) at 0"}
+    now = released | {"f(b) at 1", "f(c) by name", "f(c) is optional", "g", "g(a) at 0"}
+    assert newly_required(released, now) == ["f(b)"]
+
+
+def test_every_released_typescript_name_and_member_is_still_there(project):
+    now = set(typescript_surface(project))
+    assert broken(TYPESCRIPT, now) == []
+    assert now >= {
+        "Client is a value",
+        "Client.follow",
+        'Code may be "UNAVAILABLE"',
+        "FollowOptions.withPresence",
+        "Offer.picks",
+        "Table.@asyncIterator",
+        "api.LobbyService.createMatch",
+    }
+    assert not now & {"Table is a value", "TablefoldError.stack"}
 
 
 def test_the_surface_has_what_is_easily_missed_and_no_private_constructor():
@@ -48,9 +71,12 @@ def test_the_surface_has_what_is_easily_missed_and_no_private_constructor():
         "tablefold.testing.CheckFailed.law",
         "tablefold watch --no-follow",
         "tablefold host replace-token",
+        "tablefold serve --redis-url is $TABLEFOLD_REDIS_URL",
+        "tablefold.client.Client.join_match(name) is optional",
     }
     assert not [line for line in lines if line.partition("(")[0] in NOT_CONSTRUCTED and "(" in line]
     assert lines >= NOT_CONSTRUCTED
+    assert any(line.startswith("migration first_schema.py ") for line in lines)
 
 
 def test_each_public_package_lists_its_names():
