@@ -1,7 +1,7 @@
 """PlayService. Its streams give serialized frames, whose parts are shared between subscribers."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1 import play_pb2 as pb
@@ -32,10 +32,14 @@ class PlayService:
         self._hub, self._feeds, self._follower, self._streams = hub, feeds, follower, streams
 
     async def play(
-        self, frames: AsyncIterator[pb.PlayRequest], player: SignedIn | None
+        self,
+        frames: AsyncIterator[pb.PlayRequest],
+        player: SignedIn | None,
+        on_start: Callable[[Session], None] = lambda _: None,
     ) -> AsyncGenerator[bytes]:
         session = Session(self._hub, player, fails_whole=False)
         with self._streams.counted(session):
+            on_start(session)
             session.heartbeat()
             reader = asyncio.create_task(_read(frames, session))
             try:
@@ -124,7 +128,8 @@ class PlayService:
 async def _read(frames: AsyncIterator[pb.PlayRequest], session: Session) -> None:
     try:
         async for frame in frames:
-            await session.receive(frame)
+            if not session.receive_now(frame):
+                await session.receive(frame)
             del frame  # Or each idle stream would keep its last.
     except Exception as error:
         session.stop(as_match_error(error))

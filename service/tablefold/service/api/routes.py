@@ -37,7 +37,7 @@ class Route(NamedTuple):
     settings: Settings
     scheduler: Scheduler
 
-    async def authorize(self, headers: Mapping[str, str]) -> Callable[[Any], Any]:
+    async def authorize(self, headers: Mapping[str, str]) -> Callable[..., Any]:
         """Gives the handler for a caller with these headers."""
         return partial(
             self.handler, **await self.gate.admit(self.method, self.credentials, headers)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict, deque
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 
 from tablefold.api.v1.match_pb2 import Cursor
 from tablefold.api.v1.move_pb2 import MoveResult
@@ -48,7 +48,10 @@ class Session:
         self._is_reading = True
 
     def frames(self) -> AsyncGenerator[bytes]:
-        return self._outbox.frames(on_room=self._admit)
+        return self._outbox.frames()
+
+    def offer_frames_to(self, shortcut: Callable[[bytes], bool]) -> None:
+        self._outbox.shortcut = shortcut
 
     def heartbeat(self) -> None:
         if self._outbox.is_finished:
@@ -57,12 +60,17 @@ class Session:
         now = PlayResponse(server_time_micros=self._hub.clock.now())
         self._outbox.put(now.SerializeToString())
 
+    def receive_now(self, frame: PlayRequest) -> bool:
+        """Takes the usual frame, which has just a few moves. Any other is left for `receive`."""
+        moves = frame.moves
+        if len(moves) > _PARTS_AT_ONCE or frame.subscribe or frame.unsubscribe:
+            return False
+        for tagged in moves[:]:
+            self._move(tagged)
+        return True
+
     async def receive(self, frame: PlayRequest) -> None:
         subscribe, moves, unsubscribe = frame.subscribe, frame.moves, frame.unsubscribe
-        if len(moves) <= _PARTS_AT_ONCE and not subscribe and not unsubscribe:
-            for tagged in moves[:]:
-                self._move(tagged)
-            return
         check_parts(self._hub.settings, subscribe=subscribe, moves=moves, unsubscribe=unsubscribe)
         await self._take(subscribe, moves, unsubscribe)
 
@@ -102,6 +110,7 @@ class Session:
 
     def close(self) -> None:
         self._outbox.finish()
+        self._outbox.on_room = self._outbox.shortcut = None  # Or they would keep this in a cycle.
         self._queued.clear()
         self._hub.scheduler.run(self, self._abandon_all())
 
@@ -133,8 +142,10 @@ class Session:
 
     def _admit(self) -> None:
         for _ in range(_FAILURES_AT_ONCE + _OPENING_AT_A_TIME):
-            is_full = len(self._opening) >= _OPENING_AT_A_TIME or not self._outbox.has_room
-            if is_full or not self._queued:
+            if not self._queued or len(self._opening) >= _OPENING_AT_A_TIME:
+                return
+            if not self._outbox.has_room:
+                self._outbox.on_room = self._admit
                 return
             subscriber = next(iter(self._queued))
             job = Subscribe(subscriber, self._queued.pop(subscriber), self._hub.history)

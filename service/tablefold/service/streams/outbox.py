@@ -20,7 +20,17 @@ def too_slow() -> MatchError:
 class Outbox:
     """Holds the fields of the next `PlayResponse` or `WatchResponse`, which are alike."""
 
-    __slots__ = ("_drained", "_failure", "_limit", "_parts", "_ready", "is_finished", "size")
+    __slots__ = (
+        "_drained",
+        "_failure",
+        "_limit",
+        "_parts",
+        "_ready",
+        "is_finished",
+        "on_room",
+        "shortcut",
+        "size",
+    )
 
     def __init__(self, limit_bytes: int) -> None:
         self._limit = limit_bytes
@@ -31,6 +41,10 @@ class Outbox:
         """Also counts what subscribers keep back while they send history."""
         self._failure: MatchError | None = None
         self.is_finished = False
+        self.shortcut: Callable[[bytes], bool] | None = None
+        """While `frames` waits, this is offered each frame first, and says if it has sent it."""
+        self.on_room: Callable[[], None] | None = None
+        """It is called once, soon after the next frame has been taken."""
 
     def put(self, part: bytes, *, is_paced: bool = False) -> None:
         if self.size <= self._limit and not self.is_finished:
@@ -55,8 +69,26 @@ class Outbox:
 
     def _wake(self) -> None:
         ready, self._ready = self._ready, None
-        if ready is not None and not ready.done():
+        if ready is None or ready.done():
+            return
+        if self.shortcut is None:
             ready.set_result(None)
+        else:
+            ready.get_loop().call_soon(self._try_shortcut, ready, self.shortcut)
+
+    def _try_shortcut(self, ready: asyncio.Future[None], send: Callable[[bytes], bool]) -> None:
+        if ready.done():
+            return
+        try:
+            is_usual = self.size <= _FRAME_BYTES and not self.is_finished
+            if is_usual and send(frame := b"".join(self._parts)):
+                self._ready = ready
+                self._parts.clear()
+                self._note_taken(frame)
+            else:
+                ready.set_result(None)
+        except Exception as error:
+            ready.set_exception(error)
 
     def finish(self, failure: MatchError | None = None) -> None:
         """End the stream after what is queued."""
@@ -64,13 +96,12 @@ class Outbox:
             self.is_finished, self._failure = True, failure
             self._wake()
 
-    async def frames(self, on_room: Callable[[], None]) -> AsyncGenerator[bytes]:
+    async def frames(self) -> AsyncGenerator[bytes]:
         """Each is all that was queued. They end with the stream, or raise its failure."""
         loop = asyncio.get_running_loop()
         while self._parts or not self.is_finished:
             if self._parts:
                 yield self._take_frame()
-                on_room()
             else:
                 self._ready = loop.create_future()
                 await self._ready
@@ -86,11 +117,17 @@ class Outbox:
                 count += 1
         frame = b"".join(parts[:count])
         del parts[:count]
+        self._note_taken(frame)
+        return frame
+
+    def _note_taken(self, frame: bytes) -> None:
         self.size -= len(frame)
         if self._drained is not None:
             self._drained.set()
             self._drained = None
-        return frame
+        if self.on_room is not None:
+            asyncio.get_running_loop().call_soon(self.on_room)
+            self.on_room = None
 
     @property
     def is_awaited(self) -> bool:

@@ -27,17 +27,29 @@ class JsonForms:
         self._scheduler, self._workers = scheduler, workers
 
     async def read(self, kind: Descriptor, text: bytes, caller: object) -> bytes:
+        if (data := read_now(kind, text)) is not None:
+            return data
         name = kind.full_name
-        if len(text) <= _AT_ONCE_BYTES:
-            return read_if_usual(name, text) or _from_json(name, text)
         if len(text) <= _IN_A_SLICE_BYTES:
             return await self._scheduler.call(id(caller), lambda: _from_json(name, text))
         return await self._workers.run(_from_json, name, text)
 
     async def write(self, kind: Descriptor, data: bytes, caller: object) -> bytes:
-        if len(data) <= STEP_BYTES:
-            return json_of(kind, data)
+        if (text := write_now(kind, data)) is not None:
+            return text
         return await self._scheduler.run(id(caller), json_in_steps(kind, data))
+
+
+def read_now(kind: Descriptor, text: bytes) -> bytes | None:
+    """None if it is so large that it must wait for its turn."""
+    if len(text) > _AT_ONCE_BYTES:
+        return None
+    return read_if_usual(kind.full_name, text) or _from_json(kind.full_name, text)
+
+
+def write_now(kind: Descriptor, data: bytes) -> bytes | None:
+    """None if it is so large that it must be written in slices."""
+    return json_of(kind, data) if len(data) <= STEP_BYTES else None
 
 
 def _from_json(name: str, text: bytes) -> bytes:
