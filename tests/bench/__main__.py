@@ -106,6 +106,7 @@ def make_parser():
         metavar="FOLDER",
         help="where archive_pages keeps its filled databases, for the next run to use again",
     )
+    parser.add_argument("--tables", type=int, help="the one size at which to measure site")
     option = parser.add_argument_group(ISOLATION).add_argument
     option("--load", nargs="+", help="run just these loads")
     option("--scale", nargs="+", type=up_to(10), default=[1, 10], help="times each load: 1 and 10")
@@ -119,6 +120,8 @@ def main():
     arguments = parser.parse_args()
     if arguments.runs is not None and arguments.runs < 1:
         parser.error("--runs must be at least 1")
+    if arguments.tables is not None and not 1 <= arguments.tables <= 4000:
+        parser.error("--tables must be from 1 to 4,000")
     if (other := arguments.other_python) and not shutil.which(other):
         parser.error(f"--other-python must be a program, such as .venv/bin/python, not {other}")
     runs = arguments.runs or 3
@@ -133,7 +136,7 @@ def main():
         from tests.bench.isolation.loads import LOADS
         from tests.bench.suites import RATIOS, all_groups, with_other
 
-        groups = all_groups(arguments.archives)
+        groups = all_groups(arguments.archives, arguments.tables)
         names = [name for group in groups for name in group] + [ISOLATION]
         wanted = set(arguments.only or names)
         if unknown := wanted.difference(names):

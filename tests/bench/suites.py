@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.bench import in_process, layouts, peer, served
+from tests.bench import in_process, layouts, peer, served, site
 from tests.bench.archive import finding, keeping
 
 # These are given a `give_way` to await, and those of a group take turns. The machine's speed drifts
@@ -45,8 +45,11 @@ ALONE = {
 }
 
 
-def all_groups(archives_folder):
-    alone = ALONE | {"archive_pages": partial(finding.pages, kept_in=archives_folder)}
+def all_groups(archives_folder, site_tables):
+    alone = ALONE | {
+        "archive_pages": partial(finding.pages, kept_in=archives_folder),
+        "site": partial(site.site, site_tables),
+    }
     return ABREAST + [{name: lambda _, suite=suite: suite()} for name, suite in alone.items()]
 
 
