@@ -63,6 +63,7 @@ def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
     option = typer.Option(
         *names,
         help=about,
+        metavar="LEVEL" if kind is LogLevel else None,
         envvar=f"TABLEFOLD_{name.upper()}",
         show_envvar=False,
         show_default=default != "",
@@ -74,7 +75,9 @@ def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
 
 def register(app: typer.Typer) -> None:
     flags = [_flag(f.name, f.type, f.default, f.metadata["about"]) for f in fields(Settings)]
-    flags.append(_flag("log_level", LogLevel, LogLevel.INFO, "How much to log, on stderr."))
+    flags.append(
+        _flag("log_level", LogLevel, LogLevel.INFO, "On stderr: debug, info, warning or error.")
+    )
     flags.append(Parameter("game", Parameter.KEYWORD_ONLY, default=None, annotation=GameFiles))
     flags.append(Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context))
     serve.__signature__ = Signature(flags)  # type: ignore[attr-defined]
