@@ -5,6 +5,7 @@ import json
 import subprocess
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
+from tempfile import TemporaryFile
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -51,6 +52,14 @@ def tablefold(*arguments, code=0):
     assert run.code == code, run
     assert "This is a bug" not in run.err
     return run
+
+
+def answering(answers, *arguments, code=0):
+    """With these lines on stdin, which `play` reads as a real file."""
+    with TemporaryFile("w+", encoding="utf-8") as file, patch("sys.stdin", file):
+        file.write(answers)
+        file.seek(0)
+        return tablefold(*arguments, code=code)
 
 
 @contextmanager

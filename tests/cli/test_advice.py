@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tablefold.client import Client
-from tests.cli.shell import Run, new_match, spawned, tablefold
+from tests.cli.shell import new_match, tablefold
 
 GUIDE = Path(__file__).parents[2] / "docs" / "command-line.md"
 
@@ -27,10 +27,9 @@ def config(tmp_path):
     return write
 
 
-def simulate(*flags):
-    with spawned("simulate", "takeover", "--games", 2, "--workers", 1, "--json", *flags) as process:
-        out, err = process.communicate()
-    return Run(process.returncode, out, err)
+def simulate(*flags, code=0):
+    quick = "--games", 2, "--workers", 1, "--json"
+    return tablefold("simulate", "takeover", *quick, *flags, code=code)
 
 
 def test_two_labels_in_one_flag_are_one_label_and_a_warning(labels_of):
@@ -95,8 +94,7 @@ def test_simulate_uses_what_it_can_of_the_guides_config(config):
     assert "arbitration" in warning
     assert "labels" in warning
     assert "turn_seconds" not in warning
-    typed = simulate(*config(league), "-o", "Arbitration=arrival")
-    assert typed.code == 2
+    typed = simulate(*config(league), "-o", "Arbitration=arrival", code=2)
     assert "arbitration is for matches on a server" in typed.err
 
 

@@ -33,10 +33,9 @@ def test_the_variable_that_kubernetes_sets_is_named_with_the_cure(monkeypatch):
 @pytest.mark.parametrize(
     ("variable", "value", "call", "code"),
     [
-        ("TABLEFOLD_LOG_LEVEL", "loud", "serve", 2),
-        ("TABLEFOLD_MAX_EVENTS", "3", "serve", 2),
-        ("TABLEFOLD_TLS_CERT", "cert.pem", "serve", 2),
-        ("TABLEFOLD_REDIS_URL", "nonsense", "serve --port 0", 1),
+        ("TABLEFOLD_LOG_LEVEL", "loud", "serve --port 0", 2),
+        ("TABLEFOLD_MAX_EVENTS", "3", "serve --port 0", 2),
+        ("TABLEFOLD_TLS_CERT", "cert.pem", "serve --port 0", 2),
         ("TABLEFOLD_SERVER", "a b", "matches", 2),
         ("TABLEFOLD_API_KEY", "clé", "matches", 2),
         ("TABLEFOLD_TLS_CA", "missing.pem", "matches", 1),
@@ -45,9 +44,14 @@ def test_the_variable_that_kubernetes_sets_is_named_with_the_cure(monkeypatch):
 )
 def test_a_bad_variable_is_named(monkeypatch, variable, value, call, code):
     monkeypatch.setenv(variable, value)
-    with spawned(*call.split()) as process:
-        assert variable in process.communicate()[1]
-        assert process.returncode == code
+    assert variable in tablefold(*call.split(), code=code).err
+
+
+def test_a_bad_variable_is_named_once_the_server_has_begun_to_start(monkeypatch):
+    monkeypatch.setenv("TABLEFOLD_REDIS_URL", "nonsense")
+    with spawned("serve", "--port", 0) as process:
+        assert "TABLEFOLD_REDIS_URL" in process.communicate()[1]
+        assert process.returncode == 1
 
 
 def test_a_token_that_was_left_in_the_environment_is_named_but_not_shown(monkeypatch):

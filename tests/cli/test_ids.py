@@ -1,11 +1,9 @@
 """Games, matches and servers, named as people type them."""
 
-import subprocess
-
 import pytest
 
 from tablefold.client import Client, new_token
-from tests.cli.shell import finished_match, new_match, spawned, tablefold
+from tests.cli.shell import answering, finished_match, new_match, tablefold
 
 
 @pytest.fixture(autouse=True)
@@ -31,9 +29,7 @@ def test_a_pasted_match_id_finds_its_match_and_its_remembered_tokens():
 def test_play_takes_a_seat_by_a_pasted_id_and_finds_it_again():
     match_id = new_match("--bots", 1, "--bot-delay", 60)
     for typed in (pasted(match_id), match_id):
-        with spawned("play", typed, stdin=subprocess.DEVNULL) as process:
-            _, err = process.communicate()
-        assert f"Come back with: tablefold play {match_id}" in err
+        assert f"Come back with: tablefold play {match_id}" in answering("", "play", typed).err
 
 
 def test_a_checkpoint_fits_its_match_however_the_id_is_typed(tmp_path):
@@ -66,8 +62,7 @@ def test_a_game_is_known_by_its_letters(client, typed, game):
 
 def test_play_and_demo_know_a_game_by_its_letters(monkeypatch):
     assert "Verified" in tablefold("demo", "Takeover!", "--fast", "--seed", 1).out
-    with spawned("play", "M.A.D.", "--bot-delay", 60, stdin=subprocess.DEVNULL) as process:
-        assert "Your seat is kept" in process.communicate()[1]
+    assert "Your seat is kept" in answering("", "play", "M.A.D.", "--bot-delay", 60).err
     monkeypatch.delenv("TABLEFOLD_SERVER")
     assert "For mad, --bots must be" in tablefold("play", "M.A.D.", "--bots", 99, code=2).err
 

@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-from unittest.mock import patch
 
 import psutil
 import pytest
@@ -11,15 +10,13 @@ import pytest
 from tablefold.api.v1.move_pb2 import Move
 from tablefold.cli.config import tokens
 from tablefold.client import Client
-from tests.cli.shell import spawned, tablefold
+from tests.cli.shell import answering, spawned, tablefold
 
 
 @pytest.fixture
-def play(server, tmp_path):
+def play(server):
     def run(answers, *arguments, code=0):
-        (tmp_path / "answers").write_text(answers, "utf-8")
-        with (tmp_path / "answers").open() as file, patch("sys.stdin", file):
-            return tablefold("play", *arguments, "--server", server.address, code=code)
+        return answering(answers, "play", *arguments, "--server", server.address, code=code)
 
     return run
 

@@ -15,7 +15,7 @@ from tablefold.cli.config import guests
 from tablefold.client import AsyncClient, Client
 from tests.cli.examples import ROOT
 from tests.cli.piloting import screen_of, shown, sitting_at, until
-from tests.cli.shell import spawned, tablefold
+from tests.cli.shell import answering, spawned, tablefold
 from tests.support.login import AUDIENCE, LOGIN_FLAGS, SECRET, token_of
 from tests.support.processes import ServerProcess
 from tests.support.wire import ADMIN_KEY
@@ -38,8 +38,7 @@ def state(site, tmp_path, monkeypatch):
 
 
 def resign_in_lines(match_id, *flags):
-    with spawned("play", match_id, *flags, stdin=subprocess.PIPE) as play:
-        return play.communicate("resign\nyes\n", timeout=60)[0]
+    return answering("resign\nyes\n", "play", match_id, *flags).out
 
 
 def once_archived(client, match_id):
