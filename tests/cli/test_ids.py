@@ -62,7 +62,7 @@ def test_a_game_is_known_by_its_letters(client, typed, game):
 
 def test_play_and_demo_know_a_game_by_its_letters(monkeypatch):
     assert "Verified" in tablefold("demo", "Takeover!", "--fast", "--seed", 1).out
-    assert "Your seat is kept" in answering("", "play", "M.A.D.", "--bot-delay", 60).err
+    assert "Your seat is kept" in answering("", "play", "M.A.D.", "--bot-delay", 0).err
     monkeypatch.delenv("TABLEFOLD_SERVER")
     assert "For mad, --bots must be" in tablefold("play", "M.A.D.", "--bots", 99, code=2).err
 
