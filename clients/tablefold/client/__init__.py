@@ -1,7 +1,7 @@
 """The Python client. It needs only the contracts. Only the names in `__all__` are public."""
 
 from tablefold.client.admin import AsyncAdmin
-from tablefold.client.asynchronous import AsyncClient, new_token
+from tablefold.client.asynchronous import AsyncClient
 from tablefold.client.errors import (
     AccessError,
     CursorError,
@@ -12,6 +12,7 @@ from tablefold.client.errors import (
     TablefoldError,
     UnavailableError,
 )
+from tablefold.client.lobby import new_token
 from tablefold.client.players import AsyncPlayers
 from tablefold.client.routes import DEFAULT_ADDRESS
 from tablefold.client.subscription import AsyncSubscription

@@ -22,6 +22,7 @@ from tablefold.client.subscription import AsyncSubscription
 P = ParamSpec("P")
 T = TypeVar("T")
 InnerT = TypeVar("InnerT")
+InnerT_co = TypeVar("InnerT_co", covariant=True)
 
 _starting = Lock()
 
@@ -67,8 +68,8 @@ def _see_through(work: Coroutine[Any, Any, T]) -> T:
     return task.result()
 
 
-class _Wrapper(Generic[InnerT]):
-    _inner: InnerT
+class _Wrapper(Generic[InnerT_co]):
+    _inner: InnerT_co
 
 
 def _direct(
