@@ -52,7 +52,7 @@ def absurd_moves(match):
 
 
 def _of_investing(state, chosen):
-    values = {c: held.value_dollars for c, held in market.valuations(state).items()}
+    values = {c: held.value_dollars for c, held in market.valuations(state.map).items()}
     if not chosen.company:
         yield "passed up a free stock"
     elif state.round == state.config.rounds and values[chosen.company] < max(values.values()):

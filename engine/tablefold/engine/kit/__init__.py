@@ -1,4 +1,4 @@
-"""What several games need: playing cards, seats round a table, and piles."""
+"""What several games need: playing cards, seats round a table, piles, and reading views."""
 
 from tablefold.engine.kit.cards import (
     JOKER,
@@ -14,6 +14,7 @@ from tablefold.engine.kit.cards import (
 )
 from tablefold.engine.kit.piles import holds, redeal, top
 from tablefold.engine.kit.seats import going_left, left_of
+from tablefold.engine.kit.views import once_a_view
 
 __all__ = [
     "JOKER",
@@ -25,6 +26,7 @@ __all__ = [
     "going_left",
     "holds",
     "left_of",
+    "once_a_view",
     "parse_cards",
     "rank_of",
     "redeal",

@@ -1,6 +1,7 @@
 """An ordinary deck. In state a card is an integer; in messages it is a `PlayingCard`."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Final, TypeAlias
 
 from tablefold.api.v1 import cards_pb2
@@ -51,7 +52,12 @@ def cards_from(messages: Iterable[PlayingCard]) -> list[Card]:
 def card_name(card: Card | PlayingCard) -> str:
     """As in "10♠"."""
     if isinstance(card, PlayingCard):
-        [card] = cards_from([card])
+        card = _CARDS.get((card.rank, card.suit), 0)
+    return _name(card)
+
+
+@cache
+def _name(card: Card) -> str:
     return rank_and_suit(rank_of(card), suit_of(card))
 
 

@@ -1,10 +1,12 @@
 """How a match stands now, for one viewer: its players, their view, and what they may do."""
 
+from bisect import bisect_left
+from itertools import accumulate
 from typing import NamedTuple
 
 from google.protobuf.message import Message
 
-from tablefold.api.v1.match_pb2 import LegalAction, LegalActions, MatchInfo
+from tablefold.api.v1.match_pb2 import LegalActions, MatchInfo
 from tablefold.api.v1.play_pb2 import Update
 from tablefold.engine.present.layouts import Layouts
 from tablefold.engine.present.picks import Picker
@@ -142,30 +144,31 @@ def _fill_page(
     legal = legal_for(match, seat)
     if legal and view is None:
         view = view_for(match, seat)
-    page.total, actions, room = len(legal), page.actions, _LEGAL_ACTIONS_BYTES
-    picker = Picker(match.game, view, seat) if picks else None
+    page.total, game, urls = len(legal), match.game, match.codec.action_urls
+    picker, add = Picker(game, view, seat) if picks else None, page.actions.add
     try:
-        for choice in legal[offset : offset + size]:
-            _describe(listed := actions.add(), match, choice, view)
+        for action in legal[offset : offset + size]:
+            listed = add()
+            if isinstance(action, Ranged):
+                listed.ranges.add(field=action.field, min=action.min, max=action.max)
+                action = action.action
+            packed, kind = listed.action, type(action)
+            packed.type_url, packed.value = urls[kind], action.SerializeToString()
+            listed.text = game.describe_action(action, view)
+            if kind in game.contested:
+                listed.contested = True
             if picker is not None:
-                picker.add(listed, choice.action if isinstance(choice, Ranged) else choice)
-            if (room := room - listed.ByteSize() - _TAG_AND_LENGTH_BYTES) <= 0:
-                size = len(actions)
-                break
+                picker.add(listed, action)
     except Exception as error:
-        raise GameFault(match.game.id) from error
+        raise GameFault(game.id) from error
+    if page.ByteSize() > _LEGAL_ACTIONS_BYTES:
+        size = _cut_short(page)
     if offset + size < len(legal):
         page.next_page_token = f"{match.released_seq}:{offset + size}"
 
 
-def _describe(listed: LegalAction, match: FoldedMatch, choice: Legal, view: Message | None) -> None:
-    if isinstance(choice, Ranged):
-        action = choice.action
-        listed.ranges.add(field=choice.field, min=choice.min, max=choice.max)
-    else:
-        action = choice
-    packed, kind = listed.action, type(action)
-    packed.type_url, packed.value = match.codec.action_urls[kind], action.SerializeToString()
-    listed.text = match.game.describe_action(action, view)
-    if kind in match.game.contested:
-        listed.contested = True
+def _cut_short(page: LegalActions) -> int:
+    """End the page with the action that fills it, and say how many it keeps."""
+    filled = list(accumulate(each.ByteSize() + _TAG_AND_LENGTH_BYTES for each in page.actions))
+    del page.actions[bisect_left(filled, _LEGAL_ACTIONS_BYTES) + 1 :]
+    return len(page.actions)

@@ -22,8 +22,8 @@ def plain(text: str) -> str:
 
 def listed(items: Iterable[object]) -> str:
     """As in "a, b and c"."""
-    words = [str(item) for item in items]
-    return " and ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+    words = list(map(str, items))
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

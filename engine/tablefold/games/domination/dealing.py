@@ -1,9 +1,10 @@
 """Moving cards, who sees them move, and the setup."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tablefold.api.domination.v1 import domination_pb2 as pb
-from tablefold.engine import EVERYONE, NOBODY, Context, only
+from tablefold.engine import EVERYONE, NOBODY, Audience, Context, only
 from tablefold.engine.kit import top
 from tablefold.games.domination.cards.vocabulary import (
     CHOSEN_PILE_SIZE,
@@ -30,17 +31,27 @@ def move(
     forced: bool = False,
 ) -> None:
     """Move a seat's cards. Between two hidden zones only it sees them."""
-    if not names:
-        return
+    if names:
+        face_up, audience, face_down = _moved(seat, tuple(names), source, destination, forced)
+        context.emit(face_up, to=audience, cover=face_down)
+
+
+@lru_cache(maxsize=1024)
+def _moved(
+    seat: int,
+    names: tuple[str, ...],
+    source: pb.Zone.ValueType,
+    destination: pb.Zone.ValueType,
+    forced: bool,
+) -> tuple[pb.CardsMoved, Audience, pb.CardsMoved | None]:
     moved = pb.CardsMoved(count=len(names), forced=forced)
     for place, zone in ((moved.source, source), (moved.destination, destination)):
         place.zone, place.seat = zone, 0 if zone in _SHARED_ZONES else seat
     face_up = pb.CardsMoved(cards=names)
     face_up.MergeFrom(moved)
     if source in HIDDEN_ZONES and destination in HIDDEN_ZONES:
-        context.emit(face_up, to=only(seat), cover=moved)
-    else:
-        context.emit(face_up, to=EVERYONE)
+        return face_up, only(seat), moved
+    return face_up, EVERYONE, None
 
 
 def refill(state: State, seat: int, context: Context) -> None:

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from google.protobuf.message import Message
 
 from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.engine import Names, counted, listed
+from tablefold.engine.kit import once_a_view
 from tablefold.games.domination.cards import wording
 from tablefold.games.domination.cards.vocabulary import FIXED_PILES, UNITS
 from tablefold.games.domination.codes import Ask
@@ -50,6 +52,11 @@ def copies(name: str, count: int) -> str:
 
 
 def card_list(names: Iterable[str]) -> str:
+    return _card_list(*names)
+
+
+@lru_cache(maxsize=4096)
+def _card_list(*names: str) -> str:
     return listed(copies(name, count) for name, count in Counter(names).items())
 
 
@@ -84,7 +91,7 @@ def _sentence(fact: Message, names: Names) -> str:
     match fact:
         case pb.CardsMoved(source=source, destination=destination):
             if deed := _MOVES.get((source.zone, destination.zone)):
-                what = card_list(fact.cards) or counted(fact.count, "card")
+                what = card_list(fact.cards[:]) or counted(fact.count, "card")
                 return f"{names[source.seat or destination.seat]} {deed.format(what)}."
         case pb.SupplyLaid():
             chosen = fact.piles[len(FIXED_PILES) :]
@@ -128,13 +135,24 @@ def question(ask: Ask, step: pb.Step) -> str:
     return f"{step.card or 'The attack'}: {wording.pick_text(step.effect)}."
 
 
+@once_a_view
+def _piles(view: pb.View) -> dict[str, pb.Pile]:
+    return {pile.card.name: pile for pile in view.supply[:]}
+
+
 def _pile(name: str, view: pb.View) -> pb.Pile:
-    return next(pile for pile in view.supply if pile.card.name == name)
+    return _piles(view)[name]
 
 
 def _about(pile: pb.Pile) -> str:
     """So that a list of labels is enough to choose from."""
-    return f"({'. '.join(filter(None, (wording.kind_text(pile.card), pile.text)))})"
+    return _about_card(pile.card.SerializeToString(), pile.text)
+
+
+@lru_cache(maxsize=1024)
+def _about_card(card: bytes, card_text: str) -> str:
+    kind = wording.kind_text(cards.Card.FromString(card))
+    return f"({kind}. {card_text})" if card_text else f"({kind})"
 
 
 def _as_used(view: pb.View) -> cards.Card:

@@ -1,6 +1,7 @@
 """What each viewer sees, and what is kept from them."""
 
-from collections.abc import Callable
+from collections import Counter
+from functools import lru_cache
 
 from google.protobuf.message import Message
 
@@ -20,12 +21,14 @@ def view(state: State, viewer: int) -> pb.View:
         turn=state.turn,
         max_turns=state.config.max_turns,
     )
-    _count(state.scrapheap, seen.scrapheap.add)
+    seen.MergeFromString(_counts_part(pb.View, "scrapheap", *sorted(state.scrapheap)))
     for seat in state.players:
         _add_seat(state, seat, viewer, seen)
-    add_pile = seen.supply.add
-    for name, count in state.supply.items():
-        add_pile(card=state.cards[name], text=state.texts[name], count=count)
+    piles = [
+        _pile_part(state.cards[name].SerializeToString(), state.texts[name], count)
+        for name, count in state.supply.items()
+    ]
+    seen.MergeFromString(b"".join(piles))
     if turn.ending(state) is None:
         seat, ask = choices.asked(state)
         seen.waiting.append(seat)
@@ -35,10 +38,18 @@ def view(state: State, viewer: int) -> pb.View:
     return seen
 
 
-def _count(names: list[str], add: Callable[..., pb.CardCount]) -> None:
-    """In order of name, since the order in which they lie is secret."""
-    for name in sorted(set(names)):
-        add(card=name, count=names.count(name))
+# A part is a serialized message with only some of its fields. An event changes few of them.
+@lru_cache(maxsize=4096)
+def _pile_part(card: bytes, card_text: str, count: int) -> bytes:
+    pile = pb.Pile(card=cards.Card.FromString(card), text=card_text, count=count)
+    return pb.View(supply=[pile]).SerializeToString()
+
+
+@lru_cache(maxsize=4096)
+def _counts_part(kind: type[Message], field: str, *names: str) -> bytes:
+    """The names come sorted, since the order in which the cards lie is secret."""
+    counts = [pb.CardCount(card=name, count=count) for name, count in Counter(names).items()]
+    return kind(**{field: counts}).SerializeToString()
 
 
 def _add_seat(state: State, seat: int, viewer: int, seen: pb.View) -> None:
@@ -66,7 +77,7 @@ def _add_seat(state: State, seat: int, viewer: int, seen: pb.View) -> None:
         scraps_left=player.scraps_left,
         resigned=seat in state.resigned,
     )
-    _count(player.owned, added.owned.add)
+    added.MergeFromString(_counts_part(pb.SeatView, "owned", *sorted(player.owned)))
 
 
 def hidden_parts(state: State, viewer: int) -> dict[str, object]:

@@ -1,13 +1,15 @@
 """What each seat is asked, and what it may do."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import product
 
 from google.protobuf.message import Message
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.engine import Prompt
 from tablefold.games.franchise.codes import Ask
-from tablefold.games.franchise.pieces import card_message, square_message
+from tablefold.games.franchise.pieces import Play, card_message, square_message
 from tablefold.games.franchise.state import State
 
 
@@ -29,6 +31,12 @@ def legal_actions(state: State, seat: int) -> Iterator[Message]:
         yield pb.Pass()
         return
     hand = state.seats[seat].hand.in_order()
-    for card in dict.fromkeys(hand.actions):
-        for square in dict.fromkeys(hand.locations):
-            yield pb.SealPlay(card=card_message(card), square=square_message(square))
+    plays = product(dict.fromkeys(hand.actions), dict.fromkeys(hand.locations))
+    yield from map(pb.SealPlay.FromString, map(_sealing, plays))
+
+
+@cache
+def _sealing(play: Play) -> bytes:
+    """Serialized, since the caller may change an action that it is given."""
+    card, square = play
+    return pb.SealPlay(card=card_message(card), square=square_message(square)).SerializeToString()

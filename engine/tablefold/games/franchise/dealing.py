@@ -1,5 +1,7 @@
 """Moving cards, and who sees them move."""
 
+from functools import cache
+
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.engine import EVERYONE, NOBODY, Audience, Context, only
 from tablefold.engine.kit import left_of, top
@@ -11,6 +13,7 @@ TABLE = pb.Place(zone=pb.ZONE_TABLE)
 DISCARD = pb.Place(zone=pb.ZONE_DISCARD)
 
 
+@cache
 def hand(seat: int) -> pb.Place:
     return pb.Place(zone=pb.ZONE_HAND, seat=seat)
 

@@ -24,7 +24,7 @@ def figures(state: State, facts: Sequence[Message], outcome: Outcome) -> Iterato
     counts = Counter(map(type, facts))
     for label, kind in _COUNTED.items():
         yield Figure("In a match", label, counts[kind])
-    companies = market.valuations(state)
+    companies = market.valuations(state.map)
     for company, held in companies.items():
         yield Figure("Final value, $M", text.letter(company), held.value_dollars // market.MILLION)
     best = max(held.value_dollars for held in companies.values())

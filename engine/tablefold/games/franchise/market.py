@@ -1,11 +1,12 @@
 """Companies' values, and the stock that players hold in them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.engine import EVERYONE, Chance, Context, only
-from tablefold.games.franchise.pieces import RESOURCES, Company, holding_messages
-from tablefold.games.franchise.state import State
+from tablefold.games.franchise.pieces import RESOURCES, Company, Resource, Square, holding_messages
+from tablefold.games.franchise.state import Map, State, controller_of
 
 MILLION = 1_000_000
 
@@ -44,22 +45,31 @@ def invest(seat: int, company: Company, context: Context) -> None:
     context.emit(chosen, to=only(seat), cover=pb.InvestmentChosen(seat=seat))
 
 
-def valuations(state: State) -> dict[Company, pb.Valuation]:
+def valuations(on: Map) -> dict[Company, pb.Valuation]:
     """F16, F17"""
-    companies = {company: pb.Valuation(company=company) for company in state.companies}
-    for square in state.cubes:
-        if controller := state.controller(square):
-            held = companies[controller]
-            held.squares += 1
-            held.cities += square in state.cities
-            if square in state.resources:
-                held.resources.append(state.resources[square])
-    for held in companies.values():
-        held.resources.sort()
-        tiles = list(held.resources)
-        land = held.squares + held.cities * (state.config.city_squares - 1)
-        held.value_dollars = MILLION * (land + sum(tiles.count(kind) ** 2 for kind in RESOURCES))
+    held: dict[Company, list[Square]] = {company: [] for company in on.companies}
+    for square, cubes in on.cubes:
+        if controller := controller_of(cubes):
+            held[controller].append(square)
+    resources, companies = dict(on.resources), {}
+    for company, squares in held.items():
+        cities = len(set(squares).intersection(on.cities))
+        tiles = sorted([resources[square] for square in squares if square in resources])
+        companies[company] = _valuation(
+            company, len(squares), cities, tuple(tiles), on.city_squares
+        )
     return companies
+
+
+@lru_cache(maxsize=4096)
+def _valuation(
+    company: Company, squares: int, cities: int, tiles: tuple[Resource, ...], city_squares: int
+) -> pb.Valuation:
+    land = squares + cities * (city_squares - 1)
+    value = MILLION * (land + sum(tiles.count(kind) ** 2 for kind in RESOURCES))
+    return pb.Valuation(
+        company=company, squares=squares, cities=cities, resources=tiles, value_dollars=value
+    )
 
 
 def worth(stocks: Iterable[Company], companies: dict[Company, pb.Valuation]) -> int:
@@ -68,7 +78,7 @@ def worth(stocks: Iterable[Company], companies: dict[Company, pb.Valuation]) -> 
 
 
 def scores(state: State) -> dict[int, int]:
-    companies = valuations(state)
+    companies = valuations(state.map)
     return {number: worth(seat.stocks, companies) for number, seat in state.seats.items()}
 
 

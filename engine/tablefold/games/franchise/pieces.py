@@ -35,12 +35,13 @@ def square_from(message: pb.Square) -> Square:
 
 
 def play_from(message: pb.Play | pb.SealPlay) -> Play:
-    return (message.card.effect, message.card.company), square_from(message.square)
+    card = message.card
+    return (card.effect, card.company), square_from(message.square)
 
 
 def cards_from(message: pb.Cards) -> Cards:
-    actions = [(card.effect, card.company) for card in message.actions]
-    return Cards(actions, [square_from(square) for square in message.locations])
+    actions = [(card.effect, card.company) for card in message.actions[:]]
+    return Cards(actions, [(square.row, square.column) for square in message.locations[:]])
 
 
 @cache
@@ -55,16 +56,32 @@ def card_message(card: ActionCard) -> pb.ActionCard:
     return pb.ActionCard(effect=card[0], company=card[1])
 
 
+@cache
 def play_message(play: Play) -> pb.Play:
+    """It is shared too."""
     return pb.Play(card=card_message(play[0]), square=square_message(play[1]))
 
 
 def cards_message(cards: Cards, *, face_up: bool) -> pb.Cards:
     message = pb.Cards(action_count=len(cards.actions), location_count=len(cards.locations))
     if face_up:
-        message.actions.extend(map(card_message, cards.actions))
-        message.locations.extend(map(square_message, cards.locations))
+        message.MergeFromString(faces_part(cards))
     return message
+
+
+def faces_part(cards: Cards) -> bytes:
+    """A serialized `Cards` with no counts. Serialized messages, joined, are one with all."""
+    return b"".join([*map(_action_part, cards.actions), *map(_location_part, cards.locations)])
+
+
+@cache
+def _action_part(card: ActionCard) -> bytes:
+    return pb.Cards(actions=[card_message(card)]).SerializeToString()
+
+
+@cache
+def _location_part(square: Square) -> bytes:
+    return pb.Cards(locations=[square_message(square)]).SerializeToString()
 
 
 def holding_messages(stocks: Iterable[Company]) -> list[pb.Holding]:

@@ -45,5 +45,5 @@ def _resolve(state: State, context: Context) -> None:
     board.fight_battles(state, context)
     dealing.clear_table(state, context)
     dealing.draw_and_pass(state, context)
-    companies = market.valuations(state).values()
+    companies = market.valuations(state.map).values()
     context.emit(pb.RoundEnded(round=state.round, companies=companies), to=EVERYONE)

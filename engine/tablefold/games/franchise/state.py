@@ -1,6 +1,7 @@
 """The table, and how each fact changes it."""
 
 from bisect import insort
+from collections.abc import Sequence
 
 from google.protobuf.message import Message
 from msgspec import Struct, field
@@ -35,6 +36,22 @@ class Seat(Struct):
         return self.portfolio + [company for company in self.investments if company]
 
 
+class Map(Struct, frozen=True):
+    """The companies and all that is on the map, as a value that a cache can go by."""
+
+    companies: tuple[Company, ...]
+    city_squares: int
+    resources: tuple[tuple[Square, Resource], ...]
+    cubes: tuple[tuple[Square, tuple[Company, ...]], ...]
+    cities: tuple[Square, ...]
+    hqs: tuple[tuple[Square, Company], ...]
+
+
+def controller_of(cubes: Sequence[Company]) -> Company:
+    """F7"""
+    return cubes[0] if cubes and cubes[0] == cubes[-1] else NO_COMPANY
+
+
 class State(Struct):
     config: pb.Config
     companies: list[Company]
@@ -57,10 +74,19 @@ class State(Struct):
     def playing(self) -> list[int]:
         return [seat for seat in self.seats if seat not in self.resigned]
 
+    @property
+    def map(self) -> Map:
+        return Map(
+            tuple(self.companies),
+            self.config.city_squares,
+            tuple(self.resources.items()),
+            tuple(zip(self.cubes, map(tuple, self.cubes.values()), strict=True)),
+            tuple(self.cities),
+            tuple(self.hqs.items()),
+        )
+
     def controller(self, square: Square) -> Company:
-        """F7"""
-        cubes = self.cubes.get(square)
-        return cubes[0] if cubes and cubes[0] == cubes[-1] else NO_COMPANY
+        return controller_of(self.cubes.get(square, ()))
 
     def cards_at(self, place: pb.Place) -> Cards:
         if place.zone == pb.ZONE_HAND:

@@ -1,12 +1,16 @@
 """Facts and actions in plain English."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 
 from google.protobuf.message import Message
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.engine import Names, listed
+from tablefold.engine.kit import once_a_view
 from tablefold.games.franchise.market import MILLION
+from tablefold.games.franchise.pieces import Square, square_from
 
 RULES = """\
 Nobody owns a company. You hold stock in some of them, in secret, and push them round the map.
@@ -112,9 +116,23 @@ def _on_the_map(fact: Message) -> str:
     return ""
 
 
-def _about(square: pb.Square, view: pb.View) -> str:
+@once_a_view
+def _squares_in_words(view: pb.View) -> Callable[[Square], str]:
+    squares = view.squares[:]
+
+    @cache
+    def about(square: Square) -> str:
+        at = bisect_left(squares, square, key=lambda each: square_from(each.square))
+        is_listed = at < len(squares) and square_from(squares[at].square) == square
+        return _about(squares[at].SerializeToString() if is_listed else b"")
+
+    return about
+
+
+@lru_cache(maxsize=10_000)
+def _about(square_view: bytes) -> str:
     """As in "beef, city, held by A"."""
-    there = next((each for each in view.squares if each.square == square), pb.SquareView())
+    there = pb.SquareView.FromString(square_view)
     owners = listed(map(letter, dict.fromkeys(there.cubes)))
     parts = (
         there.resource and pb.Resource.Name(there.resource).removeprefix("RESOURCE_").lower(),
@@ -125,10 +143,17 @@ def _about(square: pb.Square, view: pb.View) -> str:
     return ", ".join(part for part in parts if part)
 
 
+@lru_cache(maxsize=4096)
+def _play_in(seal_play: bytes) -> tuple[str, Square]:
+    action = pb.SealPlay.FromString(seal_play)
+    return play_name(action), square_from(action.square)
+
+
 def describe_action(action: Message, view: pb.View) -> str:
     match action:
         case pb.SealPlay():
-            return f"{play_name(action)} ({_about(action.square, view)})"
+            name, square = _play_in(action.SerializeToString())
+            return f"{name} ({_squares_in_words(view)(square)})"
         case pb.Invest():
             held = next(each for each in view.companies if each.company == action.company)
             return f"Invest in {letter(action.company)} (worth {money(held.value_dollars)})"

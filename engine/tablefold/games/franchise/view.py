@@ -1,5 +1,7 @@
 """What each viewer sees, and what is kept from them."""
 
+from functools import lru_cache
+
 from google.protobuf.message import Message
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
@@ -8,51 +10,98 @@ from tablefold.engine.kit import redeal
 from tablefold.games.franchise import market
 from tablefold.games.franchise.pieces import (
     NO_COMPANY,
+    Company,
+    Play,
+    Resource,
+    Square,
     cards_message,
+    faces_part,
     holding_messages,
     play_message,
     square_message,
 )
-from tablefold.games.franchise.state import Seat, State
+from tablefold.games.franchise.state import Map, Seat, State, controller_of
 
 
 def view(state: State, viewer: int) -> pb.View:
-    config, companies = state.config, market.valuations(state)
-    is_over = state.phase == pb.PHASE_OVER
+    config, is_over = state.config, state.phase == pb.PHASE_OVER
     investment = state.round + -state.round % config.invest_every
+    map_part, companies = _on_map(state.map)
     seen = pb.View(
         phase=state.phase,
         round=state.round,
         waiting=sorted(state.waiting),
         next_investment_round=0 if is_over or investment > config.rounds else investment,
         config=config,
-        companies=companies.values(),
         deck=cards_message(state.deck, face_up=viewer == ALL),
         discard_size=len(state.discard.actions),
         last_battles=state.last_battles,
     )
-    for square in sorted({*state.resources, *state.cubes, *state.cities, *state.hqs}):
-        seen.squares.add(
-            square=square_message(square),
-            resource=state.resources.get(square),
-            city=square in state.cities,
-            hq=state.hqs.get(square),
-            cubes=state.cubes.get(square),
-            controller=state.controller(square),
-        )
+    seen.MergeFromString(map_part)
     for number, seat in state.seats.items():
-        is_own = sees(viewer, number)
-        stocks = seat.stocks if is_own or is_over else []
-        seen.seats.add(
-            seat=number,
-            hand=cards_message(seat.hand.in_order(), face_up=is_own),
-            sealed_play=play_message(seat.sealed) if seat.sealed and is_own else None,
-            last_play=play_message(seat.last_play) if seat.last_play else None,
-            holdings=holding_messages(stocks),
-            worth_dollars=market.worth(stocks, companies),
-            resigned=number in state.resigned,
-        )
+        hand, is_own = seat.hand, sees(viewer, number)
+        sizes = len(hand.actions), len(hand.locations)
+        seen.MergeFromString(_seat_part(number, *sizes, seat.last_play, number in state.resigned))
+        if is_own or is_over:
+            _add_secrets(seen.seats[-1], seat, is_own, companies)
     return seen
+
+
+def _add_secrets(
+    seen: pb.SeatView, seat: Seat, is_own: bool, companies: dict[Company, pb.Valuation]
+) -> None:
+    stocks = tuple(seat.stocks)
+    seen.MergeFromString(_stocks_part(stocks))
+    seen.worth_dollars = market.worth(stocks, companies)
+    if is_own:
+        seen.hand.MergeFromString(faces_part(seat.hand.in_order()))
+        if seat.sealed:
+            seen.sealed_play.CopyFrom(play_message(seat.sealed))
+
+
+# A part is a serialized message with only some of its fields. The map changes once a round, so
+# every seat's view of every event in the round has the same one.
+@lru_cache(maxsize=1024)
+def _on_map(on: Map) -> tuple[bytes, dict[Company, pb.Valuation]]:
+    resources, cubes, hqs = dict(on.resources), dict(on.cubes), dict(on.hqs)
+    companies = market.valuations(on)
+    parts = [
+        _square_part(at, resources.get(at), at in on.cities, hqs.get(at), cubes.get(at, ()))
+        for at in sorted({*resources, *cubes, *on.cities, *hqs})
+    ]
+    return pb.View(companies=companies.values()).SerializeToString() + b"".join(parts), companies
+
+
+@lru_cache(maxsize=10_000)
+def _square_part(
+    square: Square,
+    resource: Resource | None,
+    city: bool,
+    hq: Company | None,
+    cubes: tuple[Company, ...],
+) -> bytes:
+    seen = pb.SquareView(resource=resource, city=city, hq=hq, cubes=cubes)
+    seen.square.CopyFrom(square_message(square))
+    seen.controller = controller_of(cubes)
+    return pb.View(squares=[seen]).SerializeToString()
+
+
+@lru_cache(maxsize=10_000)
+def _seat_part(
+    number: int, actions: int, locations: int, last_play: Play | None, resigned: bool
+) -> bytes:
+    seen = pb.SeatView(
+        seat=number,
+        hand=pb.Cards(action_count=actions, location_count=locations),
+        last_play=play_message(last_play) if last_play else None,
+        resigned=resigned,
+    )
+    return pb.View(seats=[seen]).SerializeToString()
+
+
+@lru_cache(maxsize=4096)
+def _stocks_part(stocks: tuple[Company, ...]) -> bytes:
+    return pb.SeatView(holdings=holding_messages(stocks)).SerializeToString()
 
 
 def _others(state: State, viewer: int) -> list[Seat]:

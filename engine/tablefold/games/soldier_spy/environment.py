@@ -82,14 +82,18 @@ def effect_of(card: Card, config: pb.Config) -> pb.Effect.ValueType:
 
 
 def strength(state: State, piece: Piece) -> int:
+    return strength_under(state.environment, state.effect, piece)
+
+
+def strength_under(environment: Card, effect: pb.Effect.ValueType, piece: Piece) -> int:
     """S7, S32: a card's Strength in a fight."""
     plain = plain_strength(piece.card)
-    if state.effect == pb.EFFECT_ECLIPSE and piece.card in NUMBERS:
+    if effect == pb.EFFECT_ECLIPSE and piece.card in NUMBERS:
         return ECLIPSE_TOTAL - plain
-    if piece.suit == suit_of(state.environment):
-        if state.effect == pb.EFFECT_RALLY and plain <= HIGHEST_RALLIED:
+    if piece.suit == suit_of(environment):
+        if effect == pb.EFFECT_RALLY and plain <= HIGHEST_RALLIED:
             return plain + RALLY_BONUS
-        if state.effect == pb.EFFECT_FATIGUE:
+        if effect == pb.EFFECT_FATIGUE:
             return max(1, plain - FATIGUE_PENALTY)
     return plain
 

@@ -43,17 +43,18 @@ def _is_strict_spell(state: State, plan: Plan) -> bool:
 def _units_in_reach(state: State, plan: Plan) -> set[Unit]:
     """S8, S10, S26: those that every card of the plan reaches."""
     lead, *joined = (state.pieces[handle] for handle in plan.cards)
+    ground = reach.ground_of(state)
     if plan.look:
-        return set(reach.enemy_units(state, lead.seat))
+        return set(reach.enemy_units(ground, lead.seat))
     is_ranged = plan.ballista or lead.suit == HEARTS
-    units = set((reach.at_range if is_ranged else reach.hand_to_hand)(state, lead.unit))
+    units = set((reach.at_range if is_ranged else reach.hand_to_hand)(ground, lead.unit))
     if joined and _is_strict_spell(state, plan):
         units = {unit for unit in units if unit[1] != lead.position}
     for piece in joined:
         if piece.suit == HEARTS:
-            units &= {u for u in reach.at_range(state, piece.unit) if u[1] != piece.position}
+            units &= {u for u in reach.at_range(ground, piece.unit) if u[1] != piece.position}
         else:
-            units &= set(reach.hand_to_hand(state, piece.unit))
+            units &= set(reach.hand_to_hand(ground, piece.unit))
     return units
 
 

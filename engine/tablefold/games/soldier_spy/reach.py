@@ -1,43 +1,64 @@
 """Which units can fight which. All of it is public."""
 
+from functools import lru_cache
+
+from msgspec import Struct
+
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.games.soldier_spy.state import POSITIONS, State, Unit
 
 
-def _units_lost(state: State, seat: int) -> int:
-    return sum(owner == seat for owner, _ in state.destroyed)
+class Ground(Struct, frozen=True):
+    """All that reach depends on. It seldom changes, so reach is cached by it."""
+
+    seats: tuple[int, ...]
+    out_of_play: tuple[int, ...]
+    destroyed: tuple[Unit, ...]
+    effect: pb.Effect.ValueType
 
 
-def is_held_back(state: State, unit: Unit) -> bool:
+def ground_of(state: State) -> Ground:
+    return Ground(
+        tuple(state.seats), tuple(state.out_of_play), tuple(state.destroyed), state.effect
+    )
+
+
+def _units_lost(ground: Ground, seat: int) -> int:
+    return sum(owner == seat for owner, _ in ground.destroyed)
+
+
+def is_held_back(ground: Ground, unit: Unit) -> bool:
     """S14, S32"""
     seat, position = unit
-    if position != pb.POSITION_REAR or state.effect == pb.EFFECT_OPEN_GROUND:
+    if position != pb.POSITION_REAR or ground.effect == pb.EFFECT_OPEN_GROUND:
         return False
-    return not _units_lost(state, seat)
+    return not _units_lost(ground, seat)
 
 
-def enemy_units(state: State, seat: int) -> list[Unit]:
+@lru_cache(maxsize=1024)
+def enemy_units(ground: Ground, seat: int) -> tuple[Unit, ...]:
     """S10, S37"""
-    spared = [seat, *state.out_of_play]
-    units = ((owner, at) for owner in state.seats if owner not in spared for at in POSITIONS)
-    return [unit for unit in units if unit not in state.destroyed]
+    spared = [seat, *ground.out_of_play]
+    units = ((owner, at) for owner in ground.seats if owner not in spared for at in POSITIONS)
+    return tuple(unit for unit in units if unit not in ground.destroyed)
 
 
-def hand_to_hand(state: State, unit: Unit) -> list[Unit]:
+@lru_cache(maxsize=4096)
+def hand_to_hand(ground: Ground, unit: Unit) -> tuple[Unit, ...]:
     """S13-S15"""
     seat, position = unit
-    enemies = enemy_units(state, seat)
-    if _units_lost(state, seat) == len(POSITIONS) - 1:
+    enemies = enemy_units(ground, seat)
+    if _units_lost(ground, seat) == len(POSITIONS) - 1:
         return enemies
-    if is_held_back(state, unit):
-        return []
+    if is_held_back(ground, unit):
+        return ()
     if position != pb.POSITION_REAR:
-        enemies = [enemy for enemy in enemies if enemy[1] in (position, pb.POSITION_REAR)]
-    return [enemy for enemy in enemies if not is_held_back(state, enemy)]
+        enemies = tuple(enemy for enemy in enemies if enemy[1] in (position, pb.POSITION_REAR))
+    return tuple(enemy for enemy in enemies if not is_held_back(ground, enemy))
 
 
-def at_range(state: State, unit: Unit) -> list[Unit]:
+def at_range(ground: Ground, unit: Unit) -> tuple[Unit, ...]:
     """S15, S32: for spells and shots."""
-    if state.effect == pb.EFFECT_FOG:
-        return hand_to_hand(state, unit)
-    return enemy_units(state, unit[0])
+    if ground.effect == pb.EFFECT_FOG:
+        return hand_to_hand(ground, unit)
+    return enemy_units(ground, unit[0])

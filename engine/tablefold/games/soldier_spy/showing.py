@@ -1,8 +1,11 @@
 """Naming cards in facts, and showing them. Nothing else puts a face-down card in a public fact."""
 
+from functools import lru_cache
+
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
+from tablefold.api.v1.cards_pb2 import Suit
 from tablefold.engine import EVERYONE, Context
-from tablefold.engine.kit import card_message
+from tablefold.engine.kit import Card, card_message
 from tablefold.games.soldier_spy.cards import BALLISTAS, CLUBS, NO_SUIT, ROLES
 from tablefold.games.soldier_spy.state import Piece, Unit
 
@@ -12,13 +15,15 @@ def unit_message(unit: Unit) -> pb.Unit:
 
 
 def _named(piece: Piece, *, card: bool, suit: bool) -> pb.TableCard:
-    return pb.TableCard(
-        handle=piece.handle,
-        seat=piece.seat,
-        position=piece.position,
-        card=card_message(piece.card) if card else None,
-        suit=piece.suit if suit else NO_SUIT,
-    )
+    shown = piece.card if card else None, piece.suit if suit else NO_SUIT
+    return _table_card(piece.handle, piece.unit, *shown)
+
+
+@lru_cache(maxsize=4096)
+def _table_card(handle: int, unit: Unit, card: Card | None, suit: Suit.ValueType) -> pb.TableCard:
+    """It is shared: put it in a message, and don't change it."""
+    face = None if card is None else card_message(card)
+    return pb.TableCard(handle=handle, seat=unit[0], position=unit[1], card=face, suit=suit)
 
 
 def public(piece: Piece) -> pb.TableCard:

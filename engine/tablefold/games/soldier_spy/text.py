@@ -1,13 +1,14 @@
 """Facts and actions in plain English."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from google.protobuf.message import Message
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import Names, listed
-from tablefold.engine.kit import card_name
+from tablefold.engine.kit import card_name, once_a_view
 from tablefold.games.soldier_spy.forced_pass import what_is_lacking
 
 RULES = """\
@@ -179,39 +180,36 @@ _FIXED_LABELS: dict[type[Message], str] = {
 }
 
 
-class _CardNames:
-    """Each card's name and place in the last view, which a page of actions asks about in turn."""
-
-    def __init__(self) -> None:
-        self._last: tuple[pb.View | None, dict[int, tuple[str, str]]] = None, {}
-
-    def of(self, view: pb.View) -> dict[int, tuple[str, str]]:
-        known, names = self._last
-        if known is not view:
-            names = {
-                each.handle: (
-                    known_as(each),
-                    f" in seat {seat.seat}'s {POSITION_NAMES[unit.position]}",
-                )
-                for seat in view.seats[:]
-                for unit in seat.units[:]
-                for each in unit.cards[:]
-            }
-            self._last = view, names
-        return names
+@once_a_view
+def _card_names(view: pb.View) -> dict[int, tuple[str, str]]:
+    """Each card's name and place, by its handle."""
+    names: dict[int, tuple[str, str]] = {}
+    for army in view.seats[:]:
+        for unit in army.units[:]:
+            names |= _names_in(army.seat, unit.SerializeToString())
+    return names
 
 
-_CARD_NAMES = _CardNames()
+@lru_cache(maxsize=4096)
+def _names_in(seat: int, unit_view: bytes) -> dict[int, tuple[str, str]]:
+    unit = pb.UnitView.FromString(unit_view)
+    place = f" in seat {seat}'s {POSITION_NAMES[unit.position]}"
+    return {card.handle: (known_as(card), place) for card in unit.cards[:]}
 
 
 def describe_action(action: Message, view: pb.View) -> str:
+    names = _card_names(view)
+
     def card(handle: int, *, where: bool = False) -> str:
-        name, place = _CARD_NAMES.of(view).get(handle, (f"#{handle}", ""))
+        name, place = names.get(handle) or (f"#{handle}", "")
         return name + place if where else name
 
     match action:
+        case pb.ExchangeCards():
+            by = card(action.queen) if action.queen else "Manoeuvres"
+            return f"Exchange {listed(map(card, action.cards[:]))}, by {by}"
         case pb.SwapUnits():
-            return f"Swap {listed(POSITION_NAMES[position] for position in action.positions)}"
+            return f"Swap {listed([POSITION_NAMES[each] for each in action.positions[:]])}"
         case pb.MoveAce():
             return f"Exchange {card(action.ace)} for {card(action.number_card)}"
         case pb.ChooseDirection():
@@ -232,9 +230,6 @@ def describe_action(action: Message, view: pb.View) -> str:
             return f"Look at {card(action.target, where=True)}"
         case pb.LendImmunity():
             return f"Lend the immunity of {card(action.king)} to {card(action.borrower)}"
-        case pb.ExchangeCards():
-            by = card(action.queen) if action.queen else "Manoeuvres"
-            return f"Exchange {listed(map(card, action.cards))}, by {by}"
         case pb.Deflect():
             return f"Deflect {card(action.heart)} with {card(action.jack)}"
         case pb.Hide():

@@ -1,12 +1,17 @@
 """What each viewer sees."""
 
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import astuple
+
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import ALL, sees
-from tablefold.engine.kit import card_message, card_messages
+from tablefold.engine.kit import Card, card_message, card_messages
 from tablefold.games.soldier_spy import reach
 from tablefold.games.soldier_spy.cards import FACES
 from tablefold.games.soldier_spy.combat import immunities
-from tablefold.games.soldier_spy.environment import strength
+from tablefold.games.soldier_spy.environment import strength_under
 from tablefold.games.soldier_spy.knowledge import knows
 from tablefold.games.soldier_spy.planning import plan_message
 from tablefold.games.soldier_spy.state import POSITIONS, Piece, State, Unit
@@ -44,16 +49,20 @@ def view(state: State, viewer: int) -> pb.View:
         quiet_turns=max(0, state.turn - 1 - state.last_death_turn),
         config=state.config,
     )
-    units = state.units()
+    units, ground = state.units(), reach.ground_of(state)
     for seat in state.seats:
         army = seen.seats.add(
             seat=seat, resigned=seat in state.resigned, out_of_play=seat in state.out_of_play
         )
         for position in POSITIONS:
-            unit = army.units.add(position=position)
-            if pieces := units.get((seat, position)):
-                _fill_unit(unit, state, (seat, position), pieces, viewer)
-                army.commanders += unit.commanded
+            if pieces := units.get(unit := (seat, position)):
+                acted = position in this_round.acted if seat == this_round.seat else None
+                cards = tuple(map(astuple, pieces))
+                part, commanded = _unit_part(unit, cards, viewer, acted, ground, state.environment)
+                army.MergeFromString(part)
+                army.commanders += commanded
+            else:
+                army.units.add(position=position)
     for attack in this_round.attacks:
         is_defender = sees(viewer, state.pieces[attack.target].seat)
         seen.attacks.add(
@@ -69,24 +78,39 @@ def view(state: State, viewer: int) -> pb.View:
     return seen
 
 
-def _fill_unit(
-    seen: pb.UnitView, state: State, unit: Unit, pieces: list[Piece], viewer: int
-) -> None:
+# An event changes few of the units.
+@lru_cache(maxsize=8192)
+def _unit_part(
+    unit: Unit,
+    cards: tuple[tuple[Any, ...], ...],
+    viewer: int,
+    acted: bool | None,
+    ground: reach.Ground,
+    environment: Card,
+) -> tuple[bytes, bool]:
+    """A serialized `SeatView` with this unit alone, and whether it has its commander.
+
+    `cards` has the fields of each piece, and `acted` is None unless it is the seat's round.
+    """
+    pieces = [Piece(*fields) for fields in cards]
+    army = pb.SeatView()
+    seen = army.units.add(position=unit[1], held_back=reach.is_held_back(ground, unit))
     seen.commanded = any(piece.card in FACES and not piece.dead for piece in pieces)
-    seen.held_back = reach.is_held_back(state, unit)
-    if unit[0] == state.round.seat:
-        seen.acted = unit[1] in state.round.acted
-        for seat, position in reach.hand_to_hand(state, unit):
+    if acted is not None:
+        seen.acted = acted
+        for seat, position in reach.hand_to_hand(ground, unit):
             seen.reach.add(seat=seat, position=position)
     for piece in pieces:
-        _fill_card(seen.cards.add(handle=piece.handle), state, piece, viewer)
+        strength = strength_under(environment, ground.effect, piece)
+        _fill_card(seen.cards.add(handle=piece.handle), piece, strength, viewer)
+    return army.SerializeToString(), seen.commanded
 
 
-def _fill_card(seen: pb.CardView, state: State, piece: Piece, viewer: int) -> None:
+def _fill_card(seen: pb.CardView, piece: Piece, strength: int, viewer: int) -> None:
     immune_to = piece.borrowed
     if knows(viewer, piece):
         seen.card.CopyFrom(card_message(piece.card))
-        seen.suit, seen.strength = piece.suit, strength(state, piece)
+        seen.suit, seen.strength = piece.suit, strength
         immune_to = immunities(piece)
     if piece.suit_shown:
         seen.suit, seen.suit_shown = piece.suit, True
