@@ -1,15 +1,12 @@
 """The one door to a match: a command goes in, and its verdict and events come out."""
 
-import pickle
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
 
 from google.protobuf import any_pb2
 from msgspec import Struct
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.event_pb2 import Event
-from tablefold.api.v1.layout_pb2 import LayoutMode
 from tablefold.api.v1.log_pb2 import Command, MatchKeyed, Record
 from tablefold.api.v1.match_pb2 import (
     BotSeat,
@@ -19,20 +16,21 @@ from tablefold.api.v1.match_pb2 import (
     MatchSettings,
     MatchStatus,
 )
-from tablefold.api.v1.move_pb2 import HostOrder, Move
+from tablefold.api.v1.move_pb2 import Move
 from tablefold.api.v1.play_pb2 import CheckMoveResponse, Update
 from tablefold.engine.log import export_file
 from tablefold.engine.log.hashes import Marker, token_hash
 from tablefold.engine.log.records import Entry
 from tablefold.engine.present import position
 from tablefold.engine.present.decision import Decision
-from tablefold.engine.present.layouts import Layouts
+from tablefold.engine.present.layouts import Layouts, check_layout_mode
 from tablefold.engine.present.redaction import Redactor, event_for
 from tablefold.engine.present.result import Tally
 from tablefold.engine.present.timeline import Playhead, Snapshots
 from tablefold.engine.present.updates import Appended, Lens
 from tablefold.engine.referee import (
     admission,
+    bot_seats,
     commands,
     dry_run,
     lobby,
@@ -42,17 +40,11 @@ from tablefold.engine.referee import (
     timers,
 )
 from tablefold.engine.referee.admission import Role, removed
+from tablefold.engine.referee.bot_seats import BotPlayer, BotsTable
 from tablefold.engine.referee.folded import FoldedMatch
+from tablefold.engine.referee.orders import abandonment, hosts_order, operators_order
 from tablefold.engine.referee.rematch import Rematch
-from tablefold.engine.referee.requests import (
-    ABANDONED,
-    BY_OPERATOR,
-    BY_STAND_IN,
-    key_of,
-    require_callers_id,
-)
-from tablefold.engine.referee.table import PLAYING
-from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError, invalid
+from tablefold.engine.rules.errors import DamagedLog, FaultHandler, MatchError
 from tablefold.engine.rules.game import AnyGame
 
 __all__ = [
@@ -94,50 +86,6 @@ class Unstored(Struct, gc=False):
     """The start or the result is among those that are released."""
     has_outcome: bool
     changes_info: bool
-
-
-class BotPlayer(NamedTuple):
-    seat: int
-    level: match_pb2.BotLevel.ValueType
-    reaction_seconds: float | None
-    is_asked: bool
-
-
-class BotsTable(NamedTuple):
-    """What the server's bots need to choose a move, in a form that another process can take."""
-
-    game_id: str
-    pickled_state: bytes
-    seed: str
-    played_seq: int
-    """As the game numbers it."""
-    players: list[BotPlayer]
-    seats: int
-    resigned: tuple[int, ...]
-    clock_micros: int
-    """At that event, as the game knows it."""
-
-
-def abandonment(request_id: str) -> Command:
-    """The order, in the host's name, with which a server ends a match that everyone has left."""
-    return Command(order=HostOrder(request_id=ABANDONED + request_id, abort=HostOrder.Abort()))
-
-
-def check_layout_mode(mode: int) -> None:
-    if mode not in LayoutMode.values():
-        raise invalid(f"layout must be whole or changes, or be left out, and is {mode}.")
-
-
-def hosts_order(order: HostOrder) -> Command:
-    require_callers_id(order.request_id)
-    return Command(order=order)
-
-
-def operators_order(order: HostOrder) -> Command:
-    """The order in the host's name, but marked so that every viewer is told whose it was."""
-    command = Command(order=order)
-    command.order.request_id = BY_OPERATOR + token_hash(order.request_id)[:16].hex()
-    return command
 
 
 class Match:
@@ -465,48 +413,13 @@ class Match:
 
     @property
     def bots_moment(self) -> bytes:
-        """What their choices depend on: the mark of the last event of play. Empty if they wait."""
-        folded = self._folded
-        table = folded.table
-        if not table.has_bots or table.status != PLAYING:
-            return b""
-        return folded.history.mark(table.played_seq)
+        return bot_seats.moment(self._folded)
 
     def bots_table(self) -> BotsTable:
-        folded = self._folded
-        table = folded.table
-        players = [
-            BotPlayer(number, seat.bot, seat.reaction_seconds, folded.is_asked(number))
-            for number, seat in table.seats.items()
-            if seat.is_servers and not seat.resigned
-        ]
-        state = pickle.dumps(table.state, pickle.HIGHEST_PROTOCOL)
-        seed, seats = table.chance_key.hex(), len(table.seats)
-        played_seq = table.played_seq + folded.seq_offset
-        clock = folded.history.clocks[table.played_seq - 1] + folded.clock_offset
-        return BotsTable(
-            folded.game.id, state, seed, played_seq, players, seats, table.resigned, clock
-        )
+        return bot_seats.table_of(self._folded)
 
     def bot_due_micros(self, seat: int, delay_micros: int) -> int | None:
-        """When a bot's delay ends, unless it has made its claim. Only play restarts a delay."""
-        folded = self._folded
-        if not folded.table.seats[seat].is_servers:
-            return None
-        if folded.history.requests.find(key_of(folded.sender(seat), self._bot_request_id(seat))):
-            return None
-        last, played = folded.last, folded.history.clocks[folded.table.played_seq - 1]
-        return last.time_micros + played + delay_micros - last.clock_micros
+        return bot_seats.due_micros(self._folded, seat, delay_micros)
 
     def bot_move(self, seat: int, action: any_pb2.Any, delay_micros: int) -> Move | Command:
-        folded = self._folded
-        seen = folded.history.cursor(folded.table.played_seq)
-        move = Move(request_id=self._bot_request_id(seat), seen=seen, action=action)
-        if type(folded.codec.action(action)) in folded.game.contested:
-            move.reaction_micros = delay_micros
-        return Command(move=move) if folded.table.seats[seat].stood_in else move
-
-    def _bot_request_id(self, seat: int) -> str:
-        """Every server makes the same, so a bot's move applies once."""
-        start = BY_STAND_IN if self._folded.table.seats[seat].stood_in else "bot-"
-        return f"{start}{self._folded.released_seq}"
+        return bot_seats.move_of(self._folded, seat, action, delay_micros)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tablefold.api.tabletop.v1 import tabletop_pb2 as pb
 from tablefold.engine import Names, layout, listed
 from tablefold.engine.kit import parse_cards
-from tablefold.engine.layout import Choice, Element, Pick, State
+from tablefold.engine.layout import Choice, Element, ElementState, Pick
 from tablefold.tabletop.actions import Sent
 from tablefold.tabletop.contents import Contents
 from tablefold.tabletop.phrases import capital, spaced, title_of
@@ -84,7 +84,7 @@ class Drawing:
 
     def _seat(self, seat: int, parts: list[Element]) -> Element:
         badges: list[str] = []
-        states: tuple[State, ...] = ()
+        states: tuple[ElementState, ...] = ()
         for question in self._view.questions:
             if question.seat == seat and question.sealed:
                 badges.append(f"chose {listed(question.answer)}" if question.answer else "ready")
@@ -106,7 +106,7 @@ class Drawing:
 
     def _zone(self, zone: pb.Zone, title: str) -> Element:
         declared, key = self._contents.zones[zone.name], f"zone {zone.name} {zone.seat}"
-        states: tuple[State, ...] = ("face_down",) if declared.seen_by == "nobody" else ()
+        states: tuple[ElementState, ...] = ("face_down",) if declared.seen_by == "nobody" else ()
         pieces = [self._piece(name, states) for name in _drawn(self._contents, zone)]
         if declared.is_pile or not pieces:
             return layout.pile(key, *pieces, count=zone.count, title=title)
@@ -114,7 +114,7 @@ class Drawing:
             return layout.fan(key, *pieces, title=title)
         return layout.row(key, *pieces, title=title)
 
-    def _piece(self, name: str, states: tuple[State, ...] = ()) -> Element:
+    def _piece(self, name: str, states: tuple[ElementState, ...] = ()) -> Element:
         piece, key = self._contents.pieces[name], self._ids.next(f"piece {name} #")
         pick_as = f"pick {name}"
         if isinstance(piece, Card) and name in _PLAYING_CARDS:

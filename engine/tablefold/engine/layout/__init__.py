@@ -20,15 +20,15 @@ from tablefold.engine.layout.building import (
     table,
     token,
 )
-from tablefold.engine.rules.elements import Choice, Color, Element, Pick, State
+from tablefold.engine.rules.elements import Choice, Color, Element, ElementState, Pick
 
 __all__ = [
     "Choice",
     "Color",
     "Element",
+    "ElementState",
     "Ids",
     "Pick",
-    "State",
     "any_order",
     "bar",
     "card",

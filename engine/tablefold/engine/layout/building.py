@@ -12,9 +12,9 @@ from tablefold.engine.rules.elements import (
     Choice,
     Color,
     Element,
+    ElementState,
     Face,
     Role,
-    State,
 )
 
 _ID_OF = attrgetter("face.id")
@@ -28,7 +28,7 @@ class Look(TypedDict, total=False):
     badges: tuple[str, ...]
     label: str
     color: Color
-    states: tuple[State, ...]
+    states: tuple[ElementState, ...]
     pick_as: str
     step: int
 

@@ -8,11 +8,12 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from tablefold.api.v1 import cards_pb2, layout_pb2
-from tablefold.api.v1.layout_pb2 import Layout
+from tablefold.api.v1.layout_pb2 import Layout, LayoutMode
 from tablefold.engine.kit import card_message
 from tablefold.engine.present.plain_layout import plain_layout
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.elements import ROOT_ID, Element, Face
+from tablefold.engine.rules.errors import invalid
 from tablefold.engine.rules.wording import counted
 
 MOST_ELEMENTS = 5000
@@ -52,6 +53,11 @@ class Layouts:
         if drawn.whole is None:
             drawn.whole = whole_of(drawn.root)
         return drawn.whole
+
+
+def check_layout_mode(mode: int) -> None:
+    if mode not in LayoutMode.values():
+        raise invalid(f"layout must be whole or changes, or be left out, and is {mode}.")
 
 
 def root_of(match: FoldedMatch, viewer: int, view: Message) -> Element:

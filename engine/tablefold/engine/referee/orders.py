@@ -1,15 +1,40 @@
-"""Carrying out the host's orders."""
+"""The host's orders: who gave one, and carrying it out."""
 
 from tablefold.api.v1 import errors_pb2, event_pb2
 from tablefold.api.v1.log_pb2 import Command, SeatKeyed
 from tablefold.api.v1.move_pb2 import HostOrder
+from tablefold.engine.log.hashes import token_hash
 from tablefold.engine.referee.draft import Cause, Draft
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.referee.lobby import abort, add_bot, configured, require_status, start, vacate
-from tablefold.engine.referee.requests import ABANDONED, BY_OPERATOR, DECLINED, RESERVED, SCENE_ENDS
+from tablefold.engine.referee.requests import (
+    ABANDONED,
+    BY_OPERATOR,
+    DECLINED,
+    RESERVED,
+    SCENE_ENDS,
+    require_callers_id,
+)
 from tablefold.engine.referee.table import ENDED, LOBBY, PAUSED, PLAYING
 from tablefold.engine.rules.audience import EVERYONE, NOBODY
 from tablefold.engine.rules.errors import MatchError, invalid
+
+
+def hosts_order(order: HostOrder) -> Command:
+    require_callers_id(order.request_id)
+    return Command(order=order)
+
+
+def operators_order(order: HostOrder) -> Command:
+    """The order in the host's name, but marked so that every viewer is told whose it was."""
+    command = Command(order=order)
+    command.order.request_id = BY_OPERATOR + token_hash(order.request_id)[:16].hex()
+    return command
+
+
+def abandonment(request_id: str) -> Command:
+    """The order, in the host's name, with which a server ends a match that everyone has left."""
+    return Command(order=HostOrder(request_id=ABANDONED + request_id, abort=HostOrder.Abort()))
 
 
 def obey(match: FoldedMatch, command: Command, cause: Cause) -> None:

@@ -10,7 +10,7 @@ Role: TypeAlias = Literal["", "board", "player", "hand", "status"]
 Color: TypeAlias = Literal[
     "", "red", "orange", "yellow", "green", "blue", "purple", "brown", "gray", "black", "white"
 ]
-State: TypeAlias = Literal["active", "threatened", "spent", "out", "face_down"]
+ElementState: TypeAlias = Literal["active", "threatened", "spent", "out", "face_down"]
 
 
 class Face(Struct, frozen=True, gc=False, cache_hash=True):
@@ -26,7 +26,7 @@ class Face(Struct, frozen=True, gc=False, cache_hash=True):
     badges: tuple[str, ...] = ()
     label: str = ""
     color: Color = ""
-    states: tuple[State, ...] = ()
+    states: tuple[ElementState, ...] = ()
     pick_as: str = ""
     card: int = 0
     value: int = 0

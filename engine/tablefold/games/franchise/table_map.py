@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.engine import counted, layout
-from tablefold.engine.layout import Color, Element, State
+from tablefold.engine.layout import Color, Element, ElementState
 from tablefold.games.franchise.pieces import SQUARES, square_message
 from tablefold.games.franchise.text import letter, square_name
 
@@ -72,7 +72,7 @@ def _place(at: int, packed: bytes, was_played: bool) -> Element:
     name = square_name(square)
     pieces = list(_pieces(there, name))
     words = [name, *(piece.face.label for piece in pieces)]
-    states: list[State] = []
+    states: list[ElementState] = []
     if there.controller:
         words.append(f"controlled by {letter(there.controller)}")
     elif there.cubes:

@@ -80,10 +80,11 @@ def _square_part(
     hq: Company | None,
     cubes: tuple[Company, ...],
 ) -> bytes:
-    seen = pb.SquareView(resource=resource, city=city, hq=hq, cubes=cubes)
-    seen.square.CopyFrom(square_message(square))
-    seen.controller = controller_of(cubes)
-    return pb.View(squares=[seen]).SerializeToString()
+    part, where, controller = pb.View(), square_message(square), controller_of(cubes)
+    part.squares.add(
+        square=where, resource=resource, city=city, hq=hq, cubes=cubes, controller=controller
+    )
+    return part.SerializeToString()
 
 
 @lru_cache(maxsize=10_000)

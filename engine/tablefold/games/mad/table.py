@@ -8,7 +8,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import Names, counted, layout, listed
-from tablefold.engine.layout import Choice, Color, Element, Ids, Pick, State
+from tablefold.engine.layout import Choice, Color, Element, ElementState, Ids, Pick
 from tablefold.games.mad import table_map
 from tablefold.games.mad.cards import BOOSTS, DECK_OF, Card
 from tablefold.games.mad.codes import Ask
@@ -187,7 +187,7 @@ def _player(
     seat = pb.SeatView.FromString(packed)
     number = seat.seat
     counts = seat.attack_cards, seat.defence_cards, seat.power_up_cards
-    states: tuple[State, ...] = ("out",) if seat.out else ()
+    states: tuple[ElementState, ...] = ("out",) if seat.out else ()
     return layout.row(
         f"seat {number}",
         layout.bar(f"health {number}", "Health", seat.health, most_health),

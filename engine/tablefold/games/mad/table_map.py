@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import Names, counted, layout
-from tablefold.engine.layout import Color, Element, State
+from tablefold.engine.layout import Color, Element, ElementState
 from tablefold.games.mad.defence import DEFENCE_RANGE
 from tablefold.games.mad.nukes import BASE_SPEED
 from tablefold.games.mad.world import blips_between
@@ -98,7 +98,7 @@ def _flight(packed: bytes, countries: tuple[int, ...]) -> _Flight:
         *marks,
         *([f"faces {nuke.faces[0]} and {nuke.faces[1]}"] if nuke.faces else []),
     )
-    states: tuple[State, ...] = (
+    states: tuple[ElementState, ...] = (
         ("threatened",) if nuke.aimed_at else () if nuke.moves_left else ("active",)
     )
 
@@ -196,7 +196,7 @@ def conditions(seat: pb.SeatView) -> tuple[str, ...]:
 @cache
 def _unled(country: int, is_free: bool) -> Element:
     name, _, x, y = COUNTRIES[country]
-    states: tuple[State, ...] = () if is_free else ("out",)
+    states: tuple[ElementState, ...] = () if is_free else ("out",)
     return layout.place(name, x=x, y=y, title=name, states=states, label=f"{name}, no player")
 
 

@@ -8,7 +8,7 @@ from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.api.v1.cards_pb2 import Rank
 from tablefold.engine import Names, layout
 from tablefold.engine.kit import card_name, cards_from
-from tablefold.engine.layout import Element, Ids, State
+from tablefold.engine.layout import Element, ElementState, Ids
 from tablefold.games.soldier_spy.cards import BALLISTAS, plain_strength
 from tablefold.games.soldier_spy.text import POSITION_NAMES, SUIT_NAMES
 
@@ -89,7 +89,7 @@ def _unit(
 @lru_cache(maxsize=4096)
 def _card(packed: bytes, id: str, is_own: bool, attacks: bool, is_target: bool) -> Element:
     card = pb.CardView.FromString(packed)
-    lies: list[tuple[bool, State, str]] = [
+    lies: list[tuple[bool, ElementState, str]] = [
         (not card.face_up, "face_down", "face down"),
         (card.dead, "out", "dead"),
         (attacks, "active", "acting"),
