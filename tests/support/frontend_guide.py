@@ -1,4 +1,4 @@
-"""Takes examples from docs/writing-a-frontend.md, and runs them as a reader would."""
+"""Takes examples from the frontend guides, and runs them as a reader would."""
 
 import os
 import re
@@ -9,7 +9,8 @@ from pathlib import Path
 from tests.support.tools import require
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGE = (DOCS / "writing-a-frontend.md").read_text(encoding="utf-8")
+PAGES = ("writing-a-frontend", "contract", "any-language")
+PAGE = "\n##".join((DOCS / f"{name}.md").read_text("utf-8") for name in PAGES)
 
 
 def example(heading, language):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import TypeVar
-from urllib.parse import unquote
 
 from tablefold.engine import Entry
 from tablefold.engine.match import Match, Role
@@ -31,8 +30,7 @@ class FileHub(Hub):
         self.history = History(self._read_log, around.scheduler)
 
     async def read(self, match_id: str, token_hash: bytes, work: Callable[[Match], T]) -> T:
-        # A file's id may be any text, which the page sends as it stands in its address.
-        if self._shown.charter.match_id in (match_id, unquote(match_id)):
+        if self._shown.charter.match_id == match_id:
             return work(self._shown)
         return await super().read(match_id, token_hash, work)
 
