@@ -33,7 +33,7 @@ def parse_cursor(text: str) -> Cursor:
     if found["hex"]:
         mark = bytes.fromhex(found["hex"])
     else:
-        mark = base64.urlsafe_b64decode(found["base64"] + "==")
+        mark = base64.b64decode(found["base64"].replace("-", "+").replace("_", "/") + "==")
     return Cursor(seq=int(found["seq"]), mark=mark)
 
 
