@@ -3,8 +3,8 @@
 import asyncio
 import random
 
-from tablefold.api.v1 import match_pb2
-from tests.support.wire import talk
+from tablefold.api.v1 import match_pb2, play_pb2
+from tests.support.wire import move, talk
 
 QUICK_BOT = match_pb2.BotSeat(reaction_seconds=0)
 
@@ -12,8 +12,15 @@ QUICK_BOT = match_pb2.BotSeat(reaction_seconds=0)
 async def play_one_move(wire, table, rng):
     """Any seat's legal action. Gives its cursor, or None if nobody has one."""
     for seat in rng.sample(sorted(table.tokens), len(table.tokens)):
-        if legal := await wire.legal(table, seat):
-            return await wire.act(table, seat, rng.choice(legal))
+        asked = play_pb2.ListLegalActionsRequest(match_id=table.id, token=table.tokens[seat])
+        listed = await wire.play.ListLegalActions(asked)
+        if legal := listed.legal_actions.actions:
+            result = await wire.submit(table, seat, move(rng.choice(legal).action, listed.cursor))
+            if result.HasField("accepted"):
+                return result.accepted
+            assert await wire.head(table) != listed.cursor, result
+            # A timer or a bot got there first.
+            return await play_one_move(wire, table, rng)
     return None
 
 
