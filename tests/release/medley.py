@@ -31,7 +31,7 @@ class Medley(tt.Tabletop):
     def discard(self, chosen: dict[Seat, list[Card]]) -> None:
         for seat, cards in chosen.items():
             self.hand[seat].move(*cards, to=self.pile, under=True)
-            self.hand[seat].lacks(cards)
+            self.hand[seat].show_lacking(cards)
             self.cup[seat].roll()
         self.after(0.01, self.go)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import subprocess
+from enum import Enum
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
@@ -93,7 +94,8 @@ def _python(name, thing):
         if _is_function(thing):
             yield from _arguments(name, thing)
         return
-    if name not in NOT_CONSTRUCTED:
+    # An enum's signature is Python's own, and differs between its versions.
+    if name not in NOT_CONSTRUCTED and not issubclass(thing, Enum):
         yield from _arguments(name, thing)
     if not name.startswith("tablefold.games."):
         yield from _members(name, thing)

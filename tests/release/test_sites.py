@@ -2,13 +2,13 @@
 
 import json
 import shutil
+from base64 import b64decode
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
 from alembic import command
 from alembic.config import Config
-from google.protobuf.json_format import ParseDict
 from sqlalchemy import MetaData, NullPool, create_engine
 
 from tablefold.api.v1 import admin_pb2, match_pb2
@@ -95,7 +95,7 @@ async def is_whole_and_plays_on(wire, site):
         assert (await seat_of(wire, match_id, ann)).match.status == match_pb2.MATCH_STATUS_PLAYING
         await leave(wire, match_id, ann)
         await wire.closed(table := Table(match_id, "", {}, None))
-        kept = ParseDict(cursor, match_pb2.Cursor())
+        kept = match_pb2.Cursor(seq=cursor["seq"], mark=b64decode(cursor["mark"]))
         assert audit(read_archive(await wire.export(table)), [kept]).passed
     after = was["results"][-1]["results_cursor"]
     later = await results_once(wire, len(recorded["cursors"]), results_cursor=after)
