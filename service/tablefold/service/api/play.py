@@ -57,7 +57,7 @@ class PlayService:
         session = Session(self._hub, player, fails_whole=True)
         with self._streams.counted(session):
             session.heartbeat()
-            await session.subscribe_all(request.subscriptions)
+            await session.take(request.subscriptions)
             session.stop_reading()
             async for frame in session.frames():
                 yield frame

@@ -72,16 +72,13 @@ class Session:
     async def receive(self, frame: PlayRequest) -> None:
         subscribe, moves, unsubscribe = frame.subscribe, frame.moves, frame.unsubscribe
         check_parts(self._hub.settings, subscribe=subscribe, moves=moves, unsubscribe=unsubscribe)
-        await self._take(subscribe, moves, unsubscribe)
+        await self.take(subscribe, moves, unsubscribe)
 
-    async def subscribe_all(self, subscriptions: Sequence[Subscription]) -> None:
-        await self._take(subscriptions, (), ())
-
-    async def _take(
+    async def take(
         self,
         subscribe: Sequence[Subscription],
-        moves: Sequence[SubscriptionMove],
-        unsubscribe: Sequence[int],
+        moves: Sequence[SubscriptionMove] = (),
+        unsubscribe: Sequence[int] = (),
     ) -> None:
         def steps() -> Steps[None]:
             for asked in subscribe:

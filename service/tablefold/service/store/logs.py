@@ -125,7 +125,7 @@ class Logs:
             raise unknown_match(match_id)
         if len(found) != through - after:
             raise DamagedLog(after + 1, f"it, or an event up to {through}, is missing from Redis")
-        return [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
+        return _entries(found)
 
     async def _goes_on_after(self, match_id: str, seq: int) -> bool:
         return bool(await self._for_history.call("XRANGE", log_key(match_id), seq, "+", "COUNT", 1))
@@ -135,7 +135,7 @@ class Logs:
         key, call = log_key(match_id), partial(self._for_history.call, hint=True)
         page = first = await call("XRANGE", key, "-", "+", "COUNT", PAGE)
         while page:
-            yield [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in page]
+            yield _entries(page)
             if len(page) < PAGE:
                 break
             page = await call("XRANGE", key, b"(" + page[-1][0], "+", "COUNT", PAGE)
@@ -150,6 +150,10 @@ class Logs:
         keys = [log_key(match_id), *SHARD_KEYS[shard_of(match_id)]]
         note = b"" if is_archived else GROWTH.pack(0, 0, 0, False, False, b"", match_id.encode())
         return bool(await self._redis.run(_DELETE, keys, [match_id, listing, note, seq, mark]))
+
+
+def _entries(found: Any) -> list[Entry]:
+    return [Entry(each.get(b"e", b""), each.get(b"m", b"")) for _, each in found]
 
 
 def _refusal(reply: Any) -> Reply:

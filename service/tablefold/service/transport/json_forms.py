@@ -9,7 +9,6 @@ from google.protobuf.descriptor import Descriptor
 from tablefold.api.v1 import admin_pb2, errors_pb2, lobby_pb2, players_pb2, replay_pb2
 from tablefold.engine import MatchError
 from tablefold.service.scheduler import Scheduler
-from tablefold.service.transport.json_reader import read_if_usual
 from tablefold.service.transport.json_writer import STEP_BYTES, class_named, json_in_steps, json_of
 from tablefold.service.workers import Workers
 
@@ -42,9 +41,7 @@ class JsonForms:
 
 def read_now(kind: Descriptor, text: bytes) -> bytes | None:
     """None if it is so large that it must wait for its turn."""
-    if len(text) > _AT_ONCE_BYTES:
-        return None
-    return read_if_usual(kind.full_name, text) or _from_json(kind.full_name, text)
+    return _from_json(kind.full_name, text) if len(text) <= _AT_ONCE_BYTES else None
 
 
 def write_now(kind: Descriptor, data: bytes) -> bytes | None:

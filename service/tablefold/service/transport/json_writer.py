@@ -1,7 +1,7 @@
 """Writes protobuf's JSON form as `json_format` does, but fast enough for every update.
 
 It works from serialized messages, a level at a time, so that the JSON of a part that recurs is
-found by its bytes without parsing them. docs/performance.md has what JSON costs.
+found by its bytes without parsing them. docs/performance.md has the measured gain.
 """
 
 import math
@@ -134,11 +134,11 @@ class _Memory(dict[bytes, Raw]):
 def _converter(kind: Descriptor) -> _Convert:
     if kind in _MEMORIES:
         return _MEMORIES[kind].__getitem__
-    return _level(kind).convert if is_plain(kind) else partial(_by_protobuf, kind)
+    return _level(kind).convert if _is_plain(kind) else partial(_by_protobuf, kind)
 
 
 @cache
-def is_plain(kind: Descriptor) -> bool:
+def _is_plain(kind: Descriptor) -> bool:
     """Whether it is an object whose fields a twin can read."""
     has_group = any(field.type == FieldDescriptor.TYPE_GROUP for field in kind.fields)
     return not (kind is _ANY or has_own_form(kind) or kind.extension_ranges or has_group)
@@ -152,7 +152,7 @@ def _any(data: bytes) -> Any:
     if not data:
         return {}
     url, kind, inner = _unpacked(data)
-    if is_plain(kind):
+    if _is_plain(kind):
         return {"@type": url, **_level(kind).convert(inner)}
     return _by_protobuf(_ANY, data)
 
@@ -176,7 +176,7 @@ def _in_steps(kind: Descriptor, data: bytes) -> Steps[Raw]:
     inner_kind, inner, fields = kind, data, {}
     if len(data) > STEP_BYTES and kind is _ANY:
         fields["@type"], inner_kind, inner = _unpacked(data)
-    if len(data) <= STEP_BYTES or not is_plain(inner_kind):
+    if len(data) <= STEP_BYTES or not _is_plain(inner_kind):
         return Raw(json_of(kind, data))
     level = _level(inner_kind)
     for field, value in level.parse(inner).ListFields():

@@ -17,8 +17,9 @@ _EXPOSED = b"grpc-status, grpc-message, grpc-status-details-bin"
 # Or nginx would hold a stream's frames back until they filled a buffer.
 _UNBUFFERED = (b"x-accel-buffering", b"no")
 _WHAT_THIS_IS = "This port takes gRPC-Web and Connect calls. gRPC has a port of its own."
-_FOREIGN = "A page from that origin may not open a WebSocket. Add the origin to --cors-origins."
-_FOREIGN_CALL = "A page from that origin may not call. Add the origin to --cors-origins."
+_ADD_ORIGIN = "Add the origin to --cors-origins."
+_FOREIGN_SOCKET = f"A page from that origin may not open a WebSocket. {_ADD_ORIGIN}"
+_FOREIGN_CALL = f"A page from that origin may not call. {_ADD_ORIGIN}"
 _NO_ENCODING = f"Offer the subprotocol {web_socket.JSON} or {web_socket.BINARY}."
 
 
@@ -47,7 +48,7 @@ class Gate:
     def _refusal_of_socket(self, scope: dict[str, Any]) -> tuple[HTTPStatus, str] | None:
         offered = scope["subprotocols"]
         if self._is_foreign(scope):
-            return HTTPStatus.FORBIDDEN, _FOREIGN
+            return HTTPStatus.FORBIDDEN, _FOREIGN_SOCKET
         if scope["path"] != web_socket.PATH:
             return HTTPStatus.NOT_FOUND, f"The only WebSocket is at {web_socket.PATH}."
         if offered and web_socket.JSON not in offered and web_socket.BINARY not in offered:
@@ -79,7 +80,7 @@ class Gate:
             cors.append((b"access-control-max-age", b"7200"))
             await _answer(send_with_cors, HTTPStatus.OK, "This origin may call.")
         elif scope["method"] == "OPTIONS":
-            await _answer(send_with_cors, HTTPStatus.FORBIDDEN, "Add the origin to --cors-origins.")
+            await _answer(send_with_cors, HTTPStatus.FORBIDDEN, _ADD_ORIGIN)
         elif scope["method"] in ("GET", "HEAD") and scope["path"] in self._page:
             await self._page[scope["path"]](scope, receive, send)
         elif self._page and self._is_foreign(scope):
