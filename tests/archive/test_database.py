@@ -1,6 +1,9 @@
 """A database that is away, full or the wrong one loses nothing, and stops no play."""
 
+import asyncio
+import gc
 import sqlite3
+import threading
 
 import pytest
 import redis
@@ -275,3 +278,20 @@ async def test_a_server_that_stops_leaves_all_of_sqlite_in_its_one_file(clocked_
     (tmp_path / "site.sqlite").rename(tmp_path / "moved.sqlite")
     with connection_to(f"sqlite:///{tmp_path}/moved.sqlite") as connection:
         assert connection.scalar(text("SELECT count(*) FROM tablefold_results")) == 1
+
+
+async def test_a_read_that_fails_after_its_caller_has_gone_logs_no_traceback(tmp_path, caplog):
+    settings = Settings(database_url=f"sqlite:///{tmp_path}/archive.sqlite")
+    opened, has_gone = database.Database(drivers.driver_for(settings)), threading.Event()
+    opened.note_problem(None)
+
+    def fail(_):
+        has_gone.wait()
+        raise OSError("the connection was lost")
+
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(opened.read(fail), 0.01)
+    has_gone.set()
+    await opened.close()
+    gc.collect()
+    assert "the connection was lost" not in caplog.text

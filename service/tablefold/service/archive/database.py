@@ -163,8 +163,12 @@ class Database:
         # The limit holds even if the caller goes away, or its thread would be stuck for good.
         limit = loop.call_later(seconds, self._interrupt, line)
         call.add_done_callback(lambda _: limit.cancel())
+        # Or a failure that comes after the caller has gone is logged as one that nobody handled.
+        call.add_done_callback(lambda _: call.cancelled() or call.exception())
         try:
-            return await asyncio.wait_for(asyncio.shield(call), seconds + _ANSWERS_LATE_SECONDS)
+            async with asyncio.timeout(seconds + _ANSWERS_LATE_SECONDS):
+                await asyncio.wait([call])
+            return call.result()
         except (SQLAlchemyError, OSError) as error:
             cause = getattr(error, "orig", None) or error
             is_late = loop.time() >= limit.when()
