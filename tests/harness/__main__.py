@@ -1,38 +1,66 @@
 """The long runs behind docs/reliability.md. Each starts its own servers, on loopback."""
 
 import argparse
+import asyncio
+import shutil
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 
 import uvloop
 
 from tablefold.api.v1 import match_pb2
-from tests.harness.archive_trial import archive_trial
+from tests.harness.archive_trial import MUST_BE_USED, ArchiveTrial
 from tests.harness.consumer_process import Consumer
 from tests.harness.faults import deployment
+from tests.harness.match_checks import APPLIED_LATE
 from tests.harness.slaps import far_wins, races
 from tests.harness.tickets import ticket_trial
 from tests.support.processes import RedisProcess, ServerProcess
 
 
 async def run_faults(arguments, folder):
+    began = time.monotonic()
+
+    def print_progress():
+        print(
+            f"{time.monotonic() - began:.0f} s: {verdict.acknowledged:,} acknowledged actions,",
+            f"{verdict.faults} faults, {verdict.matches:,} matches, {verdict.checked:,} checked,",
+            f"{len(verdict.problems)} problems",
+            flush=True,
+        )
+
+    async def keep_printing():
+        while True:
+            await asyncio.sleep(30)
+            print_progress()
+            if verdict.problems:
+                print(f"The first: {verdict.problems[0]}", flush=True)
+
     async with deployment(folder, head_check=not arguments.no_head_check) as deployed:
-        with Consumer(folder, "killed", deployed.addresses) as consumer:
-            verdict = await archive_trial(
-                deployed,
-                consumer,
+        with Consumer(folder, "killed", deployed.site.addresses) as consumer:
+            trial = ArchiveTrial(deployed, consumer)
+            verdict, printing = trial.verdict, asyncio.create_task(keep_printing())
+            await trial.play(
                 seed=arguments.seed,
                 actions=arguments.actions,
                 faults=arguments.faults,
-                at_once=10,
+                at_once=arguments.at_once,
             )
-    print(*verdict.problems, sep="\n")
-    print(f"{verdict.matches:,} matches, {verdict.acknowledged:,} acknowledged actions")
-    print(f"{len(verdict.kept):,} matches were kept, and {len(verdict.deleted):,} deleted")
-    print(f"{verdict.faults} faults: {dict(deployed.inflicted)}")
-    print(f"{consumer.kills} kills of the consumer")
-    print(f"{len(verdict.problems)} problems")
+            print_progress()
+            await trial.check()
+            printing.cancel()
+            verdict.problems += (f"there were no {name}" for name in trial.unused)
+            # Before anything is stopped, which might fail.
+            for name, count in sorted(deployed.inflicted.items()):
+                print(f"{count:9,} × {name}")
+            for name in (*MUST_BE_USED, APPLIED_LATE):
+                print(f"{verdict.used[name]:9,} {name}")
+            for line in deployed.tracebacks():
+                print(f"A server logged: {line:.500}")
+            print(*verdict.problems, sep="\n")
+            print_progress()
     return bool(verdict.problems)
 
 
@@ -81,6 +109,7 @@ def main():
     faults.add_argument("--seed", type=int, default=1)
     faults.add_argument("--actions", type=int, default=100_000)
     faults.add_argument("--faults", type=int, default=100)
+    faults.add_argument("--at-once", type=int, default=30, help="matches in play")
     faults.add_argument("--no-head-check", action="store_true", help="break the append on purpose")
     faults.set_defaults(run=run_faults)
     tickets = runs.add_parser("tickets", help="quick match, through kills and withdrawals")
@@ -96,8 +125,12 @@ def main():
         command.add_argument("--count", type=int, default=count)
         command.set_defaults(run=run)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        return int(uvloop.run(arguments.run(arguments, folder)))
+    folder = tempfile.mkdtemp(prefix="tablefold-harness-")
+    print(f"The logs are in {folder}, which is kept only if the run fails.", flush=True)
+    if uvloop.run(arguments.run(arguments, folder)):
+        return 1
+    shutil.rmtree(folder)
+    return 0
 
 
 if __name__ == "__main__":

@@ -2,65 +2,76 @@
 
 import asyncio
 import random
-from dataclasses import dataclass
-from itertools import cycle
+from collections import Counter
+from dataclasses import dataclass, field
 
-from tablefold.client import AsyncClient
-from tests.harness.witnesses import OPTIONS, WitnessedMatch
+from tests.harness.match_checks import MatchCheck
+from tests.harness.matches import OPTIONS, Site, WitnessedMatch
 
 
 @dataclass
 class Verdict:
-    matches: int
-    acknowledged: int
-    faults: int
-    problems: list
+    """It is filled in as the trial goes."""
+
+    matches: int = 0
+    acknowledged: int = 0
+    faults: int = 0
+    checked: int = 0
+    used: Counter = field(default_factory=Counter)
+    problems: list = field(default_factory=list)
 
 
 async def trial(addresses, inflict, **plan):
-    matches, inflicted = await play_through(addresses, inflict, **plan)
-    async with AsyncClient(addresses, connect_seconds=60) as client:
-        for match in matches:
-            await match.check(client)
-    acknowledged = sum(match.acknowledged for match in matches)
-    return Verdict(len(matches), acknowledged, inflicted, problems_of(matches))
-
-
-def problems_of(matches):
-    return [f"{m.game.id} {m.id}: {problem}" for m in matches for problem in m.problems]
+    verdict, matches = Verdict(), []
+    await play_through(Site(addresses), inflict, verdict, matches.append, **plan)
+    for played in matches:
+        check = MatchCheck(played)
+        await check.against_servers(addresses)
+        verdict.problems += played.named(check.problems)
+    return verdict
 
 
 async def play_through(
-    addresses, inflict, *, seed, actions, faults, at_once=5, patience_seconds=180, on_close=None
+    site, inflict, verdict, on_end, *, seed, actions, faults, at_once=5, patience_seconds=180
 ):
-    """Goes on until both counts are reached, or a match has a problem. Gives the matches, and how
-    many faults there were.
+    """Goes on until both counts are reached, or there is a problem. The faults are spread evenly.
 
-    `inflict(rng)` causes one fault, and mends it. The seed fixes the matches and the faults, though
-    not how the machine interleaves them.
+    `inflict(rng)` causes one fault, and mends it. `on_end` is given each `PlayedMatch`. The seed
+    fixes the kinds of matches and faults, though not how the machine interleaves them.
     """
-    rng, games, matches, inflicted = random.Random(seed), cycle(OPTIONS), [], 0
+    rng, in_play = random.Random(seed), set()
+
+    def acknowledged():
+        return verdict.acknowledged + sum(match.played.acknowledged for match in in_play)
 
     def is_enough():
-        reached = inflicted >= faults and sum(match.acknowledged for match in matches) >= actions
-        return len(matches) >= len(OPTIONS) and (reached or any(m.problems for m in matches))
+        reached = verdict.faults >= faults and acknowledged() >= actions
+        return verdict.matches >= len(OPTIONS) and (reached or verdict.problems)
 
     async def keep_playing():
         while not is_enough():
-            matches.append(match := WitnessedMatch(next(games), addresses, rng))
+            match = WitnessedMatch(site, verdict.matches, rng.random())
+            verdict.matches += 1
+            in_play.add(match)
             await match.play(patience_seconds)
-            if on_close and not match.problems:
-                on_close(match)
+            in_play.remove(match)
+            verdict.acknowledged += match.played.acknowledged
+            verdict.problems += match.played.named(match.played.problems)
+            on_end(match.played)
 
     async def keep_breaking(rng):
-        nonlocal inflicted
         while not is_enough():
             await asyncio.sleep(rng.uniform(0.2, 1.5))
-            await inflict(rng)
-            inflicted += 1
+            if verdict.faults * actions > acknowledged() * faults:
+                continue
+            try:
+                await inflict(rng)
+            except Exception as error:
+                verdict.problems.append(f"a fault could not be caused or mended: {error!r:.2000}")
+                return
+            verdict.faults += 1
 
     async with asyncio.TaskGroup() as group:
         group.create_task(keep_breaking(random.Random(rng.random())))
         for _ in range(at_once):
             group.create_task(keep_playing())
-    return matches, inflicted
