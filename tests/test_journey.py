@@ -16,7 +16,7 @@ from tests.cli.shell import tablefold
 # For each game: its flags, its number of players, and the fewest events that the match must have.
 MATCHES = {
     "takeover": (["--arbitration", "reaction", "-o", "max_lag_seconds=0.01"], 3, 30),
-    "mad": (["--bot-level", "random", "-o", "health=100", "-o", "max_turns=300"], 2, 1001),
+    "mad": (["--bot-level", "random", "-o", "health=100", "-o", "max_turns=360"], 2, 1001),
     "franchise": ([], 3, 50),
     "soldier-spy": ([], 2, 50),
     "domination": (

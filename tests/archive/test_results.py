@@ -41,7 +41,9 @@ async def test_a_result_stands_alone(start_archiving, clock):
 
 async def test_a_games_own_timer_puts_no_seat_out_of_time(start_archiving, clock):
     wire = await start_archiving()
-    table = await wire.started(turn_seconds=100, config=takeover.Config(treaty_seconds=1))
+    # With no Jokers, the first Trigger can't be a coup.
+    config = takeover.Config(treaty_seconds=1, jokers_per_deck=0)
+    table = await wire.started(turn_seconds=100, config=config)
     await wire.act(table, 1, takeover.DeclareWar())
     await wire.act(table, 1, takeover.OfferTreaty())
     clock.advance(1)

@@ -21,7 +21,9 @@ async def test_many_idle_feed_streams_all_stay(start_redis, start_server):
         feeds = [wire.play.WatchMatches(play_pb2.WatchMatchesRequest()) for _ in range(100)]
         assert all(f.caught_up for f in await asyncio.gather(*(feed.read() for feed in feeds)))
         table = await wire.started()
-        for frame in await asyncio.gather(*(feed.read() for feed in feeds)):
+        for feed in feeds:
+            while not (frame := await feed.read()).events:
+                pass  # A heartbeat.
             assert frame.events[0].match_id == table.id
 
 

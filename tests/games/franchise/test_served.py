@@ -105,10 +105,10 @@ async def test_no_play_is_visible_to_anyone_else_before_the_reveal(table):
 @pytest.mark.rule("F15")
 async def test_portfolios_and_investments_stay_hidden_until_the_end(table):
     await table.act_at_once(SEATS)
-    await table.act_at_once(SEATS[:3], pick=-1)
-    await table.act_at_once(SEATS[3:], pick=0)
+    await table.act_at_once(SEATS[:3], pick=0)
+    await table.act_at_once(SEATS[3:], pick=-1)
     await table.act_at_once(SEATS)
-    await table.act_at_once(SEATS[:-1], pick=-1)
+    await table.act_at_once(SEATS[:-1], pick=0)
     for viewer in table.tokens:
         own = {viewer} - {SPECTATOR}
         assert table.movers_seen_by(viewer) == own
@@ -119,7 +119,7 @@ async def test_portfolios_and_investments_stay_hidden_until_the_end(table):
         assert not any(s.holdings or s.worth_dollars for s in table.others_seen_by(viewer))
         assert not table.facts(viewer, pb.PortfolioRevealed)
 
-    await table.act_at_once([6], pick=0)
+    await table.act_at_once([6], pick=-1)
     for viewer in table.tokens:
         for shown in (
             table.facts(viewer, pb.PortfolioRevealed),
