@@ -60,6 +60,8 @@ class History:
                 for part in parts:
                     await outbox.room()
                     outbox.put(part, is_paced=True)
+            # Or what came meanwhile could cut off a reader who has kept pace.
+            await outbox.room()
         except Exception as error:
             subscriber.history = None
             subscriber.abandon(as_match_error(error, subscriber.match_id))
