@@ -1,5 +1,7 @@
 """With one seed, the server's bots and a simulation's play the same match."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from tablefold.api.v1 import event_pb2, match_pb2
@@ -7,8 +9,11 @@ from tablefold.api.v1.log_pb2 import Record
 from tablefold.bots import RandomBot, sensible_bot
 from tablefold.client import AsyncClient
 from tablefold.engine import find_game, read_archive
+from tablefold.engine.match import Match
 from tablefold.search import find_bot
 from tablefold.search.headless import play, start_match, step
+from tablefold.service.runtime.bot_choices import choose, has_search
+from tablefold.service.runtime.bots import Bots
 
 # Seats that act at once differ by their delays, so there must be some. No deadline is this short.
 REACTION_SECONDS = 0.001
@@ -61,3 +66,18 @@ async def test_the_servers_search_makes_a_simulations_moves(server):
         await client.abort_match(match_id, token)
         served = moves(read_archive(await client.export_match(match_id, token)))
     assert served[:2] == moves(simulated.entries_after(0))
+
+
+async def test_a_search_that_runs_out_of_time_plays_its_guides_move():
+    async def run(function, table, at_random):
+        if has_search(table):
+            raise TimeoutError
+        return function(table, at_random)
+
+    folded = start_match(find_game("franchise"), 3, 7)
+    for seat in folded.table.seats.values():
+        seat.bot = match_pb2.BOT_LEVEL_SEARCH
+    table, bots = Match(folded).bots_table(), Bots()
+    await bots._think("id", table, b"moment", SimpleNamespace(run=run), lambda: None)
+    guides = [each._replace(level=match_pb2.BOT_LEVEL_SENSIBLE) for each in table.players]
+    assert bots._choices == choose(table._replace(players=guides), False) != choose(table, True)

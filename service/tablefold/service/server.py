@@ -101,7 +101,7 @@ async def serving(
         logs = Logs(connection, for_reads, settings.feed_length)
         workers = Workers(settings.worker_processes)
         stack.push_async_callback(workers.close)
-        searchers = Workers(settings.worker_processes, niceness=10)
+        searchers = Workers(settings.worker_processes, niceness=5)
         stack.push_async_callback(searchers.close)
         archive, rates = _open_archive(settings, for_reads, stack), Rates(settings, clock)
         pulses = Pulses(connection)

@@ -29,6 +29,18 @@ def has_search(table: BotsTable) -> bool:
     return any(each.level == match_pb2.BOT_LEVEL_SEARCH for each in table.players)
 
 
+def ways_to_choose(table: BotsTable) -> list[tuple[BotsTable, bool]]:
+    """The arguments of `choose`, best first. A search that fails gives way to its guide."""
+    guides = [
+        each._replace(level=match_pb2.BOT_LEVEL_SENSIBLE)
+        if each.level == match_pb2.BOT_LEVEL_SEARCH
+        else each
+        for each in table.players
+    ]
+    unsearched = [(table._replace(players=guides), False)] if has_search(table) else []
+    return [(table, False), *unsearched, (table, True)]
+
+
 def choose(table: BotsTable, at_random: bool) -> list[Chosen]:
     """Quickest first."""
     players = [

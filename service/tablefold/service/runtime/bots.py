@@ -15,7 +15,7 @@ from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine import MatchError
 from tablefold.engine.match import BotsTable, Match
 from tablefold.engine.rules.errors import DamagedLog
-from tablefold.service.runtime.bot_choices import Chosen, choose, has_search
+from tablefold.service.runtime.bot_choices import Chosen, choose, has_search, ways_to_choose
 from tablefold.service.runtime.surroundings import Surroundings
 from tablefold.service.runtime.transaction import Transaction
 from tablefold.service.statuses import as_match_error
@@ -104,9 +104,10 @@ class Bots:
         on_ready: Callable[[], None],
     ) -> None:
         choices: list[Chosen] = []
-        for at_random in (True,) if moment == self._refused_at else (False, True):
+        ways = ways_to_choose(table)
+        for seated, at_random in ways[-1:] if moment == self._refused_at else ways:
             try:
-                choices = await workers.run(choose, table, at_random)
+                choices = await workers.run(choose, seated, at_random)
                 break
             except BrokenExecutor:
                 log.exception("A bot has no worker process.", extra={"match_id": match_id})
