@@ -22,12 +22,12 @@ from tests.release.surface import surface, typescript_surface
 from tests.support.typescript import installed_project
 
 
-def record_fixtures(scratch):
+def record_fixtures(scratch, run):
     newest = HERE / f"format-{FORMAT_VERSION}"
     site = HERE / f"site-{version('tablefold').rpartition('.')[0]}"
     for folder, record in {
-        newest: lambda draft: asyncio.run(record_format(draft)),
-        site: lambda draft: asyncio.run(record_site(draft)),
+        newest: lambda draft: run(record_format(draft)),
+        site: lambda draft: run(record_site(draft)),
         POSITIONS: lambda draft: record_forks(newest, draft),
     }.items():
         if not folder.exists():
@@ -51,10 +51,11 @@ def record_interfaces(scratch):
 def main():
     if sys.argv[1:] not in ([], ["--fixtures-only"]):
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as scratch:
+    # One loop, open to the end: gRPC reports an error if a call outlives its own.
+    with tempfile.TemporaryDirectory() as scratch, asyncio.Runner() as runner:
+        record_fixtures(Path(scratch), runner.run)
         if not sys.argv[1:]:
             record_interfaces(Path(scratch))
-        record_fixtures(Path(scratch))
 
 
 if __name__ == "__main__":
