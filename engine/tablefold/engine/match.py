@@ -91,12 +91,21 @@ class Unstored(Struct, gc=False):
 class Match:
     """The fold of a stored log, and of any events that are decided but not yet stored."""
 
-    __slots__ = ("_folded", "_latest", "_layouts", "_released_seq", "stored_mark", "stored_seq")
+    __slots__ = (
+        "_folded",
+        "_latest",
+        "_layouts",
+        "_pages",
+        "_released_seq",
+        "stored_mark",
+        "stored_seq",
+    )
 
     def __init__(self, folded: FoldedMatch) -> None:
         self._folded = folded
         self._latest: Decision | None = None
         self._layouts = Layouts()
+        self._pages: position.KeptPages = {}
         self.stored_seq, self.stored_mark, self._released_seq = 0, b"", 0
 
     @classmethod
@@ -188,7 +197,7 @@ class Match:
     def _begin(self, lenses: Collection[Lens]) -> Decision:
         if self._latest is not None:
             self._latest.events()
-        self._latest = decision = Decision(tuple(lenses), self._layouts)
+        self._latest = decision = Decision(tuple(lenses), self._layouts, self._pages)
         return decision
 
     def _tick(self, decision: Decision, time_micros: int) -> None:
@@ -232,6 +241,7 @@ class Match:
     def roll_back(self) -> None:
         """Forget the events that are not stored. A match with none stored is simply discarded."""
         self._latest = None
+        self._pages.clear()  # Other events could lead to the same keys.
         if self._folded.seq > self.stored_seq:
             self._folded.rewind(self.stored_seq)
 

@@ -79,3 +79,7 @@ def parsed(data):
     config = pb.Config()
     Domination().parse_option(config, "card_set", data, "mine.toml")
     return config.card_set
+
+
+def texts(scene):
+    return {pile.card.name: pile.text for pile in scene.view(1).supply}

@@ -8,7 +8,7 @@ from tablefold.cli.tables.domination import draw
 from tablefold.engine import ALL, SPECTATOR, Chance
 from tablefold.games.domination import Domination
 from tablefold.testing import Scene
-from tests.games.domination.positions import BASIC, parsed, position, small_set
+from tests.games.domination.positions import BASIC, parsed, position, small_set, texts
 
 NAMES = {1: "[red]Zoë", 2: "名前" * 20}
 
@@ -56,10 +56,10 @@ def test_a_buyer_reads_the_whole_text_of_the_dearest_cards_within_reach():
     scene.act(1, pb.PlayResources())
     words = " ".join(" ".join(drawn(scene, 1)).split())
     for name in ("Triage", "Sandbags"):
-        assert f"{name}: {scene.state.texts[name]}" in words
+        assert f"{name}: {texts(scene)[name]}" in words
 
 
 def test_a_large_terminal_has_the_text_of_every_pile():
     scene = position()
     words = " ".join(" ".join(drawn(scene, 1, (110, 31))).split())
-    assert all(text in words for text in scene.state.texts.values())
+    assert all(text in words for text in texts(scene).values())

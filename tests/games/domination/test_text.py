@@ -1,6 +1,6 @@
 from tablefold.api.domination.v1 import domination_pb2 as pb
 from tablefold.games.domination import Domination
-from tests.games.domination.positions import BASIC, attacked, play, position, seen
+from tests.games.domination.positions import BASIC, attacked, play, position, seen, texts
 
 
 def labels(scene, seat):
@@ -9,7 +9,7 @@ def labels(scene, seat):
 
 def test_a_bonus_that_waits_for_the_next_turn_says_so():
     scene, _ = attacked({"deployed": ["Weathercock"]}, {"deployed": ["Weathercock"]})
-    assert scene.state.texts["Weathercock"].endswith("can't count now is kept until it can.")
+    assert texts(scene)["Weathercock"].endswith("can't count now is kept until it can.")
     scene.act(2, pb.UseAbility(card="Weathercock"))
     assert labels(scene, 2) == ["+1 attack", "+1 defence next turn"]
     scene.act(2, pb.Choose(choice=1))

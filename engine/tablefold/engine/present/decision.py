@@ -4,6 +4,7 @@ from msgspec import Struct, field
 
 from tablefold.api.v1.move_pb2 import MoveResult
 from tablefold.engine.present.layouts import Layouts
+from tablefold.engine.present.position import KeptPages
 from tablefold.engine.present.updates import Appended, Lens, appended
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import GameFault, MatchError
@@ -18,6 +19,7 @@ class Decision(Struct):
 
     lenses: tuple[Lens, ...]
     layouts: Layouts
+    pages: KeptPages
     verdict: MoveResult | MatchError | None = None
     """None for a claim, whose verdict the same command gets once its window has closed."""
     seq: int = 0
@@ -31,5 +33,7 @@ class Decision(Struct):
     def events(self) -> list[Appended]:
         if (match := self.unshown) is not None:
             self.unshown = None
-            self.shown.append(appended(match, self.lenses, self.layouts, self.faults.append))
+            self.shown.append(
+                appended(match, self.lenses, self.layouts, self.pages, self.faults.append)
+            )
         return self.shown

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from google.protobuf.message import Message
 
@@ -20,6 +20,10 @@ from tablefold.engine.rules.game import Legal, Ranged
 LEGAL_ACTIONS_IN_AN_UPDATE = 500
 _LEGAL_ACTIONS_BYTES = 1 << 20
 _TAG_AND_LENGTH_BYTES = 4
+
+
+KeptPages: TypeAlias = dict[tuple[int, bool], tuple[object, bytes]]
+"""Of one match, by seat and whether it has picks: a `legal_key`, and the page made under it."""
 
 
 class Drawing(NamedTuple):
@@ -53,6 +57,7 @@ def add_position(
     info: bool,
     on_fault: FaultHandler | None = None,
     drawing: Drawing | None = None,
+    kept: KeptPages | None = None,
 ) -> None:
     """Fill in the rest of the last event's update.
 
@@ -68,8 +73,7 @@ def add_position(
         if drawing and seen is not None:
             _draw(update, match, viewer, seen, drawing)
         if legal and viewer > 0:
-            most = LEGAL_ACTIONS_IN_AN_UPDATE
-            _fill_page(update.legal_actions, match, viewer, 0, most, seen, drawing is not None)
+            _add_first_page(update.legal_actions, match, viewer, seen, drawing is not None, kept)
     except GameFault as fault:
         if on_fault is None:
             raise
@@ -123,6 +127,16 @@ def legal_for(match: FoldedMatch, seat: int) -> list[Legal]:
         raise GameFault(match.game.id) from error
 
 
+def legal_key_of(match: FoldedMatch, seat: int) -> object:
+    table = match.table
+    if table.status != PLAYING or table.seats[seat].resigned:
+        return None
+    try:
+        return match.game.legal_key(table.state, seat)
+    except Exception as error:
+        raise GameFault(match.game.id) from error
+
+
 def legal_page(
     match: FoldedMatch, seat: int, offset: int, size: int, *, picks: bool = False
 ) -> LegalActions:
@@ -130,6 +144,26 @@ def legal_page(
     page = LegalActions()
     _fill_page(page, match, seat, offset, size, None, picks)
     return page
+
+
+def _add_first_page(
+    page: LegalActions,
+    match: FoldedMatch,
+    seat: int,
+    view: Message | None,
+    picks: bool,
+    kept: KeptPages | None,
+) -> None:
+    key = None if kept is None else legal_key_of(match, seat)
+    if kept is None or key is None:
+        _fill_page(page, match, seat, 0, LEGAL_ACTIONS_IN_AN_UPDATE, view, picks)
+    elif (last := kept.get((seat, picks))) and last[0] == key:
+        page.MergeFromString(last[1])
+    else:
+        _fill_page(page, match, seat, 0, LEGAL_ACTIONS_IN_AN_UPDATE, view, picks)
+        # A page token is good for one event only.
+        if not page.next_page_token:
+            kept[seat, picks] = key, page.SerializeToString()
 
 
 def _fill_page(

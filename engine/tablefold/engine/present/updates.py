@@ -8,7 +8,7 @@ from msgspec import Struct
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_CHANGES
 from tablefold.engine.present.layouts import Layouts
-from tablefold.engine.present.position import Drawing, add_position
+from tablefold.engine.present.position import Drawing, KeptPages, add_position
 from tablefold.engine.present.redaction import Redactor
 from tablefold.engine.referee.folded import FoldedMatch
 from tablefold.engine.rules.errors import FaultHandler
@@ -37,7 +37,11 @@ class Appended(Struct, gc=False):
 
 
 def appended(
-    match: FoldedMatch, lenses: Sequence[Lens], layouts: Layouts, on_fault: FaultHandler
+    match: FoldedMatch,
+    lenses: Sequence[Lens],
+    layouts: Layouts,
+    pages: KeptPages,
+    on_fault: FaultHandler,
 ) -> Appended:
     """The match's last event."""
     table = match.table
@@ -53,7 +57,7 @@ def appended(
                 # One who has just lost their seat has no spectator's layout to change.
                 is_same_viewer = bool(viewer) == bool(token_hash)
                 drawing = Drawing(layouts, layout == LAYOUT_MODE_CHANGES and is_same_viewer)
-            add_position(update, match, viewer, view, legal, info, on_fault, drawing)
+            add_position(update, match, viewer, view, legal, info, on_fault, drawing, pages)
             event.updates.append((lens, update.SerializeToString()))
             if token_hash and not viewer:
                 event.unseated += (lens,)

@@ -157,6 +157,13 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
         """A label for a legal action, from what its seat sees."""
         return spell_out(action)
 
+    def legal_key(self, state: StateT, seat: int) -> object:
+        """For speed: a value that changes whenever the seat's legal actions, labels or picks do.
+
+        While it stays equal, and isn't None, a server sends the list that it made before.
+        """
+        return None
+
     # For a match's clocks. Both must depend only on what is public.
 
     def turn_number(self, state: StateT, seat: int) -> int | None:

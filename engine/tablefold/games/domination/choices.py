@@ -102,8 +102,9 @@ def _in_own_turn(state: State, ask: Ask) -> Iterator[Message]:
         yield pb.Pass()
         return
     yield from (pb.PlayCard(card=name) for name in dict.fromkeys(resources))
+    to_spend = state.active.pool[cards.EFFECT_KIND_RESOURCES]
     for name, count in state.supply.items():
-        if count and state.cards[name].cost <= state.active.pool[cards.EFFECT_KIND_RESOURCES]:
+        if count and state.cards[name].cost <= to_spend:
             yield pb.Buy(card=name)
     yield pb.EndTurn()
 

@@ -150,6 +150,11 @@ class Domination(Game[State, pb.Config, pb.View]):
     def check_invariants(self, state: State) -> None:
         known = {card.name: card for card in vocabulary.all_cards(state.config.card_set)}
         assert state.cards == {name: known[name] for name in state.supply}, "a card was rewritten"
+        shown = pb.View.FromString(state.piles)
+        piles = zip(state.supply, shown.supply, strict=False)
+        laid = [pb.Pile(card=known[name], text=pile.text) for name, pile in piles]
+        assert len(laid) == len(state.supply), "the Supply shows too few cards"
+        assert shown == pb.View(supply=laid), "the Supply shows other cards"
         found = Counter(state.supply) + Counter(state.scrapheap)
         for player in state.players.values():
             found.update(player.owned)

@@ -1,5 +1,7 @@
 """The table, and how each fact changes it."""
 
+from functools import partial
+
 from google.protobuf.message import Message
 from msgspec import Struct, field
 
@@ -49,7 +51,7 @@ class Player(Struct):
     @property
     def score(self) -> int:
         """D20, counting the cards that are on their way back to the discard pile."""
-        return len(self.owned) - len(self.deployed)
+        return sum(map(len, (self.deck, self.discard, self.hand, self.played, self.set_aside)))
 
 
 class State(Struct):
@@ -57,7 +59,8 @@ class State(Struct):
     players: dict[int, Player]
     cards: dict[str, Card] = field(default_factory=dict)
     """The cards in play, in the Supply's order."""
-    texts: dict[str, str] = field(default_factory=dict)
+    piles: bytes = b""
+    """Those cards with their texts: a serialized `View` with only a Supply, and no counts."""
     supply: dict[str, int] = field(default_factory=dict)
     scrapheap: list[str] = field(default_factory=list)
     turn: int = 0
@@ -142,10 +145,9 @@ def evolve(state: State, fact: Message) -> None:
             known = {card.name: card for card in all_cards(state.config.card_set)}
             state.supply = {pile.card: pile.count for pile in fact.piles}
             state.cards = {name: known[name] for name in state.supply}
-            state.texts = {
-                name: card_text(card, tells_of_kept_bonuses=fact.tells_of_kept_bonuses)
-                for name, card in state.cards.items()
-            }
+            text_of = partial(card_text, tells_of_kept_bonuses=fact.tells_of_kept_bonuses)
+            piles = [pb.Pile(card=card, text=text_of(card)) for card in state.cards.values()]
+            state.piles = pb.View(supply=piles).SerializeToString()
         case pb.SeatWithdrawn():
             state.resigned.append(fact.seat)
         case _:

@@ -1,34 +1,31 @@
 """What each viewer sees, and what is kept from them."""
 
-from collections import Counter
 from functools import lru_cache
+from itertools import groupby
 
 from google.protobuf.message import Message
 
 from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
-from tablefold.engine import ALL, Chance, sees
+from tablefold.engine import ALL, Chance
 from tablefold.engine.kit import redeal
 from tablefold.games.domination import choices, strength, text, turn
 from tablefold.games.domination.dealing import HIDDEN_ZONES
 from tablefold.games.domination.state import State
 
+# A player's piles, which its view has under the same names.
+_OPEN_ZONES = ("deployed", "ready", "played", "set_aside")
+_OWN_ZONES = (*_OPEN_ZONES, "hand", "discard")
+_ALL_ZONES = (*_OWN_ZONES, "deck")
+
 
 def view(state: State, viewer: int) -> pb.View:
-    seen = pb.View(
-        phase=state.phase,
-        active_seat=state.active_seat,
-        turn=state.turn,
-        max_turns=state.config.max_turns,
-    )
-    seen.MergeFromString(_counts_part(pb.View, "scrapheap", *sorted(state.scrapheap)))
+    supply = _supply_part(state.piles, *state.supply.values())
+    seen = pb.View.FromString(supply + _counts_part(pb.View, "scrapheap", *sorted(state.scrapheap)))
+    seen.phase, seen.active_seat = state.phase, state.active_seat
+    seen.turn, seen.max_turns = state.turn, state.config.max_turns
     for seat in state.players:
         _add_seat(state, seat, viewer, seen)
-    piles = [
-        _pile_part(state.cards[name].SerializeToString(), state.texts[name], count)
-        for name, count in state.supply.items()
-    ]
-    seen.MergeFromString(b"".join(piles))
     if turn.ending(state) is None:
         seat, ask = choices.asked(state)
         seen.waiting.append(seat)
@@ -39,45 +36,36 @@ def view(state: State, viewer: int) -> pb.View:
 
 
 # A part is a serialized message with only some of its fields. An event changes few of them.
-@lru_cache(maxsize=4096)
-def _pile_part(card: bytes, card_text: str, count: int) -> bytes:
-    pile = pb.Pile(card=cards.Card.FromString(card), text=card_text, count=count)
-    return pb.View(supply=[pile]).SerializeToString()
+@lru_cache(maxsize=512)
+def _supply_part(piles: bytes, *counts: int) -> bytes:
+    part = pb.View.FromString(piles)
+    for pile, count in zip(part.supply[:], counts, strict=True):
+        pile.count = count
+    return part.SerializeToString()
 
 
 @lru_cache(maxsize=4096)
 def _counts_part(kind: type[Message], field: str, *names: str) -> bytes:
     """The names come sorted, since the order in which the cards lie is secret."""
-    counts = [pb.CardCount(card=name, count=count) for name, count in Counter(names).items()]
-    return kind(**{field: counts}).SerializeToString()
+    part = kind()
+    for name, copies in groupby(names):
+        getattr(part, field).add(card=name, count=len(list(copies)))
+    return part.SerializeToString()
 
 
 def _add_seat(state: State, seat: int, viewer: int, seen: pb.View) -> None:
-    player, is_own = state.players[seat], sees(viewer, seat)
-    attack, defence, lower_overrun = strength.totals(state, seat)
-    added = seen.seats.add(
-        seat=seat,
-        hand_size=len(player.hand),
-        hand=player.hand if is_own else (),
-        deck_size=len(player.deck),
-        deck=player.deck if viewer == ALL else (),
-        discard_size=len(player.discard),
-        discard=player.discard if is_own else (),
-        deployed=player.deployed,
-        ready=player.ready,
-        played=player.played,
-        set_aside=player.set_aside,
-        score=player.score,
-        attack=attack,
-        defence=defence,
-        lower_overrun=lower_overrun,
-        actions=player.pool[cards.EFFECT_KIND_ACTIONS],
-        buys=player.pool[cards.EFFECT_KIND_BUYS],
-        resources=player.pool[cards.EFFECT_KIND_RESOURCES],
-        scraps_left=player.scraps_left,
-        resigned=seat in state.resigned,
-    )
+    player, added = state.players[seat], seen.seats.add()
     added.MergeFromString(_counts_part(pb.SeatView, "owned", *sorted(player.owned)))
+    added.seat, added.score, added.resigned = seat, player.score, seat in state.resigned
+    added.hand_size, added.deck_size = len(player.hand), len(player.deck)
+    added.discard_size, added.scraps_left = len(player.discard), player.scraps_left
+    added.attack, added.defence, added.lower_overrun = strength.totals(state, seat)
+    added.actions = player.pool[cards.EFFECT_KIND_ACTIONS]
+    added.buys = player.pool[cards.EFFECT_KIND_BUYS]
+    added.resources = player.pool[cards.EFFECT_KIND_RESOURCES]
+    for zone in _ALL_ZONES if viewer == ALL else _OWN_ZONES if viewer == seat else _OPEN_ZONES:
+        if names := getattr(player, zone):
+            getattr(added, zone).extend(names)
 
 
 def hidden_parts(state: State, viewer: int) -> dict[str, object]:

@@ -23,6 +23,11 @@ def default_action(state: State, seat: int) -> Message:
     return pb.Pass() if state.phase == pb.PHASE_INVESTING else next(legal_actions(state, seat))
 
 
+def legal_key(state: State, seat: int) -> object:
+    """The hands and the map change only as a round is resolved."""
+    return (state.round, state.phase) if seat in state.waiting else None
+
+
 def legal_actions(state: State, seat: int) -> Iterator[Message]:
     if seat not in state.waiting:
         return

@@ -1,21 +1,22 @@
 """Moving cards, and who sees them move."""
 
-from functools import cache
+from functools import lru_cache
+from typing import TypeAlias
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.engine import EVERYONE, NOBODY, Audience, Context, only
 from tablefold.engine.kit import left_of, top
-from tablefold.games.franchise.pieces import NO_COMPANY, SQUARES, Cards, cards_message
+from tablefold.games.franchise.pieces import NO_COMPANY, SQUARES, Cards, cards_message, faces_part
 from tablefold.games.franchise.state import State
 
-DECK = pb.Place(zone=pb.ZONE_DECK)
-TABLE = pb.Place(zone=pb.ZONE_TABLE)
-DISCARD = pb.Place(zone=pb.ZONE_DISCARD)
+Place: TypeAlias = tuple[pb.Zone.ValueType, int]
+"""A zone, and the seat whose it is, or 0."""
+
+DECK, TABLE, DISCARD = (pb.ZONE_DECK, 0), (pb.ZONE_TABLE, 0), (pb.ZONE_DISCARD, 0)
 
 
-@cache
-def hand(seat: int) -> pb.Place:
-    return pb.Place(zone=pb.ZONE_HAND, seat=seat)
+def hand(seat: int) -> Place:
+    return pb.ZONE_HAND, seat
 
 
 def all_cards(state: State) -> Cards:
@@ -27,21 +28,29 @@ def all_cards(state: State) -> Cards:
     return cards
 
 
-def move(
-    cards: Cards, source: pb.Place, destination: pb.Place, to: Audience, context: Context
-) -> None:
-    def moved(*, face_up: bool) -> pb.CardsMoved:
-        shown = cards_message(cards, face_up=face_up)
-        return pb.CardsMoved(source=source, destination=destination, cards=shown)
+def move(cards: Cards, source: Place, destination: Place, to: Audience, context: Context) -> None:
+    face_down = _moved(source, destination, len(cards.actions), len(cards.locations))
+    face_up = pb.CardsMoved()
+    face_up.CopyFrom(face_down)
+    face_up.cards.MergeFromString(faces_part(cards))
+    context.emit(face_up, to=to, cover=None if to.public else face_down)
 
-    context.emit(moved(face_up=True), to=to, cover=None if to.public else moved(face_up=False))
+
+@lru_cache(maxsize=1024)
+def _moved(source: Place, destination: Place, actions: int, locations: int) -> pb.CardsMoved:
+    return pb.CardsMoved(
+        source=pb.Place(zone=source[0], seat=source[1]),
+        destination=pb.Place(zone=destination[0], seat=destination[1]),
+        cards=pb.Cards(action_count=actions, location_count=locations),
+    )
 
 
 def shuffle(cards: Cards, context: Context) -> None:
     """Make these cards their decks. A kind of which there are none is left alone."""
     deck = Cards(context.chance.shuffled(cards.actions), context.chance.shuffled(cards.locations))
     face_down = pb.DeckShuffled(cards=cards_message(deck, face_up=False))
-    face_up = pb.DeckShuffled(cards=cards_message(deck, face_up=True))
+    face_up = pb.DeckShuffled(cards=face_down.cards)
+    face_up.cards.MergeFromString(faces_part(deck))
     context.emit(face_up, to=NOBODY, cover=face_down)
 
 

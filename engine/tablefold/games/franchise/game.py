@@ -128,6 +128,9 @@ class Franchise(Game[State, pb.Config, pb.View]):
     def legal_actions(self, state: State, seat: int) -> Iterable[Legal]:
         return choices.legal_actions(state, seat)
 
+    def legal_key(self, state: State, seat: int) -> object:
+        return choices.legal_key(state, seat)
+
     def outcome(self, state: State) -> Outcome | None:
         """F18"""
         if state.phase != pb.PHASE_OVER:

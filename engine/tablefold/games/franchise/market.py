@@ -72,14 +72,18 @@ def _valuation(
     )
 
 
-def worth(stocks: Iterable[Company], companies: dict[Company, pb.Valuation]) -> int:
+def in_dollars(companies: dict[Company, pb.Valuation]) -> dict[Company, int]:
+    return {company: held.value_dollars for company, held in companies.items()}
+
+
+def worth(stocks: Iterable[Company], values: dict[Company, int]) -> int:
     """F18"""
-    return sum(companies[company].value_dollars for company in stocks)
+    return sum([values[company] for company in stocks])
 
 
 def scores(state: State) -> dict[int, int]:
-    companies = valuations(state.map)
-    return {number: worth(seat.stocks, companies) for number, seat in state.seats.items()}
+    values = in_dollars(valuations(state.map))
+    return {number: worth(seat.stocks, values) for number, seat in state.seats.items()}
 
 
 def close(state: State, context: Context) -> None:

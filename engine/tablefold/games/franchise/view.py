@@ -24,35 +24,31 @@ from tablefold.games.franchise.state import Map, Seat, State, controller_of
 
 
 def view(state: State, viewer: int) -> pb.View:
-    config, is_over = state.config, state.phase == pb.PHASE_OVER
-    investment = state.round + -state.round % config.invest_every
-    map_part, companies = _on_map(state.map)
-    seen = pb.View(
-        phase=state.phase,
-        round=state.round,
-        waiting=sorted(state.waiting),
-        next_investment_round=0 if is_over or investment > config.rounds else investment,
-        config=config,
-        deck=cards_message(state.deck, face_up=viewer == ALL),
-        discard_size=len(state.discard.actions),
-        last_battles=state.last_battles,
-    )
-    seen.MergeFromString(map_part)
+    config, deck, is_over = state.config, state.deck, state.phase == pb.PHASE_OVER
+    map_part, values = _on_map(state.map)
+    parts = [map_part]
     for number, seat in state.seats.items():
-        hand, is_own = seat.hand, sees(viewer, number)
-        sizes = len(hand.actions), len(hand.locations)
-        seen.MergeFromString(_seat_part(number, *sizes, seat.last_play, number in state.resigned))
-        if is_own or is_over:
-            _add_secrets(seen.seats[-1], seat, is_own, companies)
+        sizes = len(seat.hand.actions), len(seat.hand.locations)
+        parts.append(_seat_part(number, *sizes, seat.last_play, number in state.resigned))
+    seen = pb.View.FromString(b"".join(parts))
+    seen.phase, seen.round, seen.discard_size = state.phase, state.round, len(state.discard.actions)
+    seen.waiting.extend(sorted(state.waiting))
+    investment = state.round + -state.round % config.invest_every
+    seen.next_investment_round = 0 if is_over or investment > config.rounds else investment
+    seen.config.CopyFrom(config)
+    seen.deck.CopyFrom(cards_message(deck, face_up=viewer == ALL))
+    if state.last_battles:
+        seen.last_battles.extend(state.last_battles)
+    for at, (number, seat) in enumerate(state.seats.items()):
+        if (is_own := sees(viewer, number)) or is_over:
+            _add_secrets(seen.seats[at], seat, is_own, values)
     return seen
 
 
-def _add_secrets(
-    seen: pb.SeatView, seat: Seat, is_own: bool, companies: dict[Company, pb.Valuation]
-) -> None:
+def _add_secrets(seen: pb.SeatView, seat: Seat, is_own: bool, values: dict[Company, int]) -> None:
     stocks = tuple(seat.stocks)
     seen.MergeFromString(_stocks_part(stocks))
-    seen.worth_dollars = market.worth(stocks, companies)
+    seen.worth_dollars = market.worth(stocks, values)
     if is_own:
         seen.hand.MergeFromString(faces_part(seat.hand.in_order()))
         if seat.sealed:
@@ -62,14 +58,15 @@ def _add_secrets(
 # A part is a serialized message with only some of its fields. The map changes once a round, so
 # every seat's view of every event in the round has the same one.
 @lru_cache(maxsize=1024)
-def _on_map(on: Map) -> tuple[bytes, dict[Company, pb.Valuation]]:
+def _on_map(on: Map) -> tuple[bytes, dict[Company, int]]:
     resources, cubes, hqs = dict(on.resources), dict(on.cubes), dict(on.hqs)
     companies = market.valuations(on)
     parts = [
         _square_part(at, resources.get(at), at in on.cities, hqs.get(at), cubes.get(at, ()))
         for at in sorted({*resources, *cubes, *on.cities, *hqs})
     ]
-    return pb.View(companies=companies.values()).SerializeToString() + b"".join(parts), companies
+    parts.append(pb.View(companies=companies.values()).SerializeToString())
+    return b"".join(parts), market.in_dollars(companies)
 
 
 @lru_cache(maxsize=10_000)

@@ -68,6 +68,12 @@ def default_action(state: State) -> Message:
     return pb.Pass()
 
 
+def legal_key(state: State, seat: int) -> object:
+    """While all set up at once, only a seat's own steps change its choices."""
+    is_setting_up = state.phase == pb.PHASE_SETUP and seat in state.arranging
+    return state.secret_steps[seat] if is_setting_up else None
+
+
 def legal_actions(state: State, seat: int) -> Iterator[Legal]:
     if seat not in state.waiting:
         return

@@ -128,6 +128,9 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
     def legal_actions(self, state: State, seat: int) -> Iterable[Legal]:
         return choices.legal_actions(state, seat)
 
+    def legal_key(self, state: State, seat: int) -> object:
+        return choices.legal_key(state, seat)
+
     def outcome(self, state: State) -> Outcome | None:
         return ending.outcome(state)
 

@@ -8,7 +8,7 @@ from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.games.soldier_spy.state import POSITIONS, State, Unit
 
 
-class Ground(Struct, frozen=True):
+class Ground(Struct, frozen=True, cache_hash=True):
     """All that reach depends on. It seldom changes, so reach is cached by it."""
 
     seats: tuple[int, ...]

@@ -1,6 +1,8 @@
 """What each viewer sees."""
 
 from functools import lru_cache
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import astuple
@@ -27,6 +29,7 @@ _MARKS = (
     "attacked",
     "attacked_by_facing_heart",
 )
+_marks_of = attrgetter(*_MARKS)
 
 
 def view(state: State, viewer: int) -> pb.View:
@@ -36,13 +39,13 @@ def view(state: State, viewer: int) -> pb.View:
         waiting=state.waiting,
         active_seat=this_round.seat,
         turn=state.turn,
-        order=state.order,
+        order=state.order or None,
         environment=card_message(state.environment) if state.environment else None,
         effect=state.effect,
         deck_size=len(state.deck),
-        deck=card_messages(state.deck) if viewer == ALL else (),
-        environment_seen=card_messages(state.environment_seen),
-        cleared=card_messages(state.cleared),
+        deck=card_messages(state.deck) if viewer == ALL else None,
+        environment_seen=card_messages(state.environment_seen) or None,
+        cleared=card_messages(state.cleared) or None,
         plan=plan_message(this_round.plan) if sees(viewer, this_round.seat) else None,
         stop=pb.StopView(tie=this_round.stop.tie) if this_round.stop else None,
         stage=this_round.stage,
@@ -51,18 +54,20 @@ def view(state: State, viewer: int) -> pb.View:
     )
     units, ground = state.units(), reach.ground_of(state)
     for seat in state.seats:
-        army = seen.seats.add(
-            seat=seat, resigned=seat in state.resigned, out_of_play=seat in state.out_of_play
-        )
+        parts, commanders = [], 0
         for position in POSITIONS:
-            if pieces := units.get(unit := (seat, position)):
-                acted = position in this_round.acted if seat == this_round.seat else None
-                cards = tuple(map(astuple, pieces))
-                part, commanded = _unit_part(unit, cards, viewer, acted, ground, state.environment)
-                army.MergeFromString(part)
-                army.commanders += commanded
-            else:
-                army.units.add(position=position)
+            cards = tuple(map(astuple, units.get(unit := (seat, position), ())))
+            acted = position in this_round.acted if seat == this_round.seat else None
+            part, commanded = _unit_part(unit, cards, viewer, acted, ground, state.environment)
+            parts.append(part)
+            commanders += commanded
+        army = seen.seats.add(
+            seat=seat,
+            resigned=seat in state.resigned,
+            out_of_play=seat in ground.out_of_play,
+            commanders=commanders,
+        )
+        army.MergeFromString(b"".join(parts))
     for attack in this_round.attacks:
         is_defender = sees(viewer, state.pieces[attack.target].seat)
         seen.attacks.add(
@@ -94,7 +99,10 @@ def _unit_part(
     """
     pieces = [Piece(*fields) for fields in cards]
     army = pb.SeatView()
-    seen = army.units.add(position=unit[1], held_back=reach.is_held_back(ground, unit))
+    seen = army.units.add(position=unit[1])
+    if not pieces:
+        return army.SerializeToString(), False
+    seen.held_back = reach.is_held_back(ground, unit)
     seen.commanded = any(piece.card in FACES and not piece.dead for piece in pieces)
     if acted is not None:
         seen.acted = acted
@@ -119,6 +127,5 @@ def _fill_card(seen: pb.CardView, piece: Piece, strength: int, viewer: int) -> N
         seen.immune_to.extend(immune_to)
     if piece.seen_by:
         seen.seen_by.extend(piece.seen_by)
-    for mark in _MARKS:
-        if getattr(piece, mark):
-            setattr(seen, mark, True)
+    for mark in compress(_MARKS, _marks_of(piece)):
+        setattr(seen, mark, True)

@@ -19,6 +19,7 @@ from tablefold.engine.rules.errors import DamagedLog
 from tablefold.search.headless import facts_in, full_lobby
 from tablefold.testing.checker.laws import leaks, one_world, worlds
 from tablefold.testing.checker.laws.drawable import Follower, check_drawable
+from tablefold.testing.checker.laws.legal_keys import LegalKeys
 from tablefold.testing.checker.laws.prompt_keys import PromptKeys
 from tablefold.testing.checker.laws.whole_view import check_whole_view
 from tablefold.testing.checker.report import CheckFailed, CheckReport, Law, crash
@@ -28,7 +29,7 @@ from tablefold.testing.checker.styles import Players, bot_of, style_of
 _FAVOUR_FOR_THE_NEW = 10
 """A kind of position is this much likelier to be examined the first time that it comes up."""
 _EVENTS_FOLLOWED = 3
-"""After a position is examined, a layout's changes are applied for so many events."""
+"""After a position is examined, its layout and legal keys are followed for so many events."""
 
 
 class Terms(Struct, frozen=True):
@@ -57,6 +58,7 @@ class _Trial:
         self._occurred: Counter[Hashable] = Counter()
         self._earlier: list[Step] = []
         self._keys = PromptKeys()
+        self._legal_keys = LegalKeys()
         # Apart from the other checks' chance too, so that their samples stay as they were.
         self._drawing_chance = Chance.from_seed("layouts", seed, players)
         self._rolling_chance = Chance.from_seed("rolls", seed, players)
@@ -126,6 +128,7 @@ class _Trial:
         if self._events_to_follow:
             self._events_to_follow -= 1
             self._follower.follow(match)
+            self._legal_keys.note(match)
         if self._samples(frozenset(fact.body.type_url for fact in match.last.facts)):
             one_world.check_text(match, [ALL, *viewers(match)])
 

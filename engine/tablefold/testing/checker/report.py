@@ -46,6 +46,7 @@ class Law(StrEnum):
     LAYOUT = "layout"
     LAYOUT_CHANGES = "layout-changes"
     PICKS = "picks"
+    LEGAL_KEY = "legal-key"
 
 
 class CheckFailed(AssertionError):
