@@ -3,9 +3,8 @@
 from functools import lru_cache
 from itertools import compress
 from operator import attrgetter
-from typing import Any
 
-from msgspec.structs import astuple
+from msgspec import msgpack
 
 from tablefold.api.soldier_spy.v1 import soldier_spy_pb2 as pb
 from tablefold.engine import ALL, sees
@@ -30,6 +29,7 @@ _MARKS = (
     "attacked_by_facing_heart",
 )
 _marks_of = attrgetter(*_MARKS)
+_PIECES = msgpack.Decoder(list[Piece])
 
 
 def view(state: State, viewer: int) -> pb.View:
@@ -56,7 +56,7 @@ def view(state: State, viewer: int) -> pb.View:
     for seat in state.seats:
         parts, commanders = [], 0
         for position in POSITIONS:
-            cards = tuple(map(astuple, units.get(unit := (seat, position), ())))
+            cards = msgpack.encode(units.get(unit := (seat, position), ()))
             acted = position in this_round.acted if seat == this_round.seat else None
             part, commanded = _unit_part(unit, cards, viewer, acted, ground, state.environment)
             parts.append(part)
@@ -87,7 +87,7 @@ def view(state: State, viewer: int) -> pb.View:
 @lru_cache(maxsize=8192)
 def _unit_part(
     unit: Unit,
-    cards: tuple[tuple[Any, ...], ...],
+    cards: bytes,
     viewer: int,
     acted: bool | None,
     ground: reach.Ground,
@@ -95,9 +95,9 @@ def _unit_part(
 ) -> tuple[bytes, bool]:
     """A serialized `SeatView` with this unit alone, and whether it has its commander.
 
-    `cards` has the fields of each piece, and `acted` is None unless it is the seat's round.
+    `cards` is its pieces, encoded to be a key. `acted` is None unless it is the seat's round.
     """
-    pieces = [Piece(*fields) for fields in cards]
+    pieces = _PIECES.decode(cards)
     army = pb.SeatView()
     seen = army.units.add(position=unit[1])
     if not pieces:
