@@ -204,7 +204,7 @@ class Simulator:
             raise Refused("MATCH_OVER", "The match is over.")
         if seat in self._resigned:
             raise Refused("RESIGNED", "You have resigned.")
-        if not isinstance(action, self.game.actions):
+        if type(action) not in self.game.actions:
             raise TypeError(
                 f"{type(action).__name__} is not an action of {self.game.id}."
                 " For a Ranged, choose its number with tablefold.bots.with_number."
@@ -315,6 +315,8 @@ class Simulator:
         self._goes = (seat, *(other for other in self._goes if other != seat))
 
     def _find_mover(self) -> None:
+        if self._goes and self.legal_actions(self._goes[0]):
+            return
         for _ in range(_MOST_TIMERS_IN_A_ROW):
             while self._goes and not self.legal_actions(self._goes[0]):
                 self._goes = self._goes[1:]

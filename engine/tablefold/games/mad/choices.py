@@ -1,6 +1,6 @@
 """What each seat is asked, and what it may do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
 from google.protobuf.message import Message
@@ -12,7 +12,7 @@ from tablefold.games.mad.cards import BOOSTS, NUKES, Card
 from tablefold.games.mad.codes import Ask
 from tablefold.games.mad.dealing import HAND_PLACES, empty_places
 from tablefold.games.mad.defence import open_to_fire
-from tablefold.games.mad.nukes import FACE_PAIRS, damage, moves_left, power_up_refusal
+from tablefold.games.mad.nukes import FACE_PAIRS, bar_to_power_up, damage, moves_left
 from tablefold.games.mad.state import Nuke, State
 from tablefold.games.mad.turns import waiting_for
 from tablefold.games.mad.using import CARDS_A_TURN
@@ -43,31 +43,31 @@ def prompts(state: State) -> Iterator[Prompt]:
 
 def default_action(state: State, prompt: Prompt) -> Message:
     """The most passive answer is listed first."""
-    return next(_answers(state, prompt.seat))
+    return _answers(state, prompt.seat)[0]
 
 
-def legal_actions(state: State, seat: int) -> Iterator[Message]:
+def legal_actions(state: State, seat: int) -> list[Message]:
     player = state.players[seat]
     if player.out:
-        return
-    if seat in waiting_for(state):
-        yield from _answers(state, seat)
-    if player.has_reagan:
+        return []
+    legal = _answers(state, seat) if seat in waiting_for(state) else []
+    if player.has_reagan and state.nukes:
         nukes = _most_urgent_first(state, seat, state.nukes.values())
-        yield from (pb.PlayReagan(nuke=nuke.id) for nuke in nukes)
-    if not alliances.are_allowed(state):
-        return
-    for partner in state.rivals(seat):
+        legal += [pb.PlayReagan(nuke=nuke.id) for nuke in nukes]
+    for partner in state.rivals(seat) if alliances.are_allowed(state) else ():
         if seat in state.players[partner].offers:
-            yield pb.AcceptAlliance(partner=partner)
+            legal.append(pb.AcceptAlliance(partner=partner))
         if partner in player.allies:
-            yield pb.EndAlliance(partner=partner)
+            legal.append(pb.EndAlliance(partner=partner))
         elif partner not in player.offered:
-            yield pb.OfferAlliance(partner=partner)
+            legal.append(pb.OfferAlliance(partner=partner))
+    return legal
 
 
-def _most_urgent_first(state: State, seat: int, nukes: Iterable[Nuke]) -> list[Nuke]:
+def _most_urgent_first(state: State, seat: int, nukes: Collection[Nuke]) -> list[Nuke]:
     """Those about to hit the seat's side, then by whom they are aimed at, and its own last."""
+    if len(nukes) < 2:
+        return list(nukes)
     concern = {seat: 0} | dict.fromkeys(state.players[seat].allies, 1)
 
     def order(nuke: Nuke) -> tuple[bool, bool, int, tuple[int, int]]:
@@ -87,48 +87,54 @@ def _in_range(state: State, seat: int) -> list[Nuke]:
     return _most_urgent_first(state, seat, open_to_fire(state, seat))
 
 
-def _answers(state: State, seat: int) -> Iterator[Message]:
+def _answers(state: State, seat: int) -> list[Message]:
     match state.phase:
-        case pb.PHASE_CHOOSING:
-            yield from (pb.ChooseCountry(country=country) for country in free_countries(state))
-        case pb.PHASE_FILLING:
-            yield from (pb.FillHand(attack_cards=count) for count in range(HAND_PLACES + 1))
-        case pb.PHASE_LAST_CHANCE:
-            yield pb.Pass()
-        case pb.PHASE_AIMING:
-            yield pb.FireMultiAir()
-            yield from (pb.AimMultiAir(nuke=nuke.id) for nuke in _in_range(state, seat))
         case pb.PHASE_TURN:
-            yield from _in_turn(state, seat)
+            return _in_turn(state, seat)
+        case pb.PHASE_LAST_CHANCE:
+            return [pb.Pass()]
+        case pb.PHASE_AIMING:
+            aims = [pb.AimMultiAir(nuke=nuke.id) for nuke in _in_range(state, seat)]
+            return [pb.FireMultiAir(), *aims]
+        case pb.PHASE_CHOOSING:
+            return [pb.ChooseCountry(country=country) for country in free_countries(state)]
+    return [pb.FillHand(attack_cards=count) for count in range(HAND_PLACES + 1)]
 
 
-def _in_turn(state: State, seat: int) -> Iterator[Message]:
+def _in_turn(state: State, seat: int) -> list[Message]:
     player, turn = state.players[seat], state.turn
-    yield from (pb.EndTurn(attack_cards=count) for count in range(empty_places(player) + 1))
+    legal: list[Message] = [pb.EndTurn(attack_cards=n) for n in range(empty_places(player) + 1)]
     if turn.cards_used < CARDS_A_TURN:
-        if player.holds(pb.CARD_SHELTER) and not player.shelter:
-            yield pb.BuildShelter()
+        cards = dict.fromkeys(player.cards)
+        if pb.CARD_SHELTER in cards and not player.shelter:
+            legal.append(pb.BuildShelter())
         if not player.under_emp:
-            cards = dict.fromkeys(player.cards)
-            for card in cards:
-                yield from _aimed_uses(state, seat, card)
-            yield from (pb.Discard(card=card) for card in cards)
+            legal += _aimed_uses(state, seat, cards)
+            legal += [pb.Discard(card=card) for card in cards]
     if turn.just_launched in state.nukes:
-        yield from (pb.NameFaces(nuke=turn.just_launched, faces=pair) for pair in FACE_PAIRS)
+        legal += map(pb.NameFaces.FromString, _namings(turn.just_launched))
+    return legal
 
 
-def _aimed_uses(state: State, seat: int, card: Card) -> Iterator[Message]:
-    if card in NUKES:
-        for target in state.rivals(seat):
-            if target not in state.turn.fired_at:
-                yield pb.Launch(card=card, target=target)
-    elif card in BOOSTS:
-        for nuke in state.nukes.values():
-            if power_up_refusal(seat, card, nuke) is None:
-                yield pb.PowerUp(card=card, nuke=nuke.id)
-    elif card in _DEFENCES:
-        yield from (_DEFENCES[card](nuke=nuke.id) for nuke in _in_range(state, seat))
-    elif card == pb.CARD_EMP:
-        for target in state.rivals(seat):
-            if not state.players[target].under_emp:
-                yield pb.PlayEmp(target=target)
+@lru_cache(maxsize=1024)
+def _namings(nuke: int) -> list[bytes]:
+    """Serialized, since the caller may change an action that it is given."""
+    return [pb.NameFaces(nuke=nuke, faces=pair).SerializeToString() for pair in FACE_PAIRS]
+
+
+def _aimed_uses(state: State, seat: int, cards: Iterable[Card]) -> list[Message]:
+    rivals, in_range = state.rivals(seat), _in_range(state, seat)
+    own = [nuke for nuke in state.nukes.values() if nuke.sender == seat]
+    uses: list[Message] = []
+    for card in cards:
+        if card in NUKES:
+            fired_at = state.turn.fired_at
+            uses += [pb.Launch(card=card, target=at) for at in rivals if at not in fired_at]
+        elif card in BOOSTS:
+            able = [nuke for nuke in own if bar_to_power_up(seat, card, nuke) is None]
+            uses += [pb.PowerUp(card=card, nuke=nuke.id) for nuke in able]
+        elif card in _DEFENCES:
+            uses += [_DEFENCES[card](nuke=nuke.id) for nuke in in_range]
+        elif card == pb.CARD_EMP:
+            uses += [pb.PlayEmp(target=at) for at in rivals if not state.players[at].under_emp]
+    return uses

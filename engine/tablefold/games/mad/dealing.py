@@ -1,9 +1,11 @@
 """Moving cards, who sees them move, and filling a hand."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import TypeAlias
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
-from tablefold.engine import EVERYONE, NOBODY, Context, Refused, only
+from tablefold.engine import EVERYONE, NOBODY, Audience, Context, Refused, only
 from tablefold.engine.kit import top
 from tablefold.games.mad.cards import DECK_OF, DECKS, Card, Deck
 from tablefold.games.mad.codes import Why
@@ -12,37 +14,49 @@ from tablefold.games.mad.state import Player, State
 HAND_PLACES = 5
 POWER_UP_PLACES = 2
 
-DECK = pb.Place(zone=pb.ZONE_DECK)
-DISCARD = pb.Place(zone=pb.ZONE_DISCARD)
+Place: TypeAlias = tuple[pb.Zone.ValueType, int, int]
+"""A zone, with its seat and its nuke, or 0 for each."""
+
+DECK, DISCARD = (pb.ZONE_DECK, 0, 0), (pb.ZONE_DISCARD, 0, 0)
 
 
-def hand(seat: int) -> pb.Place:
-    return pb.Place(zone=pb.ZONE_HAND, seat=seat)
+def hand(seat: int) -> Place:
+    return pb.ZONE_HAND, seat, 0
 
 
-def shelter(seat: int) -> pb.Place:
-    return pb.Place(zone=pb.ZONE_SHELTER, seat=seat)
+def shelter(seat: int) -> Place:
+    return pb.ZONE_SHELTER, seat, 0
 
 
-def on_nuke(nuke: int) -> pb.Place:
-    return pb.Place(zone=pb.ZONE_NUKE, nuke=nuke)
+def on_nuke(nuke: int) -> Place:
+    return pb.ZONE_NUKE, 0, nuke
 
 
-def move(cards: Sequence[Card], source: pb.Place, destination: pb.Place, context: Context) -> None:
+def move(cards: Sequence[Card], source: Place, destination: Place, context: Context) -> None:
+    for face_up, audience, face_down in _moves(tuple(cards), source, destination):
+        context.emit(face_up, to=audience, cover=face_down)
+
+
+@lru_cache(maxsize=4096)
+def _moves(
+    cards: tuple[Card, ...], source: Place, destination: Place
+) -> list[tuple[pb.CardsMoved, Audience, pb.CardsMoved | None]]:
     """One fact for each deck. A draw is seen by its holder alone; any other move is face up."""
-    by_deck = [(deck, [card for card in cards if DECK_OF[card] == deck]) for deck in DECKS]
-    for deck, moved in by_deck:
-        if not moved:
-            continue
-        face_down = pb.CardsMoved(
-            source=source, destination=destination, count=len(moved), deck=deck
-        )
-        face_up = pb.CardsMoved(cards=moved)
-        face_up.MergeFrom(face_down)
-        if destination.zone == pb.ZONE_HAND:
-            context.emit(face_up, to=only(destination.seat), cover=face_down)
-        else:
-            context.emit(face_up, to=EVERYONE)
+    is_draw, moves = destination[0] == pb.ZONE_HAND, []
+    audience = only(destination[1]) if is_draw else EVERYONE
+    for deck in DECKS:
+        if moved := [card for card in cards if DECK_OF[card] == deck]:
+            face_down = pb.CardsMoved(
+                source=_place(source), destination=_place(destination), count=len(moved), deck=deck
+            )
+            face_up = pb.CardsMoved(cards=moved)
+            face_up.MergeFrom(face_down)
+            moves.append((face_up, audience, face_down if is_draw else None))
+    return moves
+
+
+def _place(place: Place) -> pb.Place:
+    return pb.Place(zone=place[0], seat=place[1], nuke=place[2])
 
 
 def shuffle(deck: Deck, cards: Sequence[Card], context: Context) -> None:

@@ -164,10 +164,10 @@ class Mad(Game[State, pb.Config, pb.View]):
         if state.players[seat].out:
             raise Refused(Why.OUT, "Your country is out.")
         match action:
-            case pb.ChooseCountry():
-                world.choose(state, seat, action.country, context)
-            case pb.FillHand():
-                turns.fill_first_hand(state, seat, action.attack_cards, context)
+            case pb.EndTurn():
+                turns.end_turn(state, seat, action.attack_cards, context)
+            case pb.Discard():
+                using.discard(state, seat, action.card, context)
             case pb.Launch():
                 nukes.launch(state, seat, action.card, action.target, context)
             case pb.NameFaces():
@@ -187,15 +187,15 @@ class Mad(Game[State, pb.Config, pb.View]):
                 defence.fire_multi_air(state, seat, context)
             case pb.PlayEmp():
                 emp.play(state, seat, action.target, context)
-            case pb.Discard():
-                using.discard(state, seat, action.card, context)
-            case pb.EndTurn():
-                turns.end_turn(state, seat, action.attack_cards, context)
             case pb.PlayReagan():
                 defence.play_reagan(state, seat, action.nuke, context)
             case pb.Pass():
                 context.answering(seat, Ask.LAST_CHANCE)
                 context.emit(pb.SeatPassed(seat=seat), to=EVERYONE)
+            case pb.ChooseCountry():
+                world.choose(state, seat, action.country, context)
+            case pb.FillHand():
+                turns.fill_first_hand(state, seat, action.attack_cards, context)
             case pb.OfferAlliance():
                 alliances.offer(state, seat, action.partner, context)
             case pb.AcceptAlliance():

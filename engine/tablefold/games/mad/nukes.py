@@ -48,16 +48,16 @@ def name_faces(state: State, seat: int, nuke: int, faces: Sequence[int], context
     context.emit(pb.FacesNamed(seat=seat, nuke=nuke, faces=pair), to=EVERYONE)
 
 
-def power_up_refusal(seat: int, card: Card, nuke: Nuke) -> Refused | None:
+def bar_to_power_up(seat: int, card: Card, nuke: Nuke) -> tuple[Why, str] | None:
     """M9"""
     if nuke.sender != seat:
-        return Refused(Why.NOT_YOUR_NUKE, "A power-up goes on a nuke of your own.")
+        return Why.NOT_YOUR_NUKE, "A power-up goes on a nuke of your own."
     if nuke.distance < POWER_UP_DISTANCE:
-        return Refused(Why.TOO_CLOSE, "A power-up needs a distance of 5 or more.")
+        return Why.TOO_CLOSE, "A power-up needs a distance of 5 or more."
     power_ups = nuke.cards[1:]
     is_second_plus_2 = card in power_ups and card in (pb.CARD_DAMAGE_2, pb.CARD_SPEED_2)
     if len(power_ups) >= POWER_UPS_ON_A_NUKE or is_second_plus_2:
-        return Refused(Why.POWER_UP_LIMIT, "A nuke takes two power-ups, and no +2 card twice.")
+        return Why.POWER_UP_LIMIT, "A nuke takes two power-ups, and no +2 card twice."
     return None
 
 
@@ -67,8 +67,8 @@ def power_up(state: State, seat: int, card: Card, nuke: int, context: Context) -
     if card not in BOOSTS:
         raise Refused(Why.WRONG_CARD, "Only a Damage or Speed card goes on a nuke.")
     flying = require_nuke(state, nuke, context)
-    if refusal := power_up_refusal(seat, card, flying):
-        raise refusal
+    if bar := bar_to_power_up(seat, card, flying):
+        raise Refused(*bar)
     powered = pb.NukePoweredUp(seat=seat, nuke=nuke, card=card, flight=flight(flying, context))
     context.emit(powered, to=EVERYONE)
     move([card], hand(seat), on_nuke(nuke), context)

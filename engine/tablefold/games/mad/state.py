@@ -199,7 +199,7 @@ def _change(state: State, nuke: int, **changes: object) -> None:
 
 
 def _move(state: State, fact: pb.CardsMoved) -> None:
-    cards, source, destination = tuple(fact.cards), fact.source, fact.destination
+    cards, source, destination = tuple(fact.cards[:]), fact.source, fact.destination
     if source.zone == pb.ZONE_DECK:
         del state.decks[fact.deck][-len(cards) :]
     elif source.zone == pb.ZONE_NUKE:

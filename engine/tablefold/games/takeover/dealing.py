@@ -1,7 +1,7 @@
 """Moving cards, and who sees them move."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TypeAlias
 
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
@@ -9,43 +9,42 @@ from tablefold.engine import EVERYONE, NOBODY, Audience, Context, only
 from tablefold.engine.kit import Card, card_messages, standard_deck, top
 from tablefold.games.takeover.state import HAND_SIZE, State
 
-Zone: TypeAlias = pb.Zone.ValueType
+Place: TypeAlias = tuple[pb.Zone.ValueType, int]
+"""A zone, and the seat whose it is, or 0."""
 
-DECK = pb.Place(zone=pb.ZONE_DECK)
-BATTLEFIELD = pb.Place(zone=pb.ZONE_BATTLEFIELD)
-OUT = pb.Place(zone=pb.ZONE_OUT)
-
-
-@cache
-def hand(seat: int) -> pb.Place:
-    return pb.Place(zone=pb.ZONE_HAND, seat=seat)
+DECK, BATTLEFIELD, OUT = (pb.ZONE_DECK, 0), (pb.ZONE_BATTLEFIELD, 0), (pb.ZONE_OUT, 0)
 
 
-@cache
-def spoils(seat: int) -> pb.Place:
-    return pb.Place(zone=pb.ZONE_SPOILS, seat=seat)
+def hand(seat: int) -> Place:
+    return pb.ZONE_HAND, seat
+
+
+def spoils(seat: int) -> Place:
+    return pb.ZONE_SPOILS, seat
 
 
 def all_cards(config: pb.Config) -> list[Card]:
     return standard_deck(config.jokers_per_deck) * config.decks
 
 
-def move(cards: Sequence[Card], source: pb.Place, destination: pb.Place, context: Context) -> None:
-    """Cards are face up on their way to or from the Battlefield. Otherwise only a holder sees."""
-    if not cards:
-        return
-    route = source.zone, source.seat, destination.zone, destination.seat
-    face_up, audience, face_down = _moved(tuple(cards), *route)
-    context.emit(face_up, to=audience, cover=face_down)
+def move(cards: Sequence[Card], source: Place, destination: Place, context: Context) -> None:
+    if cards:
+        face_up, audience, face_down = _moved(tuple(cards), source, destination)
+        context.emit(face_up, to=audience, cover=face_down)
 
 
-# Most moves are of one card, and making their messages took a quarter of a simulated step.
-@lru_cache(maxsize=1024)
+# Most moves are of one card, and making their messages takes a quarter of a simulated step.
+@lru_cache(maxsize=4096)
 def _moved(
-    cards: tuple[Card, ...], zone: Zone, seat: int, to_zone: Zone, to_seat: int
+    cards: tuple[Card, ...], source: Place, destination: Place
 ) -> tuple[pb.CardsMoved, Audience, pb.CardsMoved | None]:
-    source, destination = pb.Place(zone=zone, seat=seat), pb.Place(zone=to_zone, seat=to_seat)
-    face_down = pb.CardsMoved(source=source, destination=destination, count=len(cards))
+    """Cards are face up on their way to or from the Battlefield. Otherwise only a holder sees."""
+    (zone, seat), (to_zone, to_seat) = source, destination
+    face_down = pb.CardsMoved(
+        source=pb.Place(zone=zone, seat=seat),
+        destination=pb.Place(zone=to_zone, seat=to_seat),
+        count=len(cards),
+    )
     face_up = pb.CardsMoved(cards=card_messages(cards))
     face_up.MergeFrom(face_down)
     if BATTLEFIELD in (source, destination):

@@ -100,14 +100,10 @@ class Takeover(Game[State, pb.Config, pb.View]):
 
     def decide(self, state: State, seat: int, action: Message, context: Context) -> None:
         match action:
-            case pb.DeclareWar():
-                battle.declare_war(state, seat, context)
             case pb.Deploy():
-                battle.deploy(state, seat, cards_from(action.cards), context)
+                battle.deploy(state, seat, cards_from(action.cards[:]), context)
             case pb.Assassinate():
                 battle.assassinate(state, seat, cards_from([action.card])[0], context)
-            case pb.Slap():
-                battle.slap(state, seat, context)
             case pb.TurnTrigger():
                 context.answering(seat, Ask.TURN_TRIGGER)
                 battle.turn_trigger(state, seat, context)
@@ -115,6 +111,10 @@ class Takeover(Game[State, pb.Config, pb.View]):
                 treaty.offer(state, seat, action.cut, context)
             case pb.AnswerTreaty():
                 treaty.answer(state, seat, action.accept, context)
+            case pb.Slap():
+                battle.slap(state, seat, context)
+            case pb.DeclareWar():
+                battle.declare_war(state, seat, context)
 
     def beaten_by(self, state: State, seat: int, action: Message, seen: int) -> int | None:
         is_play = isinstance(action, pb.Deploy | pb.Assassinate | pb.Slap)

@@ -63,7 +63,7 @@ def evolve(state: State, fact: Message) -> None:
         case pb.CardsMoved():
             _move(state, fact)
         case pb.DeckShuffled():
-            state.deck = cards_from(fact.cards)
+            state.deck = cards_from(fact.cards[:])
         case pb.BattleOpened():
             is_coup = cards_from([fact.trigger]) == [JOKER]
             state.phase = pb.PHASE_COUP if is_coup else pb.PHASE_BATTLE
