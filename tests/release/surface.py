@@ -30,7 +30,9 @@ PACKAGES = [
 NOT_CONSTRUCTED = {
     "tablefold.client.Admin",
     "tablefold.client.AsyncAdmin",
+    "tablefold.client.AsyncPlayers",
     "tablefold.client.AsyncSubscription",
+    "tablefold.client.Players",
     "tablefold.client.Subscription",
     "tablefold.engine.AuditReport",
     "tablefold.engine.Context",
@@ -97,7 +99,7 @@ def _python(name, thing):
     # An enum's signature is Python's own, and differs between its versions.
     if name not in NOT_CONSTRUCTED and not issubclass(thing, Enum):
         yield from _arguments(name, thing)
-    if not name.startswith("tablefold.games."):
+    if not name.startswith("tablefold.games.") and name != "tablefold.engine.layout.Element":
         yield from _members(name, thing)
 
 

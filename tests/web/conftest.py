@@ -3,7 +3,6 @@ import pytest
 from tests.support.login import LOGIN_FLAGS
 from tests.support.processes import shared_web_server, wait_until, with_web_port
 from tests.support.toy import install_toy
-from tests.support.typescript import installed_project
 from tests.support.wire import ADMIN_KEY, Wire
 
 
@@ -46,10 +45,3 @@ def site(tmp_path_factory):
     flags = "--max-actions-per-second", "100000", *access
     with shared_web_server(folder, "", *flags, env=env) as server:
         yield server
-
-
-@pytest.fixture(scope="session")
-def project(tmp_path_factory, worker_id):
-    """A folder with the packed TypeScript client installed. All workers share it."""
-    ours = tmp_path_factory.getbasetemp()
-    return installed_project((ours if worker_id == "master" else ours.parent) / "typescript")

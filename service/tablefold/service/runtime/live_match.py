@@ -263,7 +263,7 @@ class LiveMatch:
         if match is not None and not match.is_closed:
             if match.has_bots:
                 self._bots.think(match, self._around, self.refresh)
-            # The upkeep wakes a stalled match once there is room, and a held one at the pulse.
+            # The sweeper wakes a stalled match once there is room, and a held one at the pulse.
             self._alarm.set(None if self._is_stalled or self._is_held else self._due)
             if self._subscribers.groups:
                 return
