@@ -10,11 +10,12 @@ import psycopg
 from tablefold.api.v1 import errors_pb2
 from tablefold.api.v1.result_pb2 import MatchResult
 from tablefold.client import TablefoldError
-from tablefold.service.store.layout import SHARD_KEYS, id_in
+from tablefold.service.store.layout import SHARD_KEYS, id_in, site_key
 from tests.harness.consumer_process import Consumer
 from tests.harness.witnesses import patient_client
 
 PATIENCE_SECONDS = 60
+BOARD = site_key("present").decode()
 SITE_KEYS = (":database", ":site", ":clock", ":pulse", ":outages", ":present")
 SITE_KEYS += (":queue:answers", ":queue:answered")
 
@@ -26,6 +27,8 @@ async def redis_problems(deployed):
     def left_in_redis():
         with deployed.redis.client() as client:
             keys = {key.decode() for key in client.scan_iter(count=1000) if key not in lasting}
+            # A dead server's presence stays on the board until another has some to exchange.
+            keys -= {f"{BOARD}:{name.decode()}" for name in client.zrange(BOARD, 0, -1)}
         return sorted(key for key in keys if not key.endswith(SITE_KEYS))
 
     return [

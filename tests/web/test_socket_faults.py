@@ -91,9 +91,19 @@ async def test_a_reader_that_stalls_is_cut_off_and_memory_stays_bounded(start_we
             await stack.enter_async_context(stalled(port, encoding, table))
             for encoding in (JSON, BINARY) * 5
         ]
-        await say(wire, table, 70)
+        keeping_up = await stack.enter_async_context(play_socket(port, BINARY))
+        await keeping_up.send(subscribe=[{"match_id": table.id}])
+        await anext(heard := keeping_up.deliveries())
+
+        async def say_at_the_crowds_pace(times):
+            # Talk that outran the spectators would end their subscriptions, and not their streams.
+            for _ in range(times):
+                await say(wire, table, 1)
+                await anext(heard)
+
+        await say_at_the_crowds_pace(70)
         before = process.memory_info().rss
-        await say(wire, table, 80)
+        await say_at_the_crowds_pace(80)
         # Each talk is in its event twice, so ten readers were owed 80 MB more.
         assert process.memory_info().rss - before < 25 << 20
         await wire.order(table, abort=HostOrder.Abort())

@@ -6,7 +6,6 @@ from tablefold.bots import Bot, Choice
 from tablefold.bots.base import action_of
 from tablefold.bots.takeover import AT_LEISURE
 from tablefold.games.takeover.battle import can_deploy, is_assassin
-from tablefold.games.takeover.dealing import BATTLEFIELD
 from tablefold.search.headless import facts_in
 
 
@@ -57,7 +56,9 @@ def absurd_moves(match):
         elif isinstance(fact, pb.TreatyAnswered) and not _playable(state, state.hands[fact.seat]):
             yield "declined a treaty to keep a hand that it can't play"
         elif (
-            isinstance(fact, pb.CardsMoved) and fact.source.seat and fact.destination == BATTLEFIELD
+            isinstance(fact, pb.CardsMoved)
+            and fact.source.seat
+            and fact.destination.zone == pb.ZONE_BATTLEFIELD
         ):
             yield from _of_playing(state, fact)
         game.evolve(state, fact)
