@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 from msgspec import Struct, msgpack
 
+from tablefold.api.domination.v1 import domination_pb2
 from tablefold.api.takeover.v1 import takeover_pb2 as pb
 from tablefold.api.v1 import event_pb2
 from tablefold.api.v1.log_pb2 import Command, Record
@@ -195,6 +196,29 @@ def test_a_position_brings_no_endless_flight_and_no_cards_of_its_own():
     cards[min(cards)] = cards[max(cards)]
     with pytest.raises(MatchError, match="a card was rewritten"):
         forks.prepare(changed(branch, {"cards": cards}), None)
+
+
+def swell_a_text(state):
+    shown = domination_pb2.View.FromString(state["piles"])
+    shown.supply[0].text = "x" * 5000
+    state["piles"] = shown.SerializeToString()
+
+
+@pytest.mark.parametrize(
+    ("game", "forge_state", "why"),
+    [
+        ("domination", swell_a_text, "text is too long"),
+        ("franchise", lambda s: s.update(cities=[[99, 99]]), "off the map"),
+        ("franchise", lambda s: s["seats"][1].update(last_play=[[1, 1], [0, 7]]), "no such card"),
+        ("franchise", lambda s: s["seats"][1].update(portfolio=[1] * 99), "too much stock"),
+        ("soldier-spy", lambda s: s["pieces"][1].update(seen_by=[1] * 99), "more seats saw"),
+    ],
+)
+def test_a_position_brings_nothing_that_would_swell_a_cache(game, forge_state, why):
+    branch = branch_of(released(game), 15)
+    forge_state(state := msgpack.decode(branch.position.state))
+    with pytest.raises(MatchError, match=why):
+        forks.prepare(changed(branch, state), None)
 
 
 def test_a_file_is_played_on_to_find_what_the_invariants_miss():

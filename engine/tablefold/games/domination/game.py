@@ -26,6 +26,9 @@ from tablefold.games.domination.cards import checking, reading, vocabulary
 from tablefold.games.domination.codes import Ending
 from tablefold.games.domination.state import Player, State, evolve, opponent_of
 
+# No card that a set may hold comes near it. Caches keep these texts, and a position may be forged.
+_LONGEST_TEXT = 4096
+
 
 class Domination(Game[State, pb.Config, pb.View]):
     id = "domination"
@@ -151,6 +154,8 @@ class Domination(Game[State, pb.Config, pb.View]):
         known = {card.name: card for card in vocabulary.all_cards(state.config.card_set)}
         assert state.cards == {name: known[name] for name in state.supply}, "a card was rewritten"
         shown = pb.View.FromString(state.piles)
+        is_short = all(len(pile.text) <= _LONGEST_TEXT for pile in shown.supply)
+        assert is_short and len(state.piles) <= 32 * _LONGEST_TEXT, "the Supply's text is too long"
         piles = zip(state.supply, shown.supply, strict=False)
         laid = [pb.Pile(card=known[name], text=pile.text) for name, pile in piles]
         assert len(laid) == len(state.supply), "the Supply shows too few cards"

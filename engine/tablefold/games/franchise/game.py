@@ -32,8 +32,10 @@ from tablefold.games.franchise import (
     view,
 )
 from tablefold.games.franchise.codes import Ask, Ending, Why
-from tablefold.games.franchise.pieces import NO_COMPANY, Cards, play_from
+from tablefold.games.franchise.pieces import NO_COMPANY, SQUARES, Cards, play_from
 from tablefold.games.franchise.state import Seat, State, evolve
+
+_MOST_ROUNDS = 64
 
 
 class Franchise(Game[State, pb.Config, pb.View]):
@@ -48,7 +50,7 @@ class Franchise(Game[State, pb.Config, pb.View]):
     config_type = pb.Config
     view_type = pb.View
     options = (
-        Option("rounds", "Rounds in a match.", 16, 1, 64),
+        Option("rounds", "Rounds in a match.", 16, 1, _MOST_ROUNDS),
         Option("invest_every", "Players may invest after every this many rounds.", 5, 1, 64),
         Option("hand_size", "Cards of each kind in a hand.", 5, 2, 10),
         Option("location_copies", "Location cards for each square.", 2, 1, 4),
@@ -176,6 +178,14 @@ class Franchise(Game[State, pb.Config, pb.View]):
             cards.actions += seat.hand.actions
             cards.locations += seat.hand.locations
         assert cards.in_order() == dealing.all_cards(state).in_order(), "a card was made or lost"
+        for seat in state.seats.values():
+            for card, square in filter(None, (seat.sealed, seat.last_play)):
+                assert card in cards.actions and square in SQUARES, "a play has no such card"
+            assert len(seat.stocks) <= 5 + _MOST_ROUNDS, "a seat has too much stock"
+        used = {*state.resources, *state.cubes, *state.cities, *state.hqs}
+        assert used <= set(SQUARES), "a piece is off the map"
+        cubes = sum(map(len, state.cubes.values()))
+        assert cubes <= _MOST_ROUNDS * self.max_players, "there are more cubes than plays"
         assert len(set(state.cities)) == len(state.cities), "a square has two cities"
         for square, owner in state.hqs.items():
             assert state.controller(square) in (owner, NO_COMPANY), "an HQ outlived its square"

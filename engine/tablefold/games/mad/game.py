@@ -276,6 +276,7 @@ class Mad(Game[State, pb.Config, pb.View]):
             assert nuke.target in state.rivals(nuke.sender), "a nuke has no target"
             assert nuke.distance > 0 or state.phase == pb.PHASE_LAST_CHANCE, "a nuke did not hit"
             assert nuke.distance < world.LONGEST_ROUTE, "a nuke is off the map"
+            assert len(nuke.faces) in (0, 2), "a nuke has other than two named faces"
         cards = sorted(card for pile in piles for card in pile)
         assert cards == [card for deck in DECKS for card in whole_deck(deck)], "cards made or lost"
 

@@ -176,6 +176,8 @@ class SoldierSpy(Game[State, pb.Config, pb.View]):
             assert has_crew or unit[0] in state.out_of_play, "a unit has only Ballistas"
         for piece in state.pieces.values():
             assert piece.shown or piece.face_down, "a card is face up, but was never shown"
+            assert len(piece.seen_by) <= len(state.seats), "more seats saw a card than there are"
+            assert len(piece.borrowed) <= len(state.pieces), "a card has more loans than Kings"
             if state.first and piece.suit == CLUBS:
                 assert not piece.face_down, "a Club is face down"
         assert not set(state.waiting) & set(state.resigned), "play is waiting for a leaver"
