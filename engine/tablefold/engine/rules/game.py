@@ -158,9 +158,10 @@ class Game(ABC, Generic[StateT, ConfigT, ViewT]):
         return spell_out(action)
 
     def legal_key(self, state: StateT, seat: int) -> object:
-        """For speed: a value that changes whenever the seat's legal actions, labels or picks do.
+        """For speed: an immutable value under which a server keeps the seat's legal actions.
 
-        While it stays equal, and isn't None, a server sends the list that it made before.
+        Equal keys, at any two moments of a match, must mean the same actions, labels and picks.
+        With None, nothing is kept.
         """
         return None
 

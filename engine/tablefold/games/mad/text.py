@@ -9,6 +9,7 @@ from google.protobuf.message import Message
 
 from tablefold.api.mad.v1 import mad_pb2 as pb
 from tablefold.engine import Names, counted, listed
+from tablefold.engine.kit import once_a_view
 from tablefold.games.mad.cards import Card
 from tablefold.games.mad.dealing import HAND_PLACES
 from tablefold.games.mad.world import FREE_CHOICE
@@ -193,18 +194,18 @@ def _sentence(fact: Message, names: Names) -> str:
 
 def describe_action(action: Message, view: pb.View) -> str:
     match action:
-        case pb.ChooseCountry():
-            return f"Lead {COUNTRY_NAMES[action.country]}"
-        case pb.FillHand():
-            return f"Draw {mix(action.attack_cards, HAND_PLACES)}"
+        case pb.Discard():
+            return f"Discard {CARD_NAMES[action.card]}"
+        case pb.NameFaces():
+            return f"Name the faces {listed(action.faces[:])}"
+        case pb.PlayReagan():
+            return f"Play the Reagan card on {_nuke(view, action.nuke)}"
         case pb.EndTurn():
             own = view.seats[view.active_seat - 1]
             places = HAND_PLACES - own.attack_cards - own.defence_cards
             return f"End turn, drawing {mix(action.attack_cards, places)}" if places else "End turn"
         case pb.Launch():
             return f"Fire {CARD_NAMES[action.card]} at {_country(view, action.target)}"
-        case pb.NameFaces():
-            return f"Name the faces {listed(action.faces)}"
         case pb.PowerUp():
             return f"Put {CARD_NAMES[action.card]} on {_nuke(view, action.nuke)}"
         case pb.BuildShelter():
@@ -219,10 +220,10 @@ def describe_action(action: Message, view: pb.View) -> str:
             return "Fire the Multi-Air"
         case pb.PlayEmp():
             return f"Hit {_country(view, action.target)} with an EMP"
-        case pb.Discard():
-            return f"Discard {CARD_NAMES[action.card]}"
-        case pb.PlayReagan():
-            return f"Play the Reagan card on {_nuke(view, action.nuke)}"
+        case pb.ChooseCountry():
+            return f"Lead {COUNTRY_NAMES[action.country]}"
+        case pb.FillHand():
+            return f"Draw {mix(action.attack_cards, HAND_PLACES)}"
         case pb.OfferAlliance():
             return f"Offer {_country(view, action.partner)} an alliance"
         case pb.AcceptAlliance():
@@ -241,10 +242,16 @@ def _country(view: pb.View, seat: int) -> str:
 
 
 def _nuke(view: pb.View, nuke_id: int) -> str:
+    return _nukes_in_words(view)[nuke_id]
+
+
+@once_a_view
+def _nukes_in_words(view: pb.View) -> dict[int, str]:
     """What matters most comes first, and with the verb cut off it fits a narrow menu."""
-    nuke = next(nuke for nuke in view.nukes if nuke.nuke == nuke_id)
-    sender, target = (
-        _country(view, seat).removeprefix("the ") for seat in (nuke.sender, nuke.target)
-    )
-    when = f"in {nuke.moves_left}" if nuke.moves_left else "now"
-    return f"{sender}→{target}, {nuke.damage} dmg {when} #{nuke_id}"
+    countries = ["", *(_country(view, each.seat).removeprefix("the ") for each in view.seats[:])]
+    words = {}
+    for nuke in view.nukes[:]:
+        route = f"{countries[nuke.sender]}→{countries[nuke.target]}"
+        when = f"in {nuke.moves_left}" if nuke.moves_left else "now"
+        words[nuke.nuke] = f"{route}, {nuke.damage} dmg {when} #{nuke.nuke}"
+    return words

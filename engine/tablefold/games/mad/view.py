@@ -17,46 +17,50 @@ from tablefold.games.mad.world import route
 
 
 def view(state: State, viewer: int) -> pb.View:
-    seen = pb.View(
-        phase=state.phase,
-        active_seat=state.turn.seat,
-        turn=state.turns,
-        cards_left=CARDS_A_TURN - state.turn.cards_used,
-        waiting=waiting_for(state),
-        config=state.config,
-    )
-    for seat, player in state.players.items():
-        attack, defence, power_ups = (len(player.hand[deck]) for deck in DECKS)
-        seen.seats.add(
-            seat=seat,
-            country=player.country,
-            health=player.health,
-            hand_size=attack + defence + power_ups,
-            hand=player.cards if sees(viewer, seat) else None,
-            attack_cards=attack,
-            defence_cards=defence,
-            power_up_cards=power_ups,
-            has_reagan=player.has_reagan,
-            has_shelter=bool(player.shelter),
-            under_emp=player.under_emp,
-            allies=sorted(player.allies),
-            offers=sorted(player.offers),
-            out=player.out,
-            resigned=seat in state.resigned,
-        )
-    seen.nukes.extend(
-        [_nuke_view(nuke, route(state, nuke.sender, nuke.target)) for nuke in state.nukes.values()]
-    )
+    parts = [
+        _nuke_part(nuke, route(state, nuke.sender, nuke.target)) for nuke in state.nukes.values()
+    ]
     for deck, cards in state.decks.items():
-        shown = cards if viewer == ALL else None
-        seen.decks.add(deck=deck, size=len(cards), cards=shown, discard=state.discards[deck])
+        shown = tuple(cards) if viewer == ALL else ()
+        parts.append(_deck_part(deck, len(cards), shown, tuple(state.discards[deck])))
+    seen = pb.View.FromString(b"".join(parts))
+    seen.phase, seen.active_seat, seen.turn = state.phase, state.turn.seat, state.turns
+    seen.cards_left = CARDS_A_TURN - state.turn.cards_used
+    seen.waiting.extend(waiting_for(state))
+    seen.config.CopyFrom(state.config)
+    for seat in state.players:
+        _fill_seat(seen.seats.add(), state, seat, viewer)
     return seen
+
+
+def _fill_seat(seen: pb.SeatView, state: State, seat: int, viewer: int) -> None:
+    player = state.players[seat]
+    sizes = [len(player.hand[deck]) for deck in DECKS]
+    seen.seat, seen.country, seen.health = seat, player.country, player.health
+    seen.hand_size = sum(sizes)
+    seen.attack_cards, seen.defence_cards, seen.power_up_cards = sizes
+    seen.has_reagan, seen.has_shelter = player.has_reagan, bool(player.shelter)
+    seen.under_emp, seen.out, seen.resigned = player.under_emp, player.out, seat in state.resigned
+    if sees(viewer, seat):
+        seen.hand.extend(player.cards)
+    if player.allies or player.offers:
+        seen.allies.extend(sorted(player.allies))
+        seen.offers.extend(sorted(player.offers))
+
+
+# A part is a serialized `View` with only some of its fields.
+@lru_cache(maxsize=4096)
+def _deck_part(deck: Deck, size: int, shown: tuple[Card, ...], discard: tuple[Card, ...]) -> bytes:
+    part = pb.View()
+    part.decks.add(deck=deck, size=size, cards=shown, discard=discard)
+    return part.SerializeToString()
 
 
 # Five players keep some fifty nukes in flight, and an event changes few of them.
 @lru_cache(maxsize=4096)
-def _nuke_view(nuke: Nuke, blips: int) -> pb.NukeView:
-    return pb.NukeView(
+def _nuke_part(nuke: Nuke, blips: int) -> bytes:
+    part = pb.View()
+    part.nukes.add(
         nuke=nuke.id,
         sender=nuke.sender,
         target=nuke.target,
@@ -71,6 +75,7 @@ def _nuke_view(nuke: Nuke, blips: int) -> pb.NukeView:
         in_range=in_range(nuke),
         aimed_at=nuke.aimed_at,
     )
+    return part.SerializeToString()
 
 
 def _others_cards(state: State, viewer: int, deck: Deck) -> list[list[Card]]:
