@@ -315,8 +315,6 @@ class Simulator:
         self._goes = (seat, *(other for other in self._goes if other != seat))
 
     def _find_mover(self) -> None:
-        if self._goes and self.legal_actions(self._goes[0]):
-            return
         for _ in range(_MOST_TIMERS_IN_A_ROW):
             while self._goes and not self.legal_actions(self._goes[0]):
                 self._goes = self._goes[1:]

@@ -116,23 +116,25 @@ def view_for(match: FoldedMatch, viewer: int) -> Message | None:
     return view
 
 
+def _is_playing(match: FoldedMatch, seat: int) -> bool:
+    return match.table.status == PLAYING and not match.table.seats[seat].resigned
+
+
 def legal_for(match: FoldedMatch, seat: int) -> list[Legal]:
     """What a seat may do now."""
-    table = match.table
-    if table.status != PLAYING or table.seats[seat].resigned:
+    if not _is_playing(match, seat):
         return []
     try:
-        return list(match.game.legal_actions(table.state, seat))
+        return list(match.game.legal_actions(match.table.state, seat))
     except Exception as error:
         raise GameFault(match.game.id) from error
 
 
 def legal_key_of(match: FoldedMatch, seat: int) -> object:
-    table = match.table
-    if table.status != PLAYING or table.seats[seat].resigned:
+    if not _is_playing(match, seat):
         return None
     try:
-        return match.game.legal_key(table.state, seat)
+        return match.game.legal_key(match.table.state, seat)
     except Exception as error:
         raise GameFault(match.game.id) from error
 
@@ -155,15 +157,13 @@ def _add_first_page(
     kept: KeptPages | None,
 ) -> None:
     key = None if kept is None else legal_key_of(match, seat)
-    if kept is None or key is None:
-        _fill_page(page, match, seat, 0, LEGAL_ACTIONS_IN_AN_UPDATE, view, picks)
-    elif (last := kept.get((seat, picks))) and last[0] == key:
+    if kept and (last := kept.get((seat, picks))) and last[0] == key:
         page.MergeFromString(last[1])
-    else:
-        _fill_page(page, match, seat, 0, LEGAL_ACTIONS_IN_AN_UPDATE, view, picks)
-        # A page token is good for one event only.
-        if not page.next_page_token:
-            kept[seat, picks] = key, page.SerializeToString()
+        return
+    _fill_page(page, match, seat, 0, LEGAL_ACTIONS_IN_AN_UPDATE, view, picks)
+    # A page token is good for one event only.
+    if kept is not None and key is not None and not page.next_page_token:
+        kept[seat, picks] = key, page.SerializeToString()
 
 
 def _fill_page(

@@ -49,8 +49,7 @@ def shuffle(cards: Cards, context: Context) -> None:
     """Make these cards their decks. A kind of which there are none is left alone."""
     deck = Cards(context.chance.shuffled(cards.actions), context.chance.shuffled(cards.locations))
     face_down = pb.DeckShuffled(cards=cards_message(deck, face_up=False))
-    face_up = pb.DeckShuffled(cards=face_down.cards)
-    face_up.cards.MergeFromString(faces_part(deck))
+    face_up = pb.DeckShuffled(cards=cards_message(deck, face_up=True))
     context.emit(face_up, to=NOBODY, cover=face_down)
 
 

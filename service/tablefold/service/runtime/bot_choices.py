@@ -31,14 +31,15 @@ def has_search(table: BotsTable) -> bool:
 
 def ways_to_choose(table: BotsTable) -> list[tuple[BotsTable, bool]]:
     """The arguments of `choose`, best first. A search that fails gives way to its guide."""
+    if not has_search(table):
+        return [(table, False), (table, True)]
     guides = [
         each._replace(level=match_pb2.BOT_LEVEL_SENSIBLE)
         if each.level == match_pb2.BOT_LEVEL_SEARCH
         else each
         for each in table.players
     ]
-    unsearched = [(table._replace(players=guides), False)] if has_search(table) else []
-    return [(table, False), *unsearched, (table, True)]
+    return [(table, False), (table._replace(players=guides), False), (table, True)]
 
 
 def choose(table: BotsTable, at_random: bool) -> list[Chosen]:
