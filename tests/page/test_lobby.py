@@ -50,6 +50,14 @@ async def test_a_quick_match_of_signed_in_players_reaches_the_leaderboard(start_
     await expect(names).to_have_text(["Ann", "Bo"])
 
 
+async def test_a_login_is_kept_when_the_next_address_follows_at_once(site, visit):
+    ann = await visit(site.url)
+    routes = [f"#/?login={token_of('ann', name='Ann')}", "#/game/mad"]
+    await ann.evaluate("(routes) => routes.forEach((each) => (location.hash = each))", routes)
+    await ann.sees("Set up a table")
+    await ann.sees("Signed in as Ann")
+
+
 async def test_a_player_can_stop_looking(site, visit):
     ann = await visit(site.url)
     await ann.go("queue/mad")

@@ -6,8 +6,8 @@ export interface Route {
   query: URLSearchParams;
 }
 
-export function currentRoute(): Route {
-  const [path = "", query] = location.hash.slice(1).split("?");
+export function routeOf(address: string): Route {
+  const [path = "", query] = new URL(address).hash.slice(1).split("?");
   const [, page = "", id = ""] = path.split("/");
   return { page, id: decoded(id), query: new URLSearchParams(query) };
 }
@@ -32,9 +32,8 @@ export function href(
 }
 
 /** Takes a secret out of the address, so that it isn't in the history, or shared with the link. */
-export function takeSecret({ page, id, query }: Route, name: string): string {
-  const secret = query.get(name) ?? "";
+export function hideSecret({ page, id, query }: Route, name: string): void {
+  if (!query.has(name)) return;
   query.delete(name);
   history.replaceState(null, "", href(page, id, Object.fromEntries(query)));
-  return secret;
 }

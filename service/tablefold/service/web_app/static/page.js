@@ -1,6 +1,6 @@
 // src/route.ts
-function currentRoute() {
-  const [path = "", query] = location.hash.slice(1).split("?");
+function routeOf(address) {
+  const [path = "", query] = new URL(address).hash.slice(1).split("?");
   const [, page = "", id = ""] = path.split("/");
   return { page, id: decoded(id), query: new URLSearchParams(query) };
 }
@@ -16,11 +16,10 @@ function href(page, id, query = {}) {
   const rest = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
   return `#/${page && `${page}/${encodeURIComponent(id)}`}${rest && `?${rest}`}`;
 }
-function takeSecret({ page, id, query }, name) {
-  const secret = query.get(name) ?? "";
+function hideSecret({ page, id, query }, name) {
+  if (!query.has(name)) return;
   query.delete(name);
   history.replaceState(null, "", href(page, id, Object.fromEntries(query)));
-  return secret;
 }
 
 // ../typescript/dist/backoff.js
@@ -3883,18 +3882,23 @@ var SCREENS = /* @__PURE__ */ new Map([
   ["replay", ReplayScreen]
 ]);
 var screen;
-function show() {
-  const route = currentRoute();
+function keepSecrets({ id, query }) {
   try {
-    if (route.query.has("login")) useLogin(takeSecret(route, "login"));
-    if (route.query.has("token")) saveKeys(route.id, { given: takeSecret(route, "token") });
+    if (query.has("login")) useLogin(query.get("login"));
+    if (query.has("token")) saveKeys(id, { given: query.get("token") });
   } catch (error) {
     if (!(error instanceof DOMException && error.name === "SecurityError")) throw error;
   }
+}
+function show(address) {
+  const route = routeOf(address);
+  keepSecrets(route);
+  if (address !== location.href) return;
+  for (const name of ["login", "token"]) hideSecret(route, name);
   screen?.leave();
   screen = new (SCREENS.get(route.page) ?? HomeScreen)(route);
   screen.open();
 }
 dropDoubleClicks();
-addEventListener("hashchange", show);
-show();
+addEventListener("hashchange", (event) => show(event.newURL));
+show(location.href);
