@@ -69,9 +69,9 @@ class SocketProtocol(WebSocketsSansIOProtocol):
 
     def _parse(self, data: bytes) -> None:
         """The last byte goes alone: if that makes an event, the data ended with a frame."""
-        super().data_received(data[:-1])
-        if not (self.disconnected or self.transport.is_closing()):
-            super().data_received(data[-1:])
+        for part in data[:-1], data[-1:]:
+            if not (self.disconnected or self.transport.is_closing()):
+                super().data_received(part)
 
     def handle_events(self) -> None:
         self._is_between_frames = bool(self.conn.events)
