@@ -33,6 +33,16 @@ asyncio.run(main())
 print("ended")
 """
 
+INTERRUPTED_SCRIPT = """
+import os, signal
+from tablefold.service.workers import _start_pool
+
+with _start_pool(1, 0) as pool:
+    [worker] = pool._processes
+    os.kill(worker, signal.SIGINT)
+    assert pool.submit(os.getpid).result() == worker
+"""
+
 
 @pytest.fixture
 def unruly(start_server, tmp_path, pytestconfig):
@@ -120,6 +130,13 @@ def test_bots_play_in_a_process_that_may_have_no_children(start_redis, tmp_path,
     env = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}
     command = [sys.executable, script, start_redis().url]
     assert subprocess.check_output(command, env=env, timeout=60) == b"began\nended\n"
+
+
+def test_a_worker_that_is_still_starting_ignores_ctrl_c():
+    """In a new process, since the first pool also starts the resource trackers."""
+    command = [sys.executable, "-c", INTERRUPTED_SCRIPT]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 async def test_bots_play_once_a_pool_that_could_not_start_can(start_redis, monkeypatch):

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import psutil
@@ -96,7 +97,14 @@ def _start_pool(count: int, niceness: int) -> Executor:
     pool: Executor = ProcessPoolExecutor(
         count, initializer=_prepare, initargs=(os.getpid(), niceness, loaded_files())
     )
-    pool.submit(int)
+    # Workers inherit this thread's mask, which shields them from Ctrl-C until `_prepare`. The
+    # tracker goes first, because starting it unblocks the signal.
+    resource_tracker.ensure_running()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        pool.submit(int)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     return pool
 
 

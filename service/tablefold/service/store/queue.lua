@@ -1,6 +1,7 @@
 -- The queue. A ticket leaves `waiting` in the step that gives it its one answer, or with none.
 -- KEYS: waiting, a hash from players to tickets, each of which starts with its id and its table;
--- leases, the players by when their tickets lapse; answers, a hash by player and id; and when each lapses.
+-- leases, the players by when their tickets lapse; answers, a hash by player and id; and when
+-- each lapses.
 -- ARGV: the step, the time, and the step's own.
 
 local waiting, leases, answers, answered = unpack(KEYS)
