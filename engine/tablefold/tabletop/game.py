@@ -23,10 +23,12 @@ from tablefold.tabletop.phrases import spaced
 from tablefold.tabletop.pieces import Seat
 from tablefold.tabletop.rules import Rules
 from tablefold.tabletop.state import Question, State
-from tablefold.tabletop.table import MOST_PLAYERS, Recorder, Table
+from tablefold.tabletop.table import MOST_PLAYERS, Declaration, Recorder, Table
 from tablefold.tabletop.views import view_of
 
 _USUAL_FACTS = (pb.Asked, pb.Acted, pb.Cancelled, pb.Said, pb.Withdrawn, pb.Ended)
+_RESERVED = "tablefold_"
+"""What each new member of `Game` or `Tabletop` must start with, so that no game has its name."""
 
 
 class Tabletop(Rules, engine.Game[State, Message, pb.View]):
@@ -49,6 +51,7 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         traits = {name for each in ours for name in inspect.get_annotations(each)}
         cls._contents = contents = Contents(members, {*dir(Tabletop), *traits})
         _check_members(cls)
+        _check_reserved(members)
         _name(cls)
         options = list(contents.options.values())
         cls.options = tuple(option._for_engine for option in options)
@@ -92,12 +95,14 @@ class Tabletop(Rules, engine.Game[State, Message, pb.View]):
         """For tests: the game in this position. Its changes are made at once, and not logged."""
         return self._in(state, _Unlogged(self._contents, state))
 
+    @final
     def _in(self, state: State, recorder: Recorder | None = None) -> Self:
         """What the rules get as `self`. The game's own instance holds no state."""
         game = object.__new__(type(self))
         game.__dict__["_table"] = Table(state, self._contents.pieces, recorder)
         return game
 
+    @final
     def _flow(self, state: State, context: Context | None = None) -> Flow:
         return Flow(self._contents, self._in(state, context), self._in(state), self._where)
 
@@ -267,16 +272,29 @@ def _question_of(state: State, prompt: Prompt) -> Question:
 
 def _check_members(game: type[Tabletop]) -> None:
     for name, member in vars(game).items():
-        code = getattr(member, "__code__", None)
-        where = f"{code.co_filename}:{code.co_firstlineno}" if code else ""
         ours = inspect.getattr_static(Tabletop, name, None)
         if getattr(getattr(ours, "fget", ours), "__final__", False):
-            raise mistake(f"Every game already has a `{name}`. Choose another name.", where)
+            why = f"Every game already has a `{name}`. Choose another name."
+            raise mistake(why, _line_of(member))
         if isinstance(member, list | dict | set) and not name.startswith("__"):
             raise mistake(
                 f"{name} would be shared by every match. Keep what changes in a Zone or a Value,"
                 " and move what doesn't out of the class."
             )
+
+
+def _check_reserved(members: Mapping[str, object]) -> None:
+    for name, member in members.items():
+        if name.lstrip("_").startswith(_RESERVED) and not hasattr(Tabletop, name):
+            why = f"Names that start with `{_RESERVED}` are kept for later releases."
+            raise mistake(f"{why} Rename {name}.", _line_of(member))
+
+
+def _line_of(member: object) -> str:
+    if isinstance(member, Declaration):
+        return member.where
+    code = getattr(member, "__code__", None)
+    return f"{code.co_filename}:{code.co_firstlineno}" if code else ""
 
 
 def _name(game: type[Tabletop]) -> None:

@@ -19,7 +19,9 @@ from tablefold.tabletop.table import Part, Table, require_fixed
 V = TypeVar("V", bound=int | StrEnum)
 
 _LARGEST = 2**31 - 1
-_TAKEN = {*MatchSettings.DESCRIPTOR.fields_by_name, "seed", "bots", "game", "config"}
+# Never more than these, or a setting of a later release would take a name from somebody's game.
+_SETTINGS = [each.name for each in MatchSettings.DESCRIPTOR.fields if each.number <= 19]
+_TAKEN = {*_SETTINGS, "seed", "bots", "game", "config"}
 
 
 class Option(Part[V]):

@@ -112,6 +112,7 @@ class Rules:
             reason, seats = "_".join(words[:8]) or "ENDED", [*map(table.checked, winners)]
             table.emit(pb.Ended(reason=reason, text=text or "The game is over.", winners=seats))
 
+    @final
     def _ask(
         self,
         who: Seat | Iterable[Seat],
