@@ -70,7 +70,7 @@ def visit(chromium):
         context.on("console", lambda each: "Policy" in each.text and faults.append(each.text))
         context.on("request", lambda each: url in each.url or faults.append(each.url))
         visitor = Visitor(await context.new_page(), url, size.get("has_touch"))
-        await visitor.go("")
+        await visitor.page.goto(f"{url}/#/")
         return visitor
 
     yield visit

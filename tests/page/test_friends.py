@@ -65,9 +65,11 @@ async def test_a_table_is_listed_only_if_its_host_asks(start_site, visit):
     await stranger.get_by_label("Open tables").get_by_role("link").click()
     await stranger.press("Take a seat")
     await expect(host.locator(".seats b")).to_have_text(["Ann", "Guest"])
-    await host.press("Add a bot")
-    await expect(host.locator(".seats b")).to_have_count(3)
-    await host.press("Start")
+    async with host.slow_answer("ManageMatch"):
+        await host.press("Add a bot")
+        await expect(host.locator(".seats b")).to_have_count(3)
+        await host.press("Start")
+        await expect(host.locator(".felt")).to_be_visible()
     watcher = await visit(site.url)
     await watcher.get_by_label("Matches to watch").get_by_role("link").click()
     await expect(watcher.locator(".mat")).to_have_count(3)
@@ -83,8 +85,13 @@ async def test_a_table_without_spectators_can_be_joined_but_not_watched(site, vi
 async def test_the_host_removes_a_player_and_cancels_the_table(site, visit):
     ann, link = await hosting(visit, site, players=3)
     bo, cy = await visit(site.url), await visit(site.url)
+    await cy.goto(link)
+    await cy.get_by_label("Your name").fill("Cy ")
     await bo.take_seat(link, "Bo")
-    await cy.take_seat(link, "Cy")
+    await expect(cy.locator(".seats b")).to_have_count(2)
+    await expect(cy.get_by_label("Your name"), "a redraw spares what is typed").to_have_value("Cy ")
+    await cy.press("Take a seat")
+    await expect(cy.locator(".mark.own")).to_be_visible()
     await ann.press("Remove Bo")
     await ann.press("Remove", ann.get_by_role("dialog"))
     await bo.sees("The host has removed you")
@@ -130,15 +137,17 @@ async def test_names_and_talk_stay_text(site, visit):
 async def test_after_a_resignation_both_agree_to_a_rematch(site, visit):
     ann, bo = await playing(visit, site)
     first = ann.match_id
-    await bo.menu("Resign", confirm="Resign")
-    await expect(ann.locator(".ending h2")).to_have_text("You win")
-    await expect(bo.locator(".ending h2")).to_have_text("Ann wins")
-
-    await bo.press("Rematch")
+    async with bo.slow_answer("Rematch") as has_looked:
+        await bo.menu("Resign", confirm="Resign")
+        await expect(ann.locator(".ending h2")).to_have_text("You win")
+        await expect(bo.locator(".ending h2")).to_have_text("Ann wins")
+        await has_looked.wait()
+        await bo.press("Rematch")
     await ann.sees("Bo would like a rematch.")
     await ann.press("Rematch")
     for each in (ann, bo):
         await each.wait_for_url(lambda url: first not in url)
+        await expect(each.locator(".ending")).to_have_count(0)
         await expect(each.locator(".mat .mark.own")).to_be_visible()
     assert ann.match_id == bo.match_id
 

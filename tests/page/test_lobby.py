@@ -4,9 +4,10 @@ import pytest
 from playwright.async_api import expect
 
 from tablefold.api.v1.match_pb2 import BOT_LEVEL_RANDOM
-from tablefold.client import Client
+from tablefold.client import AsyncClient, Client
 from tests.page.visitor import GAMES
 from tests.support.login import LOGIN_FLAGS, token_of
+from tests.support.wire import eventually
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -45,6 +46,12 @@ async def test_a_quick_match_of_signed_in_players_reaches_the_leaderboard(start_
     await bo.menu("Resign", confirm="Resign")
     await ann.sees("You win")
 
+    async with AsyncClient(site.address) as client:
+
+        async def ratings():
+            return [each async for each in client.players.list_ratings("domination")]
+
+        await eventually(ratings, "the ratings")
     names = ann.get_by_label("Leaderboard").locator("td:nth-child(2)")
     await ann.go("game/domination")
     await expect(names).to_have_text(["Ann", "Bo"])
@@ -56,6 +63,18 @@ async def test_a_login_is_kept_when_the_next_address_follows_at_once(site, visit
     await ann.evaluate("(routes) => routes.forEach((each) => (location.hash = each))", routes)
     await ann.sees("Set up a table")
     await ann.sees("Signed in as Ann")
+
+
+async def test_a_visitor_who_leaves_while_a_match_starts_is_not_pulled_back(site, visit):
+    ann = await visit(site.url)
+    async with ann.slow_answer("JoinMatch") as is_seated:
+        await ann.press("Play against bots", ann.get_by_label("Franchise"))
+        await is_seated.wait()
+        await ann.go("game/mad")
+    await ann.get_by_role("link", name="Tablefold").click()
+    await expect(ann.get_by_label("My matches")).to_contain_text("Franchise")
+    await ann.go_back()
+    assert ann.url.endswith("#/game/mad")
 
 
 async def test_a_player_can_stop_looking(site, visit):

@@ -79,13 +79,14 @@ async def test_one_gesture_plays_one_card(site, wire, visit, way):
     table = await in_battle(wire)
     ann = await visit(site.url, PHONE if way == "tap" else DESKTOP)
     await ann.sit(table)
-    card = ann.locator(f".hand {PIECES}").first
+    card, lines = ann.locator(f".hand {PIECES}").first, await ann.locator(".log p").count()
     if way == "tap":
         await card.tap()
     elif way == "key":
         await ann.keyboard.press(await card.get_attribute("aria-keyshortcuts"))
     else:
         await card.dblclick()
+    await expect(ann.locator(".log p").nth(lines)).to_be_attached()
     await expect(ann.locator(".log p")).to_have_count(len(await wire.events(table)) - 1)
     await ann.menu("Resign", confirm="Resign")
     await expect(ann.locator(".ending")).to_be_visible()

@@ -52,11 +52,16 @@ async def test_a_link_opens_the_same_moment_through_the_same_eyes(site, wire, vi
     await ann.go(f"replay/{table.id}?at=40")
     await expect(ann.locator(".caption")).not_to_be_empty()
     await expect(ann.locator(".hand")).to_have_count(0)
-    await ann.get_by_label("Eyes").select_option("2")
-    await expect(ann.locator(".hand .piece").first).to_be_visible()
+    async with ann.slow_answer("ListEvents") as is_asked:
+        await ann.get_by_label("Eyes").select_option("1")
+        await is_asked.wait()
+        await ann.get_by_label("Eyes").select_option("2")
+        await expect(ann.locator(".hand .piece").first).to_be_visible()
 
     await ann.press("Share")
-    await bo.goto(await ann.get_by_label("A link to this moment").input_value())
+    link = await ann.get_by_label("A link to this moment").input_value()
+    assert link.endswith("eyes=2"), "the last choice wins, though the first is answered later"
+    await bo.goto(link)
     await expect(bo.locator(".position")).to_have_text(await ann.locator(".position").inner_text())
     assert await table_of(bo) == await table_of(ann)
 

@@ -1,6 +1,8 @@
 """A person at the page, who has only a mouse or a finger, and a keyboard."""
 
+import asyncio
 import random
+from contextlib import asynccontextmanager
 
 from playwright.async_api import expect
 
@@ -34,6 +36,13 @@ _AIM = """([offered, chance, last]) => {
   return document.getAnimations().length > 0 ? {} : { covered: target.outerHTML };
 }"""
 
+# The page's own listener came first, so by then the screen before has gone.
+_GO = """(address) => new Promise((resolve) => {
+  location.href = address;
+  const { href } = location;
+  addEventListener("hashchange", ({ newURL }) => newURL === href && resolve());
+})"""
+
 
 class Visitor:
     """Has the methods of Playwright's `Page`, and these."""
@@ -51,6 +60,11 @@ class Visitor:
     def match_id(self):
         return self.url.partition("?")[0].rpartition("/")[2]
 
+    async def goto(self, address):
+        """To another address of the page that is open. Playwright's returns before it is shown."""
+        assert address != self.url
+        await self.evaluate(_GO, address)
+
     async def go(self, route):
         await self.goto(f"{self.site_url}/#/{route}")
 
@@ -59,7 +73,30 @@ class Visitor:
 
     async def press(self, name, within=None):
         """Presses a button by its key, which is never taken for half of a double click."""
-        await (within or self).get_by_role("button", name=name, exact=True).press("Enter")
+        button = (within or self).get_by_role("button", name=name, exact=True)
+        # Unlike a click, a key does not wait for this.
+        await expect(button).to_be_enabled()
+        await button.press("Enter")
+
+    @asynccontextmanager
+    async def slow_answer(self, method):
+        """The next such call reaches the server, but its answer is held until the block ends.
+
+        Gives an event that is set once the server has answered.
+        """
+        is_held, is_free = asyncio.Event(), asyncio.Event()
+
+        async def hold(route):
+            response = await route.fetch()
+            is_held.set()
+            await is_free.wait()
+            await route.fulfill(response=response)
+
+        await self.route(f"**/{method}", hold, times=1)
+        yield is_held
+        await is_held.wait()
+        async with self.expect_request_finished(lambda each: each.url.endswith(method)):
+            is_free.set()
 
     async def sees(self, text):
         await expect(self.get_by_text(text).locator("visible=true").first).to_be_visible()

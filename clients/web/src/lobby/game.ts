@@ -64,7 +64,7 @@ export class GameScreen extends Screen {
       const way = (event.submitter as HTMLButtonElement).value;
       if (way === "queue")
         location.hash = href("queue", game.game!, { players: plan.settings!.players! });
-      else this.attempt(() => this.#start(game, way as Opponents, plan));
+      else this.attempt("start", () => this.#start(game, way as Opponents, plan));
     };
     const canQueue = Boolean(this.#visitor.identity);
     return h(
@@ -91,7 +91,7 @@ export class GameScreen extends Screen {
 
   async #start(game: api.GameInfo, opponents: Opponents, plan: Plan): Promise<void> {
     try {
-      await startMatch(game, opponents, this.signal, plan);
+      await startMatch(game, opponents, this, plan);
     } catch (error) {
       // The form isn't told which options take fractions.
       if (!isReason(error, "MALFORMED_MESSAGE")) throw error;

@@ -61,7 +61,7 @@ export class HomeScreen extends Screen {
   #card(game: api.GameInfo, index: number): Child {
     const id = game.game!;
     const start = (opponents: "bots" | "friends") => () =>
-      this.attempt(() => startMatch(game, opponents, this.signal, { bot: this.#bot }));
+      this.attempt("start", () => startMatch(game, opponents, this, { bot: this.#bot }));
     return h(
       "article.game",
       { key: id, "aria-label": game.title, "data-color": COLORS[index % COLORS.length] },

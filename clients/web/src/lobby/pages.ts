@@ -38,7 +38,8 @@ export class Pages<Item> {
       return this.refresh();
     };
     return (
-      this.#hasMore && h("button.small", { onclick: () => this.screen.attempt(more) }, "Show more")
+      this.#hasMore &&
+      h("button.small", { onclick: () => this.screen.attempt("more", more) }, "Show more")
     );
   }
 }

@@ -49,7 +49,7 @@ export class QueueScreen extends Screen {
 
   /** It takes this screen's place in the history, so that going back doesn't queue again. */
   #go(match: api.MatchInfo | undefined): void {
-    location.replace(match ? href("match", match.matchId!) : "#/");
+    if (!this.signal.aborted) location.replace(match ? href("match", match.matchId!) : "#/");
   }
 
   protected render(): Child {
@@ -79,7 +79,7 @@ export class QueueScreen extends Screen {
             ),
             h(
               "button",
-              { onclick: () => this.attempt(stop) },
+              { onclick: () => this.attempt("stop", stop) },
               this.#isWithdrawn ? "All games" : "Stop looking",
             ),
           ),

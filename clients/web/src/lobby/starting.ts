@@ -5,6 +5,7 @@ import { href } from "../route.js";
 import { keysOf, newToken, saveKeys } from "../site/keys.js";
 import { client, randomBytes, unless } from "../site/server.js";
 import { savedName } from "../site/visitor.js";
+import type { Screen } from "../ui/screen.js";
 
 export type Opponents = "bots" | "friends" | "only bots";
 
@@ -22,7 +23,7 @@ export const AMONG_PEOPLE: api.MatchSettings = {
 export async function startMatch(
   game: api.GameInfo,
   opponents: Opponents,
-  signal: AbortSignal,
+  screen: Screen,
   plan: Plan = {},
 ) {
   const withFriends = opponents === "friends";
@@ -38,12 +39,12 @@ export async function startMatch(
       bots: Array.from({ length: bots }, () => plan.bot ?? {}),
       hostToken: host,
     },
-    { signal },
+    { signal: screen.signal },
   );
   const matchId = match!.matchId!;
   saveKeys(matchId, { host });
   if (bots < players) await takeSeat(matchId);
-  location.hash = href("match", matchId);
+  screen.go(href("match", matchId));
 }
 
 export async function takeSeat(matchId: string, invitationCode = "", seat = 0): Promise<void> {
@@ -58,5 +59,5 @@ export async function takeSeat(matchId: string, invitationCode = "", seat = 0): 
 }
 
 export function playerName(): string {
-  return savedName() || "Guest";
+  return savedName().trim() || "Guest";
 }

@@ -9,6 +9,7 @@ import { listed } from "../words/phrases.js";
 /** The offer to play again, which each player learns of by looking. */
 export class Rematch {
   #stands: api.RematchResponse = {};
+  #lastCall: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly screen: Screen,
@@ -19,8 +20,15 @@ export class Rematch {
     screen.poll(1.5, () => this.#answer()).catch(() => {});
   }
 
+  /** Calls take turns, so that a slow look can't put what it saw over a later answer. */
+  #answer(answer?: api.RematchAnswer): Promise<boolean> {
+    const call = this.#lastCall.then(() => this.#call(answer));
+    this.#lastCall = call.catch(() => {});
+    return call;
+  }
+
   /** True once there is nothing more to learn. */
-  async #answer(answer?: api.RematchAnswer): Promise<boolean> {
+  async #call(answer?: api.RematchAnswer): Promise<boolean> {
     const { matchId, token, screen } = this;
     const request = { matchId, token, answer, entropy: answer && randomBytes(32) };
     const stands = await client.players.rematch(request, { signal: screen.signal });
@@ -30,14 +38,18 @@ export class Rematch {
     if (!match) return false;
     if (seat) saveKeys(match.matchId!, keysOf(matchId));
     if (match.status === "MATCH_STATUS_LOBBY") return false;
-    if (seat && wasWaiting && !match.outcome) location.hash = href("match", match.matchId!);
+    if (seat && wasWaiting && !match.outcome) screen.go(href("match", match.matchId!));
     return true;
   }
 
   render(): { note: string; buttons: Child } {
     const { match, seat } = this.#stands;
     const answer = (name: string, text: string, answer: api.RematchAnswer) =>
-      h(name, { key: text, onclick: () => this.screen.attempt(() => this.#answer(answer)) }, text);
+      h(
+        name,
+        { key: text, onclick: () => this.screen.attempt(text, () => this.#answer(answer)) },
+        text,
+      );
     if (!match)
       return { note: "", buttons: answer("button.primary", "Rematch", "REMATCH_ANSWER_AGREE") };
     const people = (match.players ?? []).filter(({ bot }) => !bot).map(({ name }) => name!);

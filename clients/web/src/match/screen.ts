@@ -143,7 +143,9 @@ export class MatchScreen extends TableScreen {
     if (!game || !now) return h("main.page", {}, h("p", { role: "status" }, "Finding the table…"));
     const [moves, table] = [this.#moves, this.#table!];
     const menu = () =>
-      this.attempt(() => showMenu(now, table, moves.shortcuts).then(() => moves.offer(this.#now!)));
+      this.attempt("menu", () =>
+        showMenu(now, table, moves.shortcuts).then(() => moves.offer(this.#now!)),
+      );
     return this.frame({
       game,
       buttons: h("button", { onclick: menu }, "Menu"),
@@ -170,13 +172,13 @@ export class MatchScreen extends TableScreen {
 
   async #leave(): Promise<void> {
     await client.lobby.leaveMatch({ matchId: this.route.id, token: this.#access!.token });
-    location.hash = "#/";
+    this.go("#/");
   }
 
   #alerts(): Child {
     const { match, seat } = this.#now ?? {};
     const own = match?.players?.find((player) => player.seat === seat);
-    const comeBack = () => this.attempt(() => this.#table!.comeBack());
+    const comeBack = () => this.attempt("come back", () => this.#table!.comeBack());
     return h(
       "div.alerts",
       { role: "alert" },

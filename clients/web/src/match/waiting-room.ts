@@ -28,7 +28,7 @@ export function drawWaitingRoom(room: Room): Child {
   const host = Host.of(matchId);
   const free = settings.players! - players.length;
   const button = (name: string, text: string, work: () => Promise<unknown>, disabled = false) =>
-    h(name, { key: text, disabled, onclick: () => screen.attempt(work) }, text);
+    h(name, { key: text, disabled, onclick: () => screen.attempt(text, work) }, text);
   const isShort = players.length < (match.origin ? settings.players! : game.minPlayers!);
   const waiting =
     free > 0 && (isShort || !settings.hostStarts)
@@ -79,7 +79,7 @@ export function drawWaitingRoom(room: Room): Child {
 function joinForm({ screen, visitor, join }: Room): Child {
   const onsubmit = (event: Event) => {
     event.preventDefault();
-    screen.attempt(join);
+    screen.attempt("join", join);
   };
   return h(
     "form.panel.link",
@@ -93,7 +93,7 @@ function botForm(screen: Screen, host: Host): Child {
   const onsubmit = (event: Event) => {
     event.preventDefault();
     const level = new FormData(event.target as HTMLFormElement).get("level") as api.BotLevel;
-    screen.attempt(() => host.order({ addBot: { level } }));
+    screen.attempt("add a bot", () => host.order({ addBot: { level } }));
   };
   return h(
     "form.add-bot",
@@ -107,7 +107,7 @@ function seatLine({ screen, seat, presentSeats }: Room, player: api.Player, host
   const isOwn = player.seat === seat;
   const remove = {
     "aria-label": `Remove ${player.name}`,
-    onclick: () => screen.attempt(() => host!.remove(player)),
+    onclick: () => screen.attempt(`remove ${player.seat}`, () => host!.remove(player)),
   };
   return h(
     "li",

@@ -9,6 +9,7 @@ import { newToken, saveKeys } from "../site/keys.js";
 import { client } from "../site/server.js";
 import { dialog } from "../ui/dialog.js";
 import { type Child, h } from "../ui/dom.js";
+import type { Screen } from "../ui/screen.js";
 import type { Frame } from "./reel.js";
 
 const [ME, FRIEND] = ["me", "friend"];
@@ -19,7 +20,12 @@ interface Parent {
 }
 
 /** `eyes` is the seat that the visitor looks through, or zero. */
-export async function playFromHere(parent: Parent, frame: Frame, eyes: number): Promise<void> {
+export async function playFromHere(
+  screen: Screen,
+  parent: Parent,
+  frame: Frame,
+  eyes: number,
+): Promise<void> {
   const players = (frame.match.players ?? []).filter(({ resigned }) => !resigned);
   const chosen = await askWhoPlays(players, suggestedSeat(players, frame, eyes));
   if (!chosen) return;
@@ -44,7 +50,7 @@ export async function playFromHere(parent: Parent, frame: Frame, eyes: number): 
     throw new TablefoldError("INVALID_ARGUMENT", `Seat ${own} is out of play. Choose another.`);
   }
   if (own) await takeSeat(matchId, "", own);
-  location.hash = href("match", matchId);
+  screen.go(href("match", matchId));
 }
 
 function suggestedSeat(players: api.Player[], { update }: Frame, eyes: number): number {

@@ -34,6 +34,8 @@ export class ReplayScreen extends TableScreen {
   #stops: number[] = [];
   /** "" for a spectator's, "all", or a seat's number. */
   #eyes = "";
+  /** The eyes that were last asked for, which may still be on their way. */
+  #wantedEyes = "";
   #seq = 0;
   #frame?: Frame;
   #isSeeking = false;
@@ -71,7 +73,7 @@ export class ReplayScreen extends TableScreen {
     const access = await accessTo(this.route.id, this.signal).catch(() => undefined);
     if (access?.match.status !== "MATCH_STATUS_CLOSED") return false;
     this.#access = access;
-    await this.#lookThrough(this.#eyes);
+    await this.#lookThrough(this.#wantedEyes);
     return true;
   }
 
@@ -92,13 +94,18 @@ export class ReplayScreen extends TableScreen {
     const { match, token } = this.#access!;
     const viewer = eyes === "all" ? { all: true } : { seat: Number(eyes) };
     const reel = new Reel({ matchId: this.route.id, token, viewer }, this.signal);
+    this.#wantedEyes = eyes;
     await reel.loadEvents();
+    if (eyes !== this.#wantedEyes) return;
     const start = reel.events.find(({ kind }) => kind === "EVENT_KIND_STARTED")?.seq ?? 1;
     const spoken = reel.events.filter((event) => event.seq! > start && eventText(event, match));
     this.#stops = [start, ...spoken.map(({ seq }) => seq!)];
     [this.#reel, this.#eyes, this.#races] = [reel, eyes, racesIn(reel.events, match)];
-    this.#frame = await reel.frame(this.#stops[this.#stop]!);
-    this.#seek(this.#frame.seq);
+    const frame = await reel.frame(this.#stops[this.#stop]!);
+    if (reel !== this.#reel) return;
+    this.#frame = frame;
+    // The visitor may have stepped on meanwhile.
+    this.#seek(this.#stops[this.#stop]!);
   }
 
   /** Which of the stops is being shown, or fetched. */
@@ -194,7 +201,8 @@ export class ReplayScreen extends TableScreen {
     const step = (label: string, sign: string, by: number) =>
       h("button", { key: label, "aria-label": label, onclick: () => this.#step(by) }, sign);
     const eyes = [...this.#viewers()].map(([value, name]) => h("option", { value }, name));
-    const onchange = (event: Event) => this.attempt(() => this.#lookThrough(typed(event)));
+    const onchange = (event: Event) =>
+      this.#lookThrough(typed(event)).catch((error) => this.notify(problemText(error)));
     const { match } = this.#access!;
     return h(
       "div.controls",
@@ -227,7 +235,7 @@ export class ReplayScreen extends TableScreen {
     const onclick = () => {
       this.#pause();
       const parent = { matchId: this.route.id, token: this.#access!.token };
-      this.attempt(() => playFromHere(parent, frame, Number(this.#eyes) || 0));
+      this.attempt("fork", () => playFromHere(this, parent, frame, Number(this.#eyes) || 0));
     };
     const disabled = frame.layout.size === 0 || Boolean(frame.match.outcome?.standings);
     return h("button.fork", { onclick, disabled }, "Play from here");
@@ -236,7 +244,8 @@ export class ReplayScreen extends TableScreen {
   #share(game: api.GameInfo): void {
     const { match, token } = this.#access!;
     const matchId = match.matchId!;
-    const save = () => this.attempt(() => download(matchId, token, `${game.game}-${matchId}.tfm`));
+    const save = () =>
+      this.attempt("download", () => download(matchId, token, `${game.game}-${matchId}.tfm`));
     const link = href("replay", matchId, { at: this.#seq, eyes: this.#eyes });
     dialog("Share this match", [
       linkField(this, "A link to this moment", link),

@@ -35,8 +35,9 @@ export function savedName(): string {
   return localStorage.getItem(NAME) ?? "";
 }
 
+/** As it is typed: the field is drawn from this, and would lose a space between two words. */
 export function saveName(name: string): void {
-  localStorage.setItem(NAME, name.trim());
+  localStorage.setItem(NAME, name);
 }
 
 async function signIn(): Promise<Visitor> {

@@ -12,7 +12,7 @@ export abstract class Screen {
   #failure = "";
   #notice = "";
   #noticeTimer = 0;
-  #isBusy = false;
+  readonly #underWay = new Set<string>();
   #isDrawDue = false;
 
   protected abstract run(): Promise<void>;
@@ -35,6 +35,11 @@ export abstract class Screen {
 
   leave(): void {
     this.#leaving.abort();
+  }
+
+  /** For work that ends at another address. A visitor who has left meanwhile stays where they are. */
+  go(hash: string): void {
+    if (!this.signal.aborted) location.hash = hash;
   }
 
   /** Changes that come together are drawn once. */
@@ -63,10 +68,13 @@ export abstract class Screen {
     this.redraw();
   }
 
-  /** Does what a button asks, and says why if it fails. A click during it is ignored. */
-  async attempt(work: () => Promise<unknown>): Promise<void> {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
+  /**
+   * Does what a button asks, and says why if it fails. Meanwhile a press for the same `task` is
+   * ignored. Others are not, since the socket can show what a call did before its answer comes.
+   */
+  async attempt(task: string, work: () => Promise<unknown>): Promise<void> {
+    if (this.#underWay.has(task)) return;
+    this.#underWay.add(task);
     // A call is tried again for half a minute. While a dialog is open, the wait is for the visitor.
     const reminder = setInterval(
       () => document.querySelector("dialog") || this.notify(SLOW),
@@ -79,7 +87,7 @@ export abstract class Screen {
     } finally {
       clearInterval(reminder);
       if (this.#notice === SLOW) this.notify("");
-      this.#isBusy = false;
+      this.#underWay.delete(task);
       this.redraw();
     }
   }

@@ -14,7 +14,6 @@ interface Facts {
   RaceLost: api.RaceLost;
   ClaimDropped: api.ClaimDropped;
   PlayerTalked: api.PlayerTalked;
-  PlayerResigned: api.PlayerResigned;
 }
 
 export function factOf<Name extends keyof Facts>(event: api.Event, name: Name) {

@@ -1260,7 +1260,7 @@ function savedName() {
   return localStorage.getItem(NAME) ?? "";
 }
 function saveName(name) {
-  localStorage.setItem(NAME, name.trim());
+  localStorage.setItem(NAME, name);
 }
 async function signIn() {
   const login = localStorage.getItem(LOGIN);
@@ -1401,7 +1401,7 @@ var Screen = class {
   #failure = "";
   #notice = "";
   #noticeTimer = 0;
-  #isBusy = false;
+  #underWay = /* @__PURE__ */ new Set();
   #isDrawDue = false;
   get signal() {
     return this.#leaving.signal;
@@ -1417,6 +1417,10 @@ var Screen = class {
   }
   leave() {
     this.#leaving.abort();
+  }
+  /** For work that ends at another address. A visitor who has left meanwhile stays where they are. */
+  go(hash) {
+    if (!this.signal.aborted) location.hash = hash;
   }
   /** Changes that come together are drawn once. */
   redraw() {
@@ -1441,10 +1445,13 @@ var Screen = class {
     if (text) this.#noticeTimer = setTimeout(() => this.notify(""), NOTICE_MS);
     this.redraw();
   }
-  /** Does what a button asks, and says why if it fails. A click during it is ignored. */
-  async attempt(work) {
-    if (this.#isBusy) return;
-    this.#isBusy = true;
+  /**
+   * Does what a button asks, and says why if it fails. Meanwhile a press for the same `task` is
+   * ignored. Others are not, since the socket can show what a call did before its answer comes.
+   */
+  async attempt(task, work) {
+    if (this.#underWay.has(task)) return;
+    this.#underWay.add(task);
     const reminder = setInterval(
       () => document.querySelector("dialog") || this.notify(SLOW),
       SLOW_MS
@@ -1456,7 +1463,7 @@ var Screen = class {
     } finally {
       clearInterval(reminder);
       if (this.#notice === SLOW) this.notify("");
-      this.#isBusy = false;
+      this.#underWay.delete(task);
       this.redraw();
     }
   }
@@ -1680,7 +1687,7 @@ var Pages = class {
       this.#wanted++;
       return this.refresh();
     };
-    return this.#hasMore && h("button.small", { onclick: () => this.screen.attempt(more) }, "Show more");
+    return this.#hasMore && h("button.small", { onclick: () => this.screen.attempt("more", more) }, "Show more");
   }
 };
 
@@ -1726,7 +1733,7 @@ var AMONG_PEOPLE = {
   arbitration: "ARBITRATION_REACTION",
   lastWordSeconds: 30
 };
-async function startMatch(game, opponents, signal, plan = {}) {
+async function startMatch(game, opponents, screen2, plan = {}) {
   const withFriends = opponents === "friends";
   const players = plan.settings?.players || (withFriends ? game.maxPlayers : game.minPlayers);
   const amongPeople = { ...AMONG_PEOPLE, hostStarts: true };
@@ -1740,12 +1747,12 @@ async function startMatch(game, opponents, signal, plan = {}) {
       bots: Array.from({ length: bots }, () => plan.bot ?? {}),
       hostToken: host
     },
-    { signal }
+    { signal: screen2.signal }
   );
   const matchId = match.matchId;
   saveKeys(matchId, { host });
   if (bots < players) await takeSeat(matchId);
-  location.hash = href("match", matchId);
+  screen2.go(href("match", matchId));
 }
 async function takeSeat(matchId, invitationCode = "", seat = 0) {
   const { seat: saved } = keysOf(matchId);
@@ -1757,7 +1764,7 @@ async function takeSeat(matchId, invitationCode = "", seat = 0) {
   await client.lobby.joinMatch({ matchId, token, name, seat, invitationCode, entropy });
 }
 function playerName() {
-  return savedName() || "Guest";
+  return savedName().trim() || "Guest";
 }
 
 // src/lobby/game.ts
@@ -1810,7 +1817,7 @@ var GameScreen = class extends Screen {
       const way = event.submitter.value;
       if (way === "queue")
         location.hash = href("queue", game.game, { players: plan.settings.players });
-      else this.attempt(() => this.#start(game, way, plan));
+      else this.attempt("start", () => this.#start(game, way, plan));
     };
     const canQueue = Boolean(this.#visitor.identity);
     return h(
@@ -1835,7 +1842,7 @@ var GameScreen = class extends Screen {
   }
   async #start(game, opponents, plan) {
     try {
-      await startMatch(game, opponents, this.signal, plan);
+      await startMatch(game, opponents, this, plan);
     } catch (error) {
       if (!isReason(error, "MALFORMED_MESSAGE")) throw error;
       this.notify("One of the game's options has a fraction, and needs a whole number.");
@@ -1991,7 +1998,7 @@ var HomeScreen = class extends Screen {
   }
   #card(game, index) {
     const id = game.game;
-    const start = (opponents) => () => this.attempt(() => startMatch(game, opponents, this.signal, { bot: this.#bot }));
+    const start = (opponents) => () => this.attempt("start", () => startMatch(game, opponents, this, { bot: this.#bot }));
     return h(
       "article.game",
       { key: id, "aria-label": game.title, "data-color": COLORS[index % COLORS.length] },
@@ -2047,7 +2054,7 @@ var QueueScreen = class extends Screen {
   }
   /** It takes this screen's place in the history, so that going back doesn't queue again. */
   #go(match) {
-    location.replace(match ? href("match", match.matchId) : "#/");
+    if (!this.signal.aborted) location.replace(match ? href("match", match.matchId) : "#/");
   }
   render() {
     const game = this.#game;
@@ -2069,7 +2076,7 @@ var QueueScreen = class extends Screen {
           ),
           h(
             "button",
-            { onclick: () => this.attempt(stop) },
+            { onclick: () => this.attempt("stop", stop) },
             this.#isWithdrawn ? "All games" : "Stop looking"
           )
         ),
@@ -3116,8 +3123,16 @@ var Rematch = class {
   matchId;
   token;
   #stands = {};
+  #lastCall = Promise.resolve();
+  /** Calls take turns, so that a slow look can't put what it saw over a later answer. */
+  #answer(answer) {
+    const call = this.#lastCall.then(() => this.#call(answer));
+    this.#lastCall = call.catch(() => {
+    });
+    return call;
+  }
   /** True once there is nothing more to learn. */
-  async #answer(answer) {
+  async #call(answer) {
     const { matchId, token, screen: screen2 } = this;
     const request = { matchId, token, answer, entropy: answer && randomBytes(32) };
     const stands = await client.players.rematch(request, { signal: screen2.signal });
@@ -3127,12 +3142,16 @@ var Rematch = class {
     if (!match) return false;
     if (seat) saveKeys(match.matchId, keysOf(matchId));
     if (match.status === "MATCH_STATUS_LOBBY") return false;
-    if (seat && wasWaiting && !match.outcome) location.hash = href("match", match.matchId);
+    if (seat && wasWaiting && !match.outcome) screen2.go(href("match", match.matchId));
     return true;
   }
   render() {
     const { match, seat } = this.#stands;
-    const answer = (name, text, answer2) => h(name, { key: text, onclick: () => this.screen.attempt(() => this.#answer(answer2)) }, text);
+    const answer = (name, text, answer2) => h(
+      name,
+      { key: text, onclick: () => this.screen.attempt(text, () => this.#answer(answer2)) },
+      text
+    );
     if (!match)
       return { note: "", buttons: answer("button.primary", "Rematch", "REMATCH_ANSWER_AGREE") };
     const people = (match.players ?? []).filter(({ bot }) => !bot).map(({ name }) => name);
@@ -3212,7 +3231,7 @@ function drawWaitingRoom(room) {
   const { matchId = "", players = [], settings = {} } = match;
   const host = Host.of(matchId);
   const free = settings.players - players.length;
-  const button2 = (name, text, work, disabled = false) => h(name, { key: text, disabled, onclick: () => screen2.attempt(work) }, text);
+  const button2 = (name, text, work, disabled = false) => h(name, { key: text, disabled, onclick: () => screen2.attempt(text, work) }, text);
   const isShort = players.length < (match.origin ? settings.players : game.minPlayers);
   const waiting = free > 0 && (isShort || !settings.hostStarts) ? "Waiting for more players." : "Waiting for the host to start.";
   return [
@@ -3258,7 +3277,7 @@ function drawWaitingRoom(room) {
 function joinForm({ screen: screen2, visitor: visitor2, join }) {
   const onsubmit = (event) => {
     event.preventDefault();
-    screen2.attempt(join);
+    screen2.attempt("join", join);
   };
   return h(
     "form.panel.link",
@@ -3271,7 +3290,7 @@ function botForm(screen2, host) {
   const onsubmit = (event) => {
     event.preventDefault();
     const level = new FormData(event.target).get("level");
-    screen2.attempt(() => host.order({ addBot: { level } }));
+    screen2.attempt("add a bot", () => host.order({ addBot: { level } }));
   };
   return h(
     "form.add-bot",
@@ -3284,7 +3303,7 @@ function seatLine({ screen: screen2, seat, presentSeats }, player, host) {
   const isOwn = player.seat === seat;
   const remove = {
     "aria-label": `Remove ${player.name}`,
-    onclick: () => screen2.attempt(() => host.remove(player))
+    onclick: () => screen2.attempt(`remove ${player.seat}`, () => host.remove(player))
   };
   return h(
     "li",
@@ -3407,7 +3426,10 @@ var MatchScreen = class extends TableScreen {
     }
     if (!game || !now) return h("main.page", {}, h("p", { role: "status" }, "Finding the table…"));
     const [moves, table] = [this.#moves, this.#table];
-    const menu = () => this.attempt(() => showMenu(now, table, moves.shortcuts).then(() => moves.offer(this.#now)));
+    const menu = () => this.attempt(
+      "menu",
+      () => showMenu(now, table, moves.shortcuts).then(() => moves.offer(this.#now))
+    );
     return this.frame({
       game,
       buttons: h("button", { onclick: menu }, "Menu"),
@@ -3432,12 +3454,12 @@ var MatchScreen = class extends TableScreen {
   }
   async #leave() {
     await client.lobby.leaveMatch({ matchId: this.route.id, token: this.#access.token });
-    location.hash = "#/";
+    this.go("#/");
   }
   #alerts() {
     const { match, seat } = this.#now ?? {};
     const own = match?.players?.find((player) => player.seat === seat);
-    const comeBack = () => this.attempt(() => this.#table.comeBack());
+    const comeBack = () => this.attempt("come back", () => this.#table.comeBack());
     return h(
       "div.alerts",
       { role: "alert" },
@@ -3502,7 +3524,7 @@ async function download(matchId, token, name) {
 
 // src/replay/fork.ts
 var [ME, FRIEND] = ["me", "friend"];
-async function playFromHere(parent, frame, eyes) {
+async function playFromHere(screen2, parent, frame, eyes) {
   const players = (frame.match.players ?? []).filter(({ resigned }) => !resigned);
   const chosen = await askWhoPlays(players, suggestedSeat(players, frame, eyes));
   if (!chosen) return;
@@ -3525,7 +3547,7 @@ async function playFromHere(parent, frame, eyes) {
     throw new TablefoldError("INVALID_ARGUMENT", `Seat ${own} is out of play. Choose another.`);
   }
   if (own) await takeSeat(matchId, "", own);
-  location.hash = href("match", matchId);
+  screen2.go(href("match", matchId));
 }
 function suggestedSeat(players, { update: update2 }, eyes) {
   const playing = players.map(({ seat }) => seat);
@@ -3667,6 +3689,8 @@ var ReplayScreen = class extends TableScreen {
   #stops = [];
   /** "" for a spectator's, "all", or a seat's number. */
   #eyes = "";
+  /** The eyes that were last asked for, which may still be on their way. */
+  #wantedEyes = "";
   #seq = 0;
   #frame;
   #isSeeking = false;
@@ -3696,7 +3720,7 @@ var ReplayScreen = class extends TableScreen {
     const access = await accessTo(this.route.id, this.signal).catch(() => void 0);
     if (access?.match.status !== "MATCH_STATUS_CLOSED") return false;
     this.#access = access;
-    await this.#lookThrough(this.#eyes);
+    await this.#lookThrough(this.#wantedEyes);
     return true;
   }
   get #isClosed() {
@@ -3714,13 +3738,17 @@ var ReplayScreen = class extends TableScreen {
     const { match, token } = this.#access;
     const viewer = eyes === "all" ? { all: true } : { seat: Number(eyes) };
     const reel = new Reel({ matchId: this.route.id, token, viewer }, this.signal);
+    this.#wantedEyes = eyes;
     await reel.loadEvents();
+    if (eyes !== this.#wantedEyes) return;
     const start = reel.events.find(({ kind }) => kind === "EVENT_KIND_STARTED")?.seq ?? 1;
     const spoken2 = reel.events.filter((event) => event.seq > start && eventText(event, match));
     this.#stops = [start, ...spoken2.map(({ seq }) => seq)];
     [this.#reel, this.#eyes, this.#races] = [reel, eyes, racesIn(reel.events, match)];
-    this.#frame = await reel.frame(this.#stops[this.#stop]);
-    this.#seek(this.#frame.seq);
+    const frame = await reel.frame(this.#stops[this.#stop]);
+    if (reel !== this.#reel) return;
+    this.#frame = frame;
+    this.#seek(this.#stops[this.#stop]);
   }
   /** Which of the stops is being shown, or fetched. */
   get #stop() {
@@ -3806,7 +3834,7 @@ var ReplayScreen = class extends TableScreen {
     const typed = (event) => event.target.value;
     const step = (label, sign, by) => h("button", { key: label, "aria-label": label, onclick: () => this.#step(by) }, sign);
     const eyes = [...this.#viewers()].map(([value, name]) => h("option", { value }, name));
-    const onchange = (event) => this.attempt(() => this.#lookThrough(typed(event)));
+    const onchange = (event) => this.#lookThrough(typed(event)).catch((error) => this.notify(problemText(error)));
     const { match } = this.#access;
     return h(
       "div.controls",
@@ -3836,7 +3864,7 @@ var ReplayScreen = class extends TableScreen {
     const onclick = () => {
       this.#pause();
       const parent = { matchId: this.route.id, token: this.#access.token };
-      this.attempt(() => playFromHere(parent, frame, Number(this.#eyes) || 0));
+      this.attempt("fork", () => playFromHere(this, parent, frame, Number(this.#eyes) || 0));
     };
     const disabled = frame.layout.size === 0 || Boolean(frame.match.outcome?.standings);
     return h("button.fork", { onclick, disabled }, "Play from here");
@@ -3844,7 +3872,7 @@ var ReplayScreen = class extends TableScreen {
   #share(game) {
     const { match, token } = this.#access;
     const matchId = match.matchId;
-    const save = () => this.attempt(() => download(matchId, token, `${game.game}-${matchId}.tfm`));
+    const save = () => this.attempt("download", () => download(matchId, token, `${game.game}-${matchId}.tfm`));
     const link = href("replay", matchId, { at: this.#seq, eyes: this.#eyes });
     dialog("Share this match", [
       linkField(this, "A link to this moment", link),
