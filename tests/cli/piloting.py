@@ -30,6 +30,16 @@ async def shown(app, words):
         raise AssertionError(f"{words!r} is not on the screen:\n{screen_of(app)}") from None
 
 
+async def in_dialog(pilot, opener, *keys):
+    """Press `opener`, and then these keys once its dialog is there to take them."""
+    app = pilot.app
+    await until(lambda: len(app.screen_stack) == 1)
+    await pilot.press(opener)
+    await until(lambda: len(app.screen_stack) == 2 and app.screen.is_mounted)
+    await until(lambda: app.focused or not isinstance(app.screen, Ask))
+    await pilot.press(*keys)
+
+
 async def against_bots(client, game, bots, *, delay=0, seed=1, **options):
     """The id of a new match, with seat 1 free."""
     await client.load_types()

@@ -9,7 +9,7 @@ from tablefold.cli.commands.replay.from_file import FileReplay
 from tablefold.cli.commands.replay.opening import open_replay
 from tablefold.client import Client
 from tablefold.engine import ALL, find_game, write_archive
-from tests.cli.piloting import screen_of, shown
+from tests.cli.piloting import in_dialog, screen_of, shown
 from tests.cli.shell import tablefold
 from tests.support.coups import CONFIG, way_to_a_coup
 from tests.support.sitting import Sitting
@@ -33,25 +33,24 @@ async def test_keys_step_jump_and_switch_the_viewer(archive):
     browser = Browser(FileReplay(archive), ALL, None)
     async with browser.run_test(size=(80, 24)) as pilot:
 
-        async def press(*keys, lands_on):
+        async def press(*keys, lands_on, showing=""):
             await pilot.press(*keys)
             await shown(browser, f"Event {lands_on} of {LAST},")
+            await shown(browser, showing)
             return screen_of(browser)
 
         assert "▒" not in await press(lands_on=STARTED)
-        assert "Slap the Joker" in await press("right", lands_on=COUP)
-        assert "had not started" in await press("home", "left", lands_on=1)
-        race = await press("n", lands_on=WON)
-        assert "Race 1 of 1." in race
-        assert "P1 loses the race to P2" in race
-        assert "Nobody lost a race after" in await press("n", lands_on=WON)
-        assert r'P1 says: "[red]né\x1b[2J"' in await press("end", "right", lands_on=LAST)
+        await press("right", lands_on=COUP, showing="Slap the Joker")
+        await press("home", "left", lands_on=1, showing="had not started")
+        assert "Race 1 of 1." in await press("n", lands_on=WON, showing="P1 loses the race to P2")
+        await press("n", lands_on=WON, showing="Nobody lost a race after")
+        await press("end", "right", lands_on=LAST, showing=r'P1 says: "[red]né\x1b[2J"')
         await press("p", lands_on=WON)
-        assert f"1 to {LAST}." in await press("g", *"99", "enter", lands_on=WON)
+        await in_dialog(pilot, "g", *"99")
+        await press("enter", lands_on=WON, showing=f"Give a whole number, 1 to {LAST}.")
         await press("4", "enter", lands_on=STARTED)
-        assert (await press("v", lands_on=STARTED)).count("▒▒") == 10
-        own = await press("v", lands_on=STARTED)
-        assert "seen by seat 1, P1" in own
+        assert (await press("v", lands_on=STARTED, showing="a spectator")).count("▒▒") == 10
+        own = await press("v", lands_on=STARTED, showing="seen by seat 1, P1")
         assert own.count("▒▒") == 5
 
 

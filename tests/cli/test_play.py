@@ -24,6 +24,7 @@ from tablefold.client import AsyncClient, Client, MatchStateError
 from tablefold.engine.log.codec import pack
 from tests.cli.piloting import (
     against_bots,
+    in_dialog,
     press_any,
     screen_of,
     settled,
@@ -142,7 +143,7 @@ async def test_a_cut_is_asked_for_and_checked(client):
         await settled(table)
         await pilot.press("1")
         labels = [entry.label for entry in table.choices.entries]
-        await pilot.press(table.choices.keys[labels.index("Offer a treaty…")])
+        await in_dialog(pilot, table.choices.keys[labels.index("Offer a treaty…")])
         await shown(table, "Offer a treaty. Cut, 0 to 41:")
         await pilot.press(*"42", "enter")
         await shown(table, "Give a whole number, 0 to 41.")
@@ -192,13 +193,14 @@ async def test_the_lobby_talk_and_resigning_keep_text_as_text(client):
         await client.submit(match_id, rival, Move(talk={"text": talk}))
         await shown(table, talk.replace("\x1b", r"\x1b"))
         await shown(table, f"1 {name}")
-        await pilot.press("t", *"[/]dé", "enter")
+        await in_dialog(pilot, "t", *"[/]dé", "enter")
         await shown(table, 'says: "[/]dé"')
         await pilot.press("question_mark")
         await shown(table, "Nobody has a turn.")
-        await pilot.press("escape", "ctrl+r", "n")
+        await pilot.press("escape")
+        await in_dialog(pilot, "ctrl+r", "n")
         assert not (await client.get_match(match_id)).match.HasField("outcome")
-        await pilot.press("ctrl+r", "y")
+        await in_dialog(pilot, "ctrl+r", "y")
         await shown(table, "[/x]Bob wins.")
         await shown(table, f"2. {name}")
         assert "\x1b" not in screen_of(table)
@@ -236,7 +238,7 @@ async def test_a_seat_is_found_again_or_given_up(client):
         await players_after(name="Eve", invitation=codes[0])
     async with sitting_at(client, match_id, seat=1) as (table, pilot):
         await shown(table, "Seat 1: Ann (you)")
-        await pilot.press("ctrl+r", "y")
+        await in_dialog(pilot, "ctrl+r", "y")
         await until(lambda: table.seat.is_given_up)
     assert await players_after() == ["Seat 2"]
 
