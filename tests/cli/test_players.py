@@ -12,6 +12,7 @@ import pytest
 
 from tablefold.api.v1 import match_pb2
 from tablefold.cli.config import guests
+from tablefold.cli.config.tokens import forget
 from tablefold.client import AsyncClient, Client
 from tests.cli.examples import ROOT
 from tests.cli.piloting import screen_of, shown, sitting_at, until
@@ -143,6 +144,21 @@ def test_verified_players_need_no_remembered_token_and_are_rated_apart_from_name
     board = subprocess.check_output([sys.executable, EXAMPLES / "leaderboard.py", scores, "--once"])
     lines = [" ".join(line.split()[1:]) for line in board.decode().splitlines()]
     assert {f"{winner} won 6 of 6", f"{winner} won 1 of 1 verified"} <= set(lines)
+
+
+def test_a_signed_in_player_replays_a_private_match_from_their_own_seat(site):
+    match_id = tablefold("new", "takeover", "--spectators", "nobody").out.strip()
+    forget(match_id)
+    as_bo = "--player-token", token_of("bo")
+    with Client(site.address) as ann, Client(site.address, player_token=as_bo[1]) as bo:
+        ann.join_match(match_id)
+        bo.join_match(match_id, "Bo")
+        assert "no spectators" in tablefold("replay", "show", match_id, code=1).err
+        assert "seen by seat 2" in tablefold("replay", "show", match_id, *as_bo).out
+        tablefold("replay", "show", match_id, "--as", 1, *as_bo, code=1)
+        bo.leave_match(match_id)
+        list(bo.subscribe(match_id))
+    assert tablefold("replay", "verify", match_id, *as_bo).out.startswith("Verified")
 
 
 async def test_the_table_shows_who_is_connected_and_offers_a_rematch(site):

@@ -12,7 +12,7 @@ from tablefold.cli.commands.replay.from_file import FileReplay
 from tablefold.client import Client
 from tablefold.engine import audit, read_archive
 from tests.archive.steps import import_file
-from tests.cli.piloting import screen_of, shown
+from tests.cli.piloting import in_dialog, screen_of, shown
 from tests.cli.shell import tablefold
 from tests.games.takeover.positions import war
 from tests.support.login import LOGIN_FLAGS, signed_in
@@ -128,7 +128,9 @@ async def test_the_terminal_browser_plays_from_here(server, monkeypatch):
     async with browser.run_test(size=(80, 24)) as pilot:
         await pilot.press("f")
         await shown(browser, "Go to an event between")
-        await pilot.press("g", "5", "enter", "f")
+        await in_dialog(pilot, "g", "5", "enter")
+        await shown(browser, "Event 5 of")
+        await in_dialog(pilot, "f")
         await shown(browser, "sensible me sensible")
         await pilot.press("end", "x", "enter")
         await shown(browser, "Give 3 of those words")
@@ -137,10 +139,11 @@ async def test_the_terminal_browser_plays_from_here(server, monkeypatch):
     async def sit(table):
         async with table.run_test(size=(80, 24)):
             await shown(table, "The match starts.")
+            await shown(table, "The bots wait for you.")
             screens.append((table.seat.now.seat, screen_of(table)))
 
     screens = []
-    monkeypatch.setattr(playing_on.Table, "run_to_the_end", sit)
-    await playing_on.play_on(replay, browser.seating, server.address, has_server=True)
+    monkeypatch.setattr("tablefold.cli.commands.play.table.Table.run_to_the_end", sit)
+    await playing_on.play_on(replay, browser.seating, server.address, None, has_server=True)
     [(seat, screen)] = screens
     assert seat == 2 and "fork" in screen

@@ -9,7 +9,14 @@ from tablefold.cli.terminal import has_terminal
 
 
 def browse_replay(
-    replay: Replay, viewer: int, at: int | None, server: str | None, *, layout: bool, as_json: bool
+    replay: Replay,
+    viewer: int,
+    at: int | None,
+    server: str | None,
+    player_token: str | None,
+    *,
+    layout: bool,
+    as_json: bool,
 ) -> None:
     replay.require_event(at or 1)
     if as_json:
@@ -24,7 +31,7 @@ def browse_replay(
         if browser.seating is not None:
             from tablefold.cli.commands.replay.playing_on import play_on
 
-            run(play_on(replay, browser.seating, server, has_server=has_server))
+            run(play_on(replay, browser.seating, server, player_token, has_server=has_server))
     else:
         raise WrongCall(
             "Browsing needs a terminal. Without one, use `replay log`, `replay show --at SEQ`"

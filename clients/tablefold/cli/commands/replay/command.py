@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from tablefold.cli.config import flags
-from tablefold.cli.config.flags import Json, Kinds, Seats, Server, Token
+from tablefold.cli.config.flags import Json, Kinds, PlayerToken, Seats, Server, Token
 
 Target = Annotated[
     str, typer.Argument(metavar="MATCH-OR-FILE", help="A match's id, or an exported .tfm file.")
@@ -36,13 +36,14 @@ def log(
     game: flags.GameFiles = None,
     server: Server = None,
     token: Token = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """List the events in plain words."""
     from tablefold.cli.commands.replay.opening import open_replay
     from tablefold.cli.commands.replay.reading import print_log
 
-    with open_replay(target, server, token) as replay:
+    with open_replay(target, server, token, player_token) as replay:
         print_log(
             replay,
             replay.viewer(as_),
@@ -65,13 +66,14 @@ def show(
     game: flags.GameFiles = None,
     server: Server = None,
     token: Token = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """Draw the table at one moment."""
     from tablefold.cli.commands.replay.opening import open_replay
     from tablefold.cli.commands.replay.reading import print_table
 
-    with open_replay(target, server, token) as replay:
+    with open_replay(target, server, token, player_token) as replay:
         print_table(
             replay, replay.viewer(as_), at or replay.last_seq, layout=layout, as_json=as_json
         )
@@ -85,13 +87,14 @@ def diff(
     game: flags.GameFiles = None,
     server: Server = None,
     token: Token = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """List what changed on the table between two events."""
     from tablefold.cli.commands.replay.changes import print_changes
     from tablefold.cli.commands.replay.opening import open_replay
 
-    with open_replay(target, server, token) as replay:
+    with open_replay(target, server, token, player_token) as replay:
         print_changes(replay, replay.viewer(as_), first, second, as_json=as_json)
 
 
@@ -101,13 +104,14 @@ def races(
     game: flags.GameFiles = None,
     server: Server = None,
     token: Token = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """List each race: who won, who lost and by how much, and what each saw and reported."""
     from tablefold.cli.commands.replay.opening import open_replay
     from tablefold.cli.commands.replay.races import print_races
 
-    with open_replay(target, server, token) as replay:
+    with open_replay(target, server, token, player_token) as replay:
         print_races(replay, replay.viewer(as_), as_json=as_json)
 
 
@@ -122,14 +126,17 @@ def browse(
     game: flags.GameFiles = None,
     server: Server = None,
     token: Token = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """Step and jump through the match on the full screen, or print each update as JSON."""
     from tablefold.cli.commands.replay.browsing import browse_replay
     from tablefold.cli.commands.replay.opening import open_replay
 
-    with open_replay(target, server, token) as replay:
-        browse_replay(replay, replay.viewer(as_), at, server, layout=layout, as_json=as_json)
+    with open_replay(target, server, token, player_token) as replay:
+        browse_replay(
+            replay, replay.viewer(as_), at, server, player_token, layout=layout, as_json=as_json
+        )
 
 
 def verify(
@@ -148,6 +155,7 @@ def verify(
     game: flags.GameFiles = None,
     server: Server = None,
     token: Token = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """Check a closed match: its commitment, its marks and every decision."""
@@ -155,7 +163,8 @@ def verify(
     from tablefold.cli.commands.replay.opening import archive_of
 
     cursors = [verifying.parse_cursor(text) for text in cursor or ()]
-    verifying.verify(archive_of(target, server, token), cursors, checkpoint, as_json=as_json)
+    content = archive_of(target, server, token, player_token)
+    verifying.verify(content, cursors, checkpoint, as_json=as_json)
 
 
 def export(
@@ -163,13 +172,14 @@ def export(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write it: NAME.tfm.")],
     server: Server = None,
     token: Token = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """Save a closed match as a file, secrets included."""
     from tablefold.cli.commands.replay import verifying
     from tablefold.cli.commands.replay.opening import archive_of
 
-    verifying.export(archive_of(match_id, server, token), file, as_json=as_json)
+    verifying.export(archive_of(match_id, server, token, player_token), file, as_json=as_json)
 
 
 def fork(
@@ -198,7 +208,7 @@ def fork(
     server: Server = None,
     token: Token = None,
     api_key: flags.ApiKey = None,
-    player_token: flags.PlayerToken = None,
+    player_token: PlayerToken = None,
     as_json: Json = False,
 ) -> None:
     """Create a match that plays on from one event of a closed match, and print its id."""

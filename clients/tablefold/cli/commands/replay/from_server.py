@@ -18,7 +18,12 @@ from tablefold.engine import ALL, SPECTATOR
 class ServerReplay(Replay):
     def __init__(self, client: Client, match_id: str, token: str | None) -> None:
         self._client, self._match_id = client, match_id
-        self._tokens = self._by_seat([token] if token else _remembered(match_id), given=bool(token))
+        if token:
+            self._tokens = self._by_seat([token], given=True)
+        elif signed_in_at := client.get_match(match_id).seat:
+            self._tokens = {signed_in_at: ""}
+        else:
+            self._tokens = self._by_seat(_remembered(match_id), given=False)
         self.own_seats = tuple(seat for seat in self._tokens if seat != SPECTATOR)
         last = client.get_view(match_id, self._token_for(SPECTATOR))
         self.match, self.last_seq = last.match, last.cursor.seq

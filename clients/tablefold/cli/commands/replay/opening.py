@@ -29,12 +29,14 @@ def open_replay(
         yield ServerReplay(client, match_id_from(target), token)
 
 
-def archive_of(target: str, server: str | None, token: str | None) -> bytes:
+def archive_of(
+    target: str, server: str | None, token: str | None, player_token: str | None
+) -> bytes:
     """The content of a .tfm file, which nothing has checked yet."""
     if _is_file(target):
         return Path(target).read_bytes()
     from tablefold.cli.commands.replay.from_server import ServerReplay
     from tablefold.cli.config.connection import connect
 
-    with connect(server) as client:
+    with connect(server, player_token=player_token) as client:
         return ServerReplay(client, match_id_from(target), token).export()

@@ -23,7 +23,7 @@ class Replay(ABC):
     last_seq: int
     """The last event when it was opened."""
     own_seats: tuple[int, ...] = ()
-    """The seats whose tokens the caller holds."""
+    """The seats that the caller holds, by their tokens or by signing in."""
     pool: DescriptorPool | None = None
     """For JSON, if the game's messages are not installed here."""
 
