@@ -26,7 +26,8 @@ from tablefold.bots import RandomBot
 from tablefold.engine import find_game, read_archive, write_archive
 from tablefold.engine.log.formats import FORMATS, newest_format
 from tablefold.search.headless import facts_in, start_match, step
-from tablefold.service.store.layout import site_key
+from tablefold.service.runtime.outages import SHORTEST_OUTAGE_SECONDS
+from tablefold.service.store.layout import pulse_keys, site_key
 from tablefold.testing import Scene
 from tests.archive.steps import back_up, import_file, left_redis
 from tests.players.steps import last_word, leave, queued, won_by
@@ -34,11 +35,12 @@ from tests.release.formats import as_json
 from tests.release.medley import Medley
 from tests.release.promised import HERE
 from tests.release.sites import FLAGS, contents, seat_of
+from tests.support.clock import soon
 from tests.support.forking import closed
 from tests.support.login import as_guest, bearing, signed_in
 from tests.support.playing import play_one_move
 from tests.support.processes import RedisProcess, ServerProcess
-from tests.support.redis_setups import retried
+from tests.support.stream import Stream
 from tests.support.wire import AS_OPERATOR, Table, Wire, eventually, talk, unpack
 
 SEALED = soldier_spy_pb2.Config(wagers=soldier_spy_pb2.WAGERS_SEALED)
@@ -85,21 +87,31 @@ async def has(wire, table, kind):
     return kind in [event.kind for event in await wire.events(table)]
 
 
-async def eventful_match(wire, server):
-    """It has a stand-in, an outage, a return, a mute and a last word."""
+async def cause_outage(wire, server, redis):
+    """The server is stopped. A frozen one would wake to find that its calls to Redis timed out."""
+    await asyncio.to_thread(server.stop)
+    with redis.client() as client:
+        pulse_seconds = client.zscore(pulse_keys(0)[0], "last") / 1e6
+        await soon(lambda: client.time()[0] > pulse_seconds + SHORTEST_OUTAGE_SECONDS, "an outage")
+    await asyncio.to_thread(server.start)
+    await wire.channel.channel_ready()
+
+
+async def eventful_match(wire, server, redis):
+    """It has a stand-in, an outage, a mute, a return and a last word."""
     table = await wire.started(
         bank_seconds=1, out_of_time=match_pb2.OUT_OF_TIME_STAND_IN, last_word_seconds=2
     )
-    await eventually(lambda: has(wire, table, event_pb2.EVENT_KIND_TIMEOUT))
-    server.pause()
-    await asyncio.sleep(3)
-    server.resume()
-    await eventually(lambda: retried(lambda: has(wire, table, event_pb2.EVENT_KIND_OUTAGE)))
-    await wire.submit(table, 1, Move(request_id="back", come_back={}))
+    await eventually(lambda: has(wire, table, event_pb2.EVENT_KIND_TIMEOUT), "a stand-in")
+    await cause_outage(wire, server, redis)
+    await eventually(lambda: has(wire, table, event_pb2.EVENT_KIND_OUTAGE), "the outage's event")
     await wire.order(table, mute={"seat": 2})
     await wire.order(table, unmute={"seat": 2})
-    await wire.submit(table, 2, Move(request_id="resign", resign={}))
-    await wire.submit(table, 1, talk("Good game"))
+    # In one frame, so that no clock can run out between them.
+    moves = Move(request_id="back", come_back={}), Move(request_id="resign", resign={}), talk("Bye")
+    stream = await Stream(wire).subscribe({1: table}, seat=1)
+    results = await stream.answers([(1, move) for move in moves])
+    assert all(result.HasField("accepted") for result in results), results
     return table
 
 
@@ -160,10 +172,10 @@ async def lasting_guest(wire, redis):
     return jwt.encode(claims | {"exp": claims["exp"] + 100 * 365 * 86_400}, secret, "HS256")
 
 
-async def closed_matches(wire, server):
+async def closed_matches(wire, server, redis):
     """The last is the one whose rematch is left waiting for Bo."""
     ann, cy = signed_in("ann"), signed_in("cy")
-    tables = [await eventful_match(wire, server), await forfeited_match(wire)]
+    tables = [await eventful_match(wire, server, redis), await forfeited_match(wire)]
     tables += [await aborted_match(wire), await played_out(wire, await wire.started("medley", 3))]
     await wire.closed(tables[-1])
     fork = await fork_of(wire, tables[-1], [ann, cy, ()], seq=6, redeal=True)
@@ -208,7 +220,7 @@ def lacking(exports):
 
 async def populate(wire, server, redis):
     """Gives what a test needs to read the site, and to play on."""
-    tables = await closed_matches(wire, server)
+    tables = await closed_matches(wire, server, redis)
     assert not (missing := lacking([await wire.export(table) for table in tables])), missing
     await left_redis(redis, *tables)
     guest, ann = await lasting_guest(wire, redis), signed_in("ann")
