@@ -12,6 +12,7 @@ import typer.main
 from tablefold.cli.assembly import build_app
 from tablefold.engine import Outcome, installed_games
 from tablefold.service.archive import migrations
+from tablefold.tabletop import dice, grid, table, values
 
 PACKAGES = [
     "bots",
@@ -43,6 +44,14 @@ NOT_CONSTRUCTED = {
     "tablefold.tabletop.Pieces",
     "tablefold.tabletop.Timer",
     "tablefold.testing.CheckReport",
+}
+# A part's own attributes are private. The rules use those of what it reads as, as in `self.dice`.
+READS_AS = {
+    dice.Dice: dice.Faces,
+    dice.SeatDice: dice.SeatFaces,
+    grid.Grid: grid.Board,
+    values.Score: values.SeatValues,
+    values.SeatValue: values.SeatValues,
 }
 
 
@@ -99,7 +108,9 @@ def _python(name, thing):
     # An enum's signature is Python's own, and differs between its versions.
     if name not in NOT_CONSTRUCTED and not issubclass(thing, Enum):
         yield from _arguments(name, thing)
-    if not name.startswith("tablefold.games.") and name != "tablefold.engine.layout.Element":
+    if issubclass(thing, table.Part):
+        yield from _members(name, READS_AS.get(thing, object))
+    elif not name.startswith("tablefold.games.") and name != "tablefold.engine.layout.Element":
         yield from _members(name, thing)
 
 

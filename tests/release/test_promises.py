@@ -69,6 +69,7 @@ def test_the_surface_has_what_is_easily_missed_and_no_private_constructor():
         "tablefold.engine.Chance.from_seed(seed) at 0",
         "tablefold.client.TablefoldError.code",
         "tablefold.testing.CheckFailed.law",
+        "tablefold.tabletop.Dice.roll(keep) by name",
         "tablefold watch --no-follow",
         "tablefold host replace-token",
         "tablefold serve --redis-url is $TABLEFOLD_REDIS_URL",
@@ -76,6 +77,7 @@ def test_the_surface_has_what_is_easily_missed_and_no_private_constructor():
     }
     assert not [line for line in lines if line.partition("(")[0] in NOT_CONSTRUCTED and "(" in line]
     assert lines >= NOT_CONSTRUCTED
+    assert "tablefold.tabletop.Zone.lay_out" not in lines
     assert any(line.startswith("migration first_schema.py ") for line in lines)
 
 
