@@ -38,6 +38,7 @@ def as_recorded(now, recorded):
 
 async def table_at(wire, table, token="", seq=0, **viewer):
     """What must never change of an update. Wording and the order of legal actions may."""
+    installed_games()  # JSON needs their messages.
     update = as_json(await wire.update_at(table, token, seq, **viewer))
     return {
         "cursor": update["cursor"],
