@@ -1,4 +1,4 @@
-"""What several games need: playing cards, seats round a table, piles, and reading views."""
+"""What several games need: playing cards, seats round a table, piles, and help with views."""
 
 from tablefold.engine.kit.cards import (
     JOKER,
@@ -14,7 +14,7 @@ from tablefold.engine.kit.cards import (
 )
 from tablefold.engine.kit.piles import holds, redeal, top
 from tablefold.engine.kit.seats import going_left, left_of
-from tablefold.engine.kit.views import once_a_view
+from tablefold.engine.kit.views import once_a_view, once_an_event
 
 __all__ = [
     "JOKER",
@@ -27,6 +27,7 @@ __all__ = [
     "holds",
     "left_of",
     "once_a_view",
+    "once_an_event",
     "parse_cards",
     "rank_of",
     "redeal",

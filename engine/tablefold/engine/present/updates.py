@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tablefold.api.v1 import match_pb2
 from tablefold.api.v1.layout_pb2 import LAYOUT_MODE_CHANGES
+from tablefold.engine.kit.views import being_shown
 from tablefold.engine.present.layouts import Layouts
 from tablefold.engine.present.position import Drawing, KeptPages, add_position
 from tablefold.engine.present.redaction import Redactor
@@ -46,8 +47,11 @@ def appended(
     """The match's last event."""
     table = match.table
     event = Appended(match.seq, table.status == match_pb2.MATCH_STATUS_CLOSED, [])
-    if lenses:
-        redactor, info = Redactor(match, match.last), table.roster_seq == match.seq
+    if not lenses:
+        return event
+    redactor, info = Redactor(match, match.last), table.roster_seq == match.seq
+    sharing = being_shown.set((table.state, {}))
+    try:
         for number, lens in enumerate(lenses, start=1):
             token_hash, view, legal, layout = lens
             viewer = table.tokens.get(token_hash, 0)
@@ -61,4 +65,6 @@ def appended(
             event.updates.append((lens, update.SerializeToString()))
             if token_hash and not viewer:
                 event.unseated += (lens,)
+    finally:
+        being_shown.reset(sharing)
     return event

@@ -1,10 +1,9 @@
 """Moving cards, who sees them move, and the setup."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from tablefold.api.domination.v1 import domination_pb2 as pb
-from tablefold.engine import EVERYONE, NOBODY, Audience, Context, only
+from tablefold.engine import EVERYONE, NOBODY, Context, only
 from tablefold.engine.kit import top
 from tablefold.games.domination.cards.vocabulary import (
     CHOSEN_PILE_SIZE,
@@ -31,27 +30,16 @@ def move(
     forced: bool = False,
 ) -> None:
     """Move a seat's cards. Between two hidden zones only it sees them."""
-    if names:
-        face_up, audience, face_down = _moved(seat, tuple(names), source, destination, forced)
-        context.emit(face_up, to=audience, cover=face_down)
-
-
-@lru_cache(maxsize=1024)
-def _moved(
-    seat: int,
-    names: tuple[str, ...],
-    source: pb.Zone.ValueType,
-    destination: pb.Zone.ValueType,
-    forced: bool,
-) -> tuple[pb.CardsMoved, Audience, pb.CardsMoved | None]:
-    moved = pb.CardsMoved(count=len(names), forced=forced)
+    if not names:
+        return
+    moved, audience, face_down = pb.CardsMoved(count=len(names), forced=forced), EVERYONE, None
     for place, zone in ((moved.source, source), (moved.destination, destination)):
         place.zone, place.seat = zone, 0 if zone in _SHARED_ZONES else seat
-    face_up = pb.CardsMoved(cards=names)
-    face_up.MergeFrom(moved)
     if source in HIDDEN_ZONES and destination in HIDDEN_ZONES:
-        return face_up, only(seat), moved
-    return face_up, EVERYONE, None
+        audience, face_down = only(seat), pb.CardsMoved()
+        face_down.CopyFrom(moved)
+    moved.cards.extend(names)
+    context.emit(moved, to=audience, cover=face_down)
 
 
 def refill(state: State, seat: int, context: Context) -> None:

@@ -7,32 +7,41 @@ from google.protobuf.message import Message
 
 from tablefold.api.domination.v1 import card_set_pb2 as cards
 from tablefold.api.domination.v1 import domination_pb2 as pb
-from tablefold.engine import ALL, Chance
-from tablefold.engine.kit import redeal
+from tablefold.engine import ALL, Chance, sees
+from tablefold.engine.kit import once_an_event, redeal
 from tablefold.games.domination import choices, strength, text, turn
 from tablefold.games.domination.dealing import HIDDEN_ZONES
-from tablefold.games.domination.state import State
+from tablefold.games.domination.state import Player, State
 
 # A player's piles, which its view has under the same names.
 _OPEN_ZONES = ("deployed", "ready", "played", "set_aside")
-_OWN_ZONES = (*_OPEN_ZONES, "hand", "discard")
-_ALL_ZONES = (*_OWN_ZONES, "deck")
+_OWN_ZONES = ("hand", "discard")
+_ALL_SECRET_ZONES = (*_OWN_ZONES, "deck")
 
 
 def view(state: State, viewer: int) -> pb.View:
-    supply = _supply_part(state.piles, *state.supply.values())
-    seen = pb.View.FromString(supply + _counts_part(pb.View, "scrapheap", *sorted(state.scrapheap)))
+    seen = pb.View.FromString(_public_part(state))
+    for at, (seat, player) in enumerate(state.players.items()):
+        if sees(viewer, seat):
+            _add_piles(seen.seats[at], player, _ALL_SECRET_ZONES if viewer == ALL else _OWN_ZONES)
+    return seen
+
+
+@once_an_event
+def _public_part(state: State) -> bytes:
+    seen = pb.View()
     seen.phase, seen.active_seat = state.phase, state.active_seat
     seen.turn, seen.max_turns = state.turn, state.config.max_turns
     for seat in state.players:
-        _add_seat(state, seat, viewer, seen)
+        _add_seat(state, seat, seen)
     if turn.ending(state) is None:
         seat, ask = choices.asked(state)
         seen.waiting.append(seat)
         if state.steps:
             seen.step.CopyFrom(state.steps[-1])
         seen.question = text.question(ask, seen.step)
-    return seen
+    scrapheap = _counts_part(pb.View, "scrapheap", *sorted(state.scrapheap))
+    return seen.SerializeToString() + _supply_part(state.piles, *state.supply.values()) + scrapheap
 
 
 # A part is a serialized message with only some of its fields. An event changes few of them.
@@ -53,7 +62,7 @@ def _counts_part(kind: type[Message], field: str, *names: str) -> bytes:
     return part.SerializeToString()
 
 
-def _add_seat(state: State, seat: int, viewer: int, seen: pb.View) -> None:
+def _add_seat(state: State, seat: int, seen: pb.View) -> None:
     player, added = state.players[seat], seen.seats.add()
     added.MergeFromString(_counts_part(pb.SeatView, "owned", *sorted(player.owned)))
     added.seat, added.score, added.resigned = seat, player.score, seat in state.resigned
@@ -63,9 +72,13 @@ def _add_seat(state: State, seat: int, viewer: int, seen: pb.View) -> None:
     added.actions = player.pool[cards.EFFECT_KIND_ACTIONS]
     added.buys = player.pool[cards.EFFECT_KIND_BUYS]
     added.resources = player.pool[cards.EFFECT_KIND_RESOURCES]
-    for zone in _ALL_ZONES if viewer == ALL else _OWN_ZONES if viewer == seat else _OPEN_ZONES:
+    _add_piles(added, player, _OPEN_ZONES)
+
+
+def _add_piles(seen: pb.SeatView, player: Player, zones: tuple[str, ...]) -> None:
+    for zone in zones:
         if names := getattr(player, zone):
-            getattr(added, zone).extend(names)
+            getattr(seen, zone).extend(names)
 
 
 def hidden_parts(state: State, viewer: int) -> dict[str, object]:

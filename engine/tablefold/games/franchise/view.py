@@ -6,15 +6,14 @@ from google.protobuf.message import Message
 
 from tablefold.api.franchise.v1 import franchise_pb2 as pb
 from tablefold.engine import ALL, Chance, sees
-from tablefold.engine.kit import redeal
+from tablefold.engine.kit import once_an_event, redeal
 from tablefold.games.franchise import market
 from tablefold.games.franchise.pieces import (
     NO_COMPANY,
+    Cards,
     Company,
-    Play,
     Resource,
     Square,
-    cards_message,
     faces_part,
     holding_messages,
     play_message,
@@ -24,25 +23,40 @@ from tablefold.games.franchise.state import Map, Seat, State, controller_of
 
 
 def view(state: State, viewer: int) -> pb.View:
-    config, deck, is_over = state.config, state.deck, state.phase == pb.PHASE_OVER
-    map_part, values = _on_map(state.map)
-    parts = [map_part]
-    for number, seat in state.seats.items():
-        sizes = len(seat.hand.actions), len(seat.hand.locations)
-        parts.append(_seat_part(number, *sizes, seat.last_play, number in state.resigned))
-    seen = pb.View.FromString(b"".join(parts))
+    public_part, values = _in_public(state)
+    seen = pb.View.FromString(public_part)
+    if viewer == ALL:
+        seen.deck.MergeFromString(faces_part(state.deck))
+    for at, (number, seat) in enumerate(state.seats.items()):
+        if (is_own := sees(viewer, number)) or state.phase == pb.PHASE_OVER:
+            _add_secrets(seen.seats[at], seat, is_own, values)
+    return seen
+
+
+@once_an_event
+def _in_public(state: State) -> tuple[bytes, dict[Company, int]]:
+    """The part that everyone sees, and the companies' values."""
+    config, is_over, seen = state.config, state.phase == pb.PHASE_OVER, pb.View()
     seen.phase, seen.round, seen.discard_size = state.phase, state.round, len(state.discard.actions)
     seen.waiting.extend(sorted(state.waiting))
     investment = state.round + -state.round % config.invest_every
     seen.next_investment_round = 0 if is_over or investment > config.rounds else investment
     seen.config.CopyFrom(config)
-    seen.deck.CopyFrom(cards_message(deck, face_up=viewer == ALL))
+    _count(seen.deck, state.deck)
     if state.last_battles:
         seen.last_battles.extend(state.last_battles)
-    for at, (number, seat) in enumerate(state.seats.items()):
-        if (is_own := sees(viewer, number)) or is_over:
-            _add_secrets(seen.seats[at], seat, is_own, values)
-    return seen
+    for number, seat in state.seats.items():
+        added = seen.seats.add()
+        added.seat, added.resigned = number, number in state.resigned
+        _count(added.hand, seat.hand)
+        if seat.last_play:
+            added.last_play.CopyFrom(play_message(seat.last_play))
+    map_part, values = _on_map(state.map)
+    return seen.SerializeToString() + map_part, values
+
+
+def _count(seen: pb.Cards, cards: Cards) -> None:
+    seen.action_count, seen.location_count = len(cards.actions), len(cards.locations)
 
 
 def _add_secrets(seen: pb.SeatView, seat: Seat, is_own: bool, values: dict[Company, int]) -> None:
@@ -56,7 +70,7 @@ def _add_secrets(seen: pb.SeatView, seat: Seat, is_own: bool, values: dict[Compa
 
 
 # A part is a serialized message with only some of its fields. The map changes once a round, so
-# every seat's view of every event in the round has the same one.
+# every event in the round has the same one.
 @lru_cache(maxsize=1024)
 def _on_map(on: Map) -> tuple[bytes, dict[Company, int]]:
     resources, cubes, hqs = dict(on.resources), dict(on.cubes), dict(on.hqs)
@@ -82,19 +96,6 @@ def _square_part(
         square=where, resource=resource, city=city, hq=hq, cubes=cubes, controller=controller
     )
     return part.SerializeToString()
-
-
-@lru_cache(maxsize=10_000)
-def _seat_part(
-    number: int, actions: int, locations: int, last_play: Play | None, resigned: bool
-) -> bytes:
-    seen = pb.SeatView(
-        seat=number,
-        hand=pb.Cards(action_count=actions, location_count=locations),
-        last_play=play_message(last_play) if last_play else None,
-        resigned=resigned,
-    )
-    return pb.View(seats=[seen]).SerializeToString()
 
 
 @lru_cache(maxsize=4096)

@@ -26,12 +26,12 @@ from tablefold.games.soldier_spy.state import Piece, Plan, State
 _ORDER = "The long variant goes hand to hand, spells, shots, then looks."
 
 
-def plan_message(plan: Plan | None) -> pb.Plan | None:
-    return None if plan is None else pb.Plan(**asdict(plan))
+def plan_message(plan: Plan) -> pb.Plan:
+    return pb.Plan(**asdict(plan))
 
 
 def _change(seat: int, plan: Plan | None, context: Context) -> None:
-    changed = pb.PlanChanged(seat=seat, plan=plan_message(plan))
+    changed = pb.PlanChanged(seat=seat, plan=plan_message(plan) if plan else None)
     context.emit(changed, to=only(seat), cover=pb.PlanChanged(seat=seat))
 
 
