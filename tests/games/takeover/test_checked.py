@@ -34,3 +34,8 @@ def test_each_option(options):
 @pytest.mark.parametrize("players", [4, 9])
 def test_a_crowded_table_with_one_deck(players):
     check_game(Takeover(), players=players, seeds=2, thoroughness=0.02, decks=1)
+
+
+def test_an_ending_that_depends_on_the_hidden_cards():
+    report = check_game(Takeover(), players=2, seeds=[37], thoroughness=0.05)
+    assert report.endings == {"NO_PLAY_LEFT": 1}

@@ -54,7 +54,8 @@ def resample_hidden(state: State, viewer: int, chance: Chance) -> None:
 def reveals(fact: Message, viewer: int) -> bool:
     """A card is shown when it lands on the Battlefield, or in one's own hand."""
     if not isinstance(fact, pb.CardsMoved):
-        return False
+        # T17 ends the match by what is left in the deck and the hands, and says so.
+        return isinstance(fact, pb.ForcesSpent)
     place = fact.destination
     return place.zone == pb.ZONE_BATTLEFIELD or (
         place.zone == pb.ZONE_HAND and place.seat == viewer
