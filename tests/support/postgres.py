@@ -19,8 +19,6 @@ from tests.support.tools import require
 _DEBIANS = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
 # It refuses to run as root.
 _USER = "nobody" if os.geteuid() == 0 else None
-# With `user=`, subprocess would fork in earnest, and gRPC's threads can abort the child.
-_AS_USER = ["setpriv", "--reuid", _USER] if _USER else []
 
 
 class PostgresProcess(Process):
@@ -32,6 +30,8 @@ class PostgresProcess(Process):
     def __init__(self, *settings, kept_in=None):
         initdb = Path(require("initdb", *(folder / "initdb" for folder in _DEBIANS))).resolve()
         postgres = initdb.with_name("postgres")
+        # With `user=`, subprocess would fork in earnest, and gRPC's threads can abort the child.
+        as_user = [require("setpriv"), "--reuid", _USER] if _USER else []
         # Not under pytest's folder, which only its owner may enter.
         self.folder = Path(kept_in or tempfile.mkdtemp(prefix="tablefold-postgres-"))
         self.folder.mkdir(exist_ok=True)
@@ -42,10 +42,10 @@ class PostgresProcess(Process):
         setup = [initdb, "-D", data, "-U", "tablefold", "-A", "trust", "--no-sync", "--no-locale"]
         setup += "-E", "UTF8"
         if not data.exists():
-            subprocess.run([*_AS_USER, *setup], check=True, capture_output=True, cwd="/")
+            subprocess.run([*as_user, *setup], check=True, capture_output=True, cwd="/")
         command = [postgres, "-D", str(data), "-p", str(self.port), "-h", "127.0.0.1", "-k", ""]
         command += (f"--{each}" for each in settings)
-        super().__init__([*_AS_USER, *command], self.folder / "log")
+        super().__init__([*as_user, *command], self.folder / "log")
 
     def __exit__(self, *_):
         self.stop()
