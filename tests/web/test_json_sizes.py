@@ -9,6 +9,8 @@ from google.protobuf import json_format
 
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import lobby_pb2, replay_pb2
+from tablefold.api.v1.match_pb2 import Cursor
+from tablefold.service.transport.json_forms import read_now
 from tablefold.service.transport.json_writer import STEP_BYTES
 from tests.support.playing import finished
 from tests.support.wire import new_token, pack
@@ -72,3 +74,12 @@ def test_json_may_have_100_000_values(web, item, values):
 def test_commas_in_a_string_are_not_values(web):
     error = post(web, "LobbyService/ListGames", json.dumps({"pageToken": "," * 200_000}))
     assert "page_token is not one that this call gave" in error["message"]
+
+
+@pytest.mark.parametrize("mark", [b"++//", b"--__"])
+def test_bytes_are_read_in_either_alphabet_of_base64_with_no_warning(web, mark):
+    text = b'{"mark": "%s"}' % mark
+    assert Cursor.FromString(read_now(Cursor.DESCRIPTOR, text)).mark == b"\xfb\xef\xff"
+
+    answer_at_every_size(web, "LobbyService/JoinMatch", f'{{"entropy": "{mark.decode()}"}}')
+    assert "Base64" not in web.log()

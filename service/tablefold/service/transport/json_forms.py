@@ -1,5 +1,6 @@
 """Protobuf's JSON form of requests and responses. The larger don't hold up the loop."""
 
+import warnings
 from typing import Any
 
 import msgspec
@@ -17,6 +18,9 @@ _AT_ONCE_BYTES = 512
 _IN_A_SLICE_BYTES = 8 << 10
 _CONTRACTS = admin_pb2, lobby_pb2, players_pb2, replay_pb2
 """Imported so that a worker knows their messages."""
+
+# Python 3.15 warns of how protobuf reads base64, and no operator can act on that.
+warnings.filterwarnings("ignore", "invalid character", FutureWarning, json_format.__name__)
 
 
 class JsonForms:
