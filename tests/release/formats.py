@@ -79,6 +79,11 @@ async def open_match(wire, game):
     )
     for _ in range(20):
         await play_one_move(wire, table, rng)
+    if (await wire.get(table)).match.HasField("outcome"):
+        # Random play can end a match this soon.
+        await wire.closed(table)
+        await wire.delete(table)
+        return await open_match(wire, game)
     await wire.submit(table, 1, talk("À bientôt", request_id="talk"))
     await wire.order(table, pause=HostOrder.Pause())
     return table
