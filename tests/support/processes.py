@@ -1,6 +1,7 @@
 """Real Redis and server processes on loopback, which a test starts and stops itself."""
 
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -19,12 +20,16 @@ from tests.support.polling import pauses
 TABLEFOLD = [sys.executable, "-m", "tablefold.cli"]
 # A test may take several before it listens on any.
 _GIVEN_PORTS = set()
+# Each of pytest's workers has its own, or two could take one before either listened on it.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_WORKERS = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+_PORTS = range(10_000 + _WORKER % _WORKERS, 22_000, _WORKERS)
 
 
 def free_port():
     """One below the range that the kernel hands out, so that it stays free across a restart."""
     while True:
-        port = 10_000 + int.from_bytes(os.urandom(2)) % 12_000
+        port = secrets.choice(_PORTS)
         if port not in _GIVEN_PORTS:
             with suppress(OSError), socket.create_server(("127.0.0.1", port)):
                 _GIVEN_PORTS.add(port)
