@@ -21,7 +21,8 @@ from tablefold.engine.referee.folded import FoldedMatch
 from tests.support.sitting import Sitting, fails_with, forge
 
 AUDITORS = import_module("tablefold.engine.audit").AUDITORS
-RELEASED = sorted((Path(__file__).parents[1] / "release" / "format-1").glob("*.tfm"))
+RECORDS = Path(__file__).parents[1] / "release"
+RELEASED = sorted((RECORDS / "format-1").glob("*.tfm"))
 NEXT = formats.FORMAT_VERSION + 1
 each_released_file = pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
 
@@ -125,13 +126,13 @@ def test_the_release_before_refuses_the_new_format(audited, monkeypatch):
             read(stored)
 
 
-def test_format_1_knows_every_stored_field_that_came_after_it():
-    image = (Path(__file__).parents[2] / "proto" / "released.binpb").read_bytes()
-    released = DescriptorPool()
-    for file in FileDescriptorSet.FromString(image).file:
+@pytest.mark.parametrize("image", sorted(RECORDS.glob("contracts/*")), ids=lambda path: path.stem)
+def test_a_released_format_knows_every_stored_field_that_came_after_it(image):
+    log_format, released = FORMATS[int(image.stem.removeprefix("format-"))], DescriptorPool()
+    for file in FileDescriptorSet.FromString(image.read_bytes()).file:
         released.Add(file)
     later, seen = set(), set()
-    waiting = [Record.DESCRIPTOR, *(fact.DESCRIPTOR for fact in FORMATS[1].referee_facts)]
+    waiting = [Record.DESCRIPTOR, *(fact.DESCRIPTOR for fact in log_format.referee_facts)]
     while waiting:
         seen.add(message := waiting.pop())
         known = released.FindMessageTypeByName(message.full_name).fields_by_name
@@ -140,7 +141,7 @@ def test_format_1_knows_every_stored_field_that_came_after_it():
                 later.add(field.full_name)
             elif field.message_type and field.message_type not in seen:
                 waiting.append(field.message_type)
-    assert later == FORMATS[1].later_fields
+    assert later == log_format.later_fields
 
 
 def test_a_format_1_match_has_no_outages_or_banks():

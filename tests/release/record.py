@@ -25,6 +25,7 @@ from tests.support.typescript import installed_project
 BUF = Path(sys.executable).with_name("buf")
 PROTO = HERE.parents[1] / "proto"
 IMAGE = PROTO / "released.binpb"
+FORMATS_IMAGE = HERE / "contracts" / f"format-{FORMAT_VERSION}.binpb"
 
 
 def refuse_breaks():
@@ -51,8 +52,7 @@ def draft_fixtures(scratch, run):
     return drafts
 
 
-def draft_image(scratch):
-    draft = scratch / IMAGE.name
+def draft_image(draft):
     subprocess.run([BUF, "build", PROTO, "--exclude-source-info", "-o", draft], check=True)
     return draft
 
@@ -74,7 +74,8 @@ def main():
         drafts = draft_fixtures(scratch := Path(name), runner.run)
         promises = {SHAPES: set(shapes())}
         if not sys.argv[1:]:
-            drafts[IMAGE] = draft_image(scratch)
+            images = [IMAGE] if FORMATS_IMAGE.exists() else [IMAGE, FORMATS_IMAGE]
+            drafts |= {image: draft_image(scratch / image.name) for image in images}
             promises |= interfaces(scratch)
         for place, draft in drafts.items():
             shutil.move(draft, place)
