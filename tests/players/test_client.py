@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import AsyncExitStack, aclosing
+from itertools import cycle
 
 import pytest
 
@@ -13,7 +14,7 @@ from tablefold.api.v1 import match_pb2
 from tablefold.client import AccessError, AsyncClient, MatchStateError
 from tests.archive.steps import results_once
 from tests.support.cable import cable_to
-from tests.support.login import token_of
+from tests.support.login import LOGIN_FLAGS, token_of
 from tests.support.wire import ADMIN_KEY
 
 
@@ -91,6 +92,24 @@ async def test_a_token_function_is_asked_for_each_call(site, connect):
     assert (await client.players.who_am_i()).player_id == "ann"
     with pytest.raises(AccessError, match="function gave no token"):
         await client.subscribe("any")
+
+
+async def test_a_busy_client_that_never_retries_hears_why_its_stream_was_refused(start_server):
+    async def hold_up_the_loop():
+        """So that the refusal arrives at every point of the stream's opening."""
+        for microseconds in cycle(range(0, 1000, 37)):
+            time.sleep(microseconds / 1e6)
+            await asyncio.sleep(0)
+
+    address, expired = start_server(*LOGIN_FLAGS).address, token_of("ann", exp=1)
+    async with AsyncClient(address, player_token=expired, connect_seconds=0) as client:
+        busy = asyncio.create_task(hold_up_the_loop())
+        try:
+            for _ in range(150):
+                with pytest.raises(AccessError, match="expired"):
+                    await client.subscribe("any")
+        finally:
+            busy.cancel()
 
 
 async def test_a_cancel_or_a_timeout_withdraws_the_ticket_for_good(site, connect):

@@ -74,6 +74,8 @@ async def until_caught_up(call):
 
 async def play(wire, table, token, **call):
     stream = wire.play.Play(**call)
+    # A write that meets the server's refusal of the call would lose the reason for it.
+    await anext(aiter(stream))
     await stream.write(play_pb2.PlayRequest(subscribe=[subscription(table, token)]))
     return await until_caught_up(stream)
 

@@ -47,6 +47,7 @@ class PlayStream:
         # An id is never used again, so what is still on its way for an old one is ignored.
         self._ids = count(1)
         self._frames = Frames(frame_bytes)
+        self._is_accepted = asyncio.Event()
         self._call = route.play.Play(metadata=transport.metadata)
         self._watchdog = Watchdog(transport, self._on_silence, self._on_unanswered)
         self._writer = asyncio.create_task(self._write())
@@ -94,6 +95,8 @@ class PlayStream:
         self._end(error)
 
     async def _write(self) -> None:
+        # A write that meets the server's refusal of the call would lose the reason for it.
+        await self._is_accepted.wait()
         # The reader gets the call's status, and reports it.
         with suppress(grpc.RpcError, asyncio.InvalidStateError):
             while True:
@@ -104,6 +107,7 @@ class PlayStream:
         try:
             async for frame in self._call:
                 arrived_ns = time.monotonic_ns()
+                self._is_accepted.set()
                 self._watchdog.note_frame()
                 for delivery in frame.deliveries:
                     subscription_id = delivery.subscription_id

@@ -19,6 +19,7 @@ class FullStream:
         self.outgoing = PlayRequest()
         self.end_reason = None
         self._frames = asyncio.Queue()
+        self._is_accepted = asyncio.Event()
         self._task = asyncio.create_task(self._run(port, on_delivery))
 
     @classmethod
@@ -33,6 +34,7 @@ class FullStream:
         self._task.cancel()
 
     async def _write(self, call):
+        await self._is_accepted.wait()
         # The reader reports why a call has ended.
         with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
             while True:
@@ -44,6 +46,7 @@ class FullStream:
             writer = asyncio.create_task(self._write(call))
             try:
                 async for frame in call:
+                    self._is_accepted.set()
                     for delivery in frame.deliveries:
                         on_delivery(delivery)
                 self.end_reason = "OK"
