@@ -23,11 +23,6 @@ class Run(NamedTuple):
     err: str
 
     @property
-    def complaint(self):
-        """Stderr, without the box and the wrapping that Typer gives its own errors."""
-        return " ".join(self.err.replace("│", " ").split())
-
-    @property
     def objects(self):
         return [json.loads(line) for line in self.out.splitlines()]
 

@@ -83,7 +83,7 @@ def test_a_flag_in_a_config_is_called_one(config, line, flag):
     ],
 )
 def test_a_comma_gets_the_advice_that_fits(call, advice):
-    assert advice in tablefold(*call.split(), code=2).complaint
+    assert advice in tablefold(*call.split(), code=2).err
 
 
 def test_simulate_uses_what_it_can_of_the_guides_config(config):

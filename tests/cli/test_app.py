@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,15 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+import typer
 from rich.console import Console
+from typer.testing import CliRunner
 
 from tablefold.api.takeover.v1.takeover_pb2 import Deploy
 from tablefold.api.v1.lobby_pb2 import GameInfo
+from tablefold.cli.assembly import build_app
 from tablefold.cli.config import tokens
 from tablefold.cli.failure import as_failure
 from tablefold.cli.files import write_whole
 from tablefold.cli.terminal.drawing import draw
 from tablefold.engine.kit import card_messages, parse_cards
+from tablefold.testing import commands as testing_commands
 from tests.cli.shell import spawned, tablefold
 
 PROTO = Path(__file__).parents[2] / "proto"
@@ -32,6 +37,23 @@ main()
     assert "demo" in run.stdout
     assert "typer" in run.stderr.split()
     assert not {"grpc", "textual", "redis"} & set(run.stderr.split())
+
+
+def with_inner_commands(command, words=()):
+    yield words, command
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from with_inner_commands(inner, (*words, word))
+
+
+@pytest.mark.parametrize("app", [build_app(), testing_commands.app], ids=["tablefold", "testing"])
+def test_help_cuts_no_flag_or_summary_short_and_gives_a_switch_no_value(app):
+    for words, command in with_inner_commands(typer.main.get_command(app)):
+        shown = CliRunner().invoke(app, [*words, "--help"], env={"COLUMNS": "80"}).stdout
+        flags = {name for each in command.params for name in each.opts if name.startswith("--")}
+        assert flags | {"--help"} <= set(re.findall(r"--[a-z-]+", shown))
+        assert "<bool>" not in shown
+        for inner in getattr(command, "commands", {}).values():
+            assert "".join(inner.help.partition("\n\n")[0].split()) in "".join(shown.split())
 
 
 def test_version():

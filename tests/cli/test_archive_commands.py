@@ -182,7 +182,7 @@ def test_matches_are_found_by_player_and_time(client, start, ours):
     ],
 )
 def test_a_wrong_call_is_named(call, complaint):
-    assert complaint in tablefold(*call.split(), code=2).complaint
+    assert complaint in tablefold(*call.split(), code=2).err
 
 
 def test_a_wrong_key_is_named_and_leaves_no_file(tmp_path, monkeypatch):

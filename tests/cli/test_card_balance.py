@@ -104,7 +104,7 @@ def test_cards_are_ranked_by_wins_and_judged_against_their_yardsticks(card_set, 
     ],
 )
 def test_a_wrong_call_says_why(card_set, flags, complaint):
-    assert complaint in tablefold("cards", "balance", card_set(), *flags, code=2).complaint
+    assert complaint in tablefold("cards", "balance", card_set(), *flags, code=2).err
 
 
 def test_a_card_is_pinned_in_each_compared_set_that_has_it(card_set):

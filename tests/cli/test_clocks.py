@@ -27,7 +27,7 @@ def test_the_clocks_come_from_a_file_and_from_options(client, tmp_path):
     assert (settings.bank_seconds, settings.increment_seconds) == (180, 2)
     assert (settings.out_of_time, settings.max_timeouts) == (OUT_OF_TIME_STAND_IN, 3)
     refused = tablefold("new", "takeover", "-o", "out_of_time=forfeit", code=2)
-    assert "needs a clock" in refused.complaint
+    assert "needs a clock" in refused.err
 
 
 def test_the_host_adds_a_bot_and_mutes_a_player(client):
@@ -40,8 +40,8 @@ def test_the_host_adds_a_bot_and_mutes_a_player(client):
         assert tablefold("host", match_id, order, 1).out == f"The player in seat 1 is {order}d.\n"
         talk = Move(talk={"text": "hello"})
         assert client.submit(match_id, ann.token, talk).refused.reason == reason
-    assert "needs a seat" in tablefold("host", match_id, "mute", code=2).complaint
-    assert "for add-bot" in tablefold("host", match_id, "start", "--name", "X", code=2).complaint
+    assert "needs a seat" in tablefold("host", match_id, "mute", code=2).err
+    assert "for add-bot" in tablefold("host", match_id, "start", "--name", "X", code=2).err
 
 
 def test_a_dry_run_says_why_and_makes_no_move(client):
@@ -58,9 +58,9 @@ def test_a_dry_run_says_why_and_makes_no_move(client):
         f"{refused.reason}: {refused.message}\n"
     )
     assert dry_run("slap", "--json", code=1).objects[0]["refused"]["reason"]
-    assert "Did you mean Deploy?" in dry_run("Deplyo", code=2).complaint
+    assert "Did you mean Deploy?" in dry_run("Deplyo", code=2).err
     for fields in ('{"cute": 3}', "cut=3", "[1]", "3"):
-        assert "fields of OfferTreaty" in dry_run("OfferTreaty", fields, code=2).complaint
+        assert "fields of OfferTreaty" in dry_run("OfferTreaty", fields, code=2).err
     assert client.get_match(match_id).cursor == before
 
 
@@ -79,7 +79,7 @@ def test_a_replay_tells_of_an_outage_and_a_stand_in_and_verify_checks_the_banks(
     records[4].clocks[0].bank_micros += 1
     path.write_bytes(write_archive(forge(records)))
     failed = tablefold("replay", "verify", path, code=1)
-    assert "event 5" in (said := (failed.out + failed.complaint).lower()) and "banks" in said
+    assert "event 5" in (said := (failed.out + failed.err).lower()) and "banks" in said
 
 
 async def with_bob(client, bank_seconds):

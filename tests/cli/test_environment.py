@@ -22,10 +22,10 @@ def _own_server(server, monkeypatch):
 
 def test_the_variable_that_kubernetes_sets_is_named_with_the_cure(monkeypatch):
     monkeypatch.setenv("TABLEFOLD_PORT", "tcp://127.0.0.1:50051")
-    said = tablefold("serve", code=2).complaint
+    said = tablefold("serve", code=2).err
     assert "the variable TABLEFOLD_PORT" in said
     assert "a Service named tablefold. Put `enableServiceLinks: false`" in said
-    said = tablefold("serve", "--port", "x", code=2).complaint
+    said = tablefold("serve", "--port", "x", code=2).err
     assert "'--port'" in said
     assert "TABLEFOLD_PORT" not in said
 

@@ -77,4 +77,4 @@ def test_a_file_of_4_mib_is_read_to_its_last_byte_and_a_larger_is_refused(server
         match = client.get_match(create(4 << 20, 0).out.strip()).match
         assert client.unpack(match.config).jokers_per_deck == 3
     for size in ((4 << 20) + 1, (8 << 20) + 1):
-        assert "over 4 MB" in create(size, 1).complaint
+        assert "over 4 MB" in create(size, 1).err

@@ -77,7 +77,7 @@ def test_an_impossible_position_opens_but_does_not_verify(tmp_path):
     with pytest.warns(match="a card was made or lost"):
         scene.export(file)
     assert tablefold("replay", "show", file).out
-    assert "a card was made or lost" in tablefold("replay", "verify", file, code=1).complaint
+    assert "a card was made or lost" in tablefold("replay", "verify", file, code=1).err
 
 
 def test_the_guides_puzzle_verifies(tmp_path, monkeypatch):

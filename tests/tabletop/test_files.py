@@ -79,9 +79,9 @@ def test_a_replay_under_changed_rules_gets_one_error(mine, forget_games, old, ne
     scene.export("old.tfm")
     mine.write_text(re.sub(old, new, mine.read_text()))
     forget_games()
-    assert complaint in tablefold("replay", "log", "old.tfm", "--game", mine, code=1).complaint
+    assert complaint in tablefold("replay", "log", "old.tfm", "--game", mine, code=1).err
     run = tablefold("replay", "verify", "old.tfm", "--game", mine, code=1)
-    assert f"Any change to the rules in {mine}" in run.complaint
+    assert f"Any change to the rules in {mine}" in run.err
 
 
 def test_the_guides_code_runs(mine, monkeypatch):
@@ -148,7 +148,7 @@ def test_new_never_overwrites(mine):
 )
 def test_a_bad_file_gets_a_clear_error(mine, old, new, complaint):
     mine.write_text(mine.read_text().replace(old, new))
-    assert complaint in tablefold("simulate", mine, code=1).complaint
+    assert complaint in tablefold("simulate", mine, code=1).err
 
 
 def test_a_file_that_is_missing_or_not_text_or_a_rival(mine):
@@ -157,7 +157,7 @@ def test_a_file_that_is_missing_or_not_text_or_a_rival(mine):
     assert "is not in UTF-8" in tablefold("play", copy, code=1).err
     copy.write_text(mine.read_text(), encoding="utf-8-sig", newline="\r\n")
     run = tablefold("serve", "--game", mine, "--game", copy, code=1)
-    assert f"{mine} has the id mine" in run.complaint
+    assert f"{mine} has the id mine" in run.err
 
 
 def test_web_opens_the_page_at_the_game(mine):

@@ -1,4 +1,4 @@
-"""Better words for a value that Typer refuses."""
+"""Better words than Typer's own, in its help and for a value that it refuses."""
 
 import os
 import re
@@ -14,6 +14,12 @@ _REDIS_URL = re.compile(r"((?:rediss?(?:\+sentinel)?|unix)://).*[^\s'\").]")
 
 
 class AdvisingGroup(TyperGroup):
+    """Use it with `rich_markup_mode=None`: Typer's tables cut long flags short."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        _keep_summaries_whole(self)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
@@ -25,6 +31,14 @@ class AdvisingGroup(TyperGroup):
         except typer.TyperException as error:
             _hide_redis_url(error)
             raise
+
+
+def _keep_summaries_whole(group: TyperGroup) -> None:
+    """A list of commands cuts each one's help to a line, unless it has a summary of its own."""
+    for command in group.commands.values():
+        command.short_help = " ".join((command.help or "").partition("\n\n")[0].split())
+        if isinstance(command, TyperGroup):
+            _keep_summaries_whole(command)
 
 
 def variable_behind(context: Any, parameter: Any) -> str:

@@ -57,7 +57,6 @@ def _naming_variables(message: str, context: typer.Context) -> str:
 
 
 def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
-    panel = "Limits" if name.startswith("max_") else None
     # A switch that is off by default needs no --no- form.
     names = [f"--{name.replace('_', '-')}"] if default is False else []
     option = typer.Option(
@@ -67,7 +66,6 @@ def _flag(name: str, kind: Any, default: Any, about: str) -> Parameter:
         envvar=f"TABLEFOLD_{name.upper()}",
         show_envvar=False,
         show_default=default != "",
-        rich_help_panel=panel,
     )
     annotation = Annotated[kind, option]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
