@@ -7,6 +7,7 @@ import pytest
 from tablefold.api.takeover.v1 import takeover_pb2 as takeover
 from tablefold.api.v1 import errors_pb2, event_pb2, match_pb2, move_pb2, play_pb2
 from tablefold.api.v1.match_pb2 import Cursor
+from tablefold.service.api import open_streams
 from tests.support.playing import QUICK_BOT, finished, play_out
 from tests.support.wire import Wire, fails, move, talk
 
@@ -203,6 +204,18 @@ async def test_a_spectator_that_never_reads_is_cut_off_and_misses_nothing(start_
                 seen.append((cursor := delivery.update.cursor).seq)
         seen += [each.update.cursor.seq async for each in stalled.watch(table, after=cursor)]
         assert seen == list(range(seen[0], (await players.head(table)).seq + 1))
+
+
+async def test_a_heartbeat_never_cuts_off_a_reader_of_history(start_clocked, monkeypatch):
+    monkeypatch.setattr(open_streams, "HEARTBEAT_SECONDS", 0.001)
+    wire = await start_clocked(max_queue_bytes=1024, max_talk_chars=50_000)
+    table = await wire.started()
+    # Each of these fills the queue by itself.
+    for _ in range(100):
+        last = (await wire.submit(table, 1, talk("x" * 50_000))).accepted.seq
+    watching = wire.watch(table, after=Cursor())
+    seen = [(await anext(watching)).update.cursor.seq for _ in range(last)]
+    assert seen == list(range(1, last + 1))
 
 
 async def test_a_watcher_on_one_server_gets_what_another_stores(start_server):

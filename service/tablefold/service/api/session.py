@@ -58,7 +58,8 @@ class Session:
             # It was cut off, and its caller may never read that. It must not hold its matches.
             self.close()
         now = PlayResponse(server_time_micros=self._hub.clock.now())
-        self._outbox.put(now.SerializeToString())
+        # One large event of history can fill the queue of a reader who is keeping pace.
+        self._outbox.put(now.SerializeToString(), is_paced=True)
 
     def receive_now(self, frame: PlayRequest) -> bool:
         """Takes the usual frame, which has just a few moves. Any other is left for `receive`."""
