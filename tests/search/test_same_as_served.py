@@ -12,8 +12,11 @@ from tablefold.engine import find_game, read_archive
 from tablefold.engine.match import Match
 from tablefold.search import find_bot
 from tablefold.search.headless import play, start_match, step
+from tablefold.service import Settings, running_server
 from tablefold.service.runtime.bot_choices import choose, has_search
 from tablefold.service.runtime.bots import Bots
+from tablefold.service.workers import Workers
+from tests.conftest import PATIENT
 
 # Seats that act at once differ by their delays, so there must be some. No deadline is this short.
 REACTION_SECONDS = 0.001
@@ -51,12 +54,20 @@ async def test_the_servers_bots_make_a_simulations_moves(server, game_id, player
     assert served == moves(simulated.entries_after(0))
 
 
-async def test_the_servers_search_makes_a_simulations_moves(server):
+@pytest.fixture
+async def eager_server(start_redis, monkeypatch):
+    """Its searches don't give way to other tests, or they could run out of time and be dropped."""
+    monkeypatch.setattr("tablefold.service.server.Workers", lambda count, **_: Workers(count))
+    async with running_server(Settings(port=0, redis_url=start_redis().url, **PATIENT)) as server:
+        yield server
+
+
+async def test_the_servers_search_makes_a_simulations_moves(eager_server):
     seats = [match_pb2.BotSeat(level=match_pb2.BOT_LEVEL_SEARCH, reaction_seconds=REACTION_SECONDS)]
     simulated = start_match(find_game("takeover"), 2, 7)
     for _ in range(2):
         step(simulated, [find_bot("search", "takeover")] * 2, REACTION_SECONDS)
-    async with AsyncClient(server.address) as client:
+    async with AsyncClient(eager_server.address) as client:
         created = await client.create_match("takeover", players=2, seed=7, bots=seats * 2)
         match_id, token = created.match.match_id, created.host_token
         async with await client.subscribe(match_id, token) as updates:
