@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tablefold.api.v1.match_pb2 import Cursor
-from tablefold.api.v1.play_pb2 import PlayRequest
+from tablefold.api.v1.play_pb2 import PlayRequest, PlayResponse
 from tablefold.client import AsyncClient, Client, UnavailableError, transport
 from tests.client.seating import events_of, log_of, play_out, sit, start, talks_in
 
@@ -92,8 +92,12 @@ async def test_an_unanswered_subscription_starts_on_a_new_stream(client, relay, 
 async def test_history_that_stops_half_way_is_resumed(client, relay, far):
     match = await start(client)
     await play_out(client, match)
-    # After the greeting and the first events.
-    relay.loses_response = lambda *_: len(relay.responses["Play"]) > 1 and relay.calls["Play"] == 1
+
+    def is_after_the_first_events(method, data):
+        passed = map(PlayResponse.FromString, relay.responses["Play"])
+        return relay.calls["Play"] == 1 and any(frame.deliveries for frame in passed)
+
+    relay.loses_response = is_after_the_first_events
     watchers = await soon(
         asyncio.gather(*(far.subscribe(match.id, after=Cursor()) for _ in range(20)))
     )

@@ -104,7 +104,9 @@ async def test_ratings_choose_the_opponent_until_the_wait_is_long(start_site, cl
         await won_by(site, "strong", f"weak {number}", rated=True)
     await results_once(site, 4)
     strong, weak = await queued(site, signed_in("strong")), await queued(site, signed_in("weak 0"))
-    assert (await strong.read()).waiting == 2
+    while (waiting := (await strong.read()).waiting) == 1:
+        pass  # A heartbeat.
+    assert waiting == 2
     other = await queued(site, signed_in("weak 1"))
     assert (await last_word(weak)).match == (await last_word(other)).match
     late = await queued(site, signed_in("weak 2"))

@@ -36,7 +36,8 @@ async def test_a_bot_that_is_due_moves_before_the_spectators_who_are_still_comin
     await asyncio.gather(*(call.read() for call in calls))
     clock.advance_to(due)
     clocked_redis.resume()
-    last = (await calls[-1].read()).deliveries[0].update
+    while not (deliveries := (await calls[-1].read()).deliveries):
+        pass
     for call in calls:
         call.cancel()
-    assert last.cursor.seq > head.seq
+    assert deliveries[0].update.cursor.seq > head.seq

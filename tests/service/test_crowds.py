@@ -28,7 +28,8 @@ async def test_a_crowd_gets_every_event_in_order_and_then_the_end(wire):
 
 
 async def test_a_mover_in_a_crowd_gets_its_verdicts_and_nobody_else_does(wire):
-    table = await wire.started()
+    # With no Joker to turn, a slap is always refused.
+    table = await wire.started(config=takeover.Config(jokers_per_deck=0))
     head = await wire.head(table)
     *others, mover = [await Stream(wire).subscribe({1: table}, seat=1) for _ in range(6)]
     war = move(takeover.DeclareWar(), head)
